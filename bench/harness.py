@@ -1,0 +1,70 @@
+"""What every suite shares: the shape of a result, and fair timing against a peer."""
+
+import os
+import platform
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@dataclass
+class Row:
+    """One figure beside its peer's. Units are costs, so less is better."""
+
+    name: str
+    unit: str
+    ours: float
+    peer: float | None = None
+    peer_name: str | None = None
+    basis: str = "measured"
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def speedup(self) -> float | None:
+        return self.peer / self.ours if self.peer and self.ours else None
+
+
+@dataclass
+class Result:
+    rows: list[Row]
+    summary: dict[str, Any] = field(default_factory=dict)
+    """Goes at the top of the JSON."""
+    passed: bool = True
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Pin this process, and those that it starts, to one core."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def interleave(sides: Mapping[str, Callable[[], float]], rounds: int = 25) -> dict[str, float]:
+    """Each side's best round. Turns alternate, so a busy machine slows all sides alike."""
+    best = dict.fromkeys(sides, float("inf"))
+    for _ in range(rounds):
+        for name, measure in sides.items():
+            best[name] = min(best[name], measure())
+    return best
+
+
+def machine() -> dict[str, Any]:
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    facts = {key.strip(): value.strip() for key, _, value in (x.partition(":") for x in lines)}
+    wanted = {"adx", "aes", "avx2", "avx512f", "avx512ifma", "sha_ni"}
+    return {
+        "cpu": facts.get("model name", platform.processor()),
+        "family": facts.get("cpu family"),
+        "features": sorted(wanted.intersection(facts.get("flags", "").split())),
+        "cores": os.cpu_count(),
+        "system": f"{platform.system()} {platform.machine()}",
+    }

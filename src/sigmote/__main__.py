@@ -1,0 +1,3 @@
+from sigmote.cli import main
+
+main()

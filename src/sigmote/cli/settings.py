@@ -1,0 +1,78 @@
+"""Where a flag's value comes from when it is not given: `SIGMOTE_*`, then `sigmote.toml`.
+
+Every option takes part without being listed here: `--rows-per-tx` is `SIGMOTE_ROWS_PER_TX` and
+`rows_per_tx`, at the top of the file or under a command's table, such as `[send]`.
+"""
+
+import os
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from sigmote.errors import InputError
+
+FORMAT_VERSION = 1
+MAX_BYTES = 1 << 20
+
+
+def _options(command: Any) -> Iterator[tuple[str, Any]]:
+    for parameter in command.params:
+        flags = [flag for flag in parameter.opts if flag.startswith("--")]
+        if flags:
+            yield flags[0][2:].replace("-", "_"), parameter
+
+
+def attach(command: Any) -> None:
+    """Give each option of `command` and its subcommands an environment variable."""
+    for key, option in _options(command):
+        option.envvar = option.envvar or f"SIGMOTE_{key.upper()}"
+        option.show_envvar = False
+    for subcommand in getattr(command, "commands", {}).values():
+        attach(subcommand)
+
+
+def _load() -> dict[str, Any]:
+    named = os.environ.get("SIGMOTE_CONFIG")
+    path = Path(named or "sigmote.toml")
+    if not named and not path.exists():
+        return {}
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES} bytes; is it the settings file?")
+    raw = path.read_bytes()
+    try:
+        encoding = "utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        table = tomllib.loads(raw.decode(encoding))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}; correct that line") from None
+    if table.pop("version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise InputError(f"{path} is not version {FORMAT_VERSION}; use a newer sigmote")
+    return table
+
+
+def _defaults(command: Any, table: dict[str, Any], inherited: dict[str, Any]) -> dict[str, Any]:
+    own = {key.replace("-", "_"): v for key, v in table.items() if not isinstance(v, dict)}
+    known = inherited | own
+    found = {}
+    for key, option in _options(command):
+        if key in known:
+            many = option.multiple and not isinstance(known[key], list)
+            found[option.name] = [known[key]] if many else known[key]
+    for name, subcommand in getattr(command, "commands", {}).items():
+        found[name] = _defaults(subcommand, _table(table, name), known)
+    return found
+
+
+def _table(table: dict[str, Any], name: str) -> dict[str, Any]:
+    inner = table.get(name)
+    return inner if isinstance(inner, dict) else {}
+
+
+def defaults(context: Any) -> dict[str, Any]:
+    """The file's values for the command about to run, as a default map."""
+    table, name = _load(), context.invoked_subcommand
+    if not table or name is None:
+        return {}
+    top = {key.replace("-", "_"): v for key, v in table.items() if not isinstance(v, dict)}
+    command = context.command.get_command(context, name)
+    return {name: _defaults(command, _table(table, name), top)}

@@ -1,0 +1,13 @@
+"""The errors that sigmote raises. Each message names the cause and the remedy."""
+
+
+class SigmoteError(Exception):
+    """A check or a delivery failed."""
+
+    exit_status = 1
+
+
+class InputError(SigmoteError, ValueError):
+    """A file, flag or argument is wrong."""
+
+    exit_status = 2

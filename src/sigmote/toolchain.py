@@ -1,0 +1,59 @@
+"""Heavy tools, built once from the package registries and kept in the user's cache."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from sigmote.errors import SigmoteError
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("SIGMOTE_CACHE"):
+        return Path(chosen).absolute()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sigmote"
+
+
+def cached(name: str, build: Callable[[Path], None]) -> Path:
+    """The folder that `build` has filled. `name` holds the version, as in "geth-1.17.10"."""
+    folder = cache_folder() / name
+    done = folder / ".done"
+    if done.exists():
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with (folder.parent / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not done.exists():
+            print(f"Building {name} in {folder}; this happens once.", file=sys.stderr)
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            build(folder)
+            done.touch()
+    return folder
+
+
+def require(program: str, remedy: str) -> str:
+    if found := shutil.which(program):
+        return found
+    raise SigmoteError(f"{program} is not installed; {remedy}")
+
+
+def run(
+    command: Sequence[str | Path], cwd: Path | None = None, env: Mapping[str, str] | None = None
+) -> str:
+    """Run one build step and return its standard output."""
+    result = subprocess.run(
+        command,
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    if result.returncode != 0:
+        words = " ".join(map(str, command))
+        raise SigmoteError(f"`{words}` failed:\n{(result.stdout + result.stderr)[-4000:]}")
+    return result.stdout
