@@ -1,0 +1,49 @@
+#include "base/config.h"
+#include "crypto/hash/keccak.h"
+
+#define LANE uint64_t
+#define LANE_BITS 64
+#include "crypto/hash/keccak_round.h"
+
+const uint64_t sigmote_keccak_constants[24] = {
+    0x0000000000000001, 0x0000000000008082, 0x800000000000808a, 0x8000000080008000,
+    0x000000000000808b, 0x0000000080000001, 0x8000000080008081, 0x8000000000008009,
+    0x000000000000008a, 0x0000000000000088, 0x0000000080008009, 0x000000008000000a,
+    0x000000008000808b, 0x800000000000008b, 0x8000000000008089, 0x8000000000008003,
+    0x8000000000008002, 0x8000000000000080, 0x000000000000800a, 0x800000008000000a,
+    0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008,
+};
+
+/* One copy of the round keeps the code small: the two states swap roles instead. */
+static void permute_portable(uint64_t lanes[25]) {
+    uint64_t spare[25];
+    uint64_t *from = lanes, *to = spare;
+    for (size_t round = 0; round < 24; round++) {
+        keccak_round(to, from, sigmote_keccak_constants[round]);
+        uint64_t *filled = to;
+        to = from;
+        from = filled;
+    }
+    sigmote_wipe(spare, sizeof spare);
+}
+
+#if SIGMOTE_X86_64
+__attribute__((target("bmi,bmi2"))) static void permute_bmi(uint64_t lanes[25]) {
+    uint64_t spare[25];
+    for (size_t round = 0; round < 24; round += 2) {
+        keccak_round(spare, lanes, sigmote_keccak_constants[round]);
+        keccak_round(lanes, spare, sigmote_keccak_constants[round + 1]);
+    }
+}
+#endif
+
+void sigmote_keccak_f1600(sigmote_cpu cpu, uint64_t lanes[25]) {
+#if SIGMOTE_X86_64
+    if (cpu & SIGMOTE_CPU_ADX) {
+        permute_bmi(lanes);
+        return;
+    }
+#endif
+    (void)cpu;
+    permute_portable(lanes);
+}
