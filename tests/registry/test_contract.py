@@ -7,6 +7,7 @@ import eth_abi
 import pytest
 from eth_keys import keys
 from eth_tester import EthereumTester
+from eth_tester.exceptions import TransactionFailed
 from eth_utils import event_abi_to_log_topic, get_abi_input_types, get_abi_output_types, keccak
 
 from sigmote import contracts
@@ -62,9 +63,9 @@ class Registry:
         return eth_abi.decode(get_abi_output_types(ENTRIES[name]), bytes.fromhex(reply[2:]))
 
     def refusal(self, *arguments, value=0):
-        with pytest.raises(Exception, match="execution reverted") as caught:
+        with pytest.raises(TransactionFailed) as caught:
             self.chain.call(self.request(*arguments, value=value))
-        return str(caught.value).removeprefix("execution reverted: ")
+        return str(caught.value)
 
 
 def error(name, *values):
