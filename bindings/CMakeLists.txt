@@ -1,7 +1,7 @@
 # The Python extension: every public header of the libraries below, through cffi.
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 
-set(libraries sigmote)
+set(libraries sigmote sigmote_posix)
 set(folders "")
 set(headers "")
 foreach(library IN LISTS libraries)

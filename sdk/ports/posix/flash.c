@@ -1,0 +1,186 @@
+#include "base/bytes.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <sigmote/posix.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FLASH_SIZE_MAX ((uint64_t)1 << 32)
+
+static sigmote_status fail(sigmote_posix_flash *file, int error) {
+    file->error = error;
+    return SIGMOTE_ERR_FLASH;
+}
+
+static bool holds(const sigmote_flash *flash, uint64_t address, size_t size) {
+    uint64_t end = (uint64_t)flash->sector_size * flash->sector_count;
+    return address <= end && size <= end - address;
+}
+
+static sigmote_status write_all(sigmote_posix_flash *file, uint64_t address, const uint8_t *data,
+                                size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pwrite(file->fd, data + done, size - done, (off_t)(address + done));
+        if (count < 0 && errno != EINTR) {
+            return fail(file, errno);
+        }
+        done += count > 0 ? (size_t)count : 0;
+    }
+    if (address + size > file->file_size) {
+        file->file_size = address + size;
+    }
+    return SIGMOTE_OK;
+}
+
+static sigmote_status write_erased(sigmote_posix_flash *file, uint64_t from, uint64_t to) {
+    uint8_t erased[4096];
+    if (from < to) {
+        memset(erased, 0xff, sizeof erased);
+    }
+    for (; from < to; from += sizeof erased) {
+        TRY(write_all(file, from, erased, to - from < sizeof erased ? to - from : sizeof erased));
+    }
+    return SIGMOTE_OK;
+}
+
+static sigmote_status flash_read(void *context, uint8_t *out, uint32_t address, size_t size) {
+    sigmote_posix_flash *file = context;
+    if (!holds(&file->flash, address, size)) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(file->fd, out + done, size - done, (off_t)address + (off_t)done);
+        if (count == 0) {
+            memset(out + done, 0xff, size - done);
+            break;
+        }
+        if (count < 0 && errno != EINTR) {
+            memset(out, 0, size);
+            return fail(file, errno);
+        }
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return SIGMOTE_OK;
+}
+
+static sigmote_status flash_program(void *context, uint32_t address, const uint8_t *data,
+                                    size_t size) {
+    sigmote_posix_flash *file = context;
+    const sigmote_flash *flash = &file->flash;
+    if (!holds(flash, address, size) || address % flash->unit_size != 0 ||
+        size % flash->unit_size != 0) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    /* Growing by whole sectors spares most syncs a change of the file's size. */
+    uint64_t sectors = ((uint64_t)address + size + flash->sector_size - 1) / flash->sector_size;
+    TRY(write_erased(file, file->file_size, sectors * flash->sector_size));
+    return write_all(file, address, data, size);
+}
+
+static sigmote_status flash_erase(void *context, uint32_t sector) {
+    sigmote_posix_flash *file = context;
+    if (sector >= file->flash.sector_count) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    uint64_t start = (uint64_t)sector * file->flash.sector_size;
+    uint64_t end = start + file->flash.sector_size;
+    return write_erased(file, start, end < file->file_size ? end : file->file_size);
+}
+
+/* After a failed sync the kernel drops the unwritten pages, and the next sync succeeds without
+ * them. So the failure lasts until the file is opened again. */
+static sigmote_status flash_sync(void *context) {
+    sigmote_posix_flash *file = context;
+    while (!file->sync_failed && fdatasync(file->fd) != 0) {
+        file->error = errno;
+        file->sync_failed = errno != EINTR;
+    }
+    return file->sync_failed ? SIGMOTE_ERR_FLASH : SIGMOTE_OK;
+}
+
+static sigmote_status refuse_erase(void *context, uint32_t sector) {
+    (void)sector;
+    return fail(context, EROFS);
+}
+
+/* A new file's name lasts only once its folder is synced. */
+static sigmote_status sync_folder(sigmote_posix_flash *file, const char *path) {
+    char copy[PATH_MAX];
+    (void)snprintf(copy, sizeof copy, "%s", path);
+    int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) {
+        return fail(file, errno);
+    }
+    int error = fsync(folder) == 0 ? 0 : errno;
+    close(folder);
+    /* Some file systems cannot sync a folder, and say so with EINVAL. */
+    return error == 0 || error == EINVAL ? SIGMOTE_OK : fail(file, error);
+}
+
+static sigmote_status open_file(sigmote_posix_flash *file, const char *path, bool read_only) {
+    /* O_NONBLOCK, so that a named pipe is refused below instead of waited for. */
+    file->fd = open(path, O_CLOEXEC | O_NONBLOCK | (read_only ? O_RDONLY : O_RDWR | O_CREAT), 0600);
+    if (file->fd < 0) {
+        return fail(file, errno);
+    }
+    if (!read_only && flock(file->fd, LOCK_EX | LOCK_NB) != 0) {
+        return errno == EWOULDBLOCK ? SIGMOTE_ERR_LOCKED : fail(file, errno);
+    }
+    struct stat facts;
+    if (fstat(file->fd, &facts) != 0) {
+        return fail(file, errno);
+    }
+    if (!S_ISREG(facts.st_mode)) {
+        return fail(file, S_ISDIR(facts.st_mode) ? EISDIR : EINVAL);
+    }
+    file->file_size = (uint64_t)facts.st_size;
+    return !read_only && file->file_size == 0 ? sync_folder(file, path) : SIGMOTE_OK;
+}
+
+static sigmote_status describe(sigmote_posix_flash *file,
+                               const sigmote_posix_flash_options *options) {
+    uint64_t used = (file->file_size + options->sector_size - 1) / options->sector_size;
+    uint64_t count = options->sector_count > 0 ? options->sector_count : used;
+    if (used > count || count > UINT32_MAX || count * options->sector_size > FLASH_SIZE_MAX) {
+        return SIGMOTE_ERR_RANGE;
+    }
+    file->flash = (sigmote_flash){.context = file,
+                                  .read = flash_read,
+                                  .program = flash_program,
+                                  .erase = options->read_only ? refuse_erase : flash_erase,
+                                  .sync = options->read_only ? NULL : flash_sync,
+                                  .sector_size = options->sector_size,
+                                  .sector_count = (uint32_t)count,
+                                  .unit_size = options->unit_size};
+    return SIGMOTE_OK;
+}
+
+sigmote_status sigmote_posix_flash_open(sigmote_posix_flash *file, const char *path,
+                                        const sigmote_posix_flash_options *options) {
+    *file = (sigmote_posix_flash){.fd = -1};
+    uint32_t unit = options->unit_size;
+    if (unit == 0 || 32 % unit != 0 || options->sector_size == 0 ||
+        options->sector_size % unit != 0 ||
+        (uint64_t)options->sector_size * options->sector_count > FLASH_SIZE_MAX) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    sigmote_status status = open_file(file, path, options->read_only);
+    if (status == SIGMOTE_OK) {
+        status = describe(file, options);
+    }
+    if (status != SIGMOTE_OK) {
+        sigmote_posix_flash_close(file);
+    }
+    return status;
+}
+
+void sigmote_posix_flash_close(sigmote_posix_flash *file) {
+    if (file->fd >= 0) {
+        close(file->fd);
+    }
+    file->fd = -1;
+}

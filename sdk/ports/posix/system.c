@@ -1,0 +1,50 @@
+#include "base/bytes.h"
+#include <sigmote/posix.h>
+#include <sys/random.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Where there is one, the clock that runs on while the machine is suspended. */
+#ifdef CLOCK_BOOTTIME
+#define TICKS CLOCK_BOOTTIME
+#else
+#define TICKS CLOCK_MONOTONIC
+#endif
+
+/* A board without a battery boots into 1970 or 2000. This is the start of 2020. */
+#define EARLIEST_SET_TIME 1577836800
+#define GETENTROPY_MAX 256
+
+static uint64_t ticks_ms(void *context) {
+    (void)context;
+    struct timespec now = {0};
+    clock_gettime(TICKS, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+static bool unix_ns(void *context, int64_t *out) {
+    (void)context;
+    struct timespec now;
+    bool set = clock_gettime(CLOCK_REALTIME, &now) == 0 && now.tv_sec >= EARLIEST_SET_TIME;
+    *out = set ? (int64_t)now.tv_sec * 1000000000 + now.tv_nsec : 0;
+    return set;
+}
+
+sigmote_clock sigmote_posix_clock(void) {
+    return (sigmote_clock){.ticks_ms = ticks_ms, .unix_ns = unix_ns};
+}
+
+static sigmote_status read_entropy(void *context, uint8_t *out, size_t size) {
+    (void)context;
+    for (size_t at = 0; at < size; at += GETENTROPY_MAX) {
+        if (getentropy(out + at, min_size(size - at, GETENTROPY_MAX)) != 0) {
+            sigmote_wipe(out, size);
+            return SIGMOTE_ERR_ENTROPY;
+        }
+    }
+    return SIGMOTE_OK;
+}
+
+sigmote_entropy sigmote_posix_entropy(void) {
+    return (sigmote_entropy){.read = read_entropy};
+}

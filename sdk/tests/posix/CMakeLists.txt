@@ -1,0 +1,5 @@
+if(TARGET sigmote_posix)
+  add_executable(test_posix test_posix.c)
+  target_link_libraries(test_posix PRIVATE sigmote_check sigmote_posix)
+  add_test(NAME test_posix COMMAND test_posix)
+endif()
