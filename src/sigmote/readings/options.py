@@ -1,0 +1,27 @@
+"""What a user can say about a file. Whatever is left unsaid is worked out from the file."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+DecimalMark = Literal["point", "comma"]
+Fold = Literal["earlier", "later"]
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """Each field is the flag of that name; docs/readings.md describes them."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    header_line: int | None = None
+    ignore: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    decimal: DecimalMark | None = None
+    digits: int | None = None
+    time_column: tuple[str, ...] = ()
+    time_format: str | None = None
+    date_order: DateOrder | None = None
+    timezone: str | None = None
+    fold: Fold | None = None
+    skip_bad_rows: bool = False
