@@ -1,0 +1,34 @@
+"""The embedded node's process. Arguments: FOLDER PORT BLOCK_PERIOD."""
+
+import gc
+import sys
+import threading
+import time
+from pathlib import Path
+
+from sigmote.chains.embedded.methods import Methods
+from sigmote.chains.embedded.node import Node
+from sigmote.chains.embedded.server import Server
+from sigmote.errors import SigmoteError
+
+
+def main(folder: str, port: str, block_period: str) -> None:
+    # py-evm recurses for each of 1024 nested calls, which the default stack cannot hold.
+    threading.stack_size(64 << 20)
+    gc.freeze()
+    node = Node(Path(folder, "blocks.jsonl"), instant=not int(block_period))
+    server = Server(int(port), Methods(node))
+    if node.instant:
+        server.serve_forever()
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    while True:
+        time.sleep(int(block_period))
+        with node.lock:
+            node.mine(even_empty=True)
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except SigmoteError as error:
+        sys.exit(str(error))

@@ -1,0 +1,110 @@
+"""`sigmote chain`: run a local network in the foreground."""
+
+import shlex
+import signal
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sigmote import chains
+from sigmote.cli import output
+
+app = typer.Typer()
+
+_NODES = "; ".join(f"{ledger}: {', '.join(nodes)}" for ledger, nodes in chains.NODES.items())
+
+
+@app.command()
+def chain(
+    ledger: Annotated[
+        str | None, typer.Option(help=f"{', '.join(chains.NODES)}. The first is the default.")
+    ] = None,
+    node: Annotated[str | None, typer.Option(help=f"{_NODES}. The first is the default.")] = None,
+    nodes: Annotated[
+        int | None, typer.Option(min=1, max=16, help="How many validators (quorum: 4).")
+    ] = None,
+    consensus: Annotated[str | None, typer.Option(help="For quorum: qbft, or raft.")] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="The first node's port; else a free one.")
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(help="Keep the chain in this folder, and go on from it.")
+    ] = None,
+    block_period: Annotated[
+        int | None,
+        typer.Option(min=0, max=3600, help="Seconds between blocks; else one at each transaction."),
+    ] = None,
+    json: output.Json = False,
+) -> None:
+    """Run a local network until Ctrl-C. A missing node is built first.
+
+    Example: sigmote chain --node geth --port 8545 --data chain
+    """
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    starting = chains.start(
+        ledger,
+        node,
+        nodes=nodes,
+        consensus=consensus,
+        port=port,
+        data=data,
+        block_period=block_period,
+    )
+    with starting as running, suppress(KeyboardInterrupt):
+        if json:
+            output.print_json(_facts(running))
+        else:
+            _explain(running, kept=data is not None)
+        sys.stdout.flush()
+        _watch(running)
+
+
+def _facts(running: chains.Chain) -> dict[str, object]:
+    return {
+        "ledger": running.ledger,
+        "node": running.node,
+        "url": running.url,
+        "urls": running.urls,
+        "chain_id": running.chain_id,
+        "admin": running.admin and running.admin.address,
+        "data": str(running.folder),
+        "pids": [process.pid for process in running.processes],
+        "settings": running.settings,
+    }
+
+
+def _explain(running: chains.Chain, kept: bool) -> None:
+    known = running.admin == chains.DEVELOPMENT_KEY
+    warning = " (the well-known development key: never give it anything of value)" if known else ""
+    lines = {
+        "url": " ".join(running.urls),
+        "chain id": running.chain_id,
+        "admin": running.admin and running.admin.address + warning,
+        "data": f"{running.folder}{'' if kept else ' (removed at the end; --data keeps a chain)'}",
+    }
+    output.say(f"The {running.node} node is ready.", "bold")
+    for name, value in lines.items():
+        if value is not None:
+            output.say(f"  {name:<10}{value}")
+    settings = {"ledger": running.ledger, "rpc": running.url} | running.settings
+    output.say("\nTo use it from another shell:")
+    for name, value in settings.items():
+        output.say(f"  export SIGMOTE_{name.upper()}={shlex.quote(value)}")
+    output.say("\nCtrl-C stops it.")
+
+
+def _watch(running: chains.Chain) -> None:
+    """A network may outlive some of its nodes; it is over when the last one ends."""
+    alive = list(running.processes)
+    while True:
+        time.sleep(0.2)
+        for process in [each for each in alive if not each.running]:
+            alive.remove(process)
+            if not alive:
+                process.check()
+            output.note(f"{process.name} has stopped; its log is {process.log}")

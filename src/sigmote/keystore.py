@@ -1,0 +1,294 @@
+"""Keys, and the files that hold them: Web3 keystore version 3, as geth and eth-account use."""
+
+import base64
+import hashlib
+import hmac
+import json
+import os
+import re
+import secrets
+import tempfile
+import unicodedata
+import uuid
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from sigmote import passwords
+from sigmote.errors import InputError
+from sigmote.nesting import json_depth
+
+CURVES = ("secp256k1", "p256")
+MAX_BYTES = 64 * 1024
+MAX_DEPTH = 16
+MAX_SCRYPT_WORK = 2**23  # n * r * p: four times geth's standard, and at most 1 GiB
+MAX_PBKDF2_ROUNDS = 10_000_000
+
+_CURVE_OIDS = {"06052b8104000a": "secp256k1", "06082a8648ce3d030107": "p256"}
+
+
+@dataclass(frozen=True)
+class Key:
+    curve: str
+    secret: bytes = field(repr=False)
+    public_key: bytes = field(init=False, repr=False)
+    """SEC 1, uncompressed: 65 bytes."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "public_key", _public_key(self.curve, self.secret))
+
+    @classmethod
+    def generate(cls, curve: str = "secp256k1") -> Self:
+        return cls(curve, secrets.token_bytes(32))
+
+    @classmethod
+    def parse(cls, text: str, curve: str = "secp256k1") -> Self:
+        """From 64 hex digits on `curve`, or from unencrypted PEM, which names its own curve."""
+        if pem := re.search(r"-----BEGIN (?:EC )?PRIVATE KEY-----([^-]*)-----END", text):
+            return cls(*_from_pem(pem[1]))
+        if digits := re.fullmatch(r"(?:0[xX])?([0-9a-fA-F]{64})", text.strip().strip("\"'")):
+            return cls(curve, bytes.fromhex(digits[1]))
+        if text.lstrip().startswith("{"):
+            raise InputError("that looks like a keystore file, which needs no import; use it as is")
+        raise InputError("the secret is not 64 hex digits or an unencrypted PEM key; check it")
+
+    @cached_property
+    def address(self) -> str:
+        """The Ethereum address, in EIP-55 case. For a P-256 key it is only a fingerprint."""
+        return checksum_address(_keccak(self.public_key[1:])[12:])
+
+
+def load(
+    path: str | Path, password: str | None = None, *, password_file: Path | None = None
+) -> Key:
+    """Unlock a key file. Without `password`, it comes from `sigmote.passwords.ask`."""
+    document = read(path)
+    if password is None:
+        password = passwords.ask(str(path), password_file)
+    try:
+        return decrypt(document, password)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def save(
+    path: str | Path, key: Key, password: str, *, kdf: str = "scrypt", light: bool = False
+) -> None:
+    """Write a new file that only its owner can read. It appears whole or not at all."""
+    path = Path(path)
+    refuse_existing(path)
+    text = json.dumps(encrypt(key, password, kdf=kdf, light=light), indent=2) + "\n"
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=f".{path.name}.") as draft:
+        draft.write(text)
+        draft.flush()
+        os.fsync(draft.fileno())
+        try:
+            path.hardlink_to(draft.name)  # unlike a rename, this never replaces a file
+        except FileExistsError:
+            refuse_existing(path)
+            raise
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists, and a key is never overwritten; choose another name")
+
+
+def read(path: str | Path) -> dict[str, Any]:
+    """A key file's JSON, still locked."""
+    if not Path(path).exists():
+        # The name is not repeated where it may be the secret itself.
+        if re.fullmatch(r"(0x)?[0-9a-fA-F]{64}", str(path)):
+            raise InputError("give a key's file, never the key itself; see `sigmote key import`")
+        raise InputError(f"{path} does not exist; make it with `sigmote key new {path}`")
+    with Path(path).open("rb") as file:
+        text = passwords.read_text(file, str(path), MAX_BYTES)
+    try:
+        document = json.loads(text) if json_depth(text) <= MAX_DEPTH else None
+    except ValueError:
+        document = None
+    if not isinstance(document, dict):
+        raise InputError(
+            f"{path} is not a keystore file; `sigmote key import` makes one from a hex or PEM key"
+        )
+    return document
+
+
+def stated_address(document: dict[str, Any]) -> str | None:
+    """The address that a locked file claims. Only unlocking it proves the claim."""
+    if "address" not in document:
+        return None
+    return checksum_address(_hex(document, "address", 20))
+
+
+def stated_curve(document: dict[str, Any]) -> str:
+    curve = document.get("curve", "secp256k1")
+    if curve not in CURVES:
+        raise InputError(f"the key's curve is not {' or '.join(CURVES)}; use a newer sigmote")
+    return str(curve)
+
+
+def encrypt(key: Key, password: str, *, kdf: str = "scrypt", light: bool = False) -> dict[str, Any]:
+    """`light` unlocks quickly, and lets a thief guess as quickly. So does an empty password."""
+    light = light or not password
+    parameters: dict[str, Any] = {"dklen": 32, "salt": secrets.token_hex(32)}
+    if kdf == "scrypt":
+        parameters |= {"n": 2**12 if light else 2**18, "r": 8, "p": 1}
+    else:
+        parameters |= {"c": 10_000 if light else 1_000_000, "prf": "hmac-sha256"}
+    derived = derive(kdf, parameters, os.fsencode(password))
+    iv = secrets.token_bytes(16)
+    ciphertext = _aes_ctr(derived[:16], iv, key.secret)
+    return {
+        "version": 3,
+        "id": str(uuid.uuid4()),
+        "address": key.address[2:].lower(),
+        **({} if key.curve == "secp256k1" else {"curve": key.curve}),
+        "crypto": {
+            "cipher": "aes-128-ctr",
+            "cipherparams": {"iv": iv.hex()},
+            "ciphertext": ciphertext.hex(),
+            "kdf": kdf,
+            "kdfparams": parameters,
+            "mac": _keccak(derived[16:32] + ciphertext).hex(),
+        },
+    }
+
+
+def decrypt(document: dict[str, Any], password: str) -> Key:
+    if document.get("version") not in (3, "3"):
+        raise InputError("it is not a version 3 keystore; convert it with `geth account update`")
+    curve, address = stated_curve(document), stated_address(document)
+    crypto = _table(document, "Crypto" if "Crypto" in document else "crypto")
+    if crypto.get("cipher") != "aes-128-ctr":
+        raise _damaged("cipher")
+    iv = _hex(_table(crypto, "cipherparams"), "iv", 16)
+    ciphertext, mac = _hex(crypto, "ciphertext"), _hex(crypto, "mac", 32)
+    # ethers normalises a password, and geth does not.
+    for spelling in dict.fromkeys((password, unicodedata.normalize("NFKC", password))):
+        derived = derive(crypto.get("kdf"), _table(crypto, "kdfparams"), os.fsencode(spelling))
+        if hmac.compare_digest(_keccak(derived[16:32] + ciphertext), mac):
+            break
+    else:
+        raise InputError("the password is wrong, or the file is damaged; check the password")
+    # Early versions of geth dropped a secret's leading zeros.
+    key = Key(curve, _aes_ctr(derived[:16], iv, ciphertext).rjust(32, b"\0"))
+    # The MAC leaves out the IV and the curve, so the address is what vouches for them.
+    if address not in (None, key.address):
+        raise InputError("the key does not match the file's address; restore it from a backup")
+    return key
+
+
+def derive(kdf: object, parameters: dict[str, Any], password: bytes) -> bytes:
+    """Stretch a password, unless that would take unreasonable time or memory."""
+    salt, size = _hex(parameters, "salt"), _count(parameters, "dklen")
+    if not 32 <= size <= 128:
+        raise _damaged("dklen")
+    if kdf == "pbkdf2":
+        if parameters.get("prf") != "hmac-sha256":
+            raise _damaged("prf")
+        rounds = _count(parameters, "c")
+        _limit_cost("pbkdf2's c", rounds, MAX_PBKDF2_ROUNDS)
+        return hashlib.pbkdf2_hmac("sha256", password, salt, rounds, size)
+    if kdf != "scrypt":
+        raise _damaged("kdf")
+    n, r, p = (_count(parameters, name) for name in "nrp")
+    if n < 2 or n & (n - 1):
+        raise _damaged("n")
+    _limit_cost("scrypt's r * p", r * p, 1024)
+    _limit_cost("scrypt's n * r * p", n * r * p, MAX_SCRYPT_WORK)
+    # OpenSSL's scrypt refuses the n and r of the keystore specification's own example.
+    from Crypto.Protocol.KDF import scrypt
+
+    derived: Any = scrypt(password, salt, size, n, r, p)  # type: ignore[arg-type]
+    return bytes(derived)
+
+
+def _from_pem(body: str) -> tuple[str, bytes]:
+    from Crypto.Util.asn1 import DerObject, DerOctetString, DerSequence
+
+    try:
+        outer: Any = DerSequence().decode(base64.b64decode(body))
+        if outer[0] == 0:  # PKCS #8 wraps the SEC 1 key, and names the curve outside it
+            oid: Any = DerSequence().decode(outer[1])[1]
+            inner: Any = DerSequence().decode(DerOctetString().decode(outer[2]).payload)
+        else:
+            oid, inner = DerObject().decode(outer[2]).payload, outer
+        return _CURVE_OIDS[oid.hex()], DerOctetString().decode(inner[1]).payload.rjust(32, b"\0")
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError("the PEM is not a secp256k1 or P-256 private key; check it") from None
+
+
+def _limit_cost(what: str, cost: int, limit: int) -> None:
+    if cost > limit:
+        raise InputError(f"{what} is over the limit of {limit}; save the key at a lower cost")
+
+
+def _aes_ctr(key: bytes, iv: bytes, data: bytes) -> bytes:
+    from Crypto.Cipher import AES
+
+    return AES.new(key, AES.MODE_CTR, nonce=b"", initial_value=iv).encrypt(data)
+
+
+def _keccak(data: bytes) -> bytes:
+    from Crypto.Hash import keccak
+
+    return keccak.new(data=data, digest_bits=256).digest()
+
+
+def checksum_address(address: bytes) -> str:
+    pairs = zip(address.hex(), _keccak(address.hex().encode()).hex(), strict=False)
+    return "0x" + "".join(digit.upper() if mark >= "8" else digit for digit, mark in pairs)
+
+
+def _public_key(curve: str, secret: bytes) -> bytes:
+    try:
+        if len(secret) != 32 or curve not in CURVES:
+            raise ValueError
+        if curve == "secp256k1":
+            import coincurve
+
+            return coincurve.PrivateKey(secret).public_key.format(compressed=False)
+        from Crypto.PublicKey import ECC
+
+        return (
+            ECC.construct(curve="p256", d=int.from_bytes(secret))
+            .public_key()
+            .export_key(format="SEC1")
+        )
+    except ValueError:
+        raise InputError(f"that is not a valid {curve} key; check it") from None
+
+
+def _damaged(name: str) -> InputError:
+    return InputError(f'"{name}" is missing or not valid; restore the file from a backup')
+
+
+def _table(table: dict[str, Any], name: str) -> dict[str, Any]:
+    if not isinstance(value := table.get(name), dict):
+        raise _damaged(name)
+    return value
+
+
+def _count(table: dict[str, Any], name: str) -> int:
+    value = table.get(name)
+    if type(value) is not int or value < 1:
+        raise _damaged(name)
+    return value
+
+
+def _hex(table: dict[str, Any], name: str, size: int | None = None) -> bytes:
+    try:
+        value = bytes.fromhex(table[name].removeprefix("0x"))
+    except (KeyError, AttributeError, ValueError):
+        raise _damaged(name) from None
+    if size not in (None, len(value)):
+        raise _damaged(name)
+    return value
