@@ -1,0 +1,101 @@
+/* Rows, and the batch that carries them to every ledger. See docs/formats/batch.md. */
+#ifndef SIGMOTE_BATCH_H
+#define SIGMOTE_BATCH_H
+
+#include <sigmote/io.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SIGMOTE_BATCH_VERSION 1
+#define SIGMOTE_BATCH_HEADER_SIZE 54
+#define SIGMOTE_STREAM_ID_SIZE 16
+#define SIGMOTE_HEAD_HASH_SIZE 24
+#define SIGMOTE_MAX_CHANNELS 255
+#define SIGMOTE_MAX_ATTACHMENT 64
+
+/* mantissa × 10^exponent: 21.50 is {2150, -2}. */
+typedef struct sigmote_value {
+    int64_t mantissa;
+    int8_t exponent;
+    bool empty;
+} sigmote_value;
+
+typedef struct sigmote_row {
+    const sigmote_value *values; /* One for each channel. */
+    bool has_time;
+    int64_t time_ns;           /* Since 1970 UTC. */
+    const uint8_t *attachment; /* A binary CID, or NULL. */
+    size_t attachment_size;
+} sigmote_row;
+
+/* Where a stream stands: its next sequence number and its running hash. */
+typedef struct sigmote_head {
+    uint64_t next;
+    uint8_t hash[SIGMOTE_HEAD_HASH_SIZE];
+} sigmote_head;
+
+enum { SIGMOTE_BATCH_ROWS = 0, SIGMOTE_BATCH_GAP = 1 };
+
+typedef struct sigmote_batch_header {
+    uint8_t kind;
+    uint8_t stream[SIGMOTE_STREAM_ID_SIZE];
+    sigmote_head previous; /* `next` is the batch's first sequence number. */
+    uint32_t count;
+} sigmote_batch_header;
+
+void sigmote_batch_header_write(uint8_t out[SIGMOTE_BATCH_HEADER_SIZE],
+                                const sigmote_batch_header *header);
+sigmote_status sigmote_batch_header_read(sigmote_batch_header *header, const uint8_t *batch,
+                                         size_t size);
+
+/* The head of the stream once a ledger has accepted `batch`. */
+sigmote_status sigmote_batch_head(sigmote_head *head, const uint8_t *batch, size_t size);
+
+bool sigmote_head_equal(const sigmote_head *a, const sigmote_head *b);
+
+/* Delta-codes the rows of one batch, in either direction. */
+typedef struct sigmote_row_coder {
+    sigmote_value *last;
+    size_t channels;
+    bool timed;
+    uint64_t time;
+    uint64_t step;
+} sigmote_row_coder;
+
+/* `last` has room for `channels` values. To write a single row it may be NULL. */
+void sigmote_row_coder_init(sigmote_row_coder *coder, sigmote_value *last, size_t channels);
+
+void sigmote_row_write(sigmote_row_coder *coder, sigmote_sink *out, const sigmote_row *row);
+
+/* Reads the row at `*offset` and moves that past it. `row` points into the coder and `attachment`.
+ */
+sigmote_status sigmote_row_read(sigmote_row_coder *coder, sigmote_row *row,
+                                uint8_t attachment[SIGMOTE_MAX_ATTACHMENT], size_t *offset,
+                                const sigmote_source *in);
+
+/* Reads a whole batch of kind SIGMOTE_BATCH_ROWS, which must outlive it. */
+typedef struct sigmote_batch_reader {
+    sigmote_batch_header header;
+    const uint8_t *names; /* For each channel a length byte and a name; NULL if none were sent. */
+    size_t names_size;
+    sigmote_row_coder coder;
+    sigmote_source source;
+    size_t offset;
+    uint32_t left;
+    uint8_t attachment[SIGMOTE_MAX_ATTACHMENT];
+} sigmote_batch_reader;
+
+/* `values` is working space for at least as many channels as the batch has. */
+sigmote_status sigmote_batch_open(sigmote_batch_reader *reader, sigmote_value *values,
+                                  size_t capacity, const uint8_t *batch, size_t size);
+
+/* SIGMOTE_END after the last row. `row` is valid until the next call. */
+sigmote_status sigmote_batch_next(sigmote_batch_reader *reader, sigmote_row *row);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
