@@ -1,0 +1,133 @@
+"""Write each curve's constants and tables into sdk/src/crypto/ec/generated/.
+
+Usage: curve_tables.py [--check]
+"""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+FOLDER = Path(__file__).resolve().parent.parent / "sdk/src/crypto/ec/generated"
+
+# By size in KiB: teeth and spacing. The spacing divides 256, as multiply.c's argument needs.
+COMBS = {2: (4, 16), 21: (6, 4), 85: (6, 1)}
+
+Point = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    p: int
+    n: int
+    a: int
+    b: int
+    generator: Point
+    r: int
+    """The field holds x as x * r."""
+
+    def add(self, first: Point, second: Point) -> Point:
+        (x1, y1), (x2, y2) = first, second
+        rise, run = (3 * x1 * x1 + self.a, 2 * y1) if first == second else (y2 - y1, x2 - x1)
+        slope = rise * pow(run, -1, self.p)
+        x = (slope * slope - x1 - x2) % self.p
+        return x, (slope * (x1 - x) - y1) % self.p
+
+
+# From SEC 2, version 2, sections 2.4.1 and 2.4.2.
+CURVES = (
+    Curve(
+        name="secp256k1",
+        p=2**256 - 2**32 - 977,
+        n=0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141,
+        a=0,
+        b=7,
+        generator=(
+            0x79BE667EF9DCBBAC55A06295CE870B07029BFCDB2DCE28D959F2815B16F81798,
+            0x483ADA7726A3C4655DA4FBFC0E1108A8FD17B448A68554199C47D08FFB10D4B8,
+        ),
+        r=1,
+    ),
+    Curve(
+        name="p256",
+        p=2**256 - 2**224 + 2**192 + 2**96 - 1,
+        n=0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551,
+        a=-3,
+        b=0x5AC635D8AA3A93E7B3EBBD55769886BC651D06B0CC53B0F63BCE3C3E27D2604B,
+        generator=(
+            0x6B17D1F2E12C4247F8BCE6E563A440F277037D812DEB33A0F4A13945D898C296,
+            0x4FE342E2FE1A7F9B8EE7EB4A7C0F9E162BCE33576B315ECECBB6406837BF51F5,
+        ),
+        r=2**256,
+    ),
+)
+
+
+def comb(curve: Curve, teeth: int, spacing: int) -> Iterator[Point]:
+    """For each block, its top tooth plus or minus each other tooth, as the index's bits say."""
+    powers = [curve.generator]
+    while len(powers) < 256:
+        powers.append(curve.add(powers[-1], powers[-1]))
+    all_teeth = powers[::spacing]
+    for first in range(0, len(all_teeth), teeth):
+        *lower, top = all_teeth[first : first + teeth]
+        entries = [top]
+        for x, y in lower:
+            entries = [
+                curve.add(entry, (x, side)) for side in (curve.p - y, y) for entry in entries
+            ]
+        yield from entries
+
+
+def num(value: int) -> str:
+    words = (f"0x{value >> shift & (2**64 - 1):016x}" for shift in (192, 128, 64, 0))
+    return f"NUM({', '.join(words)})"
+
+
+def element(curve: Curve, value: int) -> str:
+    return num(value * curve.r % curve.p)
+
+
+def modulus(name: str, value: int, r: int) -> Iterator[str]:
+    yield f"    .{name} = {{{num(value)},"
+    yield f"          {num(r * r % value)},"
+    yield f"          (limb)0x{pow(-value, -1, 2**64):016x}}},"
+
+
+def lines(curve: Curve) -> Iterator[str]:
+    yield "/* Written by scripts/curve_tables.py. Do not edit. */"
+    for index, (size, (teeth, spacing)) in enumerate(COMBS.items()):
+        yield f"#{'elif' if index else 'if'} SIGMOTE_CURVE_TABLE_KB == {size}"
+        yield f"enum {{ TEETH = {teeth}, SPACING = {spacing} }};"
+        yield "static const _Alignas(TABLE_ALIGNMENT) affine table[] = {"
+        for x, y in comb(curve, teeth, spacing):
+            yield f"{{{element(curve, x)},\n {element(curve, y)}}},"
+        yield "};"
+    yield "#else"
+    yield f'#error "SIGMOTE_CURVE_TABLE_KB must be one of {", ".join(map(str, COMBS))}"'
+    yield "#endif\n"
+    yield "static const curve_constants constants = {"
+    yield f"    .id = SIGMOTE_{curve.name.upper()},"
+    yield f"    .a_is_zero = {str(curve.a == 0).lower()},"
+    yield from modulus("p", curve.p, curve.r)
+    yield from modulus("n", curve.n, 2**256)
+    yield f"    .one = {element(curve, 1)},"
+    yield f"    .b = {element(curve, curve.b)},"
+    yield "    .generator = {table, TEETH, SPACING},"
+    yield "};"
+
+
+def main(arguments: list[str]) -> None:
+    if arguments not in ([], ["--check"]):
+        sys.exit(__doc__)
+    for curve in CURVES:
+        file, text = FOLDER / f"{curve.name}.inc", "\n".join(lines(curve)) + "\n"
+        if not arguments:
+            file.write_text(text)
+        elif file.read_text() != text:
+            sys.exit(f"{file} is stale; run scripts/curve_tables.py")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,128 @@
+/* Inversion by division steps: Bernstein and Yang, "Fast constant-time gcd computation and modular
+ * inversion", 2019. With delta starting at 1/2, 590 steps are enough for any 256-bit input
+ * (Wuille's bound); we take 600. Signed numbers are assumed to shift arithmetically. */
+#include "crypto/ec/modular.h"
+#include <sigmote/io.h>
+
+enum { BATCHES = 600 / DIVSTEPS, DIGITS = 256 / DIVSTEPS + 1 };
+
+#define DIGIT_MASK (((limb)1 << DIVSTEPS) - 1)
+
+/* A signed number in digits of DIVSTEPS bits. Only the top digit has a sign. */
+typedef struct digits {
+    signed_limb v[DIGITS];
+} digits;
+
+static limb mask_if_negative(signed_limb value) {
+    return mask_of((limb)value >> (LIMB_BITS - 1));
+}
+
+static limb negate_if(limb value, limb mask) {
+    return (value ^ mask) - mask;
+}
+
+/* One step: where g is odd, add f to it, or, if delta is positive too, take f from it and let the
+ * old g be the new f. Then halve g. The rows (u, v) and (q, r) follow f and g; doubling the first
+ * stands for halving the second. */
+signed_limb sigmote_divsteps(transition *out, signed_limb delta, limb f, limb g) {
+    limb u = 1, v = 0, q = 0, r = 1;
+    for (int i = 0; i < DIVSTEPS; i++) {
+        limb odd = mask_of(g & 1);
+        limb swap = odd & ~mask_if_negative(delta);
+        g += negate_if(f & odd, swap);
+        q += negate_if(u & odd, swap);
+        r += negate_if(v & odd, swap);
+        f += g & swap;
+        u = (u + (q & swap)) * 2;
+        v = (v + (r & swap)) * 2;
+        g /= 2;
+        delta = (signed_limb)negate_if((limb)delta, swap) + 2;
+    }
+    *out = (transition){(signed_limb)u, (signed_limb)v, (signed_limb)q, (signed_limb)r};
+    return delta;
+}
+
+static void to_digits(digits *out, const num *a) {
+    for (size_t i = 0; i < DIGITS; i++) {
+        size_t at = i * DIVSTEPS / LIMB_BITS, shift = i * DIVSTEPS % LIMB_BITS;
+        limb above = at + 1 < LIMBS && shift > 0 ? a->v[at + 1] << (LIMB_BITS - shift) : 0;
+        out->v[i] = (signed_limb)((a->v[at] >> shift | above) & DIGIT_MASK);
+    }
+}
+
+/* Limb i starts within digit i, and ends within the next. */
+static void from_digits(num *out, const digits *a) {
+    for (size_t i = 0; i < LIMBS; i++) {
+        size_t shift = i * (LIMB_BITS - DIVSTEPS);
+        out->v[i] = (limb)a->v[i] >> shift | (limb)a->v[i + 1] << (DIVSTEPS - shift);
+    }
+}
+
+static signed_limb low_digit(signed_wide sum) {
+    return (signed_limb)((limb)sum & DIGIT_MASK);
+}
+
+/* (a, b) = (t (a, b) + (to_a m, to_b m)) / 2^DIVSTEPS, which must be exact. NULL stands for 0. */
+static inline void transform(digits *a, digits *b, const transition *t, const digits *m,
+                             signed_limb to_a, signed_limb to_b) {
+    signed_wide sum_a = 0, sum_b = 0;
+    for (size_t i = 0; i < DIGITS; i++) {
+        sum_a += (signed_wide)t->u * a->v[i] + (signed_wide)t->v * b->v[i];
+        sum_b += (signed_wide)t->q * a->v[i] + (signed_wide)t->r * b->v[i];
+        if (m != NULL) {
+            sum_a += (signed_wide)to_a * m->v[i];
+            sum_b += (signed_wide)to_b * m->v[i];
+        }
+        if (i > 0) {
+            a->v[i - 1] = low_digit(sum_a);
+            b->v[i - 1] = low_digit(sum_b);
+        }
+        sum_a >>= DIVSTEPS;
+        sum_b >>= DIVSTEPS;
+    }
+    a->v[DIGITS - 1] = (signed_limb)sum_a;
+    b->v[DIGITS - 1] = (signed_limb)sum_b;
+}
+
+/* The multiple of m that makes x d + y e divisible by 2^DIVSTEPS and keeps the quotient in
+ * (-2m, m): as if m were first added to a negative d or e, and less than 2^DIVSTEPS m taken off. */
+static signed_limb multiple(const modulus *m, signed_limb x, const digits *d, signed_limb y,
+                            const digits *e) {
+    limb lift = ((limb)x & mask_if_negative(d->v[DIGITS - 1])) +
+                ((limb)y & mask_if_negative(e->v[DIGITS - 1]));
+    limb low = (limb)x * (limb)d->v[0] + (limb)y * (limb)e->v[0];
+    return (signed_limb)(lift - ((lift - low * m->inverse) & DIGIT_MASK));
+}
+
+/* Negates `a` under the mask, and adds m if that is then negative or a negated zero. */
+static void lift(digits *a, const digits *m, limb negate) {
+    limb add = mask_if_negative(a->v[DIGITS - 1]) ^ negate;
+    signed_limb sum = 0;
+    for (size_t i = 0; i < DIGITS; i++) {
+        sum += (signed_limb)(negate_if((limb)a->v[i], negate) + ((limb)m->v[i] & add));
+        a->v[i] = i + 1 < DIGITS ? low_digit(sum) : sum;
+        sum >>= DIVSTEPS;
+    }
+}
+
+void sigmote_mod_invert(const modulus *m, num *out, const num *a, divsteps_function *divsteps) {
+    /* Throughout, f = d a and g = e a modulo m. At the end g is 0 and f is 1 or -1. */
+    struct {
+        digits m, f, g, d, e;
+        transition t;
+    } s = {.e = {{1}}};
+    to_digits(&s.m, &m->value);
+    to_digits(&s.g, a);
+    s.f = s.m;
+    signed_limb delta = 1;
+    for (int i = 0; i < BATCHES; i++) {
+        delta = divsteps(&s.t, delta, (limb)s.f.v[0], (limb)s.g.v[0]);
+        transform(&s.f, &s.g, &s.t, NULL, 0, 0);
+        transform(&s.d, &s.e, &s.t, &s.m, multiple(m, s.t.u, &s.d, s.t.v, &s.e),
+                  multiple(m, s.t.q, &s.d, s.t.r, &s.e));
+    }
+    lift(&s.d, &s.m, 0);
+    lift(&s.d, &s.m, mask_if_negative(s.f.v[DIGITS - 1]));
+    from_digits(out, &s.d);
+    sigmote_wipe(&s, sizeof s);
+}

@@ -1,0 +1,73 @@
+#include "crypto/ec/num.h"
+
+void sigmote_num_load(num *out, const uint8_t in[32]) {
+    for (size_t i = 0; i < LIMBS; i++) {
+        const uint8_t *from = in + sizeof(limb) * (LIMBS - 1 - i);
+        out->v[i] = LIMB_BITS == 64 ? (limb)load_be64(from) : load_be32(from);
+    }
+}
+
+void sigmote_num_store(uint8_t out[32], const num *a) {
+    for (size_t bit = 0; bit < 256; bit += 32) {
+        store_be32(out + 28 - bit / 8, (uint32_t)(a->v[bit / LIMB_BITS] >> (bit % LIMB_BITS)));
+    }
+}
+
+limb sigmote_num_add_if(num *out, const num *a, const num *b, limb mask) {
+    limb carry = 0;
+    for (size_t i = 0; i < LIMBS; i++) {
+        wide sum = (wide)a->v[i] + (b->v[i] & mask) + carry;
+        out->v[i] = (limb)sum;
+        carry = (limb)(sum >> LIMB_BITS);
+    }
+    return carry;
+}
+
+limb sigmote_num_sub(num *out, const num *a, const num *b) {
+    limb borrow = 0;
+    for (size_t i = 0; i < LIMBS; i++) {
+        wide difference = (wide)a->v[i] - b->v[i] - borrow;
+        out->v[i] = (limb)difference;
+        borrow = (limb)(difference >> LIMB_BITS) & 1;
+    }
+    return borrow;
+}
+
+void sigmote_num_copy_if(num *out, const num *a, limb mask) {
+    for (size_t i = 0; i < LIMBS; i++) {
+        out->v[i] = (out->v[i] & ~mask) | (a->v[i] & mask);
+    }
+}
+
+void sigmote_num_halve(num *out, const num *a, limb top_bit) {
+    for (size_t i = 0; i < LIMBS; i++) {
+        limb above = i + 1 < LIMBS ? a->v[i + 1] : top_bit;
+        out->v[i] = a->v[i] >> 1 | above << (LIMB_BITS - 1);
+    }
+}
+
+void sigmote_num_mul(limb product[2 * LIMBS], const num *a, const num *b) {
+    memset(product, 0, sizeof(num));
+    for (size_t i = 0; i < LIMBS; i++) {
+        limb carry = 0;
+        for (size_t j = 0; j < LIMBS; j++) {
+            wide sum = (wide)a->v[i] * b->v[j] + product[i + j] + carry;
+            product[i + j] = (limb)sum;
+            carry = (limb)(sum >> LIMB_BITS);
+        }
+        product[i + LIMBS] = carry;
+    }
+}
+
+limb sigmote_num_is_zero(const num *a) {
+    limb any = 0;
+    for (size_t i = 0; i < LIMBS; i++) {
+        any |= a->v[i];
+    }
+    return mask_if_zero(any);
+}
+
+limb sigmote_num_is_below(const num *a, const num *b) {
+    num difference;
+    return mask_of(sigmote_num_sub(&difference, a, b));
+}

@@ -1,0 +1,60 @@
+/* P-256: y^2 = x^3 - 3x + b modulo p = 2^256 - 2^224 + 2^192 + 2^96 - 1. */
+#include "crypto/ec/curve.h"
+#include "crypto/ec/x86_64/adx.h"
+
+#include "crypto/ec/generated/p256.inc"
+
+#if SIGMOTE_LIMB_BITS == 32
+/* Montgomery's reduction without multiplying. As p ends in -1, the multiple of p that clears a limb
+ * is that limb itself; the other terms of p then add it 3, 6 and 8 limbs up, and take it off 7 up.
+ */
+static void reduce(num *out, limb product[2 * LIMBS]) {
+    limb cleared[3 * LIMBS] = {0}; /* The multiples, with zeros on both sides */
+    signed_wide sum = 0;
+    for (size_t i = 0; i < 2 * LIMBS; i++) {
+        limb *here = cleared + LIMBS + i;
+        sum += (signed_wide)product[i] + here[-3] + here[-6] - here[-7] + here[-8];
+        *(i < LIMBS ? here : &out->v[i - LIMBS]) = (limb)sum;
+        sum >>= LIMB_BITS;
+    }
+    sigmote_mod_reduce_once(&constants.p, out, out, (limb)sum);
+}
+#else
+static void reduce(num *out, limb product[2 * LIMBS]) {
+    sigmote_mod_montgomery(&constants.p, out, product);
+}
+#endif
+
+static void mul(num *out, const num *a, const num *b) {
+    limb product[2 * LIMBS];
+    sigmote_num_mul(product, a, b);
+    reduce(out, product);
+}
+
+static void sqr(num *out, const num *a) {
+    mul(out, a, a);
+}
+
+static void add(num *out, const num *a, const num *b) {
+    sigmote_mod_add(&constants.p, out, a, b);
+}
+
+static void sub(num *out, const num *a, const num *b) {
+    sigmote_mod_sub(&constants.p, out, a, b);
+}
+
+static const sigmote_curve *on(sigmote_cpu cpu) {
+    static const sigmote_curve portable = PORTABLE_BACKEND;
+#if SIGMOTE_EC_ADX
+    static const sigmote_curve adx = ADX_BACKEND(p256);
+    if ((cpu & ADX_BACKEND_NEEDS) == ADX_BACKEND_NEEDS) {
+        return &adx;
+    }
+#endif
+    (void)cpu;
+    return &portable;
+}
+
+const sigmote_curve *sigmote_p256(void) {
+    return on(sigmote_cpu_detect());
+}

@@ -1,0 +1,61 @@
+/* secp256k1: y^2 = x^3 + 7 modulo p = 2^256 - 2^32 - 977. */
+#include "crypto/ec/curve.h"
+#include "crypto/ec/x86_64/adx.h"
+
+#include "crypto/ec/generated/secp256k1.inc"
+
+/* out = low + high * (2^32 + 977), which is what high * 2^256 comes to. `high` has `count` limbs.
+ * Returns the part above 256 bits. */
+static inline uint64_t fold(num *out, const limb low[LIMBS], const limb *high, size_t count) {
+    wide carry = 0;
+    for (size_t i = 0; i < LIMBS; i++) {
+        limb factor = i < count ? high[i] : 0;
+#if SIGMOTE_LIMB_BITS == 64
+        carry += (wide)factor * 0x1000003d1 + low[i];
+        out->v[i] = (limb)carry;
+        carry >>= LIMB_BITS;
+#else
+        carry += (wide)factor * 977 + low[i];
+        out->v[i] = (limb)carry;
+        carry = (carry >> LIMB_BITS) + factor;
+#endif
+    }
+    return (uint64_t)carry;
+}
+
+static void mul(num *out, const num *a, const num *b) {
+    limb product[2 * LIMBS];
+    sigmote_num_mul(product, a, b);
+    uint64_t above = fold(out, product, product + LIMBS, LIMBS); /* Below 2^34 */
+    const limb high[] = {WORD(above)};
+    above = fold(out, out->v, high, 64 / LIMB_BITS); /* Now the whole is below 2p. */
+    sigmote_mod_reduce_once(&constants.p, out, out, (limb)above);
+}
+
+static void sqr(num *out, const num *a) {
+    mul(out, a, a);
+}
+
+static void add(num *out, const num *a, const num *b) {
+    sigmote_mod_add(&constants.p, out, a, b);
+}
+
+static void sub(num *out, const num *a, const num *b) {
+    sigmote_mod_sub(&constants.p, out, a, b);
+}
+
+static const sigmote_curve *on(sigmote_cpu cpu) {
+    static const sigmote_curve portable = PORTABLE_BACKEND;
+#if SIGMOTE_EC_ADX
+    static const sigmote_curve adx = ADX_BACKEND(secp256k1);
+    if ((cpu & ADX_BACKEND_NEEDS) == ADX_BACKEND_NEEDS) {
+        return &adx;
+    }
+#endif
+    (void)cpu;
+    return &portable;
+}
+
+const sigmote_curve *sigmote_secp256k1(void) {
+    return on(sigmote_cpu_detect());
+}

@@ -1,0 +1,44 @@
+/* The leaves for x86-64 with ADX and AVX2. The assembly includes this file too. */
+#ifndef SIGMOTE_CRYPTO_EC_X86_64_ADX_H
+#define SIGMOTE_CRYPTO_EC_X86_64_ADX_H
+
+#include "base/config.h"
+
+/* The assembly is written for ELF and its calling convention, and for 64-bit limbs. */
+#if SIGMOTE_X86_64 && defined(__ELF__) && defined(__LP64__) && SIGMOTE_LIMB_BITS != 32
+#define SIGMOTE_EC_ADX 1
+#else
+#define SIGMOTE_EC_ADX 0
+#endif
+
+#if SIGMOTE_EC_ADX && !defined(__ASSEMBLER__)
+#include "crypto/ec/curve.h"
+
+#define ADX_DECLARE(name)                                                \
+    void sigmote_##name##_mul_adx(num *out, const num *a, const num *b); \
+    void sigmote_##name##_sqr_adx(num *out, const num *a);               \
+    void sigmote_##name##_add_adx(num *out, const num *a, const num *b); \
+    void sigmote_##name##_sub_adx(num *out, const num *a, const num *b); \
+    add_affine_function sigmote_##name##_add_affine_adx
+
+ADX_DECLARE(secp256k1);
+ADX_DECLARE(p256);
+lookup_function sigmote_point_lookup_avx2;
+divsteps_function sigmote_divsteps_adx;
+
+enum { ADX_BACKEND_NEEDS = SIGMOTE_CPU_ADX | SIGMOTE_CPU_AVX2 };
+
+#define ADX_BACKEND(name)                           \
+    {.constants = &constants,                       \
+     .backend = "adx-avx2",                         \
+     .on = on,                                      \
+     .mul = sigmote_##name##_mul_adx,               \
+     .sqr = sigmote_##name##_sqr_adx,               \
+     .add = sigmote_##name##_add_adx,               \
+     .sub = sigmote_##name##_sub_adx,               \
+     .add_affine = sigmote_##name##_add_affine_adx, \
+     .lookup = sigmote_point_lookup_avx2,           \
+     .divsteps = sigmote_divsteps_adx}
+#endif
+
+#endif

@@ -1,0 +1,212 @@
+/* What the two curves' assembly shares. A number lives in r12..r15 (results) or at `N(REG)`, an
+ * operand written so that `8+` may go before it. Macros may overwrite rax, rbx, rdx and r8..r15,
+ * and rbp is 0.
+ *
+ * A curve defines REDUCE, which takes the product in r8..r15 to a field element in r12..r15;
+ * ADD_P_IF_BORROW; and REDUCE_ONCE, which reduces r12..r15 with its carry in rax. */
+
+.macro LOAD a
+    mov     \a, %r12
+    mov     8+\a, %r13
+    mov     16+\a, %r14
+    mov     24+\a, %r15
+.endm
+
+.macro STORE out
+    mov     %r12, \out
+    mov     %r13, 8+\out
+    mov     %r14, 16+\out
+    mov     %r15, 24+\out
+.endm
+
+/* t0..t4 = t0..t3 + rdx * a, on two carry chains. */
+.macro ROW a, t0, t1, t2, t3, t4
+    xor     %eax, %eax
+    mulx    \a, %rax, %rbx
+    adox    %rax, \t0
+    adcx    %rbx, \t1
+    mulx    8+\a, %rax, %rbx
+    adox    %rax, \t1
+    adcx    %rbx, \t2
+    mulx    16+\a, %rax, %rbx
+    adox    %rax, \t2
+    adcx    %rbx, \t3
+    mulx    24+\a, %rax, \t4
+    adox    %rax, \t3
+    adcx    %rbp, \t4
+    adox    %rbp, \t4
+.endm
+
+.macro FE_MUL a, b
+    mov     \b, %rdx
+    mulx    \a, %r8, %r9
+    mulx    8+\a, %rax, %r10
+    add     %rax, %r9
+    mulx    16+\a, %rax, %r11
+    adc     %rax, %r10
+    mulx    24+\a, %rax, %r12
+    adc     %rax, %r11
+    adc     $0, %r12
+    mov     8+\b, %rdx
+    ROW     \a, %r9, %r10, %r11, %r12, %r13
+    mov     16+\b, %rdx
+    ROW     \a, %r10, %r11, %r12, %r13, %r14
+    mov     24+\b, %rdx
+    ROW     \a, %r11, %r12, %r13, %r14, %r15
+    REDUCE
+.endm
+
+/* Doubles two limbs on one carry chain, and adds a square to them on the other. */
+.macro DIAGONAL limb, low, high
+    mov     \limb, %rdx
+    mulx    %rdx, %rax, %rbx
+    adcx    \low, \low
+    adox    %rax, \low
+    adcx    \high, \high
+    adox    %rbx, \high
+.endm
+
+.macro FE_SQR a
+    mov     \a, %rdx                /* The six products of different limbs, in r9..r14 */
+    mulx    8+\a, %r9, %r10
+    mulx    16+\a, %rax, %r11
+    add     %rax, %r10
+    mulx    24+\a, %rax, %r12
+    adc     %rax, %r11
+    mov     24+\a, %rdx
+    mulx    8+\a, %rax, %r13
+    adc     %rax, %r12
+    mulx    16+\a, %rax, %r14
+    adc     %rax, %r13
+    adc     $0, %r14
+    mov     8+\a, %rdx
+    mulx    16+\a, %rax, %rbx
+    add     %rax, %r11
+    adc     %rbx, %r12
+    adc     $0, %r13
+    adc     $0, %r14
+    xor     %r15d, %r15d
+    mov     \a, %rdx
+    mulx    %rdx, %r8, %rbx
+    adcx    %r9, %r9
+    adox    %rbx, %r9
+    DIAGONAL 8+\a, %r10, %r11
+    DIAGONAL 16+\a, %r12, %r13
+    DIAGONAL 24+\a, %r14, %r15
+    REDUCE
+.endm
+
+/* Takes `b` from the number in r12..r15. */
+.macro FE_SUB b
+    sub     \b, %r12
+    sbb     8+\b, %r13
+    sbb     16+\b, %r14
+    sbb     24+\b, %r15
+    ADD_P_IF_BORROW
+.endm
+
+.macro FUNCTION name
+    .section .text.\name, "ax", @progbits
+    .globl  \name
+    .hidden \name
+    .type   \name, @function
+    .p2align 5
+\name:
+    .cfi_startproc
+    endbr64
+.endm
+
+.macro END name
+    ret
+    .cfi_endproc
+    .size   \name, . - \name
+.endm
+
+/* Saves the caller's registers, moves the third argument to rcx, and keeps 0 in rbp. */
+.macro SAVE
+    .irp register, %rbx, %rbp, %r12, %r13, %r14, %r15
+    push    \register
+    .cfi_adjust_cfa_offset 8
+    .cfi_rel_offset \register, 0
+    .endr
+    mov     %rdx, %rcx
+    xor     %ebp, %ebp
+.endm
+
+.macro RESTORE
+    .irp register, %r15, %r14, %r13, %r12, %rbp, %rbx
+    pop     \register
+    .cfi_adjust_cfa_offset -8
+    .endr
+.endm
+
+/* The formula of sigmote_point_add_affine, with independent products side by side. Its four
+ * temporaries fill the red zone. */
+#define X 0(%rsi)
+#define Y 32(%rsi)
+#define Z 64(%rsi)
+#define QX 0(%rcx)
+#define QY 32(%rcx)
+#define H -32(%rsp)
+#define R -64(%rsp)
+#define HHH -96(%rsp)
+#define V -128(%rsp)
+
+.macro ADD_AFFINE
+    FE_SQR  Z;      STORE V
+    FE_MUL  QY, Z;  STORE R
+    FE_MUL  QX, V;  FE_SUB X;       STORE H
+    FE_MUL  V, R;   FE_SUB Y;       STORE R
+    FE_SQR  H;      STORE V
+    FE_MUL  Z, H;   STORE Z
+    FE_MUL  H, V;   STORE HHH
+    FE_MUL  X, V;   STORE V
+    FE_SQR  R;      FE_SUB HHH;     FE_SUB V;       FE_SUB V;       STORE X
+    LOAD    V;      FE_SUB X;       STORE V
+    FE_MUL  Y, HHH; STORE HHH
+    FE_MUL  R, V;   FE_SUB HHH;     STORE Y
+.endm
+
+.macro CURVE_FUNCTIONS curve
+FUNCTION sigmote_\curve\()_mul_adx
+    SAVE
+    FE_MUL  0(%rsi), 0(%rcx)
+    STORE   0(%rdi)
+    RESTORE
+END sigmote_\curve\()_mul_adx
+
+FUNCTION sigmote_\curve\()_sqr_adx
+    SAVE
+    FE_SQR  0(%rsi)
+    STORE   0(%rdi)
+    RESTORE
+END sigmote_\curve\()_sqr_adx
+
+FUNCTION sigmote_\curve\()_add_adx
+    SAVE
+    LOAD    0(%rsi)
+    xor     %eax, %eax
+    add     0(%rcx), %r12
+    adc     8(%rcx), %r13
+    adc     16(%rcx), %r14
+    adc     24(%rcx), %r15
+    adc     $0, %eax
+    REDUCE_ONCE
+    STORE   0(%rdi)
+    RESTORE
+END sigmote_\curve\()_add_adx
+
+FUNCTION sigmote_\curve\()_sub_adx
+    SAVE
+    LOAD    0(%rsi)
+    FE_SUB  0(%rcx)
+    STORE   0(%rdi)
+    RESTORE
+END sigmote_\curve\()_sub_adx
+
+FUNCTION sigmote_\curve\()_add_affine_adx
+    SAVE
+    ADD_AFFINE
+    RESTORE
+END sigmote_\curve\()_add_affine_adx
+.endm
