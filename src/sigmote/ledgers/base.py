@@ -1,0 +1,168 @@
+"""What every ledger offers. A public key is always 65 bytes: 4, x, y."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
+
+if TYPE_CHECKING:
+    from sigmote.batch import Head
+    from sigmote.keystore import Key
+
+MAX_CLOCK_SKEW_S = 15 * 60
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to reach a ledger. docs/settings.md describes each field as a flag."""
+
+    ledger: str = "ethereum"
+    rpc: tuple[str, ...] = field(default=(), repr=False)
+    chain_id: int | None = None
+    contract: str | None = None
+    key: Path | None = None
+    admin_key: Path | None = None
+    tls_ca: Path | None = None
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    authorization: str | None = field(default=None, repr=False)
+    options: Mapping[str, str] = field(default_factory=dict)
+    """What only one ledger needs, such as Fabric's channel: `--option NAME=VALUE`."""
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A place in a ledger's history."""
+
+    order: int
+    """Never smaller for what was committed later."""
+    time_ns: int | None
+    """The ledger's own time, if it keeps one."""
+
+
+@dataclass(frozen=True)
+class NewKey:
+    device: bytes
+    public_key: bytes
+
+
+@dataclass(frozen=True)
+class DeviceKey:
+    """A key that a device has, or once had."""
+
+    device: bytes
+    public_key: bytes
+    state: Literal["active", "replaced", "revoked"]
+    added: Moment | None = None
+    retired: Moment | None = None
+    """None while it is active, and on a ledger that does not say when."""
+
+
+@dataclass(frozen=True)
+class Stream:
+    device: bytes
+    id: bytes
+    head: Head
+    """As the ledger's state has it, not as worked out from the history."""
+    start: int = 0
+    """For the ledger's own use: where `history` may begin its search."""
+
+
+@dataclass(frozen=True)
+class Committed:
+    batch: bytes
+    at: Moment
+    transaction: str
+    signer: bytes | None
+    """The public key whose signature covers `batch`, checked by a library that is not ours.
+    None if the transaction proves no such thing."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """One finding of `sigmote doctor`."""
+
+    name: str
+    ok: bool
+    found: str
+    remedy: str = ""
+
+    @classmethod
+    def failed(cls, name: str, error: Exception) -> Check:
+        """From one of our errors, which read "cause; remedy"."""
+        cause, _, remedy = str(error).partition("; ")
+        return cls(name, False, cause, remedy)
+
+
+def clock_check(now_ns: int, newest_block_ns: int) -> Check:
+    """An old block proves nothing: many chains make none while they are idle."""
+    age = (now_ns - newest_block_ns) // 10**9
+    if age < -MAX_CLOCK_SKEW_S:
+        found = f"the newest block is {-age:,} s ahead of this clock"
+        return Check("clock", False, found, "set the clock, with NTP for one")
+    return Check("clock", True, f"the newest block is {max(age, 0):,} s old by this clock")
+
+
+class Ledger(Protocol):
+    """Making one does no I/O. A change returns once it is committed, or raises `SigmoteError`."""
+
+    curve: str
+    """Of device keys: "secp256k1" or "p256"."""
+
+    def deploy(self, admin: Key) -> Settings:
+        """Set up an empty registry. Returns the settings that reach it, and uses them from now."""
+
+    def add(self, admin: Key, keys: Sequence[NewKey], funds: int = 0) -> None:
+        """Register new devices and keys, in as many transactions as that takes.
+
+        Each key is given `funds`, which is 0 unless the ledger is `Paid`."""
+
+    def rotate(self, admin: Key, keys: Sequence[NewKey], funds: int = 0) -> None:
+        """Give known devices, revoked or not, new keys."""
+
+    def revoke(self, admin: Key, devices: Sequence[bytes]) -> None: ...
+
+    def keys(self) -> list[DeviceKey]:
+        """Every key that was ever registered, oldest first."""
+
+    def streams(self, device: bytes | None = None) -> list[Stream]:
+        """Of one device or of all, oldest first."""
+
+    def history(self, stream: Stream) -> Iterator[Committed]:
+        """The stream's batches in order, fetched a page at a time. The caller checks the hashes,
+        and stops reading at `stream.head`."""
+
+    def checks(self, public_key: bytes | None) -> Iterator[Check]:
+        """Node, clock, registry and the like, for a device with this key. It ends after a failure
+        that makes the rest pointless. The caller checks the key's registration."""
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class Paid(Protocol):
+    """A ledger on which transactions cost gas. Amounts are in its smallest unit."""
+
+    def fund(self, admin: Key, public_keys: Sequence[bytes], balance: int) -> int:
+        """Top each key up to `balance`. Returns how much that took."""
+
+    def balances(self, public_keys: Sequence[bytes]) -> list[int]: ...
+
+    def gas_price(self) -> int: ...
+
+    def gas_used(self, transactions: Sequence[str]) -> int: ...
+
+
+@runtime_checkable
+class Governed(Protocol):
+    """A ledger whose registry has one admin, who can hand it over."""
+
+    def admins(self) -> tuple[str, str | None]:
+        """The admin, and the one to whom the role is on offer."""
+
+    def offer_admin(self, admin: Key, successor: str | None) -> None:
+        """`successor` is as `admins` names them. None withdraws the offer."""
+
+    def accept_admin(self, successor: Key) -> None: ...

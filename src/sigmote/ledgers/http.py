@@ -1,0 +1,170 @@
+"""HTTP to a ledger's nodes: keep-alive, TLS, authorization, a limit on replies, and fail-over."""
+
+import base64
+import http.client
+import ssl
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+from urllib.parse import unquote, urlsplit
+
+from sigmote.errors import InputError, SigmoteError
+from sigmote.ledgers.base import Settings
+
+TIMEOUT_S = 60
+MAX_REPLY = 256 << 20
+_PAUSES_S = (0.5, 2, 8)  # Between rounds over all nodes, while some node says "later".
+
+T = TypeVar("T")
+
+
+class Unreachable(SigmoteError):
+    """This node cannot serve; another might."""
+
+
+class Busy(Unreachable):
+    """The same node might serve later."""
+
+
+class TooMuch(SigmoteError):
+    """The request or its reply was too large; a smaller one might do."""
+
+
+def tls_context(settings: Settings) -> ssl.SSLContext:
+    for path in filter(None, (settings.tls_ca, settings.tls_cert, settings.tls_key)):
+        path.stat()
+    try:
+        context = ssl.create_default_context(cafile=settings.tls_ca)
+        if settings.tls_cert:
+            context.load_cert_chain(settings.tls_cert, settings.tls_key)
+    except ssl.SSLError as error:
+        raise InputError(
+            f"cannot load the TLS files ({error.reason or 'not PEM'}); --tls-ca, --tls-cert and "
+            "--tls-key take PEM, and the key must be the certificate's"
+        ) from None
+    return context
+
+
+class Node:
+    def __init__(self, url: str, settings: Settings) -> None:
+        try:
+            parts = urlsplit(url if "://" in url else f"http://{url}")
+            host, port = parts.hostname or "", parts.port
+            valid = parts.scheme in ("http", "https") and bool(host.encode("idna"))
+        except ValueError:
+            valid = False
+        if not valid or not all("!" <= character <= "~" for character in url):
+            raise InputError("--rpc is no HTTP address; write it like http://127.0.0.1:8545")
+        self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+        """Without user, path and query, which often hold a secret."""
+        self._path, self._query = parts.path, parts.query
+        self._headers = {}
+        if settings.authorization:
+            self._headers["Authorization"] = settings.authorization
+        elif parts.username:
+            login = unquote(f"{parts.username}:{parts.password or ''}").encode()
+            self._headers["Authorization"] = f"Basic {base64.b64encode(login).decode()}"
+        self._connection = (
+            http.client.HTTPSConnection(
+                host, port or 443, timeout=TIMEOUT_S, context=tls_context(settings)
+            )
+            if parts.scheme == "https"
+            else http.client.HTTPConnection(host, port or 80, timeout=TIMEOUT_S)
+        )
+
+    def request(
+        self,
+        path: str = "",
+        body: bytes | None = None,
+        content_type: str = "application/json",
+        limit: int = MAX_REPLY,
+    ) -> tuple[int, bytes]:
+        """GET, or POST if there is a body. It may be sent twice. `path` follows the URL's own."""
+        target = (self._path.rstrip("/") + path) if path else (self._path or "/")
+        if self._query:
+            target += ("&" if "?" in target else "?") + self._query
+        try:
+            status, reply = self._exchange(target, body, content_type, limit)
+        except (OSError, http.client.HTTPException) as error:
+            self.close()
+            raise self._failure(error) from None
+        if status == 413 or len(reply) > limit:
+            self.close()
+            raise TooMuch(f"the exchange with {self.name} is too large; try another node")
+        if status in (401, 403):
+            raise Unreachable(
+                f"{self.name} denies access (HTTP {status}); check SIGMOTE_AUTHORIZATION or "
+                "--authorization-file, and that the node allows this host name"
+            )
+        if status in (429, 502, 503, 504):
+            raise Busy(f"{self.name} is busy or down (HTTP {status}); try again later")
+        return status, reply
+
+    def _exchange(
+        self, target: str, body: bytes | None, content_type: str, limit: int
+    ) -> tuple[int, bytes]:
+        def once() -> tuple[int, bytes]:
+            headers = self._headers | ({} if body is None else {"Content-Type": content_type})
+            self._connection.request("GET" if body is None else "POST", target, body, headers)
+            response = self._connection.getresponse()
+            reply = response.read(limit + 1)
+            if not response.isclosed():
+                self.close()
+            return response.status, reply
+
+        if self._connection.sock:  # The node may have closed it since.
+            with suppress(ConnectionError, ssl.SSLEOFError):
+                return once()
+            self.close()
+        return once()
+
+    def _failure(self, error: Exception) -> Unreachable:
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return Unreachable(
+                f"the certificate of {self.name} is refused: {error.verify_message}; check the "
+                "clock and the host name, or trust its issuer with --tls-ca"
+            )
+        if isinstance(error, ssl.SSLError):
+            return Unreachable(
+                f"TLS with {self.name} failed: {error.reason}; check that it speaks https, and "
+                "whether it wants --tls-cert"
+            )
+        cause = getattr(error, "strerror", None) or str(error)[:200] or type(error).__name__
+        kind = Busy if isinstance(error, ConnectionResetError) else Unreachable
+        return kind(
+            f"no answer from {self.name}: {cause}; check --rpc, or start one with `sigmote chain`"
+        )
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+class Nodes:
+    """The nodes of `--rpc`. One serves until it fails."""
+
+    def __init__(self, settings: Settings) -> None:
+        if not settings.rpc:
+            raise InputError(
+                "no node is set; give --rpc URL, or run `sigmote chain` and `sigmote deploy` here"
+            )
+        self.all = [Node(url, settings) for url in settings.rpc]
+
+    def ask(self, question: Callable[[Node], T]) -> T:
+        pauses = iter(_PAUSES_S)
+        while True:
+            failures = []
+            for _ in range(len(self.all)):
+                try:
+                    return question(self.all[0])
+                except Unreachable as failure:
+                    failures.append(failure)
+                    self.all.append(self.all.pop(0))
+            pause = next(pauses, None)
+            if pause is None or not any(isinstance(failure, Busy) for failure in failures):
+                raise Unreachable("\n".join(map(str, failures)))
+            time.sleep(pause)
+
+    def close(self) -> None:
+        for node in self.all:
+            node.close()
