@@ -1,0 +1,126 @@
+/* The state machine that moves an outbox's rows to a ledger. See docs/client.md. */
+#ifndef SIGMOTE_CLIENT_H
+#define SIGMOTE_CLIENT_H
+
+#include <sigmote/outbox.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Turns a batch of rows into another kind of batch, in place: to encrypt it, for one. */
+typedef struct sigmote_wrapper {
+    void *context;
+    size_t overhead; /* The most that `wrap` adds to the size. */
+    /* Updates `*size`. `*committed` is how many of those bytes the ledger will hash; any others
+     * only travel with them. */
+    sigmote_status (*wrap)(void *context, uint8_t *batch, size_t *size, size_t *committed);
+} sigmote_wrapper;
+
+/* A setting that is left 0 takes the default in brackets. */
+typedef struct sigmote_client_config {
+    sigmote_outbox *outbox;
+    sigmote_link *link;
+    const sigmote_clock *clock;
+    uint8_t *buffer; /* Holds one batch, then its transaction; it bounds their size. */
+    size_t buffer_size;
+    sigmote_value *values; /* Working space: two for each channel. */
+    size_t value_count;
+    const sigmote_wrapper *wrapper; /* [none] */
+
+    uint32_t max_rows;    /* In one batch. [as many as fit] */
+    uint32_t window;      /* Batches in flight, up to SIGMOTE_MAX_FLIGHTS. [4] */
+    uint32_t gather_rows; /* Send once this many rows wait, [1] */
+    uint32_t gather_ms;   /* or once the oldest is this old. [no limit] */
+    uint32_t
+        clock_wait_ms; /* How long after start-up rows wait for the clock to be set. [not at all] */
+    bool second_opinion;     /* A second node must agree before rows are freed. */
+    uint64_t fee_cap;        /* The most to offer for a unit of gas. [200 gwei] */
+    uint32_t poll_ms;        /* From sending to the first check; later checks thin out. [1 s] */
+    uint32_t patience_ms;    /* Without progress for this long, send again, then pay more. [60 s] */
+    uint32_t timeout_ms;     /* For one exchange with a node. [30 s] */
+    uint32_t backoff_ms;     /* After a first failure; it doubles with each further one, [500 ms] */
+    uint32_t backoff_max_ms; /* up to this. [5 min] */
+} sigmote_client_config;
+
+typedef enum sigmote_phase {
+    SIGMOTE_PHASE_IDLE,
+    SIGMOTE_PHASE_SIGN,
+    SIGMOTE_PHASE_SUBMIT,
+    SIGMOTE_PHASE_OBSERVE,
+    SIGMOTE_PHASE_WITNESS,
+    SIGMOTE_PHASE_EXPLAIN
+} sigmote_phase;
+
+/* Only the first group of fields is for the application, to read. */
+typedef struct sigmote_client {
+    sigmote_phase phase; /* From SIGMOTE_PHASE_SUBMIT on, the client is waiting for the network. */
+    sigmote_status problem; /* The last failure since the last progress. */
+    unsigned node;
+    uint32_t failures; /* Since the last progress. */
+    uint32_t confirmed_batches;
+
+    sigmote_client_config config;
+    sigmote_view view;
+    sigmote_view witness_view;
+    sigmote_source batch;
+    sigmote_source transaction;
+    sigmote_cursor cursor;
+    uint64_t deadline;
+    uint64_t hold_until;
+    uint64_t observe_at;
+    uint64_t stuck_at;
+    uint64_t gather_at;
+    uint64_t clock_until;
+    uint64_t flush_until;
+    uint32_t interval_ms;
+    uint32_t row_limit;
+    uint32_t random;
+    uint8_t witness;
+    uint8_t strikes;
+    /* Each counts flights from the first. */
+    uint8_t landed;    /* In the newest block. */
+    uint8_t sent;      /* Landed, or taken by the current node. */
+    uint8_t exposed;   /* May have reached some node. */
+    uint8_t set_aside; /* The reason, if the next row is to be set aside. */
+    bool need_view;
+    bool gathering;
+    bool probing;
+    bool reprice;
+} sigmote_client;
+
+/* Call it again, with the link made anew, after a change of key: pending batches are signed again.
+ */
+sigmote_status sigmote_client_init(sigmote_client *client, const sigmote_client_config *config);
+
+/* Takes one short step, and sets `*wake_ms` to the ticks at which the next is due. Poll earlier
+ * after appending a row, or when a stream is ready. The answer is
+ *   SIGMOTE_OK       every row is confirmed, and `*wake_ms` is UINT64_MAX;
+ *   SIGMOTE_PENDING  delivery is under way;
+ *   anything else    why delivery is held up. Nothing is lost, and the client tries again. */
+sigmote_status sigmote_client_poll(sigmote_client *client, uint64_t *wake_ms);
+
+/* Sends the rows stored so far without gathering more. */
+void sigmote_client_flush(sigmote_client *client);
+
+/* Closes the connections, as before sleep. Polling may go on later. */
+void sigmote_client_disconnect(sigmote_client *client);
+
+/* Every action starts with a back-off and a fresh look at the ledger. */
+typedef enum sigmote_action {
+    SIGMOTE_ACTION_RETRY,      /* The same bytes, to the next node. */
+    SIGMOTE_ACTION_WAIT,       /* The same, but only an operator can help. */
+    SIGMOTE_ACTION_RENUMBER,   /* Take the account's nonce from the ledger. */
+    SIGMOTE_ACTION_BUMP,       /* Offer more, under the cap, if the refusal lasts. */
+    SIGMOTE_ACTION_REPRICE,    /* Offer what the network asks, even if that is less. */
+    SIGMOTE_ACTION_MORE_GAS,   /* Double the gas limit. */
+    SIGMOTE_ACTION_SIGN_AGAIN, /* The same batch in a new transaction. */
+    SIGMOTE_ACTION_SPLIT       /* Halve the batch; set a single row aside. */
+} sigmote_action;
+
+sigmote_action sigmote_client_action(sigmote_status status);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

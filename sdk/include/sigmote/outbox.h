@@ -1,0 +1,190 @@
+/* Rows kept in flash until a ledger holds them. See docs/outbox.md and docs/formats/outbox.md. */
+#ifndef SIGMOTE_OUTBOX_H
+#define SIGMOTE_OUTBOX_H
+
+#include <sigmote/link.h>
+#include <sigmote/port.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SIGMOTE_OUTBOX_VERSION 1
+#define SIGMOTE_SECTOR_HEADER_SIZE 64
+#define SIGMOTE_MIN_SECTOR_SIZE 2048
+#define SIGMOTE_MAX_SECTOR_SIZE 0x1000000
+#define SIGMOTE_MIN_SECTORS 6
+#define SIGMOTE_MAX_FLIGHTS 8
+#define SIGMOTE_MAX_ABANDONED 10
+#define SIGMOTE_MAX_DATINGS 4
+
+typedef enum sigmote_queue { SIGMOTE_QUEUE_PENDING, SIGMOTE_QUEUE_ASIDE } sigmote_queue;
+typedef enum sigmote_note { SIGMOTE_NOTE_TLS, SIGMOTE_NOTE_APPLICATION } sigmote_note;
+
+/* The structures down to `sigmote_outbox` are here for their size. Read them; do not write them. */
+
+/* A record's payload within its sector; `offset` is 0 where there is none. */
+typedef struct sigmote_extent {
+    uint32_t offset;
+    uint32_t size;
+} sigmote_extent;
+
+typedef struct sigmote_place {
+    uint32_t sector;
+    uint32_t serial; /* Counts the sectors ever opened, from 1. */
+    uint32_t offset;
+} sigmote_place;
+
+/* A chain of sectors that hold rows. */
+typedef struct sigmote_log {
+    sigmote_place tail;
+    sigmote_place head; /* Where the next record goes. */
+    uint32_t kept;      /* The tail's serial in the last checkpoint; older sectors are free. */
+    uint32_t sectors;
+    bool closed;    /* A write to the head sector failed, so it takes no more. */
+    uint64_t first; /* No earlier row is stored. */
+    uint64_t next;
+    uint64_t since; /* The first row that has the current names. */
+    sigmote_extent names;
+} sigmote_log;
+
+/* The head that a batch leads to and, for a gap marker, why its rows were given up. */
+typedef struct sigmote_outcome {
+    sigmote_head head;
+    uint8_t gap;
+} sigmote_outcome;
+
+/* A batch on its way to the ledger, with the latest transaction that carries it. */
+typedef struct sigmote_flight {
+    sigmote_outcome outcome;
+    sigmote_terms terms;
+    sigmote_extent batch;
+    sigmote_extent transaction;
+} sigmote_flight;
+
+/* Rows from `first` up to `end` hold ticks of one boot, which began at `boot_ns`. */
+typedef struct sigmote_dating {
+    uint64_t first;
+    uint64_t end;
+    uint64_t boot_ns;
+} sigmote_dating;
+
+/* What one checkpoint stores, all or nothing. */
+typedef struct sigmote_state {
+    sigmote_outcome confirmed;
+    uint64_t height; /* The ledger's, when that was confirmed. */
+    uint64_t lost;   /* Rows that confirmed gap markers passed over, and that were not set aside. */
+    uint64_t aside_from;
+    uint8_t identity[8];
+    bool has_terms;
+    sigmote_terms terms; /* For the next batch. */
+    uint8_t flight_count;
+    uint8_t abandoned_count;
+    uint8_t dating_count;
+    sigmote_flight flights[SIGMOTE_MAX_FLIGHTS];
+    sigmote_outcome abandoned[SIGMOTE_MAX_ABANDONED]; /* Withdrawn, but a node may have them. */
+    sigmote_dating datings[SIGMOTE_MAX_DATINGS];
+    sigmote_extent notes[2];
+} sigmote_state;
+
+typedef struct sigmote_outbox {
+    bool drop_oldest; /* Set it after opening: a full outbox then gives up its oldest rows. */
+
+    const sigmote_flash *flash;
+    uint8_t stream[SIGMOTE_STREAM_ID_SIZE];
+    uint32_t generation;
+    uint32_t serial;
+    uint32_t search; /* The sector at which the search for a free one starts. */
+    sigmote_log logs[2];
+    sigmote_place journal;
+    bool journal_closed;
+    bool dirty; /* `state` or a log's tail differs from the last checkpoint. */
+    sigmote_state state;
+    const char *const *names;
+    size_t channels;
+    bool names_checked;
+    bool undated; /* Rows of this boot, from `undated_from` on, wait for the clock. */
+    uint64_t undated_from;
+} sigmote_outbox;
+
+/* Reads what `flash` holds and writes nothing. SIGMOTE_ERR_NOT_FOUND if that is no outbox. */
+sigmote_status sigmote_outbox_open(sigmote_outbox *outbox, const sigmote_flash *flash);
+
+/* Starts an empty outbox with a new stream, in place of whatever `flash` holds. */
+sigmote_status sigmote_outbox_create(sigmote_outbox *outbox, const sigmote_flash *flash,
+                                     const sigmote_entropy *entropy);
+
+/* Sets the geometry of `flash` from the start of any used sector, to open a dump. */
+sigmote_status sigmote_outbox_geometry(sigmote_flash *flash,
+                                       const uint8_t header[SIGMOTE_SECTOR_HEADER_SIZE]);
+
+/* Names the channels of the rows that follow. The names must differ, and outlive their use. */
+sigmote_status sigmote_outbox_channels(sigmote_outbox *outbox, const char *const *names,
+                                       size_t count);
+
+/* SIGMOTE_OK means stored: the row reaches the ledger once and in order, or leaves a gap there.
+ * Its sequence number is what `sigmote_outbox_next` gave before the call. */
+sigmote_status sigmote_outbox_append(sigmote_outbox *outbox, const sigmote_row *row);
+
+/* Appends a row measured now. While the clock is unset, the row keeps its ticks to be dated later.
+ */
+sigmote_status sigmote_outbox_append_now(sigmote_outbox *outbox, const sigmote_clock *clock,
+                                         const sigmote_value *values);
+
+/* Dates this boot's rows if the clock has been set. The client does this by itself. */
+sigmote_status sigmote_outbox_date(sigmote_outbox *outbox, const sigmote_clock *clock);
+
+/* For many rows on a port that has `sync`: staged rows count as stored after the next sync. */
+sigmote_status sigmote_outbox_stage(sigmote_outbox *outbox, const sigmote_row *row);
+sigmote_status sigmote_outbox_sync(sigmote_outbox *outbox);
+
+uint64_t sigmote_outbox_next(const sigmote_outbox *outbox);
+
+/* Rows given up for good so far: dropped from a full outbox, or found damaged. */
+uint64_t sigmote_outbox_lost(const sigmote_outbox *outbox);
+
+/* Moves the oldest set-aside row to the end of the pending ones; SIGMOTE_END if there is none. */
+sigmote_status sigmote_outbox_requeue(sigmote_outbox *outbox);
+
+/* Forgets every set-aside row. */
+sigmote_status sigmote_outbox_discard_aside(sigmote_outbox *outbox);
+
+/* Keeps a few bytes across resets. The two notes together may fill a quarter of a sector. */
+sigmote_status sigmote_outbox_note_write(sigmote_outbox *outbox, sigmote_note note,
+                                         const uint8_t *data, size_t size);
+sigmote_status sigmote_outbox_note_read(const sigmote_outbox *outbox, sigmote_sink *out,
+                                        sigmote_note note);
+
+/* A position in a queue; zeroed, it is the start. */
+typedef struct sigmote_cursor {
+    sigmote_place place;
+    uint32_t end;
+    sigmote_extent names;
+    uint64_t since;
+} sigmote_cursor;
+
+/* A stored row. Its sources read the flash, so they hold until the outbox next changes. */
+typedef struct sigmote_entry {
+    uint64_t sequence;
+    uint64_t since;
+    uint64_t mark; /* Set aside: the reason, a status. Queued again: its old sequence number + 1. */
+    bool has_time;
+    int64_t time_ns;
+    size_t channels;
+    sigmote_source names; /* For each channel, a length byte and its name. */
+    sigmote_source values;
+} sigmote_entry;
+
+/* The next row that is still pending, or set aside; SIGMOTE_END after the last. */
+sigmote_status sigmote_outbox_read(const sigmote_outbox *outbox, sigmote_cursor *cursor,
+                                   sigmote_entry *entry, sigmote_queue queue);
+
+/* `values` has room for `entry->channels`. `row` points into it and into `attachment`. */
+sigmote_status sigmote_entry_decode(sigmote_row *row, sigmote_value *values,
+                                    uint8_t attachment[SIGMOTE_MAX_ATTACHMENT],
+                                    const sigmote_entry *entry);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,196 @@
+#include "base/bytes.h"
+#include "client/client_parts.h"
+#include "store/flight.h"
+#include "store/journal.h"
+#include "store/log.h"
+
+/* The least room in which a batch is worth starting: a gap marker, or a small row. */
+enum { MIN_ROOM = SIGMOTE_BATCH_HEADER_SIZE + 16 };
+
+/* Rows that still wait for the clock are held back, and with them all later ones. */
+static uint64_t sendable_end(const sigmote_client *client, uint64_t now) {
+    const sigmote_outbox *outbox = client->config.outbox;
+    bool holding = outbox->undated && now < client->clock_until;
+    return holding ? outbox->undated_from : sigmote_outbox_next(outbox);
+}
+
+static size_t room_for_batch(const sigmote_client *client) {
+    const sigmote_client_config *config = &client->config;
+    size_t overhead = config->link->overhead;
+    size_t room =
+        min_size(sigmote_journal_room(config->outbox, overhead), config->buffer_size - overhead);
+    size_t wrapping = config->wrapper != NULL ? config->wrapper->overhead : 0;
+    return room > wrapping ? room - wrapping : 0;
+}
+
+static bool may_add_flight(const sigmote_client *client) {
+    const sigmote_outbox *outbox = client->config.outbox;
+    size_t flights = outbox->state.flight_count;
+    /* After a refusal, and behind a row being set aside, one batch at a time keeps the abandoned
+     * ones few. */
+    bool one_at_a_time =
+        client->probing || sigmote_gap_sets_aside(sigmote_flight_last(outbox)->gap);
+    return flights == 0 || (flights < client->config.window && !one_at_a_time &&
+                            room_for_batch(client) >= MIN_ROOM);
+}
+
+uint64_t sigmote_client_seal_at(sigmote_client *client, uint64_t now) {
+    const sigmote_client_config *config = &client->config;
+    const sigmote_outbox *outbox = config->outbox;
+    uint64_t first = sigmote_flight_last(outbox)->head.next;
+    if (first >= sigmote_outbox_next(outbox)) {
+        client->gathering = false;
+        return UINT64_MAX;
+    }
+    if (!client->gathering) {
+        client->gathering = true;
+        client->gather_at = config->gather_ms > 0 ? now + config->gather_ms : UINT64_MAX;
+    }
+    uint64_t end = sendable_end(client, now);
+    if (!may_add_flight(client)) {
+        return UINT64_MAX;
+    }
+    if (end <= first) {
+        return client->clock_until;
+    }
+    bool due = end - first >= config->gather_rows || first < client->flush_until ||
+               sigmote_log_at_limit(outbox, SIGMOTE_QUEUE_PENDING);
+    return due ? now : client->gather_at;
+}
+
+typedef struct draft {
+    sigmote_batch_header header;
+    sigmote_sink out;
+    sigmote_cursor cursor;
+    uint8_t gap;
+} draft;
+
+static void make_gap(draft *batch, uint64_t count, sigmote_status reason) {
+    batch->header.kind = SIGMOTE_BATCH_GAP;
+    batch->header.count = count > UINT32_MAX ? UINT32_MAX : (uint32_t)count;
+    batch->gap = (uint8_t)reason;
+    batch->out.size = SIGMOTE_BATCH_HEADER_SIZE;
+    batch->out.status = SIGMOTE_OK;
+    sigmote_sink_byte(&batch->out, batch->gap);
+}
+
+/* Adds rows from `entry` on, while they are consecutive, have the same names, and fit. */
+static sigmote_status add_rows(const sigmote_client *client, draft *batch, sigmote_entry *entry,
+                               sigmote_cursor cursor, uint64_t end) {
+    const sigmote_client_config *config = &client->config;
+    uint32_t limit = client->row_limit < config->max_rows ? client->row_limit : config->max_rows;
+    uint64_t since = entry->since;
+    size_t channels = entry->channels;
+    sigmote_row_coder coder;
+    sigmote_row_coder_init(&coder, config->values + channels, channels);
+    for (;;) {
+        uint8_t attachment[SIGMOTE_MAX_ATTACHMENT];
+        sigmote_row row;
+        size_t size = batch->out.size;
+        TRY(sigmote_entry_decode(&row, config->values, attachment, entry));
+        sigmote_row_write(&coder, &batch->out, &row);
+        if (batch->out.status != SIGMOTE_OK) {
+            batch->out.size = size;
+            return batch->out.status;
+        }
+        batch->cursor = cursor;
+        uint64_t next = entry->sequence + 1;
+        if (++batch->header.count == limit || next >= end) {
+            return SIGMOTE_OK;
+        }
+        TRY(sigmote_log_read(config->outbox, &cursor, entry, SIGMOTE_QUEUE_PENDING, next));
+        if (entry->sequence != next || entry->since != since || entry->channels != channels) {
+            return SIGMOTE_OK;
+        }
+    }
+}
+
+static sigmote_status make_rows(const sigmote_client *client, draft *batch, sigmote_entry *entry,
+                                const sigmote_cursor *cursor, uint64_t end) {
+    const sigmote_outbox *outbox = client->config.outbox;
+    bool with_names = entry->since == entry->sequence || sigmote_flight_last(outbox)->gap != 0;
+    sigmote_sink_byte(&batch->out, (uint8_t)entry->channels);
+    sigmote_sink_byte(&batch->out, with_names);
+    if (with_names) {
+        sigmote_sink_copy(&batch->out, &entry->names);
+    }
+    /* Too little room for the channels themselves is the firmware's fault, not a row's. */
+    bool alone = outbox->state.flight_count == 0;
+    if (2 * entry->channels > client->config.value_count ||
+        batch->out.status == SIGMOTE_ERR_SPACE) {
+        return alone ? SIGMOTE_ERR_SPACE : SIGMOTE_END;
+    }
+    TRY(batch->out.status);
+
+    sigmote_status status = add_rows(client, batch, entry, *cursor, end);
+    if (batch->header.count > 0) {
+        return SIGMOTE_OK; /* Whatever stopped it is met again at the start of the next batch. */
+    }
+    if (status == SIGMOTE_ERR_MALFORMED || status == SIGMOTE_ERR_TRUNCATED) {
+        make_gap(batch, 1, SIGMOTE_ERR_CORRUPT);
+    } else if (status != SIGMOTE_ERR_SPACE) {
+        return status;
+    } else if (alone) {
+        make_gap(batch, 1, SIGMOTE_ERR_OVERSIZED);
+    } else {
+        return SIGMOTE_END;
+    }
+    return SIGMOTE_OK;
+}
+
+static sigmote_status make_body(const sigmote_client *client, draft *batch, uint64_t now) {
+    const sigmote_outbox *outbox = client->config.outbox;
+    const sigmote_log *log = &outbox->logs[SIGMOTE_QUEUE_PENDING];
+    uint64_t first = batch->header.previous.next;
+    if (first < log->first) {
+        make_gap(batch, log->first - first, SIGMOTE_ERR_FULL);
+        return SIGMOTE_OK;
+    }
+    sigmote_cursor cursor = client->cursor;
+    sigmote_entry entry;
+    sigmote_status status = sigmote_log_read(outbox, &cursor, &entry, SIGMOTE_QUEUE_PENDING, first);
+    if (status != SIGMOTE_END) {
+        TRY(status);
+    }
+    uint64_t found = status == SIGMOTE_END ? log->next : entry.sequence;
+    if (found > first) {
+        make_gap(batch, found - first, SIGMOTE_ERR_CORRUPT);
+    } else if (client->set_aside != SIGMOTE_OK) {
+        make_gap(batch, 1, (sigmote_status)client->set_aside);
+    } else {
+        return make_rows(client, batch, &entry, &cursor, sendable_end(client, now));
+    }
+    return SIGMOTE_OK;
+}
+
+sigmote_status sigmote_client_seal(sigmote_client *client, uint64_t now) {
+    const sigmote_client_config *config = &client->config;
+    sigmote_outbox *outbox = config->outbox;
+    size_t room = room_for_batch(client);
+    if (room < MIN_ROOM) {
+        return SIGMOTE_ERR_SPACE;
+    }
+    draft batch = {.header = {.previous = sigmote_flight_last(outbox)->head},
+                   .out = sigmote_sink_buffer(config->buffer, room),
+                   .cursor = client->cursor};
+    memcpy(batch.header.stream, outbox->stream, sizeof outbox->stream);
+    batch.out.size = SIGMOTE_BATCH_HEADER_SIZE;
+    TRY(make_body(client, &batch, now));
+    sigmote_batch_header_write(config->buffer, &batch.header);
+
+    size_t size = batch.out.size;
+    size_t committed = size;
+    if (config->wrapper != NULL && batch.gap == SIGMOTE_OK) {
+        TRY(config->wrapper->wrap(config->wrapper->context, config->buffer, &size, &committed));
+    }
+    sigmote_outcome outcome = {.gap = batch.gap};
+    TRY(sigmote_batch_head(&outcome.head, config->buffer, committed));
+    TRY(sigmote_flight_add(outbox, &outcome, config->buffer, size));
+    client->cursor = batch.cursor;
+    client->set_aside = SIGMOTE_OK;
+    /* Rows that this batch had no room for are as due as those in it. */
+    if (config->max_rows == UINT32_MAX || batch.header.count < config->max_rows) {
+        sigmote_client_flush(client);
+    }
+    return SIGMOTE_OK;
+}

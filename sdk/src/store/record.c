@@ -1,0 +1,178 @@
+#include "store/record.h"
+#include "base/bytes.h"
+
+/* CHUNK is a multiple of every unit size. */
+enum { PREFIX_SIZE = 4, CRC_SIZE = 4, CHUNK = 96, ERASED = 0xff };
+
+uint32_t sigmote_crc32(uint32_t crc, const uint8_t *data, size_t size) {
+#define STEP(c) ((c) >> 1 ^ ((c) & 1 ? 0xedb88320U : 0))
+#define NIBBLE(n) STEP(STEP(STEP(STEP(n))))
+#define FOUR(n) NIBBLE(n), NIBBLE((n) + 1), NIBBLE((n) + 2), NIBBLE((n) + 3)
+    static const uint32_t table[16] = {FOUR(0U), FOUR(4U), FOUR(8U), FOUR(12U)};
+    crc = ~crc;
+    for (size_t i = 0; i < size; i++) {
+        crc ^= data[i];
+        crc = crc >> 4 ^ table[crc & 15];
+        crc = crc >> 4 ^ table[crc & 15];
+    }
+    return ~crc;
+}
+
+/* A record is sound only where it was written, so a payload cannot pass for one. */
+static uint32_t crc_start(const sigmote_place *place) {
+    uint8_t salt[8];
+    store_le32(salt, place->serial);
+    store_le32(salt + 4, place->offset);
+    return sigmote_crc32(0, salt, sizeof salt);
+}
+
+static uint32_t address_of(const sigmote_flash *flash, const sigmote_place *place) {
+    return place->sector * flash->sector_size + place->offset;
+}
+
+sigmote_status sigmote_flash_sync(const sigmote_flash *flash) {
+    return flash->sync != NULL ? flash->sync(flash->context) : SIGMOTE_OK;
+}
+
+static size_t whole_units(const sigmote_flash *flash, size_t size) {
+    return (size + flash->unit_size - 1) & ~(size_t)(flash->unit_size - 1);
+}
+
+size_t sigmote_record_span(const sigmote_flash *flash, size_t size) {
+    return whole_units(flash, PREFIX_SIZE + size + CRC_SIZE);
+}
+
+sigmote_status sigmote_record_measure(size_t *size, const record_content *content) {
+    sigmote_sink counter = {0};
+    content->write(&counter, content->context);
+    *size = counter.size;
+    return counter.status;
+}
+
+typedef struct writer {
+    const sigmote_flash *flash;
+    uint32_t address;
+    uint32_t crc;
+    size_t held;
+    uint8_t chunk[CHUNK];
+} writer;
+
+static sigmote_status program_held(writer *to) {
+    size_t size = whole_units(to->flash, to->held);
+    uint32_t address = to->address;
+    memset(to->chunk + to->held, ERASED, size - to->held);
+    to->address += (uint32_t)size;
+    to->held = 0;
+    return to->flash->program(to->flash->context, address, to->chunk, size);
+}
+
+static sigmote_status write_flash(sigmote_sink *sink, const uint8_t *data, size_t size) {
+    writer *to = sink->context;
+    if (size > sink->capacity - sink->size) {
+        return SIGMOTE_ERR_FLASH; /* The content read differently the second time. */
+    }
+    to->crc = sigmote_crc32(to->crc, data, size);
+    for (size_t i = 0; i < size; i++) {
+        if (to->held == CHUNK) {
+            TRY(program_held(to));
+        }
+        to->chunk[to->held++] = data[i];
+    }
+    return SIGMOTE_OK;
+}
+
+sigmote_status sigmote_record_write(const sigmote_flash *flash, sigmote_place *place,
+                                    sigmote_extent *payload, const record_content *content,
+                                    size_t size) {
+    writer to = {.flash = flash, .address = address_of(flash, place), .crc = crc_start(place)};
+    sigmote_sink sink = {
+        .write = write_flash, .context = &to, .capacity = PREFIX_SIZE + size + CRC_SIZE};
+    uint8_t word[4];
+    store_le32(word, (uint32_t)size << 8 | content->type);
+    sigmote_sink_write(&sink, word, PREFIX_SIZE);
+    content->write(&sink, content->context);
+    store_le32(word, to.crc);
+    sigmote_sink_write(&sink, word, CRC_SIZE);
+    TRY(sink.status);
+    TRY(program_held(&to));
+    *payload = (sigmote_extent){place->offset + PREFIX_SIZE, (uint32_t)size};
+    place->offset += (uint32_t)sigmote_record_span(flash, size);
+    return SIGMOTE_OK;
+}
+
+/* A failed read is SIGMOTE_ERR_FLASH, never SIGMOTE_ERR_CORRUPT: only the latter gives up a row. */
+static sigmote_status read_record(const sigmote_flash *flash, record *found,
+                                  const sigmote_place *place) {
+    uint8_t chunk[CHUNK];
+    uint32_t address = address_of(flash, place);
+    if (place->offset > flash->sector_size - PREFIX_SIZE - CRC_SIZE) {
+        return SIGMOTE_ERR_CORRUPT;
+    }
+    size_t room = flash->sector_size - place->offset;
+    size_t held = min_size(CHUNK, room);
+    TRY(flash->read(flash->context, chunk, address, held));
+    uint32_t size = load_le32(chunk) >> 8;
+    if (chunk[0] < RECORD_NAMES || chunk[0] > RECORD_CHECKPOINT ||
+        sigmote_record_span(flash, size) > room) {
+        return SIGMOTE_ERR_CORRUPT;
+    }
+    *found = (record){(record_type)chunk[0], {place->offset + PREFIX_SIZE, size}};
+
+    /* Data followed by its own CRC-32 always has this CRC-32. */
+    const uint32_t residue = 0x2144df1c;
+    size_t total = PREFIX_SIZE + size + CRC_SIZE;
+    uint32_t crc = sigmote_crc32(crc_start(place), chunk, min_size(held, total));
+    for (size_t done = held; done < total; done += held) {
+        held = min_size(CHUNK, total - done);
+        TRY(flash->read(flash->context, chunk, address + (uint32_t)done, held));
+        crc = sigmote_crc32(crc, chunk, held);
+    }
+    return crc == residue ? SIGMOTE_OK : SIGMOTE_ERR_CORRUPT;
+}
+
+sigmote_status sigmote_record_next(const sigmote_flash *flash, sigmote_place *place, record *found,
+                                   uint32_t end) {
+    for (sigmote_place at = *place; at.offset < end; at.offset += flash->unit_size) {
+        sigmote_status status = read_record(flash, found, &at);
+        if (status != SIGMOTE_ERR_CORRUPT) {
+            TRY(status);
+            place->offset = at.offset + (uint32_t)sigmote_record_span(flash, found->payload.size);
+            return SIGMOTE_OK;
+        }
+    }
+    return SIGMOTE_END;
+}
+
+sigmote_status sigmote_record_verify(const sigmote_flash *flash, const sigmote_place *place,
+                                     sigmote_extent payload) {
+    sigmote_place at = {place->sector, place->serial, payload.offset - PREFIX_SIZE};
+    record found;
+    TRY(read_record(flash, &found, &at));
+    return found.payload.size == payload.size ? SIGMOTE_OK : SIGMOTE_ERR_CORRUPT;
+}
+
+sigmote_status sigmote_record_written(const sigmote_flash *flash, uint32_t *end, uint32_t sector) {
+    uint8_t chunk[CHUNK];
+    for (*end = flash->sector_size; *end > 0;) {
+        uint32_t size = (uint32_t)min_size(CHUNK, *end);
+        TRY(flash->read(flash->context, chunk, sector * flash->sector_size + *end - size, size));
+        for (; size > 0; size--, (*end)--) {
+            if (chunk[size - 1] != ERASED) {
+                return SIGMOTE_OK;
+            }
+        }
+    }
+    return SIGMOTE_OK;
+}
+
+static sigmote_status read_flash(const sigmote_source *source, uint8_t *out, size_t offset,
+                                 size_t size) {
+    const sigmote_flash *flash = source->context;
+    return flash->read(flash->context, out, (uint32_t)(source->base + offset), size);
+}
+
+sigmote_source sigmote_record_source(const sigmote_flash *flash, uint32_t sector,
+                                     sigmote_extent payload) {
+    return (sigmote_source){read_flash, flash, sector * flash->sector_size + payload.offset,
+                            payload.size};
+}
