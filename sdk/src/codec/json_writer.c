@@ -1,4 +1,5 @@
 #include "base/bytes.h"
+#include "codec/decimal.h"
 #include "codec/utf8.h"
 #include <sigmote/hex.h>
 #include <sigmote/json.h>
@@ -78,34 +79,14 @@ void sigmote_json_sized_string(sigmote_json_writer *writer, const char *text, si
     sigmote_sink_byte(sink, '"');
 }
 
-/* Doubles a row of decimal digits once for each bit: a 64-bit division would cost a 32-bit target
- * 700 bytes of run-time library. */
-static void write_decimal(sigmote_sink *sink, uint64_t value) {
-    char digits[20];
-    size_t start = sizeof digits - 1;
-    memset(digits, '0', sizeof digits);
-    for (int bit = 0; bit < 64; bit++, value <<= 1) {
-        int carry = (int)(value >> 63);
-        for (size_t i = sizeof digits; i-- > start;) {
-            int doubled = 2 * (digits[i] - '0') + carry;
-            carry = doubled >= 10;
-            digits[i] = (char)('0' + doubled - 10 * carry);
-        }
-        if (carry) {
-            digits[--start] = '1';
-        }
-    }
-    sigmote_sink_write(sink, digits + start, sizeof digits - start);
-}
-
 void sigmote_json_u64(sigmote_json_writer *writer, uint64_t value) {
-    write_decimal(sigmote_json_raw(writer), value);
+    sigmote_decimal_write(sigmote_json_raw(writer), value);
 }
 
 void sigmote_json_i64(sigmote_json_writer *writer, int64_t value) {
     sigmote_sink *sink = sigmote_json_raw(writer);
     sigmote_sink_text(sink, value < 0 ? "-" : "");
-    write_decimal(sink, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+    sigmote_decimal_write(sink, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
 }
 
 void sigmote_json_bool(sigmote_json_writer *writer, bool value) {
