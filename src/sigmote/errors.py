@@ -11,3 +11,7 @@ class InputError(SigmoteError, ValueError):
     """A file, flag or argument is wrong."""
 
     exit_status = 2
+
+
+class InputTypeError(InputError, TypeError):
+    """An argument has the wrong type or the wrong fields."""
