@@ -6,7 +6,7 @@
 #ifndef SIGMOTE_CRYPTO_EC_CURVE_H
 #define SIGMOTE_CRYPTO_EC_CURVE_H
 
-#include "crypto/ec/modular.h"
+#include "crypto/ec/invert.h"
 #include <sigmote/ecdsa.h>
 
 /* Each curve's table of multiples of the generator: 2, 21 or 85 KiB. */
@@ -33,10 +33,10 @@ typedef struct comb {
 } comb;
 
 typedef struct curve_constants {
+    modulus p, n;
     sigmote_curve_id id;
     bool a_is_zero; /* Otherwise it is -3. */
-    modulus p, n;
-    num one, b; /* As field elements */
+    num one, b;     /* As field elements */
     comb generator;
 } curve_constants;
 
@@ -44,8 +44,9 @@ typedef struct curve_constants {
  * they are equal, which is wrong. `sum` must not be infinity. */
 typedef void add_affine_function(const sigmote_curve *curve, jacobian *sum, const affine *q);
 
-/* table[index], having read all `count` entries, which is a multiple of 4. */
-typedef void lookup_function(affine *out, const affine *table, unsigned count, limb index);
+/* table[index], negated under the mask, having read all `count` entries: a multiple of 4. */
+typedef void lookup_function(const sigmote_curve *curve, affine *out, const affine *table,
+                             unsigned count, limb index, limb negate);
 
 struct sigmote_curve {
     const curve_constants *constants;
@@ -57,7 +58,7 @@ struct sigmote_curve {
     void (*sub)(num *out, const num *a, const num *b);
     add_affine_function *add_affine;
     lookup_function *lookup;
-    divsteps_function *divsteps;
+    invert_function *invert;
 };
 
 /* For a curve's own file, which defines the names that this uses. */
@@ -71,7 +72,7 @@ struct sigmote_curve {
      .sub = sub,                             \
      .add_affine = sigmote_point_add_affine, \
      .lookup = sigmote_point_lookup,         \
-     .divsteps = sigmote_divsteps}
+     .invert = sigmote_invert}
 
 /* field.c. Loading takes a number below p into the field's form, and storing takes it out. */
 void sigmote_field_load(const sigmote_curve *curve, num *out, const num *a);
@@ -94,7 +95,7 @@ void sigmote_point_scale(const sigmote_curve *curve, affine *out, const num *x, 
                          const num *z_inverse);
 
 /* multiply.c. `k` is from 1 to n - 1, so the product is never infinity. */
-void sigmote_multiply_generator(const sigmote_curve *curve, affine *out, const num *k);
+void sigmote_multiply_generator(const sigmote_curve *curve, jacobian *out, const num *k);
 void sigmote_multiply(const sigmote_curve *curve, jacobian *out, const affine *point, const num *k);
 
 /* sec1.c. Those that return bool give false when there is no such point. */

@@ -15,7 +15,7 @@ void sigmote_field_negate(const sigmote_curve *curve, num *out, const num *a) {
 
 void sigmote_field_invert(const sigmote_curve *curve, num *out, const num *a) {
     sigmote_field_store(curve, out, a);
-    sigmote_mod_invert(&curve->constants->p, out, out, curve->divsteps);
+    curve->invert(&(invert_job){&curve->constants->p, out}, 1);
     sigmote_field_load(curve, out, out);
 }
 

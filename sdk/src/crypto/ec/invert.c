@@ -1,17 +1,10 @@
 /* Inversion by division steps: Bernstein and Yang, "Fast constant-time gcd computation and modular
  * inversion", 2019. With delta starting at 1/2, 590 steps are enough for any 256-bit input
  * (Wuille's bound); we take 600. Signed numbers are assumed to shift arithmetically. */
-#include "crypto/ec/modular.h"
+#include "crypto/ec/invert.h"
 #include <sigmote/io.h>
 
-enum { BATCHES = 600 / DIVSTEPS, DIGITS = 256 / DIVSTEPS + 1 };
-
 #define DIGIT_MASK (((limb)1 << DIVSTEPS) - 1)
-
-/* A signed number in digits of DIVSTEPS bits. Only the top digit has a sign. */
-typedef struct digits {
-    signed_limb v[DIGITS];
-} digits;
 
 static limb mask_if_negative(signed_limb value) {
     return mask_of((limb)value >> (LIMB_BITS - 1));
@@ -24,7 +17,9 @@ static limb negate_if(limb value, limb mask) {
 /* One step: where g is odd, add f to it, or, if delta is positive too, take f from it and let the
  * old g be the new f. Then halve g. The rows (u, v) and (q, r) follow f and g; doubling the first
  * stands for halving the second. */
-signed_limb sigmote_divsteps(transition *out, signed_limb delta, limb f, limb g) {
+static void divsteps(inversion *state) {
+    limb f = (limb)state->f.v[0], g = (limb)state->g.v[0];
+    signed_limb delta = state->delta;
     limb u = 1, v = 0, q = 0, r = 1;
     for (int i = 0; i < DIVSTEPS; i++) {
         limb odd = mask_of(g & 1);
@@ -38,8 +33,8 @@ signed_limb sigmote_divsteps(transition *out, signed_limb delta, limb f, limb g)
         g /= 2;
         delta = (signed_limb)negate_if((limb)delta, swap) + 2;
     }
-    *out = (transition){(signed_limb)u, (signed_limb)v, (signed_limb)q, (signed_limb)r};
-    return delta;
+    state->batch = (transition){(signed_limb)u, (signed_limb)v, (signed_limb)q, (signed_limb)r};
+    state->delta = delta;
 }
 
 static void to_digits(digits *out, const num *a) {
@@ -86,12 +81,11 @@ static inline void transform(digits *a, digits *b, const transition *t, const di
 
 /* The multiple of m that makes x d + y e divisible by 2^DIVSTEPS and keeps the quotient in
  * (-2m, m): as if m were first added to a negative d or e, and less than 2^DIVSTEPS m taken off. */
-static signed_limb multiple(const modulus *m, signed_limb x, const digits *d, signed_limb y,
-                            const digits *e) {
-    limb lift = ((limb)x & mask_if_negative(d->v[DIGITS - 1])) +
-                ((limb)y & mask_if_negative(e->v[DIGITS - 1]));
-    limb low = (limb)x * (limb)d->v[0] + (limb)y * (limb)e->v[0];
-    return (signed_limb)(lift - ((lift - low * m->inverse) & DIGIT_MASK));
+static signed_limb multiple(const inversion *state, signed_limb x, signed_limb y) {
+    limb raised = ((limb)x & mask_if_negative(state->d.v[DIGITS - 1])) +
+                  ((limb)y & mask_if_negative(state->e.v[DIGITS - 1]));
+    limb low = (limb)x * (limb)state->d.v[0] + (limb)y * (limb)state->e.v[0];
+    return (signed_limb)(raised - ((raised - low * state->m_inverse) & DIGIT_MASK));
 }
 
 /* Negates `a` under the mask, and adds m if that is then negative or a negated zero. */
@@ -105,24 +99,35 @@ static void lift(digits *a, const digits *m, limb negate) {
     }
 }
 
-void sigmote_mod_invert(const modulus *m, num *out, const num *a, divsteps_function *divsteps) {
-    /* Throughout, f = d a and g = e a modulo m. At the end g is 0 and f is 1 or -1. */
-    struct {
-        digits m, f, g, d, e;
-        transition t;
-    } s = {.e = {{1}}};
-    to_digits(&s.m, &m->value);
-    to_digits(&s.g, a);
-    s.f = s.m;
-    signed_limb delta = 1;
-    for (int i = 0; i < BATCHES; i++) {
-        delta = divsteps(&s.t, delta, (limb)s.f.v[0], (limb)s.g.v[0]);
-        transform(&s.f, &s.g, &s.t, NULL, 0, 0);
-        transform(&s.d, &s.e, &s.t, &s.m, multiple(m, s.t.u, &s.d, s.t.v, &s.e),
-                  multiple(m, s.t.q, &s.d, s.t.r, &s.e));
+void sigmote_inversion_start(inversion *state, const invert_job *job) {
+    *state = (inversion){.e = {{1}}, .m_inverse = job->m->inverse, .delta = 1};
+    to_digits(&state->m, &job->m->value);
+    to_digits(&state->g, job->value);
+    state->f = state->m;
+}
+
+void sigmote_inversion_apply(inversion *state) {
+    const transition t = state->batch;
+    transform(&state->f, &state->g, &t, NULL, 0, 0);
+    transform(&state->d, &state->e, &t, &state->m, multiple(state, t.u, t.v),
+              multiple(state, t.q, t.r));
+}
+
+void sigmote_inversion_finish(inversion *state, const invert_job *job) {
+    lift(&state->d, &state->m, 0);
+    lift(&state->d, &state->m, mask_if_negative(state->f.v[DIGITS - 1]));
+    from_digits(job->value, &state->d);
+    sigmote_wipe(state, sizeof *state);
+}
+
+void sigmote_invert(const invert_job *jobs, size_t count) {
+    for (const invert_job *job = jobs; job < jobs + count; job++) {
+        inversion state;
+        sigmote_inversion_start(&state, job);
+        for (int i = 0; i < BATCHES; i++) {
+            divsteps(&state);
+            sigmote_inversion_apply(&state);
+        }
+        sigmote_inversion_finish(&state, job);
     }
-    lift(&s.d, &s.m, 0);
-    lift(&s.d, &s.m, mask_if_negative(s.f.v[DIGITS - 1]));
-    from_digits(out, &s.d);
-    sigmote_wipe(&s, sizeof s);
 }

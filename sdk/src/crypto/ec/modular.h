@@ -22,20 +22,4 @@ void sigmote_mod_montgomery(const modulus *m, num *out, limb product[2 * LIMBS])
 /* The plain product, for a modulus whose R is 2^256. */
 void sigmote_mod_mul(const modulus *m, num *out, const num *a, const num *b);
 
-/* Inversion goes by batches of this many division steps. */
-enum { DIVSTEPS = LIMB_BITS == 64 ? 60 : 30 };
-
-/* What one batch does: (f, g) becomes (u f + v g, q f + r g) / 2^DIVSTEPS. Both |u| + |v| and
- * |q| + |r| are at most 2^DIVSTEPS. */
-typedef struct transition {
-    signed_limb u, v, q, r;
-} transition;
-
-/* Runs one batch on the low bits of f and g. Takes and returns twice the paper's delta. */
-typedef signed_limb divsteps_function(transition *out, signed_limb delta, limb f, limb g);
-divsteps_function sigmote_divsteps;
-
-/* 1/a, or 0 for 0. */
-void sigmote_mod_invert(const modulus *m, num *out, const num *a, divsteps_function *divsteps);
-
 #endif

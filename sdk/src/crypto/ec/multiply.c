@@ -30,17 +30,7 @@ static void pick(const sigmote_curve *curve, affine *out, const comb *block, con
         index |= num_bit(signs, first + tooth * block->spacing) << tooth;
     }
     limb negative = ~mask_of(num_bit(signs, first + top * block->spacing));
-    curve->lookup(out, block->table, count, (index ^ negative) & (count - 1));
-    num negated;
-    sigmote_field_negate(curve, &negated, &out->y);
-    sigmote_num_copy_if(&out->y, &negated, negative);
-}
-
-/* The part of the comb that starts at tooth `from`. The last one may have fewer teeth. */
-static comb block_at(const comb *whole, unsigned from) {
-    unsigned teeth = (unsigned)min_size(whole->teeth, 256 / whole->spacing - from);
-    size_t entries_before = (size_t)(from / whole->teeth) << (whole->teeth - 1);
-    return (comb){whole->table + entries_before, teeth, whole->spacing};
+    curve->lookup(curve, out, block->table, count, (index ^ negative) & (count - 1), negative);
 }
 
 /* Adds the terms whose lowest is 2^bit. The first of all starts the sum. */
@@ -56,27 +46,27 @@ static void accumulate(const sigmote_curve *curve, jacobian *sum, const affine *
 }
 
 /* The comb of Hamburg, "Fast and compact elliptic-curve cryptography", 2012. */
-void sigmote_multiply_generator(const sigmote_curve *curve, affine *out, const num *k) {
+void sigmote_multiply_generator(const sigmote_curve *curve, jacobian *out, const num *k) {
     const comb *whole = &curve->constants->generator;
-    unsigned blocks = (256 / whole->spacing + whole->teeth - 1) / whole->teeth;
+    const unsigned all_teeth = 256 / whole->spacing, last_block = (all_teeth - 1) / whole->teeth;
     num signs;
-    jacobian sum;
+    affine terms;
     bool is_first = true;
     recode(curve, &signs, k);
     for (unsigned pass = whole->spacing; pass-- > 0;) {
         if (!is_first) {
-            sigmote_point_double(curve, &sum);
+            sigmote_point_double(curve, out);
         }
-        for (unsigned i = blocks; i-- > 0; is_first = false) {
-            comb block = block_at(whole, i * whole->teeth);
-            unsigned bit = i * whole->teeth * whole->spacing + pass;
-            pick(curve, out, &block, &signs, bit);
-            accumulate(curve, &sum, out, bit, is_first);
+        for (unsigned i = last_block + 1; i-- > 0; is_first = false) {
+            unsigned tooth = i * whole->teeth, bit = tooth * whole->spacing + pass;
+            comb block = {whole->table + ((size_t)i << (whole->teeth - 1)),
+                          i < last_block ? whole->teeth : all_teeth - tooth, whole->spacing};
+            pick(curve, &terms, &block, &signs, bit);
+            accumulate(curve, out, &terms, bit, is_first);
         }
     }
-    sigmote_point_to_affine(curve, out, &sum);
     sigmote_wipe(&signs, sizeof signs);
-    sigmote_wipe(&sum, sizeof sum);
+    sigmote_wipe(&terms, sizeof terms);
 }
 
 /* P, 3P, ... 15P. They share one inversion: that of the product of their z coordinates. */

@@ -71,7 +71,8 @@ void sigmote_point_double(const sigmote_curve *curve, jacobian *point) {
     curve->sub(&point->y, &s, &t);
 }
 
-void sigmote_point_lookup(affine *out, const affine *table, unsigned count, limb index) {
+void sigmote_point_lookup(const sigmote_curve *curve, affine *out, const affine *table,
+                          unsigned count, limb index, limb negate) {
     affine found = {0};
     for (unsigned i = 0; i < count; i++) {
         limb wanted = mask_if_zero(i ^ index);
@@ -81,6 +82,8 @@ void sigmote_point_lookup(affine *out, const affine *table, unsigned count, limb
         }
     }
     *out = found;
+    sigmote_num_sub(&found.y, &curve->constants->p.value, &found.y);
+    sigmote_num_copy_if(&out->y, &found.y, negate);
 }
 
 void sigmote_point_from_affine(const sigmote_curve *curve, jacobian *out, const affine *point) {

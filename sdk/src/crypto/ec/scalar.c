@@ -10,10 +10,6 @@ void sigmote_scalar_load_digest(const sigmote_curve *curve, num *out, const uint
     sigmote_mod_reduce_once(&curve->constants->n, out, out, 0);
 }
 
-void sigmote_scalar_invert(const sigmote_curve *curve, num *out, const num *a) {
-    sigmote_mod_invert(&curve->constants->n, out, a, curve->divsteps);
-}
-
 uint8_t sigmote_scalar_from_point(const sigmote_curve *curve, num *r, const affine *point) {
     sigmote_field_store(curve, r, &point->y);
     limb odd = num_bit(r, 0);

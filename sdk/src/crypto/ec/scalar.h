@@ -7,7 +7,6 @@
 /* Returns a mask: whether the number is from 1 to n - 1, as keys, nonces, r and s must be. */
 limb sigmote_scalar_load(const sigmote_curve *curve, num *out, const uint8_t in[32]);
 void sigmote_scalar_load_digest(const sigmote_curve *curve, num *out, const uint8_t digest[32]);
-void sigmote_scalar_invert(const sigmote_curve *curve, num *out, const num *a);
 
 /* A signature's r for this nonce point. Returns the recovery id. */
 uint8_t sigmote_scalar_from_point(const sigmote_curve *curve, num *r, const affine *point);

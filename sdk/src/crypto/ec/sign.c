@@ -13,15 +13,27 @@ static bool load_secret(const sigmote_curve *curve, num *out, const uint8_t secr
     return valid != 0;
 }
 
+/* The part of a signature that needs neither key nor digest: finds r, and replaces k by 1/k.
+ * Returns the recovery id. */
+static uint8_t use_nonce(const sigmote_curve *curve, num *r, num *k) {
+    jacobian product;
+    affine point;
+    sigmote_multiply_generator(curve, &product, k);
+    sigmote_field_store(curve, &product.z, &product.z);
+    const invert_job jobs[] = {{&curve->constants->p, &product.z}, {&curve->constants->n, k}};
+    curve->invert(jobs, 2);
+    sigmote_field_load(curve, &product.z, &product.z);
+    sigmote_point_scale(curve, &point, &product.x, &product.y, &product.z);
+    sigmote_wipe(&product, sizeof product);
+    return sigmote_scalar_from_point(curve, r, &point);
+}
+
 /* s = (z + r d) / k. Overwrites `d` and `k`. */
 static sigmote_status sign(const sigmote_curve *curve, sigmote_signature *out, num *d, num *k,
                            const uint8_t digest[32]) {
     const modulus *n = &curve->constants->n;
-    affine point;
     num r, s;
-    sigmote_multiply_generator(curve, &point, k);
-    out->recovery_id = sigmote_scalar_from_point(curve, &r, &point);
-    sigmote_scalar_invert(curve, k, k);
+    out->recovery_id = use_nonce(curve, &r, k);
     sigmote_scalar_load_digest(curve, &s, digest);
     sigmote_mod_mul(n, d, d, &r);
     sigmote_mod_add(n, &s, &s, d);
@@ -99,9 +111,12 @@ sigmote_status sigmote_software_key_init(sigmote_software_key *key, const sigmot
                                          const uint8_t secret[32]) {
     TRY(sigmote_software_key_init_sign_only(key, curve, secret));
     num d;
+    jacobian product;
     affine point;
     sigmote_num_load(&d, key->secret);
-    sigmote_multiply_generator(curve, &point, &d);
+    sigmote_multiply_generator(curve, &product, &d);
+    sigmote_point_to_affine(curve, &point, &product);
+    sigmote_wipe(&product, sizeof product);
     sigmote_wipe(&d, sizeof d);
     sigmote_point_store(curve, key->key.public_key, &point);
     DECLASSIFY(key->key.public_key);

@@ -17,14 +17,15 @@ static bool load(const sigmote_curve *curve, scalars *out, const sigmote_signatu
 static bool combine_var(const sigmote_curve *curve, affine *point, const num *a, const num *b,
                         const num *c) {
     const modulus *n = &curve->constants->n;
-    num inverse, factor;
-    jacobian sum;
-    sigmote_scalar_invert(curve, &inverse, c);
+    num inverse = *c, factor;
+    jacobian sum, other;
+    curve->invert(&(invert_job){n, &inverse}, 1);
     sigmote_mod_mul(n, &factor, b, &inverse);
     sigmote_multiply(curve, &sum, point, &factor);
     if (!sigmote_num_is_zero(a)) {
         sigmote_mod_mul(n, &factor, a, &inverse);
-        sigmote_multiply_generator(curve, point, &factor);
+        sigmote_multiply_generator(curve, &other, &factor);
+        sigmote_point_to_affine(curve, point, &other);
         sigmote_point_add_complete(curve, &sum, point);
     }
     sigmote_point_to_affine(curve, point, &sum);

@@ -24,7 +24,10 @@
 ADX_DECLARE(secp256k1);
 ADX_DECLARE(p256);
 lookup_function sigmote_point_lookup_avx2;
-divsteps_function sigmote_divsteps_adx;
+invert_function sigmote_invert_avx2;
+
+_Static_assert(offsetof(sigmote_curve, constants) == 0 && offsetof(curve_constants, p.value) == 0,
+               "lookup_avx2.S finds p there");
 
 enum { ADX_BACKEND_NEEDS = SIGMOTE_CPU_ADX | SIGMOTE_CPU_AVX2 };
 
@@ -38,7 +41,7 @@ enum { ADX_BACKEND_NEEDS = SIGMOTE_CPU_ADX | SIGMOTE_CPU_AVX2 };
      .sub = sigmote_##name##_sub_adx,               \
      .add_affine = sigmote_##name##_add_affine_adx, \
      .lookup = sigmote_point_lookup_avx2,           \
-     .divsteps = sigmote_divsteps_adx}
+     .invert = sigmote_invert_avx2}
 #endif
 
 #endif
