@@ -1,0 +1,24 @@
+# sigmote_mbedtls: Mbed TLS in our configuration, with PSA Crypto, and the TLS stream over it.
+option(SIGMOTE_MBEDTLS "Build TLS and PSA Crypto, taking Mbed TLS through cargo" ${SIGMOTE_TESTS})
+set(SIGMOTE_MBEDTLS_SOURCE "" CACHE PATH "An Mbed TLS 3.6 release to build instead")
+
+set(source ${SIGMOTE_MBEDTLS_SOURCE})
+if(SIGMOTE_MBEDTLS AND NOT source)
+  include(fetch.cmake)
+  sigmote_fetch_mbedtls(source)
+endif()
+if(NOT source)
+  return()
+endif()
+
+file(GLOB upstream ${source}/library/*.c)
+add_library(sigmote_mbedtls STATIC ${upstream} client_key.c platform.c session.c tls.c verify.c)
+add_library(sigmote::mbedtls ALIAS sigmote_mbedtls)
+target_include_directories(sigmote_mbedtls PUBLIC include PRIVATE ../../src)
+target_include_directories(sigmote_mbedtls SYSTEM PUBLIC config ${source}/include
+                           PRIVATE ${source}/library)
+target_compile_definitions(sigmote_mbedtls PUBLIC "MBEDTLS_CONFIG_FILE=<sigmote_mbedtls_config.h>")
+target_compile_options(sigmote_mbedtls PRIVATE -ffunction-sections -fdata-sections)
+target_link_libraries(sigmote_mbedtls PUBLIC sigmote)
+# Its warnings are not ours, and a sanitizer cannot see inside the arena anyway.
+set_source_files_properties(${upstream} PROPERTIES COMPILE_OPTIONS "-w;-fno-sanitize=all;-g0")
