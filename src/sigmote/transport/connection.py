@@ -2,13 +2,17 @@
 
 import base64
 import re
+import weakref
 from collections.abc import Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 from urllib.parse import unquote_to_bytes
 
 from sigmote.errors import InputError, SigmoteError
 from sigmote.native import CData, ffi, lib, status_text, text
 from sigmote.transport.options import Options
+
+if TYPE_CHECKING:
+    from sigmote.transport.tls import TlsStream
 
 NEVER = 2**64 - 1
 CLOCK = ffi.new("sigmote_clock *", lib.sigmote_posix_clock())
@@ -37,19 +41,24 @@ class Connection:
         self.tcp: CData = ffi.new("sigmote_posix_tcp *")
         self._parse(url)
         self._authorize(options.authorization or basic)
-        self.endpoint.stream = lib.sigmote_posix_tcp_stream(
-            self.tcp, ffi.addressof(self.endpoint, "url")
-        )
+        address = ffi.addressof(self.endpoint, "url")
+        plain = ffi.new("sigmote_stream *", lib.sigmote_posix_tcp_stream(self.tcp, address))
+        weakref.finalize(self, plain.close, self.tcp)
+        self.tls: TlsStream | None = None
+        if address.secure:
+            from sigmote.transport import tls  # Loading OpenSSL is slow.
+
+            host = ffi.unpack(address.host, address.host_size).decode()
+            self.tls = tls.TlsStream(plain, host, options)
+        self.endpoint.stream = (self.tls.native if self.tls else plain)[0]
         self.stream: CData = ffi.addressof(self.endpoint, "stream")
         # For messages: the path and query often hold an API key.
-        self.name = url.removesuffix(text(self.endpoint.url.target))
-        if self.endpoint.url.secure:
-            raise InputError("https:// is not supported yet")
+        self.name = url.removesuffix(text(address.target))
 
     def _parse(self, url: str) -> None:
         self._url = ffi.new("char[]", url.encode(errors="replace").replace(b"\0", b" "))
         if lib.sigmote_url_parse(ffi.addressof(self.endpoint, "url"), self._url):
-            shown = re.sub(r"(?<=[^/:])[/?].*", "/...", url.rpartition("@")[2], flags=re.DOTALL)
+            shown = re.sub(r"(?<=[^/:])[/?#].*", "/...", url.rpartition("@")[2], flags=re.DOTALL)
             raise InputError(
                 f"{shown[:80]!r} is not a usable URL; write http://HOST:PORT/PATH or "
                 "https://HOST:PORT/PATH, in ASCII, without spaces or '#'"
@@ -68,6 +77,8 @@ class Connection:
         detail = ""
         if status in (lib.SIGMOTE_ERR_CONNECT, lib.SIGMOTE_ERR_CLOSED):
             detail = text(lib.sigmote_posix_tcp_error(self.tcp))
+        elif self.tls and lib.SIGMOTE_ERR_TLS <= status <= lib.SIGMOTE_ERR_CERT_HOST:
+            detail = self.tls.detail
         return f"{self.name}: {status_text(status)}" + (f" ({detail})" if detail else "")
 
     def check(self, status: int) -> None:
@@ -86,6 +97,9 @@ class Connection:
 
 def wait(connections: Sequence[Connection], deadline_ms: int = NEVER) -> bool:
     """Sleep until a pending call can go on (True) or until that `ticks_ms` (False)."""
+    for connection in connections:
+        if connection.tls:
+            connection.tls.guard.reraise()
     streams = [connection.tcp for connection in connections]
     status = lib.sigmote_posix_wait(streams, len(streams), deadline_ms)
     if status == lib.SIGMOTE_ERR_LIMIT:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from sigmote.errors import InputError
 from sigmote.native import CData, ffi, lib
 from sigmote.transport.connection import CLOCK, Connection, wait
+from sigmote.transport.guard import Guard
+
+REQUEST = dict(ffi.typeof("sigmote_http_request").fields)
 
 
 @dataclass(frozen=True)
@@ -42,15 +45,18 @@ class Http:
             received.extend(ffi.buffer(piece, size))
             return int(lib.SIGMOTE_OK)
 
-        fields = {"read_body": ffi.callback("sigmote_status(void *, uint8_t *, size_t)", read_body)}
+        guard = Guard()
+        fields = {"read_body": guard.callback(REQUEST["read_body"].type, read_body)}
         if body is not None:
-            fields["write_body"] = ffi.callback("void(void *, sigmote_window *)", write_body)
+            fields["write_body"] = guard.callback(REQUEST["write_body"].type, write_body)
         for name, value in (("path", path), ("content_type", content_type)):
             if value is not None:
                 fields[name] = ffi.new("char[]", value.encode().replace(b"\0", b"\n"))
         if lib.sigmote_http_start(self.native, ffi.new("sigmote_http_request *", fields)):
             raise InputError("a path starts with '/'; it and the content type are one ASCII line")
         while (status := lib.sigmote_http_poll(self.native)) == lib.SIGMOTE_PENDING:
+            guard.reraise()
             wait([self.connection], self.native.deadline_ms)
+        guard.reraise()
         self.connection.check(status)
         return Reply(self.native.reply.code, bytes(received))
