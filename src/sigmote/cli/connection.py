@@ -89,3 +89,9 @@ def options(*, without: tuple[str, ...] = ("admin_key",)) -> Callable[[Command],
         return run
 
     return decorate
+
+
+def given(context: typer.Context, parameter: str) -> bool:
+    """Whether a flag or its environment variable set it, as opposed to sigmote.toml."""
+    source = context.get_parameter_source(parameter)
+    return source is not None and source.name in ("COMMANDLINE", "ENVIRONMENT")

@@ -7,11 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
+from sigmote.errors import SigmoteError
+
 if TYPE_CHECKING:
     from sigmote.batch import Head
     from sigmote.keystore import Key
 
 MAX_CLOCK_SKEW_S = 15 * 60
+
+
+class NoRegistry(SigmoteError):
+    """The node answers, but has no registry where the settings say."""
 
 
 @dataclass(frozen=True)
@@ -136,7 +142,8 @@ class Ledger(Protocol):
 
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
         """Node, clock, registry and the like, for a device with this key. It ends after a failure
-        that makes the rest pointless. The caller checks the key's registration."""
+        that makes the rest pointless. If a check named "contract" passes, the caller goes on to
+        the key's registration."""
 
     def close(self) -> None: ...
 

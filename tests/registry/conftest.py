@@ -1,0 +1,1 @@
+from support.registry import site  # noqa: F401
