@@ -56,7 +56,7 @@ class Key:
     @cached_property
     def address(self) -> str:
         """The Ethereum address, in EIP-55 case. For a P-256 key it is only a fingerprint."""
-        return checksum_address(_keccak(self.public_key[1:])[12:])
+        return _address(self.public_key)
 
 
 def load(
@@ -128,6 +128,16 @@ def stated_address(document: dict[str, Any]) -> str | None:
     return checksum_address(_hex(document, "address", 20))
 
 
+def stated_public_key(document: dict[str, Any]) -> bytes | None:
+    """Only sigmote's own files have one, and it counts only if it matches their address."""
+    if "publicKey" not in document:
+        return None
+    public_key = _hex(document, "publicKey", 65)
+    if _address(public_key) != stated_address(document):
+        raise _damaged("publicKey")
+    return public_key
+
+
 def stated_curve(document: dict[str, Any]) -> str:
     curve = document.get("curve", "secp256k1")
     if curve not in CURVES:
@@ -150,6 +160,7 @@ def encrypt(key: Key, password: str, *, kdf: str = "scrypt", light: bool = False
         "version": 3,
         "id": str(uuid.uuid4()),
         "address": key.address[2:].lower(),
+        "publicKey": key.public_key.hex(),
         **({} if key.curve == "secp256k1" else {"curve": key.curve}),
         "crypto": {
             "cipher": "aes-128-ctr",
@@ -235,6 +246,10 @@ def _aes_ctr(key: bytes, iv: bytes, data: bytes) -> bytes:
     from Crypto.Cipher import AES
 
     return AES.new(key, AES.MODE_CTR, nonce=b"", initial_value=iv).encrypt(data)
+
+
+def _address(public_key: bytes) -> str:
+    return checksum_address(_keccak(public_key[1:])[12:])
 
 
 def _keccak(data: bytes) -> bytes:

@@ -162,6 +162,10 @@ def test_each_type_of_transaction_is_mined_and_charged_for(node, key, store, kin
     assert (receipt["status"], receipt["type"]) == ("0x1", hex(kind))
     block = node.eth_getBlockByHash(receipt["blockHash"], True)
     assert block["transactions"] == [node.eth_getTransactionByHash(sent)]
+    assert block["transactions"] == [
+        node.eth_getTransactionByBlockHashAndIndex(block["hash"], "0x0")
+    ]
+    assert node.eth_getTransactionByBlockNumberAndIndex(block["number"], "0x1") is None
     assert block["transactions"][0]["from"] == key.address.lower()
     assert abs(int(block["timestamp"], 16) - time.time()) < 3600
     fee = int(receipt["gasUsed"], 16) * int(receipt["effectiveGasPrice"], 16)

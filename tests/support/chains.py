@@ -5,9 +5,12 @@ a test makes its own keys and contracts, and does not stop them. All but `embedd
 marked `system`. `ethereum_chain` is each of the first three in turn, already marked.
 """
 
+import ipaddress
 import json
 import time
 import urllib.request
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -52,6 +55,25 @@ def eventually(condition, seconds=120):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.02)
     return value
+
+
+def listening_hosts(chain):
+    """The addresses on which a chain's own processes take TCP connections or UDP, by /proc."""
+    hosts = set()
+    for process in chain.processes:
+        folder = Path("/proc", str(process.pid))
+        if not folder.exists():
+            pytest.skip("there is no /proc")
+        own = set()
+        for descriptor in (folder / "fd").iterdir():
+            with suppress(FileNotFoundError):
+                own.add(str(descriptor.readlink()))
+        for table in (folder / "net").glob("[tu][cd]p*"):
+            for row in map(str.split, table.read_text().splitlines()[1:]):
+                if row[3] in ("0A", "07") and f"socket:[{row[9]}]" in own:
+                    host = bytes.fromhex(row[1].partition(":")[0])[::-1]
+                    hosts.add(str(ipaddress.ip_address(host)))
+    return hosts
 
 
 class Client:

@@ -66,12 +66,10 @@ def start(options: Options, stack: ExitStack) -> Chain:
         raise InputError(f"GoQuorum has no consensus {options.consensus!r}; choose qbft or raft")
     geth = program()
     consensus, validators = _network(geth, options)
-    processes = [
-        stack.enter_context(_process(geth, validator, consensus, options.block_period))
-        for validator in validators
-    ]
+    processes = [_process(geth, each, consensus, options.block_period) for each in validators]
+    # One at a time: two nodes that dial each other at once both hang up, and then wait 35 s.
     for process in processes:
-        process.wait()
+        stack.enter_context(process).wait()
     for process, validator in zip(processes, validators, strict=True):
         process.wait(partial(_agreeing, validator, consensus, len(validators)))
     urls = [probe.url(validator.rpc_port) for validator in validators]

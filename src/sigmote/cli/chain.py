@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from sigmote import chains
+from sigmote.chains import record
 from sigmote.cli import output
 
 app = typer.Typer()
@@ -55,27 +56,14 @@ def chain(
         data=data,
         block_period=block_period,
     )
-    with starting as running, suppress(KeyboardInterrupt):
+    with starting as running, record.publish(running) as published, suppress(KeyboardInterrupt):
         if json:
-            output.print_json(_facts(running))
+            output.print_json(record.describe(running))
         else:
             _explain(running, kept=data is not None)
+            _advise(running, published)
         sys.stdout.flush()
         _watch(running)
-
-
-def _facts(running: chains.Chain) -> dict[str, object]:
-    return {
-        "ledger": running.ledger,
-        "node": running.node,
-        "url": running.url,
-        "urls": running.urls,
-        "chain_id": running.chain_id,
-        "admin": running.admin and running.admin.address,
-        "data": str(running.folder),
-        "pids": [process.pid for process in running.processes],
-        "settings": running.settings,
-    }
 
 
 def _explain(running: chains.Chain, kept: bool) -> None:
@@ -91,8 +79,14 @@ def _explain(running: chains.Chain, kept: bool) -> None:
     for name, value in lines.items():
         if value is not None:
             output.say(f"  {name:<10}{value}")
+
+
+def _advise(running: chains.Chain, published: bool) -> None:
     settings = {"ledger": running.ledger, "rpc": running.url} | running.settings
-    output.say("\nTo use it from another shell:")
+    if published and running.chain_id:
+        output.say("\nNext, in another shell in this folder:")
+        output.say("  sigmote key new device.json\n  sigmote deploy --key device.json")
+    output.say("\nTo reach it from any folder:")
     for name, value in settings.items():
         output.say(f"  export SIGMOTE_{name.upper()}={shlex.quote(value)}")
     output.say("\nCtrl-C stops it.")

@@ -90,7 +90,7 @@ def show(
     password_file: PasswordFile = None,
     json: output.Json = False,
 ) -> None:
-    """Show a key's address; with its password, check the file and show the public key too.
+    """Show a key's address and public key. Given its password, check the file too.
 
     Example: sigmote key show device.json
     """
@@ -101,7 +101,8 @@ def show(
         key = keystore.load(file, password)
         _describe(file, key.curve, key.address, key.public_key, json)
     else:
-        _describe(file, keystore.stated_curve(document), address, None, json)
+        curve, public_key = keystore.stated_curve(document), keystore.stated_public_key(document)
+        _describe(file, curve, address, public_key, json)
 
 
 def _save(

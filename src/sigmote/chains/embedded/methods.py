@@ -152,6 +152,17 @@ class Methods:
         found = self._transaction(transaction_hash)
         return views.transaction(found, self._blocks.entries.get(found.hash)) if found else None
 
+    def eth_getTransactionByBlockNumberAndIndex(self, at: object, index: object) -> Json | None:
+        block, place = self._find(at), wire.quantity(index)
+        if block is None or place >= len(block.entries):
+            return None
+        return views.transaction(block.entries[place].transaction, block.entries[place])
+
+    def eth_getTransactionByBlockHashAndIndex(
+        self, block_hash: object, index: object
+    ) -> Json | None:
+        return self.eth_getTransactionByBlockNumberAndIndex({"blockHash": block_hash}, index)
+
     def eth_getRawTransactionByHash(self, transaction_hash: object) -> str:
         found = self._transaction(transaction_hash)
         return to_hex(found.raw if found else b"")
