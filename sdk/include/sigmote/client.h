@@ -84,6 +84,7 @@ typedef struct sigmote_client {
     uint8_t exposed;   /* May have reached some node. */
     uint8_t set_aside; /* The reason, if the next row is to be set aside. */
     bool need_view;
+    bool check_wanted;
     bool gathering;
     bool probing;
     bool reprice;
@@ -102,6 +103,9 @@ sigmote_status sigmote_client_poll(sigmote_client *client, uint64_t *wake_ms);
 
 /* Sends the rows stored so far without gathering more. */
 void sigmote_client_flush(sigmote_client *client);
+
+/* Compares the outbox with the ledger at the next poll, even if there is nothing to send. */
+void sigmote_client_check(sigmote_client *client);
 
 /* Closes the connections, as before sleep. Polling may go on later. */
 void sigmote_client_disconnect(sigmote_client *client);

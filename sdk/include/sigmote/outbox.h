@@ -74,7 +74,8 @@ typedef struct sigmote_state {
     sigmote_outcome confirmed;
     uint64_t height; /* The ledger's, when that was confirmed. */
     uint64_t lost;   /* Rows that confirmed gap markers passed over, and that were not set aside. */
-    uint64_t aside_from;
+    uint64_t set_aside;  /* Rows ever set aside. */
+    uint64_t aside_from; /* Earlier ones were queued again or discarded. */
     uint8_t identity[8];
     bool has_terms;
     sigmote_terms terms; /* For the next batch. */

@@ -100,6 +100,11 @@ void sigmote_client_flush(sigmote_client *client) {
     client->flush_until = sigmote_outbox_next(client->config.outbox);
 }
 
+void sigmote_client_check(sigmote_client *client) {
+    client->need_view = true;
+    client->check_wanted = true;
+}
+
 void sigmote_client_disconnect(sigmote_client *client) {
     client->config.link->ops->cancel(client->config.link);
     if (client->phase == SIGMOTE_PHASE_SUBMIT && client->exposed <= client->sent) {
@@ -168,7 +173,8 @@ static sigmote_status choose(sigmote_client *client, uint64_t *wake, uint64_t no
     if (can_send && seal_at <= now) {
         return start_sealing(client, now);
     }
-    if (seal_at <= now || (flights > 0 && (!can_send || now >= client->observe_at))) {
+    if (client->check_wanted || seal_at <= now ||
+        (flights > 0 && (!can_send || now >= client->observe_at))) {
         enter(client, SIGMOTE_PHASE_OBSERVE, now);
         return SIGMOTE_OK;
     }
@@ -249,6 +255,7 @@ static sigmote_status act_on_view(sigmote_client *client, const sigmote_head *se
     TRY(sigmote_client_confirm(client, settled, now));
     bool in_step = sigmote_client_track(client, now);
     client->need_view = !in_step;
+    client->check_wanted = false;
     schedule_view(client, now);
     if (!in_step) {
         return SIGMOTE_ERR_BUSY;

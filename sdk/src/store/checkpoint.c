@@ -66,6 +66,7 @@ static void checkpoint(const coder *io, sigmote_state *state, uint32_t tails[2])
     outcome(io, &state->confirmed);
     u64(io, &state->height);
     u64(io, &state->lost);
+    u64(io, &state->set_aside);
     u64(io, &state->aside_from);
     bytes(io, state->identity, sizeof state->identity);
     state->has_terms = number(io, state->has_terms, 1) != 0;

@@ -5,7 +5,7 @@
 #include <sigmote/outbox.h>
 
 /* Upper bounds, with every varint at its longest. */
-enum { CHECKPOINT_BASE_SIZE = 624, CHECKPOINT_FLIGHT_SIZE = 90 };
+enum { CHECKPOINT_BASE_SIZE = 632, CHECKPOINT_FLIGHT_SIZE = 90 };
 
 /* `tails` are the serials of the logs' oldest sectors. Writing leaves both arguments unchanged. */
 void sigmote_checkpoint_write(sigmote_sink *out, sigmote_state *state, uint32_t tails[2]);

@@ -88,6 +88,7 @@ static sigmote_status settle(sigmote_outbox *outbox, sigmote_outcome outcome) {
             sigmote_outbox_set_aside(outbox, outcome.head.next - 1, outcome.gap);
         lost = status == SIGMOTE_ERR_NOT_FOUND;
         TRY(lost ? SIGMOTE_OK : status);
+        state->set_aside += !lost;
     }
     state->lost += lost;
     state->confirmed = outcome;

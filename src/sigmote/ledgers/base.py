@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
@@ -11,6 +12,7 @@ from sigmote.errors import SigmoteError
 
 if TYPE_CHECKING:
     from sigmote.batch import Head
+    from sigmote.delivery import NativeLink
     from sigmote.keystore import Key
 
 MAX_CLOCK_SKEW_S = 15 * 60
@@ -144,6 +146,9 @@ class Ledger(Protocol):
         """Node, clock, registry and the like, for a device with this key. It ends after a failure
         that makes the rest pointless. If a check named "contract" passes, the caller goes on to
         the key's registration."""
+
+    def link(self, key: Key, confirmations: int) -> AbstractContextManager[NativeLink]:
+        """What the C client sends through. It does no I/O, so rows can be stored while offline."""
 
     def close(self) -> None: ...
 

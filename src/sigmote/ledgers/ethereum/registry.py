@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from sigmote import ethereum
 from sigmote.batch import Head
+from sigmote.delivery import NativeLink
 from sigmote.errors import InputError, SigmoteError
 from sigmote.forms import to_address
 from sigmote.keystore import Key
@@ -23,6 +25,7 @@ from sigmote.ledgers.base import (
 )
 from sigmote.ledgers.ethereum import contract, health
 from sigmote.ledgers.ethereum.account import Account, Call
+from sigmote.ledgers.ethereum.link import open_link
 from sigmote.ledgers.ethereum.rpc import Refused, Rpc, block_time_ns, data, number, well_formed
 
 Log = dict[str, Any]
@@ -44,6 +47,9 @@ class Ethereum:
 
     def close(self) -> None:
         self.rpc.nodes.close()
+
+    def link(self, key: Key, confirmations: int) -> AbstractContextManager[NativeLink]:
+        return open_link(self.settings, key, confirmations)
 
     @cached_property
     def address(self) -> str:

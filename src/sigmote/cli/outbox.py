@@ -1,0 +1,110 @@
+"""`sigmote outbox`."""
+
+from collections import Counter
+from dataclasses import asdict
+from itertools import chain
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sigmote.cli import output
+from sigmote.delivery import bookmarks
+from sigmote.errors import InputError
+from sigmote.native import lib
+from sigmote.outbox import Outbox
+
+app = typer.Typer()
+
+OutboxFlag = Annotated[
+    Path | None,
+    typer.Option(help="Where rows wait. By default beside the key: KEY.outbox.", metavar="FILE"),
+]
+
+
+def outbox_path(outbox: Path | None, key: Path | None) -> Path:
+    if outbox:
+        return outbox
+    if key is None:
+        raise InputError("no outbox was named; pass its file, or the --key that it lies beside")
+    return key.with_suffix(".outbox")
+
+
+def _summary(store: Outbox) -> dict[str, Any]:
+    flash, logs = store.native.flash, store.native.logs
+    pending, repeated, last = 0, 0, -1
+    for entry in store.pending():
+        pending, repeated, last = pending + 1, repeated + (entry.sequence <= last), entry.sequence
+    reasons = Counter(entry.reason for entry in store.set_aside())
+    confirmed, state = store.confirmed, store.native.state
+    # Gap markers use up sequence numbers too, also those of rows that were queued again since.
+    committed = confirmed.next - state.lost - state.set_aside
+    return {
+        "outbox": str(store.path),
+        "version": lib.SIGMOTE_OUTBOX_VERSION,
+        "stream": store.stream.hex(),
+        "rows": store.next,
+        "committed": committed,
+        "verified": committed,
+        "lost": store.lost,
+        "duplicates": repeated,
+        "pending": pending,
+        "set_aside": reasons.total(),
+        "reasons": reasons,
+        "hash": confirmed.hash.hex(),
+        "flights": [asdict(flight) for flight in store.flights()],
+        "sectors": flash.sector_count,
+        "sectors_used": logs[0].sectors + logs[1].sectors + 1,
+        "sector_size": flash.sector_size,
+    }
+
+
+def _describe(summary: dict[str, Any]) -> None:
+    output.say(
+        "{outbox}: stream {stream}, {sectors_used} of {sectors} sectors of {sector_size:,} bytes\n"
+        "{rows:,} rows: {committed:,} committed, {pending:,} pending, {set_aside:,} set aside, "
+        "{lost:,} lost".format(**summary)
+    )
+    if summary["flights"]:
+        output.table(list(summary["flights"][0]), (f.values() for f in summary["flights"]))
+    for reason, count in summary["reasons"].items():
+        output.say(f"{count:,} set aside as {reason}; --rows lists them, --requeue tries again")
+    if summary["pending"]:
+        output.note(f"Next: sigmote send --outbox {summary['outbox']}")
+
+
+@app.command()
+def outbox(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="An outbox, or a dump of its flash.")
+    ] = None,
+    outbox: OutboxFlag = None,
+    key: Annotated[Path | None, typer.Option(help="The device's key.", metavar="FILE")] = None,
+    rows: Annotated[
+        bool, typer.Option("--rows", help="Print the rows it holds, as JSON Lines for `send`.")
+    ] = False,
+    requeue: Annotated[bool, typer.Option("--requeue", help="Queue set-aside rows again.")] = False,
+    discard: Annotated[bool, typer.Option("--discard", help="Forget set-aside rows.")] = False,
+    as_json: output.Json = False,
+) -> None:
+    """Show what an outbox holds, without asking the ledger.
+
+    Example: sigmote outbox device.outbox
+    """
+    path = outbox_path(file or outbox, key)
+    if not path.is_file():
+        raise InputError(f"there is no outbox {path}; check the path, or run `sigmote send` first")
+    if requeue and discard:
+        raise InputError("--requeue and --discard exclude each other; choose one")
+    with Outbox(path, read_only=not (requeue or discard)) as store:
+        if requeue:
+            bookmarks.close(store)
+            output.note(f"Queued {store.requeue():,} rows again.")
+        if discard:
+            store.discard_aside()
+        if rows:
+            for entry in chain(store.set_aside(), store.pending()):
+                reason = {"set_aside": entry.reason} if entry.reason else {}
+                output.print_json({"sequence": entry.sequence, **entry.row.to_json(), **reason})
+        else:
+            (output.print_json if as_json else _describe)(_summary(store))

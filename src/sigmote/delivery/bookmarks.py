@@ -1,0 +1,102 @@
+"""Which files an outbox has taken in, so that sending one again adds only what is new.
+
+The list is the outbox's application note; docs/formats/outbox.md describes it.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+
+from sigmote.errors import InputError
+from sigmote.outbox import Outbox
+from sigmote.rows import Row
+
+VERSION = 1
+MAX_FILES = 256
+_DIGEST_DIGITS = 32
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    """A file of `rows` rows. Those from `skip` on were given sequence numbers from `start`."""
+
+    rows: int
+    digest: str
+    opening: str | None
+    """The digest of its first row, if that has a time."""
+    skip: int
+    start: int
+    stop: int | None = None
+    """Where its sequence numbers end; None while the outbox has taken nothing else since."""
+
+    def end(self, outbox: Outbox) -> int:
+        stop = outbox.next if self.stop is None else self.stop
+        return min(stop, self.start + self.rows - self.skip)
+
+    def stored(self, outbox: Outbox) -> int:
+        return self.skip + self.end(outbox) - self.start
+
+
+def _load(outbox: Outbox) -> list[Bookmark]:
+    if not (note := outbox.read_note()):
+        return []
+    try:
+        content = json.loads(note)
+        if content["version"] == VERSION:
+            return [Bookmark(**entry) for entry in content["files"]]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        pass
+    raise InputError(
+        f"{outbox.path} belongs to a firmware or a newer sigmote; send files through another outbox"
+    )
+
+
+def _save(outbox: Outbox, bookmarks: list[Bookmark]) -> None:
+    files = [asdict(bookmark) for bookmark in bookmarks[-MAX_FILES:]]
+    outbox.write_note(json.dumps({"version": VERSION, "files": files}).encode())
+
+
+def _closed(outbox: Outbox, bookmarks: list[Bookmark]) -> list[Bookmark]:
+    return [replace(bookmark, stop=bookmark.end(outbox)) for bookmark in bookmarks]
+
+
+def close(outbox: Outbox) -> None:
+    """Call it before adding rows that are of no file, or they would count as the last file's."""
+    if outbox.read_note().startswith(b'{"version"'):
+        bookmarks = _load(outbox)
+        if bookmarks and bookmarks[-1].stop is None:
+            _save(outbox, _closed(outbox, bookmarks))
+
+
+def _digests(rows: Iterable[Row], lengths: set[int]) -> tuple[int, dict[int, str], str | None]:
+    """The row count, the digests of the whole and of each prefix in `lengths`, and `opening`."""
+    running, found, count, opening = hashlib.sha256(), {}, 0, None
+    for count, row in enumerate(rows, 1):
+        running.update(f"{row.time_ns} {row.values!a} {row.attachment.hex()}\n".encode())
+        if count in lengths:
+            found[count] = running.hexdigest()[:_DIGEST_DIGITS]
+        if count == 1 and row.time_ns is not None:
+            opening = running.hexdigest()[:_DIGEST_DIGITS]
+    found[count] = running.hexdigest()[:_DIGEST_DIGITS]
+    return count, found, opening
+
+
+def begin(outbox: Outbox, rows: Iterable[Row], again: bool) -> Bookmark:
+    """Note that the rows from the result's `stored` on are about to be appended."""
+    known = _load(outbox)
+    count, digests, opening = _digests(rows, {bookmark.rows for bookmark in known})
+    same = [b for b in known if digests.get(b.rows) == b.digest and not again]
+    latest = same[-1] if same else None
+    if latest and latest.rows == count and (latest.stop is None or latest.stored(outbox) == count):
+        return latest
+    like = [b for b in known if opening and b.opening == opening and b.stored(outbox)]
+    if like and like[-1] not in same and not again:
+        raise InputError(
+            "the file starts like one that was sent before, but is shorter or has changed; "
+            "`sigmote audit` shows where, and --again sends all of it as new rows"
+        )
+    skip = latest.stored(outbox) if latest else 0
+    bookmark = Bookmark(count, digests[count], opening, skip, outbox.next)
+    _save(outbox, [*_closed(outbox, [b for b in known if b not in same]), bookmark])
+    return bookmark

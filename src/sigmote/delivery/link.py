@@ -1,0 +1,38 @@
+"""What a ledger hands the client: its `sigmote_link`, and the connections under it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from sigmote.errors import InputError
+from sigmote.ledgers.base import Settings
+from sigmote.native import CData
+from sigmote.transport import Connection, Options
+
+HTTP_BUFFER_SIZE = 16 << 10
+
+
+@dataclass(frozen=True)
+class NativeLink:
+    pointer: CData
+    """A `sigmote_link *`."""
+    connections: Sequence[Connection]
+    """All that it may wait on. Those of its nodes come first, in their order."""
+    keep: object
+    """Whatever `pointer` points into, so that it stays alive."""
+    max_transaction: int = 32 << 10
+    wrapper: CData | None = None
+    """A `sigmote_wrapper *` that this ledger needs around each batch of rows."""
+
+
+@contextmanager
+def connections(settings: Settings, urls: Sequence[str]) -> Iterator[list[Connection]]:
+    """One for each URL, with the settings' TLS files and authorization. None is open yet."""
+    if not urls:
+        raise InputError(
+            "no node is set; give --rpc URL, or run `sigmote chain` and `sigmote deploy` here"
+        )
+    options = Options(settings.authorization, settings.tls_ca, settings.tls_cert, settings.tls_key)
+    with ExitStack() as stack:
+        full = (url if "://" in url else f"http://{url}" for url in urls)
+        yield [stack.enter_context(Connection(url, options)) for url in full]

@@ -1,0 +1,192 @@
+"""One run of `send`: store the rows, deliver them, and say what became of them."""
+
+from __future__ import annotations
+
+import queue
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from sigmote.delivery import bookmarks
+from sigmote.delivery.client import Client, DeliveryError, Policy
+from sigmote.outbox import Outbox, OutboxFullError
+from sigmote.rows import Row
+
+if TYPE_CHECKING:
+    from sigmote.keystore import Key
+    from sigmote.ledgers import Ledger
+
+_BURST = 4096
+_LIVE_POLL_MS = 20
+
+
+@dataclass(frozen=True)
+class Report:
+    rows: int
+    """Of the input; without one, those that were pending."""
+    committed: int
+    verified: int
+    """Committed rows under a running hash that this run found equal on the ledger."""
+    lost: int
+    """Dropped from a full outbox, or found damaged."""
+    duplicates: int
+    """Rows that the ledger's stream has beyond those that the outbox numbered."""
+    pending: int
+    set_aside: int
+    sent_before: int
+    transactions: int
+    stream: str
+    problem: str | None
+    """Why delivery stopped short."""
+
+    @property
+    def ok(self) -> bool:
+        return self.verified == self.rows and not (self.problem or self.lost or self.duplicates)
+
+
+class _Run:
+    def __init__(self, outbox: Outbox, client: Client, progress: Callable[[int], None]) -> None:
+        self.outbox, self.client, self._progress = outbox, client, progress
+        self._lost_before = outbox.lost
+        self.rows = self.sent_before = 0
+        # The input's rows from `_skip` on have the sequence numbers from `_start` on.
+        self._skip, self._start = 0, outbox.next
+
+    def _stored_end(self) -> int:
+        return min(self.outbox.next, self._start + self.rows - self._skip)
+
+    def _settled(self) -> int:
+        return max(
+            0, self._skip + min(self.outbox.confirmed.next, self._stored_end()) - self._start
+        )
+
+    def _poll(self, patient: bool = False, sleep_ms: int = 1000) -> bool:
+        done = self.client.poll(patient=patient, sleep_ms=sleep_ms)
+        self._progress(self._settled())
+        return done
+
+    def _store(self, row: Row, patient: bool = False) -> None:
+        """Delivers meanwhile if the outbox is full."""
+        drained = False
+        while True:
+            try:
+                return self.outbox.stage(row)
+            except OutboxFullError:
+                if drained:
+                    raise OutboxFullError(
+                        f"{self.outbox.path} is full of set-aside rows; see `sigmote outbox --help`"
+                    ) from None
+                drained = self._poll(patient)
+
+    def drain(self) -> None:
+        self.outbox.sync()
+        self.client.flush()
+        while not self._poll():
+            pass
+
+    def take_pending(self) -> None:
+        self._start = self.outbox.confirmed.next
+        self.rows = self.sent_before = self.outbox.next - self._start
+
+    def take_file(self, rows: Iterable[Row], again: bool) -> None:
+        bookmark = bookmarks.begin(self.outbox, rows, again)
+        self.rows, self._skip, self._start = bookmark.rows, bookmark.skip, bookmark.start
+        self.sent_before = bookmark.stored(self.outbox)
+        if self.sent_before < self.rows:
+            for row in islice(rows, self.sent_before, self.rows):
+                self._store(row)
+
+    def take_live(self, rows: Iterable[Row]) -> None:
+        """Never gives up on the ledger while the input lasts."""
+        bookmarks.close(self.outbox)
+        arrivals: queue.Queue[Row | Exception | None] = queue.Queue(_BURST)
+        threading.Thread(target=_read_into, args=(arrivals, rows), daemon=True).start()
+        idle = False
+        while True:
+            burst = _take_waiting(arrivals, block=idle)
+            for item in burst:
+                if item is None:
+                    return
+                if isinstance(item, Exception):
+                    self.outbox.sync()
+                    raise item
+                self._store(item, patient=True)
+                self.rows += 1
+            if burst:
+                self.outbox.sync()
+            idle = self._poll(patient=True, sleep_ms=0 if burst else _LIVE_POLL_MS)
+
+    def report(self, problem: str | None) -> Report:
+        outbox, native = self.outbox, self.client.native
+        own = range(self._start - self._skip, self._stored_end())
+        aside = sum(entry.sequence in own for entry in outbox.set_aside())
+        lost = outbox.lost - self._lost_before
+        committed = max(0, self._settled() - aside - lost)
+        return Report(
+            rows=self.rows,
+            committed=committed,
+            verified=committed if self.client.checked else 0,
+            lost=lost,
+            duplicates=max(0, native.view.latest.next - outbox.next),
+            pending=max(0, self.rows - committed - aside - lost),
+            set_aside=aside,
+            sent_before=self.sent_before,
+            transactions=native.confirmed_batches,
+            stream=outbox.stream.hex(),
+            problem=problem,
+        )
+
+
+def _read_into(arrivals: queue.Queue[Row | Exception | None], rows: Iterable[Row]) -> None:
+    try:
+        for row in rows:
+            arrivals.put(row)
+        arrivals.put(None)
+    except Exception as error:
+        arrivals.put(error)
+
+
+def _take_waiting(
+    arrivals: queue.Queue[Row | Exception | None], block: bool
+) -> list[Row | Exception | None]:
+    burst = [arrivals.get()] if block else []
+    return burst + [arrivals.get() for _ in range(arrivals.qsize())]
+
+
+def send(
+    ledger: Ledger,
+    key: Key,
+    outbox: Outbox,
+    rows: Iterable[Row] | None = None,
+    policy: Policy | None = None,
+    *,
+    live: bool = False,
+    again: bool = False,
+    progress: Callable[[int], None] = lambda settled: None,
+    notify: Callable[[str], None] = lambda message: None,
+) -> Report:
+    """Deliver what `outbox` holds, and `rows`. A held-up delivery is reported, not raised.
+
+    Unless `live`, `rows` is read twice, and those that this outbox took in before are skipped.
+    """
+    policy = policy or Policy()
+    with (
+        ledger.link(key, policy.confirmations) as link,
+        closing(Client(outbox, link, policy, notify)) as client,
+    ):
+        run = _Run(outbox, client, progress)
+        try:
+            if rows is None:
+                run.take_pending()
+            elif live:
+                run.take_live(rows)
+            else:
+                run.take_file(rows, again)
+            run.drain()
+        except DeliveryError as error:
+            outbox.sync()
+            return run.report(str(error))
+        return run.report(None)
