@@ -30,6 +30,7 @@ File = Annotated[
 ]
 
 _PREVIEW_ROWS = 10
+_ROWS_A_WRITE = 500
 _MAX_HEADING = 16
 
 
@@ -138,5 +139,6 @@ def show(file: File, reading: Options, as_json: output.Json = False) -> None:
         if not as_json:
             _preview(rows)
             return
-        for row in rows:
-            print(json.dumps(row.to_json()), flush=rows.live)
+        lines = (json.dumps(row.to_json()) for row in rows)
+        while block := list(islice(lines, 1 if rows.live else _ROWS_A_WRITE)):
+            print("\n".join(block), flush=True)

@@ -59,7 +59,7 @@ class Readings:
 
     def _check(self, progress: Callable[[int], None]) -> None:
         count = 0
-        for count, _ in enumerate(self.numbered(), 1):
+        for count, _ in enumerate(self._layout.checked(self._source.all_lines()), 1):
             if count % _PROGRESS_ROWS == 0:
                 progress(count)
         if not count:

@@ -57,6 +57,5 @@ def names_a_time(heading: str) -> bool:
 
 def are_row_numbers(cells: list[str]) -> bool:
     """Whole numbers without a repeat: a sorted or filtered table keeps its old row numbers."""
-    texts = [cell.strip() for cell in cells]
-    whole = all(text.isascii() and text.isdigit() and len(text) <= 8 for text in texts)
-    return whole and len(set(texts)) == len(texts)
+    whole = all(re.fullmatch(r"\d{1,8}(?:[.,]0)?", cell.strip()) for cell in cells)
+    return whole and len(set(cells)) == len(cells)

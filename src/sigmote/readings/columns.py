@@ -15,11 +15,16 @@ from sigmote.rows import MAX_CHANNELS, MAX_NAME_BYTES
 _ROW_NUMBER = re.compile(r"|#|no\.|unnamed: 0|\.\.\.1", re.IGNORECASE)
 _CALENDAR = ("year", "month", "day", "hour", "minute", "second")
 _DURATION = re.compile(r"\b(?:[mun]?s|secs?|seconds|millis|min|minutes|h|hours|elapsed|up|run)\b")
+_REMARKS = re.compile(r"(?:remarks?|comments?|notes?|description|bemerkung(?:en)?|kommentar)")
 _INVISIBLE = re.compile("[\u200b\ufeff]")
 
 
 def _tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", name)).split())
+
+
+def _is_label(cell: str) -> bool:
+    return kind(cell) is Kind.TEXT and cell.strip()[:1].isalpha()
 
 
 class Columns:
@@ -37,6 +42,9 @@ class Columns:
         self.channels: dict[int, str] = {}
         self.blank: list[int] = []
         """Columns with no heading and, so far, no value, as a trailing separator makes."""
+        self.labels: dict[int, str] = {}
+        """Columns that hold the same text in every row, such as a logger's name."""
+        self.remarks: list[int] = []
         self.width = 0
         self.extend()
         if not self.channels and table.fixed_time_column is None:
@@ -103,7 +111,8 @@ class Columns:
                 return [column]
         # Unreadable or empty, but headed as the time: its cells get the errors of a time.
         plain = ("time", "date", "timestamp", "datetime", "date time")
-        return [c for c in timely if words(names[c]) in plain and kinds[c] is not Kind.NUMBER][:1]
+        unread = [column for column in timely if kinds[column] in (Kind.TEXT, Kind.EMPTY)]
+        return [column for column in unread if words(names[column]) in plain][:1]
 
     def _compact(self, column: int) -> bool:
         """Such as 20240131 or 20240131235900."""
@@ -145,8 +154,12 @@ class Columns:
                 self.blank.append(column)
             elif self._is_row_number(column, name, values):
                 self._left_out[column] = "row numbers"
+            elif _REMARKS.fullmatch(words(name)) and usual_kind(values) is not Kind.NUMBER:
+                self._left_out[column] = "remarks"
+                self.remarks.append(column)
+            elif values and all(kind(cell) is not Kind.NUMBER for cell in values):
+                self._take_text(column, values)
             else:
-                self._refuse_text(column, name, values)
                 self.add_channel(column)
         self.width = len(self._table.names)
 
@@ -156,16 +169,26 @@ class Columns:
             column == 0 and headed and bool(_ROW_NUMBER.fullmatch(name)) and are_row_numbers(values)
         )
 
-    def _refuse_text(self, column: int, name: str, values: list[str]) -> None:
-        if len(values) < 2 or any(kind(cell) is Kind.NUMBER for cell in values):
-            return
-        line = next(line for line, cells in self._sample if cells[column:][:1] == values[:1])
-        flag = f"--ignore {shlex.quote(name or str(column + 1))}"
+    def _take_text(self, column: int, values: list[str]) -> None:
+        """Text that differs from row to row may say what a value means, so the user decides."""
+        if len(set(values)) == 1 and _is_label(values[0]) and len(values) == len(self._sample):
+            self._left_out[column] = "the same text in every row"
+            self.labels[column] = values[0]
+        elif len(values) == 1 and kind(values[0]) is Kind.TEXT:
+            self.add_channel(column)  # More likely one bad value than a column of text.
+        else:
+            line = next(line for line, cells in self._sample if cells[column:][:1] == values[:1])
+            problem = self.why_not_a_channel(column, values[0])
+            raise self._report.error(problem, line, self._table.place(column))
+
+    def why_not_a_channel(self, column: int, cell: str) -> str:
+        flag = f"--ignore {shlex.quote(_tidy(self._table.names[column]) or str(column + 1))}"
         remedy = {
             Kind.DATE: f"a second time; leave it out with {flag}, or choose it with --time-column",
             Kind.CLOCK: f"a time of day without a date; add the date, or leave it out with {flag}",
-        }.get(kind(values[0]), f"text, and a channel holds numbers; leave it out with {flag}")
-        raise self._report.error(f"{quote(values[0])} is {remedy}", line, self._table.place(column))
+            Kind.NUMBER: "a number below text; name that text with --missing",
+        }.get(kind(cell), f"text, and a channel holds numbers; leave the column out with {flag}")
+        return f"{quote(cell)} is {remedy}"
 
     def add_channel(self, column: int) -> None:
         wanted = name = _tidy(self._table.names[column]) or f"column_{column + 1}"

@@ -36,7 +36,7 @@ _FILLER = re.compile(r"(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de|at)\b")
 _DATE_GAP = re.compile(r"[-/., 年月日]+")
 _COMPACT_DATE = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)", re.ASCII)
 _COMPACT_TIME = re.compile(r"^((?:19|20)\d{6})[T_ -]?(\d\d)(\d\d)(\d\d)?(?!\d)", re.ASCII)
-_DOTTED_TIME = re.compile(r"(?<=\d[ T_])(\d\d?)([.h-])(\d\d)(?:\2(\d\d))?(?=$|[ Z+.])", re.ASCII)
+_DOTTED_TIME = re.compile(r"(?<=[\d,][ T_])(\d\d?)([.h-])(\d\d)(?:\2(\d\d))?(?=$|[ Z+.])", re.ASCII)
 _ISO = re.compile(r"(\d{4}-\d\d-\d\d)[T ]([01]\d|2[0-3]):([0-5]\d):([0-5]\d)(Z?)", re.ASCII)
 _CLOCK = re.compile(
     r"(?<![\d:])(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: ?([ap])\.? ?m\b\.?)?", re.A | re.I
@@ -137,9 +137,8 @@ def _clock_ns(clock: re.Match[str]) -> int | None:
 
 
 def _with_colons(text: str) -> str:
+    text = re.sub(r"(?<=\d{4}):(?=\d\d:\d\d)", " ", text)  # As SAS and web servers write it.
     text = _COMPACT_TIME.sub(lambda t: f"{t[1]} {t[2]}:{t[3]}:{t[4] or '00'}", text)
-    if ":" in text:
-        return text
     return _DOTTED_TIME.sub(lambda t: f"{t[1]}:{t[3]}:{t[4] or '00'}", text)
 
 
@@ -151,16 +150,19 @@ def split(cell: str) -> Written | None:
     if len(cell) > _MAX_LENGTH:
         return None
     text = " ".join(unwrap(cell).split())
-    if days_by_order(text) is not None:
-        return Written(text, 0, "")
-    text = _with_colons(text)
-    clock = _CLOCK.search(text)
+    if not (clock := _CLOCK.search(text)):
+        if days_by_order(text) is not None:
+            return Written(text, 0, "")
+        clock = _CLOCK.search(text := _with_colons(text))
     if not clock or (clock_ns := _clock_ns(clock)) is None:
         return None
-    day, zone = text[: clock.start()].rstrip(" ,Tt_-:@"), text[clock.end() :].strip(" ,")
+    day, zone = (
+        text[: clock.start()].removesuffix(" at ").rstrip(" ,Tt_-:@"),
+        text[clock.end() :].strip(" ,"),
+    )
     if not day and days_by_order(zone) is not None:
         day, zone = zone, ""
-    elif day and (year_last := _YEAR_LAST.fullmatch(zone)):  # As C's ctime() writes it.
+    elif day and zone and (year_last := _YEAR_LAST.fullmatch(zone)):  # As C's ctime() writes it.
         day, zone = f"{day} {year_last[2]}", year_last[1]
     zone = "Z" if zone == "z" else zone
     if (zone and not _ZONE.fullmatch(zone)) or (day and days_by_order(day) is None):

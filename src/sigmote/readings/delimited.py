@@ -7,7 +7,7 @@ from itertools import dropwhile
 from sigmote.readings import header, separators
 from sigmote.readings.cells import Kind, are_row_numbers, kind, names_a_time, usual_kind
 from sigmote.readings.options import Options
-from sigmote.readings.report import Report, quote
+from sigmote.readings.report import NoRowsError, Report, quote
 from sigmote.readings.source import Lines, Source
 from sigmote.readings.table import Record, Table
 
@@ -35,12 +35,20 @@ class Delimited(Table):
             self._separator = hint or separators.detect(sample, options.header_line)
         records = list(separators.records(sample, self._separator))
         found = header.find(records, options.header_line)
+        if not found and options.header_line:
+            raise NoRowsError(f"{report.name} has no readings below --header-line; check that flag")
         if not found:
             raise report.no_rows()
         if options.header_line and not found.names:
             raise report.error("is blank; give --header-line the line of the headings", found.line)
         self._header = found
+        full = [cells for _, cells in found.data if len(cells) == found.width]
+        self._columns = list(zip(*full, strict=True))
+        self._kinds = [usual_kind(column) for column in self._columns]
+        self._text_columns = {i for i, usual in enumerate(self._kinds) if usual is Kind.TEXT}
         self._split_time: int | None = None
+        """Where a space, being the separator, has split a date from its time of day."""
+        self._short_rows_seen = False
         self._above = [r for r in records if r[0] < found.data[0][0] and r[0] != found.line]
         self.names = self._align_names()
         self.units = found.units
@@ -55,8 +63,7 @@ class Delimited(Table):
             return [""] * width
         if len(names) != width - 1:
             return names
-        columns = list(zip(*(c for _, c in self._header.data if len(c) == width), strict=True))
-        kinds = [usual_kind(column) for column in columns]
+        columns, kinds = self._columns, self._kinds
         dated = kinds.index(Kind.DATE) if Kind.DATE in kinds else None
         if self._separator == " " and dated is not None and Kind.CLOCK in kinds[dated:][:2]:
             self._split_time = dated
@@ -104,17 +111,17 @@ class Delimited(Table):
         return cells == self._header.names or any(cells == above for _, above in self._above)
 
     def _may_be_footer(self, cells: list[str], in_footer: bool) -> bool:
-        label = next(cell for cell in cells if cell.strip())
+        column, label = next((i, cell) for i, cell in enumerate(cells) if cell.strip())
         if kind(label) is not Kind.TEXT:
             return False
-        if len(cells) >= len(self.names) and any(kind(cell) is Kind.DATE for cell in cells[1:]):
-            return self._is_summary(label) and kind(self._header.data[0][1][0]) is not Kind.TEXT
+        short = len(cells) < len(self.names)
+        if column in self._text_columns and not short and all(map(str.strip, cells[1:2])):
+            return False
+        if _SUMMARY.match(label):
+            return True
         if header.has_values(cells):
-            return self._is_summary(label) or (in_footer and len(cells) < len(self.names))
-        return len(self.names) > 1 or " " in label.strip() or self._is_summary(label)
-
-    def _is_summary(self, label: str) -> bool:
-        return _SUMMARY.match(label) is not None
+            return in_footer and short
+        return len(self.names) > 1 or " " in label.strip()
 
     def _fit_width(self, line: int, cells: list[str]) -> bool:
         """Pad or trim `cells` where that is safe."""

@@ -9,7 +9,7 @@ from sigmote.readings.numbers import UNIT
 from sigmote.readings.table import Record
 
 # Not a spreadsheet's #N/A, #DIV/0! or ####, which are cells of a row.
-COMMENT = re.compile(r'\s*"?(?:#(?!N/?[AV]\b|[A-Z/0]+[!?]|#{3,}\s*[,;\t|]\s*[\d-])|//)')
+COMMENT = re.compile(r'\s*"?(?:#(?!N/?[AV]\b|[A-Z/0]+[!?]|#{3,}\s*[,;\t|]\s*[\d-])|//|```)')
 
 _UNIT_CELL = re.compile(rf"[\[(].*[\])]|{UNIT}|.*(?i:yy|hh:mm).*|(?i:units?)|TS|RN|Avg|Smp|-+")
 
@@ -114,9 +114,11 @@ def _best_heading(records: list[Record], kinds: list[Kind]) -> int | None:
 
 
 def _is_units(cells: list[str]) -> bool:
-    """Such as "°C, %, 1": no date, and more words than numbers."""
+    """Such as "°C, %, 1" or "-, -": no date, and more words than numbers."""
     kinds = Counter(kind(cell) for cell in cells)
     words = kinds[Kind.TEXT]
+    if not has_values(cells):
+        return words > 0 or any(cell.strip().startswith("-") for cell in cells)
     return words > kinds[Kind.NUMBER] and not kinds[Kind.DATE] and not kinds[Kind.CLOCK]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from sigmote.readings.cells import names_a_time
 from sigmote.readings.header import COMMENT
 from sigmote.readings.report import Report, quote
-from sigmote.readings.source import Lines
+from sigmote.readings.source import MAX_LINE, Lines
 from sigmote.readings.table import Record, Table
 
 MAX_DEPTH = 8
@@ -36,7 +36,7 @@ def _flatten(item: dict[str, Any], depth: int = 1) -> dict[str, str]:
     pairs: list[tuple[str, str]] = []
     for key, value in item.items():
         if isinstance(value, str):
-            pairs.append((key, value))
+            pairs.append((key, value.replace("\n", " ")))
         elif isinstance(value, dict | list):
             inner = value if isinstance(value, dict) else {str(i): v for i, v in enumerate(value)}
             pairs += [(f"{key}.{name}", text) for name, text in _flatten(inner, depth + 1).items()]
@@ -45,28 +45,41 @@ def _flatten(item: dict[str, Any], depth: int = 1) -> dict[str, str]:
     return _unique(pairs)
 
 
-def _objects(lines: Lines, report: Report) -> Iterator[tuple[int, dict[str, Any]]]:
+def _texts(lines: Lines) -> Lines:
+    """Each line without the brackets and commas of an array; an indented object as one line."""
+    start, held, closing = 0, "", ""
     for line, text in lines:
-        # An array that was written with an object on each line reads the same.
         bare = text.strip().removeprefix("[").removesuffix("]").strip().removesuffix(",")
-        if not bare or COMMENT.match(bare):
-            continue
+        if held:
+            held += text
+            if text.startswith(closing) or len(held) > MAX_LINE:
+                yield start, held.rstrip(" ],")
+                held = ""
+        elif bare == "{":
+            start, held, closing = line, bare, text[: len(text) - len(text.lstrip())] + "}"
+        elif bare and not COMMENT.match(bare):
+            yield line, text.rstrip() if bare == text.strip() else bare
+    if held:
+        yield start, held
+
+
+def _objects(lines: Lines, report: Report) -> Iterator[tuple[int, dict[str, Any]]]:
+    for line, text in _texts(lines):
         column = ""
         try:
-            item = _decode(bare)
-            if isinstance(item, dict):
-                yield line, item
+            items = _decode(f"[{text}]")
+            if all(isinstance(item, dict) for item in items):
+                yield from ((line, item) for item in items)
                 continue
             problem = "it is not an object"
         except json.JSONDecodeError as error:
-            problem, column = error.msg, f"column {text.index(bare) + error.colno}"
+            problem, column = error.msg, f"column {error.pos}"
         except ValueError as error:
             problem = str(error)
         except RecursionError:
             problem = f"it is nested over {MAX_DEPTH} deep"
         report.bad_row(
-            f"is not a row of JSON Lines: {problem}; write one whole object on each line,"
-            " as jq -c '.[]' does for an array",
+            f"is not a row of JSON Lines: {problem}; write one whole object on each line",
             line,
             column,
         )

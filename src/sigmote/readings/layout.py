@@ -1,6 +1,7 @@
 """Works out how a file is written, and turns its records into rows."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from itertools import islice
 
 from sigmote.readings import dates, times, zones
@@ -14,6 +15,8 @@ from sigmote.readings.report import CellError, Report
 from sigmote.readings.source import Lines, Source
 from sigmote.readings.table import SAMPLE_LINES, Record, Table
 from sigmote.rows import Row
+
+Values = list[Decimal | None]
 
 _FORMATS = {
     "s": "seconds since 1970",
@@ -95,8 +98,9 @@ class Layout:
         for line, cells in self._records():
             if self._numbers.mark:
                 return
-            for column in self.columns.channels:
-                self._numbers.observe(cells[column], line)
+            own = [cells[column] for column in self.columns.channels]
+            for cell in () if self._numbers.are_plain(own) else own:
+                self._numbers.observe(cell, line)
 
     def _describe(self) -> None:
         facts, columns = self._report.facts, self.columns
@@ -110,24 +114,38 @@ class Layout:
             facts["Left out"] = left_out
 
     def rows(self, lines: Lines) -> Iterator[tuple[int, Row]]:
-        columns, read_number = self.columns, self._numbers.read
-        clock = times.Times(self._options, columns.time_format, self._zone)
-        clock.use_order(*self._orders)
+        for line, time_ns, plain, values in self.checked(lines):
+            pairs = zip(
+                self.columns.channels.values(),
+                values or self._numbers.read_plain(plain),
+                strict=True,
+            )
+            yield line, Row(time_ns, dict(pairs))
+
+    def checked(self, lines: Lines) -> Iterator[tuple[int, int | None, list[str], Values]]:
+        """Line, time, and the channels' cells; their values too, unless the cells are plain."""
+        columns, numbers = self.columns, self._numbers
+        clock = times.Times(self._options, columns.time_format, self._zone, self._orders)
+        for column in [*columns.remarks, *columns.labels]:
+            self._report.warn(f"left out {self._table.place(column)}, which holds text")
         for line, cells in self._table.records(lines):
             if columns.blank or len(cells) > columns.width:
                 self._take_in_new_columns(cells)
-            values = {}
+            own = [cells[column] for column in columns.channels]
+            time_ns, values = None, []
             try:
-                time_ns = None
                 if columns.time:
                     column, text = columns.time[0], columns.time_text(cells)
-                    time_ns = None if self._numbers.is_missing(text) else clock.read(text)
-                for column, name in columns.channels.items():
-                    values[name] = read_number(cells[column], line, column)
+                    time_ns = None if numbers.is_missing(text) else clock.read(text)
+                for column in () if numbers.are_plain(own) else columns.channels:
+                    values.append(numbers.read(cells[column], line, column))
+                for column, label in columns.labels.items():
+                    if cells[column] != label and not numbers.is_missing(cells[column]):
+                        raise CellError(columns.why_not_a_channel(column, cells[column]))
             except CellError as error:
                 self._report.bad_row(str(error), line, self._table.place(column))
             else:
-                yield line, Row(time_ns, values)
+                yield line, time_ns, own, values
 
     def _take_in_new_columns(self, cells: list[str]) -> None:
         self.columns.extend()

@@ -23,6 +23,7 @@ _MARKS = {"point": ".", "comma": ","}
 _NAMES = {".": "point", ",": "comma"}
 _MAX_LENGTH = 300
 _WITH_UNIT = re.compile(rf"(.*\d) ?({UNIT})")
+_ACCOUNTING_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 _SPELLINGS = str.maketrans({"\u2212": "-", "\u2013": "-", "\u2019": "'"})
 
 
@@ -33,12 +34,16 @@ def _grammar(mark: str, other: str) -> re.Pattern[str]:
 
 
 _GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
-# Short enough to be within the limits whatever its digits, and not a negative zero.
+# Cells, each ended by a line feed, that are empty or need no care: short enough to be within the
+# limits whatever their digits, and no negative zero.
 _PLAIN = {
-    mark: re.compile(rf"(?:-(?=.*[1-9]))?(?=.{{1,19}}$)\d{{1,18}}(?:[{mark}]\d+)?", re.ASCII)
+    mark: re.compile(
+        rf"(?:(?:(?:-(?=[0{mark}]*+[1-9]))?(?=.{{1,19}}+\n)\d{{1,18}}+(?:[{mark}]\d++)?+)?\n)*+",
+        re.ASCII,
+    )
     for mark in ".,"
 }
-_INTEGER = re.compile(r"\d{1,18}", re.ASCII)
+_WHOLE = re.compile(r"(?:(?:-(?!0)\d)?\d{0,17}+\n)*+", re.ASCII)
 
 
 def unwrap(cell: str) -> str:
@@ -58,6 +63,8 @@ def _split(cell: str) -> tuple[str, str]:
     number, unit = with_unit.groups() if with_unit else (text, "")
     if not number.isascii() and not any(unicodedata.category(c) == "No" for c in number):
         number = unicodedata.normalize("NFKC", number).translate(_SPELLINGS)
+    if negative := _ACCOUNTING_NEGATIVE.fullmatch(number):
+        number = f"-{negative[1] or negative[2]}"
     return number, unit
 
 
@@ -78,7 +85,7 @@ class Numbers:
     def __init__(self, options: Options) -> None:
         self.mark: str | None = None
         self.reason = ""
-        self._plain = _INTEGER.fullmatch
+        self._plain = _WHOLE.fullmatch
         self._missing = MISSING | {mark.strip().lower() for mark in options.missing}
         self._missing_numbers = {
             _decimal(_split(text)[0], possible_marks(text)[0])
@@ -86,6 +93,7 @@ class Numbers:
             if possible_marks(text)
         }
         self._rounding = Context(options.digits) if options.digits else None
+        self._adjusts = bool(self._missing_numbers or self._rounding)
         self._units: dict[int, str] = {}
         self.usual_mark: str | None = "."
         """How to read 1.234 when nothing else in the file shows the mark."""
@@ -108,14 +116,25 @@ class Numbers:
     def _settle(self, mark: str, reason: str) -> None:
         self.mark, self.reason, self._plain = mark, reason, _PLAIN[mark].fullmatch
 
+    def are_plain(self, cells: list[str]) -> bool:
+        """Whether a row's cells are all surely valid. One match a row is what makes files quick."""
+        return self._plain("\n".join(cells) + "\n") is not None
+
+    def read_plain(self, cells: list[str]) -> list[Decimal | None]:
+        if self.mark == ",":
+            cells = [cell.replace(",", ".") for cell in cells]
+        values = [Decimal(cell) if cell else None for cell in cells]
+        return list(map(self._adjust, values)) if self._adjusts else values
+
     def read(self, cell: str, line: int, column: int) -> Decimal | None:
-        if self._plain(cell):
-            value = Decimal(cell.replace(",", "."))
-        elif not cell or self.is_missing(cell):
+        if self.are_plain([cell.strip()]):
+            return self.read_plain([cell.strip()])[0]
+        if self.is_missing(cell):
             return None
-        else:
-            value = self._read_unusual(cell, line, column)
-        if self._missing_numbers and value in self._missing_numbers:
+        return self._adjust(self._read_unusual(cell, line, column))
+
+    def _adjust(self, value: Decimal | None) -> Decimal | None:
+        if value is None or value in self._missing_numbers:
             return None
         return self._rounding.plus(value) if self._rounding else value
 

@@ -101,12 +101,16 @@ def detect(lines: list[tuple[int, str]], header_line: int | None) -> str:
     plain = [text for _, text in lines if not header.COMMENT.match(text)]
     votes = Counter(separator for text in plain[-_VOTING_LINES:] for separator in _vote(text))
     most = max(votes.values(), default=0)
-    leaders = [separator for separator in NAMES if votes[separator] >= 0.6 * most]
+    # Spaces explain parts of an unreadable date, so a mark that is in the data always competes.
+    marks = {mark for mark in ",;\t|" if plain and mark in plain[-1]}
+    voted = {separator for separator in NAMES if votes[separator] >= 0.6 * most}
+    leaders = [separator for separator in NAMES if separator in voted | marks]
 
     def merit(separator: str) -> tuple[bool, bool, int]:
         found = header.find(list(records(lines, separator)), header_line)
         if not found:
             return False, False, 0
-        return len(found.names) == found.width, bool(found.names), votes[separator]
+        fits = len(found.names) == found.width
+        return fits, bool(found.names) and separator in voted, votes[separator]
 
     return leaders[0] if len(leaders) == 1 else max(leaders, key=merit)

@@ -18,9 +18,9 @@ Lines = Iterator[tuple[int, str]]
 
 _CHUNK = 1 << 16
 _QUIET_SECONDS = 0.05
-_LINE_END = re.compile(r"\r\n|\r|\n")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _PADDING = "\ufeff\x00\x1a"  # The mark of a joined file, unwritten flash, DOS's end of file.
+_ASCII_PADDING = re.compile("[\x00\x1a]")
 _BYTE_ORDER_MARKS = (
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
@@ -94,10 +94,13 @@ class Source:
             # A line is given out at its CR, so the LF of a CRLF may come with the next chunk.
             fresh = text.removeprefix("\n") if after_return else text
             after_return = text.endswith("\r")
-            *lines, rest = _LINE_END.split(rest + fresh)
-            for line in lines:
-                number += 1
-                yield number, self._tidy(line, number)
+            *lines, rest = (rest + fresh).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+            if text.isascii() and not _ASCII_PADDING.search(text) and lines:
+                lines[0] = self._tidy(lines[0], number + 1)  # It began in an earlier chunk.
+                yield from enumerate(lines, number + 1)
+            else:
+                yield from ((n, self._tidy(line, n)) for n, line in enumerate(lines, number + 1))
+            number += len(lines)
             self._check_length(rest, number + 1)
         if rest and to_the_end:
             self.cut_line = number + 1

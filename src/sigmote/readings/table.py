@@ -9,7 +9,7 @@ SAMPLE_LINES = 300
 """The layout of a file is worked out from this many lines, not counting blank ones."""
 
 Record = tuple[int, list[str]]
-"""A line's number and its cells."""
+"""A line's number and its cells, none of which holds a line feed."""
 
 
 class Table(ABC):

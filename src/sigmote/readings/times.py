@@ -21,17 +21,20 @@ _SERIALS = (32874, 73051)  # 1990 to 2100.
 _SECONDS = (631152000, 4102444800)  # The same years.
 
 
-def count(cell: str) -> Fraction | None:
+def count(cell: str) -> Fraction | int | None:
     text = unwrap(cell)
-    return Fraction(text.replace(",", ".")) if _COUNT.fullmatch(text) else None
+    if not _COUNT.fullmatch(text):
+        return None
+    return int(text) if text.isdigit() else Fraction(text.replace(",", "."))
 
 
-def format_of_count(value: Fraction) -> str | None:
+def format_of_count(value: Fraction | int) -> str | None:
     """The one way in which a number is a time between 1990 and 2100, if there is one."""
+    whole = int(value)
     for name, unit in UNITS.items():
-        if _SECONDS[0] <= value * unit / SECOND < _SECONDS[1]:
+        if _SECONDS[0] <= whole * unit // SECOND < _SECONDS[1]:
             return name
-    return SERIAL if _SERIALS[0] <= value < _SERIALS[1] else None
+    return SERIAL if _SERIALS[0] <= whole < _SERIALS[1] else None
 
 
 def ambiguous_date(text: str, orders: tuple[DateOrder, ...] = dates.ORDERS) -> str:
@@ -44,9 +47,9 @@ def ambiguous_date(text: str, orders: tuple[DateOrder, ...] = dates.ORDERS) -> s
     return f"the date {quote(text)} is ambiguous: pass {', or '.join(choices)}"
 
 
-def _serial_ns(value: Fraction, cell: str) -> int:
+def _serial_ns(value: Fraction | int, cell: str) -> int:
     """A day's fraction is inexact: take the whole second if it prints so, else the millisecond."""
-    exact = (value - _SERIAL_OF_1970) * DAY
+    exact = Fraction(value - _SERIAL_OF_1970) * DAY
     decimals = len(re.split("[.,]", unwrap(cell) + ".")[1])
     second = round(exact / SECOND) * SECOND
     return second if abs(second - exact) <= DAY / 10**decimals / 2 else round(exact / 10**6) * 10**6
@@ -55,19 +58,17 @@ def _serial_ns(value: Fraction, cell: str) -> int:
 class Times:
     """One pass over the time column."""
 
-    def __init__(self, options: Options, form: str | None, zone: str | None) -> None:
+    def __init__(
+        self, options: Options, form: str | None, zone: str | None, orders: tuple[DateOrder, ...]
+    ) -> None:
         if form and form not in UNITS and form != SERIAL and "%" not in form:
             raise InputError(
                 f"--time-format {form} is unknown; give s, ms, us, ns, serial,"
                 " or a pattern such as '%d.%m.%Y %H:%M'"
             )
-        self._form, self._options = form, options
-        self._orders: tuple[DateOrder, ...] = dates.ORDERS
+        self._form, self._options, self._orders = form, options, orders
         self._clock = zones.LocalClock(zones.named(zone) if zone else UTC, options.fold)
         self._date, self._day_ns = "", 0
-
-    def use_order(self, *orders: DateOrder) -> None:
-        self._orders = orders
 
     def read(self, cell: str) -> int:
         if not self._form:
