@@ -18,11 +18,12 @@ static sigmote_eth_tx example(void) {
 }
 
 static size_t sign_and_write(const sigmote_eth_tx *tx) {
-    sigmote_signature signature;
-    sigmote_sink sink = sigmote_sink_buffer(raw, sizeof raw);
-    CHECK_OK(sigmote_eth_tx_sign(&device.key, &signature, tx));
-    CHECK_OK(sigmote_eth_tx_write(&sink, tx, &signature));
-    return sink.size;
+    size_t size = 50;
+    CHECK_STATUS(sigmote_eth_tx_sign_into(&device.key, raw, &size, tx), SIGMOTE_ERR_SPACE);
+    CHECK(size == 0);
+    size = sizeof raw;
+    CHECK_OK(sigmote_eth_tx_sign_into(&device.key, raw, &size, tx));
+    return size;
 }
 
 static void check_round_trip(const sigmote_eth_tx *tx) {
@@ -111,10 +112,10 @@ static sigmote_status sign_on_second_call(sigmote_key *key, sigmote_signature *o
 static void a_slow_provider_is_asked_again(void) {
     sigmote_key slow = {.curve = SIGMOTE_SECP256K1, .sign_digest = sign_on_second_call};
     sigmote_eth_tx tx = example();
-    sigmote_signature signature;
-    CHECK_STATUS(sigmote_eth_tx_sign(&slow, &signature, &tx), SIGMOTE_PENDING);
-    CHECK_OK(sigmote_eth_tx_sign(&slow, &signature, &tx));
-    CHECK_HEX(signature.r, 4, "28ef6134");
+    size_t size = sizeof raw;
+    CHECK_STATUS(sigmote_eth_tx_sign_into(&slow, raw, &size, &tx), SIGMOTE_PENDING);
+    CHECK_OK(sigmote_eth_tx_sign_into(&slow, raw, &size, &tx));
+    CHECK_HEX(raw + size - 4, 4, "6a3b6d83");
 }
 
 int main(void) {

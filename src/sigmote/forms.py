@@ -5,6 +5,7 @@ Each function takes the value and a name for it, with which any error opens.
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from sigmote.errors import InputError, InputTypeError
@@ -30,6 +31,8 @@ def wrong_type(name: str, wanted: str, value: object) -> InputTypeError:
 
 def to_number(value: object, name: str, bits: int) -> int:
     """An unsigned number, from an int or from hex digits after 0x."""
+    if type(value) is int and not value >> bits:
+        return value
     if isinstance(value, str):
         if not _HEX_NUMBER.fullmatch(value):
             raise InputTypeError(f"{name} must be an int or 0x and hex digits, not {shown(value)}")
@@ -62,8 +65,12 @@ def to_bytes(value: object, name: str, size: int | None = None) -> bytes:
 
 def to_address(value: object, name: str) -> bytes:
     """20 bytes, from bytes or from hex digits that are all of one case or carry their checksum."""
-    if not isinstance(value, str):
-        return to_bytes(value, name, 20)
+    return _parse_address(value, name) if isinstance(value, str) else to_bytes(value, name, 20)
+
+
+# A checksum costs a hash, and a program names the same few contracts again and again.
+@lru_cache(maxsize=256)
+def _parse_address(value: str, name: str) -> bytes:
     text = value.encode(errors="replace")
     address = ffi.new("uint8_t[20]")
     status = lib.sigmote_eth_address_parse(address, text, len(text))

@@ -51,6 +51,11 @@ sigmote_status sigmote_eth_tx_sign(sigmote_key *key, sigmote_signature *signatur
 sigmote_status sigmote_eth_tx_write(sigmote_sink *sink, const sigmote_eth_tx *tx,
                                     const sigmote_signature *signature);
 
+/* Signs and writes in one step, where the whole transaction fits in RAM. `*size` is the room in
+ * `out` before, and the size of the transaction after SIGMOTE_OK. May answer SIGMOTE_PENDING. */
+sigmote_status sigmote_eth_tx_sign_into(sigmote_key *key, uint8_t *out, size_t *size,
+                                        const sigmote_eth_tx *tx);
+
 /* The hash by which nodes know the signed transaction. */
 sigmote_status sigmote_eth_tx_hash(uint8_t out[32], const sigmote_eth_tx *tx,
                                    const sigmote_signature *signature);

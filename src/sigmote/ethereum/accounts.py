@@ -6,18 +6,24 @@ from sigmote import ecdsa
 from sigmote.forms import BYTES, checksum_address, to_address, to_bytes, to_number, wrong_type
 from sigmote.native import CData, check, ffi, lib
 
-# 32 bytes, or their hex digits.
-PrivateKey: TypeAlias = bytes | bytearray | str
+# 32 bytes, their hex digits, or their number.
+PrivateKey: TypeAlias = bytes | bytearray | str | int
+
+
+def _secret(key: PrivateKey) -> bytes:
+    if type(key) is int and 0 <= key < 1 << 256:
+        return key.to_bytes(32)
+    return to_bytes(key, "the private key", 32)
 
 
 def signer(key: PrivateKey) -> CData:
     """A `sigmote_software_key *` that can sign, but does not know its public key."""
-    return ecdsa.software_key("secp256k1", to_bytes(key, "the private key", 32), sign_only=True)
+    return ecdsa.software_key("secp256k1", _secret(key), sign_only=True)
 
 
 def address(key: PrivateKey) -> str:
     """The address of a private key, with its checksum."""
-    return public_key_address(ecdsa.public_key("secp256k1", to_bytes(key, "the private key", 32)))
+    return public_key_address(ecdsa.public_key("secp256k1", _secret(key)))
 
 
 def public_key_address(public_key: bytes | str) -> str:

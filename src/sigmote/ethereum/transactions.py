@@ -39,13 +39,12 @@ def sign_transaction(tx: Mapping[str, Any], key: PrivateKey) -> bytes:
     if "from" in tx and checksum_address(to_address(tx["from"], "from")) != address(key):
         raise InputTypeError(f"from must be the key's own address, {address(key)}")
     handle = signer(key)
-    signature = ffi.new("sigmote_signature *")
-    check(lib.sigmote_eth_tx_sign(ffi.addressof(handle, "key"), signature, native), "cannot sign")
-    return collect(
-        lambda sink: lib.sigmote_eth_tx_write(sink, native, signature),
-        "cannot encode the transaction",
-        _FIXED_SIZE + sum(map(len, memory)),
-    )
+    out = ffi.new("uint8_t[]", _FIXED_SIZE + sum(map(len, memory)))
+    size = ffi.new("size_t *", len(out))
+    status = lib.sigmote_eth_tx_sign_into(ffi.addressof(handle, "key"), out, size, native)
+    check(status, "cannot sign the transaction")
+    raw: bytes = ffi.buffer(out, size[0])[:]
+    return raw
 
 
 def signing_hash(tx: Mapping[str, Any]) -> bytes:
@@ -120,31 +119,30 @@ def _check_fields(tx: Mapping[str, Any], kind: int) -> None:
 
 def _to_native(tx: Mapping[str, Any]) -> tuple[CData, list[bytes]]:
     """A `sigmote_eth_tx *`, and the bytes that it points at, which the caller must keep."""
-    if not isinstance(tx, dict | Mapping):
+    if not isinstance(tx, (dict, Mapping)):  # The first test is much the quicker.
         raise wrong_type("the transaction", "a dict", tx)
-    native = ffi.new("sigmote_eth_tx *")
-    native.type = kind = _type_of(tx)
+    kind = _type_of(tx)
     _check_fields(tx, kind)
-    if kind == _LEGACY and tx.get("chainId") is None:
-        native.unprotected = True
-    else:
-        native.chain_id = to_number(tx.get("chainId", 0), "chainId", 64)
-    native.nonce = to_number(tx["nonce"], "nonce", 64)
-    native.gas = to_number(tx["gas"], "gas", 64)
-    native.value.bytes = _amount(tx, "value")
-    if kind < _DYNAMIC_FEE:
-        native.max_fee.bytes = _amount(tx, "gasPrice")
-    else:
-        native.max_fee.bytes = _amount(tx, "maxFeePerGas")
-        native.priority_fee.bytes = _amount(tx, "maxPriorityFeePerGas")
-    if tx.get("to") not in (None, "", b""):
-        native.to = to_address(tx["to"], "to")
-    elif kind == _SET_CODE:
+    unprotected = kind == _LEGACY and tx.get("chainId") is None
+    create = tx.get("to") in (None, "", b"")
+    if create and kind == _SET_CODE:
         raise InputError("a type 4 transaction cannot create a contract; it needs to")
-    else:
-        native.create = True
     memory = [to_bytes(tx.get("data", b""), "data")]
-    native.data = _source(memory[-1])
+    # In the order of the struct: setting its fields one by one takes twice as long.
+    fields = (
+        0 if unprotected else to_number(tx.get("chainId", 0), "chainId", 64),
+        to_number(tx["nonce"], "nonce", 64),
+        to_number(tx["gas"], "gas", 64),
+        _amount(tx, "gasPrice" if kind < _DYNAMIC_FEE else "maxFeePerGas"),
+        _amount(tx, "maxPriorityFeePerGas"),
+        _amount(tx, "value"),
+        b"" if create else to_address(tx["to"], "to"),
+        kind,
+        create,
+        unprotected,
+        _source(memory[0]),
+    )
+    native = ffi.new("sigmote_eth_tx *", fields)
     if "accessList" in tx:
         memory.append(lists.encode_access_list(tx["accessList"]))
         native.access_list = _source(memory[-1])
@@ -154,8 +152,9 @@ def _to_native(tx: Mapping[str, Any]) -> tuple[CData, list[bytes]]:
     return native, memory
 
 
-def _amount(tx: Mapping[str, Any], name: str) -> bytes:
-    return to_number(tx.get(name, 0), name, 256).to_bytes(32)
+def _amount(tx: Mapping[str, Any], name: str) -> tuple[bytes]:
+    """The fields of a `sigmote_u256`."""
+    return (to_number(tx.get(name, 0), name, 256).to_bytes(32),)
 
 
 def _source(data: bytes) -> CData:

@@ -41,11 +41,13 @@ def typed_data_hash(message: Mapping[str, Any]) -> bytes:
     structs = _structs(message["types"])
     domain = _mapping(message["domain"], "domain")
     primary = message.get("primaryType") or _primary_type(structs)
-    if not isinstance(primary, str) or primary not in structs:
-        raise InputError(f"the primary type {shown(primary)} is not among the types")
+    if not isinstance(primary, str) or primary not in structs.keys() - {_DOMAIN}:
+        raise InputError(f"the primary type {shown(primary)} is not among the message's types")
     structs.setdefault(_DOMAIN, {k: v for k, v in _DOMAIN_MEMBERS.items() if k in domain})
     if unknown := domain.keys() - structs[_DOMAIN].keys():
         raise InputError(f"{_DOMAIN} has no member {', '.join(sorted(map(repr, unknown)))}")
+    if missing := structs[_DOMAIN].keys() - domain.keys():
+        raise InputError(f"the domain needs {', '.join(sorted(missing))}")
     out = ffi.new("uint8_t[32]")
     lib.sigmote_eip712_digest(
         out,

@@ -108,6 +108,20 @@ sigmote_status sigmote_eth_tx_sign(sigmote_key *key, sigmote_signature *signatur
     return sigmote_eth_sign_digest(key, signature, digest);
 }
 
+sigmote_status sigmote_eth_tx_sign_into(sigmote_key *key, uint8_t *out, size_t *size,
+                                        const sigmote_eth_tx *tx) {
+    sigmote_signature signature;
+    sigmote_sink sink = sigmote_sink_buffer(out, *size);
+    sigmote_status status = sigmote_eth_tx_sign(key, &signature, tx);
+    if (status == SIGMOTE_OK) {
+        status = sigmote_eth_tx_write(&sink, tx, &signature);
+    }
+    if (status != SIGMOTE_PENDING) {
+        *size = status == SIGMOTE_OK ? sink.size : 0;
+    }
+    return status;
+}
+
 sigmote_status sigmote_eth_tx_sender(uint8_t out[20], const sigmote_eth_tx *tx,
                                      const sigmote_signature *signature) {
     uint8_t digest[32];
