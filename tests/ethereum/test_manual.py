@@ -1,0 +1,10 @@
+import doctest
+
+import pytest
+
+
+@pytest.mark.parametrize("page", ["codecs.md", "ethereum.md"])
+def test_the_python_examples_run_as_shown(root, page):
+    result = doctest.testfile(str(root / "docs" / page), module_relative=False)
+    assert result.attempted > 0
+    assert result.failed == 0
