@@ -138,7 +138,7 @@ def test_a_file_is_private_and_never_overwritten(tmp_path):
     document = keystore.read(path)
     assert keystore.stated_public_key(document) == key.public_key
     with pytest.raises(InputError, match="publicKey"):
-        keystore.stated_public_key(document | {"publicKey": KEY.public_key.hex()})
+        keystore.stated_public_key(document | {"publicKey": Key.generate("p256").public_key.hex()})
     assert repr(key) == "Key(curve='p256')"
 
 

@@ -15,8 +15,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from sigmote import passwords
+from sigmote import ecdsa, hashes, passwords
 from sigmote.errors import InputError
+from sigmote.forms import checksum_address
 from sigmote.nesting import json_depth
 
 CURVES = ("secp256k1", "p256")
@@ -36,11 +37,11 @@ class Key:
     """SEC 1, uncompressed: 65 bytes."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "public_key", _public_key(self.curve, self.secret))
+        object.__setattr__(self, "public_key", ecdsa.public_key(self.curve, self.secret))
 
     @classmethod
     def generate(cls, curve: str = "secp256k1") -> Self:
-        return cls(curve, secrets.token_bytes(32))
+        return cls(curve, ecdsa.generate_key(curve))
 
     @classmethod
     def parse(cls, text: str, curve: str = "secp256k1") -> Self:
@@ -253,33 +254,7 @@ def _address(public_key: bytes) -> str:
 
 
 def _keccak(data: bytes) -> bytes:
-    from Crypto.Hash import keccak
-
-    return keccak.new(data=data, digest_bits=256).digest()
-
-
-def checksum_address(address: bytes) -> str:
-    pairs = zip(address.hex(), _keccak(address.hex().encode()).hex(), strict=False)
-    return "0x" + "".join(digit.upper() if mark >= "8" else digit for digit, mark in pairs)
-
-
-def _public_key(curve: str, secret: bytes) -> bytes:
-    try:
-        if len(secret) != 32 or curve not in CURVES:
-            raise ValueError
-        if curve == "secp256k1":
-            import coincurve
-
-            return coincurve.PrivateKey(secret).public_key.format(compressed=False)
-        from Crypto.PublicKey import ECC
-
-        return (
-            ECC.construct(curve="p256", d=int.from_bytes(secret))
-            .public_key()
-            .export_key(format="SEC1")
-        )
-    except ValueError:
-        raise InputError(f"that is not a valid {curve} key; check it") from None
+    return hashes.keccak256(data).digest()
 
 
 def _damaged(name: str) -> InputError:

@@ -1,6 +1,6 @@
 """Fixtures for local Ethereum chains, and a client that owes nothing to sigmote.
 
-`embedded`, `anvil`, `geth` and `quorum` (four QBFT validators) run once for the whole session, so
+`embedded`, `anvil`, `geth`, `quorum` (four QBFT validators) and `kubo` run once a session, so
 a test makes its own keys and contracts, and does not stop them. All but `embedded` belong in tests
 marked `system`. `ethereum_chain` is each of the first three in turn, already marked.
 """
@@ -30,6 +30,7 @@ embedded = _session_chain("embedded")
 anvil = _session_chain("anvil")
 geth = _session_chain("geth")
 quorum = _session_chain("goquorum")
+kubo = _session_chain("kubo")
 
 
 def system(value):

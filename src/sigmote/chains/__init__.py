@@ -21,6 +21,7 @@ from sigmote.keystore import Key
 NODES = {
     "ethereum": {"embedded": "embedded", "anvil": "anvil", "geth": "geth"},
     "quorum": {"goquorum": "goquorum"},
+    "ipfs": {"kubo": "kubo"},
 }
 
 CHAIN_ID = 1337

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import rlp  # type: ignore[import-untyped]
-
-from sigmote import toolchain
+from sigmote import rlp, toolchain
 from sigmote.chains import CHAIN_ID, DEVELOPMENT_BALANCE, DEVELOPMENT_KEY, Chain, Options, probe
 from sigmote.chains.process import HOST, Process, free_ports
 from sigmote.errors import InputError

@@ -82,7 +82,9 @@ def _explain(running: chains.Chain, kept: bool) -> None:
 
 
 def _advise(running: chains.Chain, published: bool) -> None:
-    settings = {"ledger": running.ledger, "rpc": running.url} | running.settings
+    settings = running.settings
+    if running.ledger != "ipfs":
+        settings = {"ledger": running.ledger, "rpc": running.url} | settings
     if published and running.chain_id:
         output.say("\nNext, in another shell in this folder:")
         output.say("  sigmote key new device.json\n  sigmote deploy --key device.json")
