@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from sigmote import keystore, passwords
-from sigmote.cli import output
+from sigmote.cli import enrol, output
 from sigmote.errors import InputError
 
 app = typer.Typer(
@@ -103,6 +103,9 @@ def show(
     else:
         curve, public_key = keystore.stated_curve(document), keystore.stated_public_key(document)
         _describe(file, curve, address, public_key, json)
+
+
+app.command()(enrol.enrol)
 
 
 def _save(
