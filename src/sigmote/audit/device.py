@@ -1,0 +1,107 @@
+"""The audit of one device's history."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from sigmote.audit.history import Span, spans
+from sigmote.audit.results import Finding, Tally
+from sigmote.audit.trace import Trace
+from sigmote.devices import Device
+from sigmote.ledgers.base import Ledger, Stream
+from sigmote.rows import format_time
+
+Watcher = Callable[[Span], None]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A device and its streams, with their heads as they stood when the audit began."""
+
+    device: Device
+    streams: list[Stream]
+
+    @property
+    def size(self) -> int:
+        return sum(stream.head.next for stream in self.streams)
+
+    def spans(self, ledger: Ledger) -> Iterator[Span]:
+        for stream in self.streams:
+            yield from spans(ledger, stream, self.device.keys)
+
+
+@dataclass(frozen=True)
+class Wishes:
+    late_ns: int = 3600 * 10**9
+    """A row is late when it is committed this long after it was measured."""
+    trace: bool = False
+    """Keep what the report's plots need."""
+
+
+@dataclass
+class DeviceAudit:
+    subject: Subject
+    trace: Trace | None
+    tally: Tally = field(default_factory=Tally)
+    batches: int = 0
+    late: int = 0
+
+    def to_json(self) -> dict[str, object]:
+        streams = [
+            {"stream": stream.id.hex(), "next": stream.head.next, "hash": stream.head.hash.hex()}
+            for stream in self.subject.streams
+        ]
+        counts = {**self.tally.totals(), "batches": self.batches, "late": self.late}
+        return {**self.subject.device.to_json(), **counts, "streams": streams}
+
+
+def subjects(ledger: Ledger, devices: Sequence[Device]) -> list[Subject]:
+    streams: dict[bytes, list[Stream]] = {device.id: [] for device in devices}
+    for stream in ledger.streams(devices[0].id if len(devices) == 1 else None):
+        streams.get(stream.device, []).append(stream)
+    return [Subject(device, streams[device.id]) for device in devices]
+
+
+def is_late(time_ns: int | None, span: Span, wishes: Wishes) -> bool:
+    committed = span.ledger_time_ns
+    return time_ns is not None and committed is not None and committed - time_ns > wishes.late_ns
+
+
+def audit_device(
+    ledger: Ledger, subject: Subject, wishes: Wishes, *watchers: Watcher
+) -> DeviceAudit:
+    """Prove every stream. Each of `watchers` sees every span as it passes."""
+    audit = DeviceAudit(subject, Trace() if wishes.trace else None)
+    for span in subject.spans(ledger):
+        late = [is_late(row.time_ns, span, wishes) for row in span.rows]
+        audit.late += sum(late)
+        audit.batches += span.source is not None
+        _count(audit.tally, span, subject.device)
+        if audit.trace:
+            audit.trace.add(span, late)
+        for watcher in watchers:
+            watcher(span)
+    return audit
+
+
+def _count(tally: Tally, span: Span, device: Device) -> None:
+    if span.state != "duplicate":
+        tally.counts["rows"] += span.count
+    if span.state in ("verified", "unproven"):
+        tally.counts["committed"] += span.count
+    if span.state == "verified":
+        tally.counts["verified"] += span.count
+    else:
+        tally.add(finding(span, device))
+
+
+def finding(span: Span, device: Device) -> Finding:
+    """What is wrong with a span that is not verified."""
+    return Finding(
+        span.state,
+        f"given up by the device: {span.reason}" if span.state == "gap" else span.reason,
+        span.count,
+        device=device.name,
+        stream=span.stream.id.hex(),
+        sequence=span.first,
+        time=format_time(span.rows[0].time_ns) if span.rows else None,
+    )

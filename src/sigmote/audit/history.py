@@ -1,0 +1,114 @@
+"""Proves a stream: every batch signed by its device, and hashed into the head that the ledger has.
+
+The hashes are hashlib's and the signers come from the ledger's module, so the SDK that made a
+batch does not vouch for it.
+"""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from sigmote import batch
+from sigmote.audit.bodies import BodyReader
+from sigmote.errors import InputError
+from sigmote.ledgers.base import Committed, DeviceKey, Ledger, Moment, Stream
+from sigmote.rows import Row
+
+State = Literal["verified", "unproven", "gap", "missing", "duplicate"]
+
+
+@dataclass(frozen=True)
+class Span:
+    """Consecutive sequence numbers that share one fate: a batch, or the lack of one."""
+
+    stream: Stream
+    first: int
+    count: int
+    state: State
+    reason: str = ""
+    rows: list[Row] = field(default_factory=list)
+    source: Committed | None = None
+    key: DeviceKey | None = None
+    linked: bool = True
+    """False where the chain of hashes is cut: nothing before it is tied to the head."""
+
+    @property
+    def ledger_time_ns(self) -> int | None:
+        return self.source.at.time_ns if self.source else None
+
+
+def spans(ledger: Ledger, stream: Stream, keys: Sequence[DeviceKey]) -> Iterator[Span]:
+    """The whole stream up to its head. `keys` are those of its device."""
+    walk = _Walk(stream, keys)
+    for committed in ledger.history(stream):
+        yield from walk.take(committed)
+        if walk.next >= stream.head.next:
+            return
+    yield from walk.skip_to(stream.head.next)
+
+
+class _Walk:
+    def __init__(self, stream: Stream, keys: Sequence[DeviceKey]) -> None:
+        self.next = 0
+        self._hash: bytes | None = batch.Head().hash
+        self._stream = stream
+        self._keys = {key.public_key: key for key in keys}
+        self._bodies = BodyReader()
+
+    def skip_to(self, sequence: int) -> Iterator[Span]:
+        if sequence > self.next:
+            reason = "the ledger's head covers them, but the node did not return them"
+            count = sequence - self.next
+            yield Span(self._stream, self.next, count, "missing", reason, linked=False)
+            self.next, self._hash = sequence, None
+
+    def take(self, committed: Committed) -> Iterator[Span]:
+        try:
+            header = batch.read_header(committed.batch)
+        except InputError:
+            return  # No ledger accepts this. The rows that belong here will count as missing.
+        if header.first < self.next:
+            reason = "the node returned these rows twice"
+            yield Span(self._stream, header.first, header.count, "duplicate", reason, [], committed)
+            return
+        yield from self.skip_to(min(header.first, self._stream.head.next))
+        if self.next < self._stream.head.next:
+            yield self._span(header, committed)
+
+    def _span(self, header: batch.Header, committed: Committed) -> Span:
+        key = self._keys.get(committed.signer or b"")
+        broken_link = self._advance(header, committed.batch)
+        body = self._bodies.read(header, committed.batch)
+        doubt = _doubt_signer(committed, key) or broken_link or body.fault
+        state: State = "unproven" if doubt else "gap" if body.gap else "verified"
+        reason = doubt or body.gap or ""
+        place = self._stream, header.first, header.count
+        return Span(*place, state, reason, body.rows, committed, key, linked=not broken_link)
+
+    def _advance(self, header: batch.Header, data: bytes) -> str | None:
+        """Move past a batch. Says so if it breaks the chain of hashes."""
+        expected, head = self._hash, self._stream.head
+        self.next = header.first + header.count
+        self._hash = hashlib.sha256(data).digest()[: len(head.hash)]
+        if header.stream != self._stream.id:
+            return "the batch belongs to another stream"
+        if expected not in (None, header.previous.hash):
+            return "the batch does not continue the running hash"
+        if self.next >= head.next and batch.Head(self.next, self._hash) != head:
+            return "the running hash does not end in the ledger's head"
+        return None
+
+
+def _doubt_signer(committed: Committed, key: DeviceKey | None) -> str | None:
+    if committed.signer is None:
+        return "no signature in the transaction covers the batch"
+    if key is None:
+        return "the batch is signed by a key that is not this device's"
+    if _before(committed.at, key.added) or _before(key.retired, committed.at):
+        return "the batch is signed by a key that was not in force then"
+    return None
+
+
+def _before(one: Moment | None, other: Moment | None) -> bool:
+    return one is not None and other is not None and one.order < other.order
