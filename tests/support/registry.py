@@ -1,5 +1,6 @@
 """A fresh registry on a chain, and devices that submit batches through eth-account."""
 
+import csv
 import secrets
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -11,7 +12,7 @@ from eth_utils import keccak
 from sigmote import batch, ledgers
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
-from sigmote.rows import Row
+from sigmote.rows import Row, format_time
 from support.chains import Client
 
 START_NS = 1_700_000_000 * 10**9
@@ -83,3 +84,11 @@ def site_on(chain):
 @pytest.fixture
 def site(embedded):
     yield from site_on(embedded)
+
+
+def write_csv(path, rows):
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["time", *rows[0].values])
+        writer.writerows([format_time(row.time_ns), *row.values.values()] for row in rows)
+    return path

@@ -27,6 +27,7 @@ def _flag(text: str, metavar: str = "FILE") -> Any:
 
 
 def _gather(
+    *,
     ledger: Annotated[str, _flag(f"{', '.join(LEDGERS)}; the first by default.", "NAME")] = "",
     rpc: Annotated[list[str] | None, _flag("A node. Repeat it to fail over.", "URL")] = None,
     chain_id: Annotated[int | None, _flag("A node on another chain is refused.", "N")] = None,

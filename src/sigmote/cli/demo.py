@@ -1,0 +1,123 @@
+"""`sigmote demo`: the whole path, on a chain that is thrown away."""
+
+import shutil
+import signal
+import sys
+import tempfile
+from contextlib import ExitStack
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sigmote import audit, chains, keystore, ledgers
+from sigmote.audit import report
+from sigmote.chains import record
+from sigmote.cli import connection, device, output, verdict
+from sigmote.cli.readings import open_readings, with_reading_flags
+from sigmote.demo import Demo, Result
+from sigmote.errors import InputError
+from sigmote.keystore import Key
+from sigmote.ledgers import Settings, local
+from sigmote.readings import Options, sample
+
+app = typer.Typer()
+
+_NODES = ", ".join(node for nodes in chains.NODES.values() for node in nodes)
+
+
+@app.command()
+@with_reading_flags
+@connection.options(without=("contract",))
+def demo(
+    context: typer.Context,
+    settings: Settings,
+    reading: Options,
+    file: Annotated[
+        str | None, typer.Argument(metavar="[FILE]", help="CSV or JSON Lines; else a sample.")
+    ] = None,
+    node: Annotated[str | None, typer.Option(help=f"The node to start: {_NODES}.")] = None,
+    rows_per_tx: Annotated[
+        int | None,
+        typer.Option(min=1, max=2**32 - 1, metavar="N", help="At most this many a transaction."),
+    ] = None,
+    fund: device.Fund = None,
+    html: verdict.Html = None,
+    as_json: output.Json = False,
+) -> None:
+    """Start a chain, deploy, sign and send FILE, read it back and audit it. Nothing is kept.
+
+    With --rpc it deploys on that node instead. It takes no ledger from sigmote.toml.
+
+    Example: sigmote demo office.csv --node geth --rows-per-tx 100
+    """
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the chain is stopped.
+    verdict.check_outputs(file, html, None, as_json)
+    say = output.note if as_json or str(html) == "-" else output.say
+    settings, wishes = _as_typed(context, settings), audit.Wishes(trace=html is not None)
+    with ExitStack() as stack:
+        page = html and stack.enter_context(verdict.writing(html))
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sigmote-demo-")))
+        rows = stack.enter_context(open_readings(_input(file, folder), reading))
+        name = file or "a synthetic sample"
+        say(f"Read {rows.count:,} rows of {', '.join(rows.channels)} from {name}.")
+        if settings.rpc:
+            if node:
+                raise InputError("--node starts a chain and --rpc names one; choose one of them")
+            admin = local.admin_key(settings)
+        else:
+            wanted = settings.ledger if connection.given(context, "ledger") else None
+            chain = stack.enter_context(chains.start(wanted, node))
+            settings = local.settings_for(record.describe(chain), settings)
+            admin = chain.admin or local.admin_key(settings)
+            say(f"Started the {chain.node} node at {chain.url}.")
+        ledger = stack.enter_context(ledgers.connect(settings))
+        key = keystore.load(settings.key) if settings.key else Key.generate(ledger.curve)
+        run = Demo(ledger, say)
+        settings = run.set_up(admin, key, device.funds(ledger, admin, fund))
+        with output.progress("Sending", rows.count) as advance:
+            seconds = run.send(key, rows, folder, rows_per_tx, advance)
+        say(f"Stored, signed and delivered them with the C client in {seconds:.2f} s.")
+        with output.progress("Auditing"):
+            result = run.prove(rows, seconds, wishes)
+        if page:
+            page.writelines(report.page(result.audit, settings, wishes, name))
+    if as_json:
+        output.print_json(result.to_json())
+    else:
+        say(_cost(result))
+        verdict.conclude(result.audit, say)
+    if not (file or as_json):
+        say("Next: sigmote demo YOUR_FILE.csv, or `sigmote chain` for a chain that stays.")
+    raise typer.Exit(0 if result.audit.passed else 1)
+
+
+def _as_typed(context: typer.Context, settings: Settings) -> Settings:
+    """A demo must not land on the real ledger merely because it ran beside its sigmote.toml."""
+    flags = {"options": "option"}
+    blank: dict[str, Any] = {
+        each.name: getattr(Settings(), each.name)
+        for each in fields(Settings)
+        if each.name != "authorization"
+        and not connection.given(context, flags.get(each.name, each.name))
+    }
+    return replace(settings, **blank)
+
+
+def _input(file: str | None, folder: Path) -> Path:
+    """A file that can be read twice: once to send, and once to audit."""
+    if file is None:
+        return sample.write(folder / "sample.csv")
+    if file != "-" and not Path(file).is_fifo():
+        return Path(file)
+    with (folder / "input").open("wb") as copy, ExitStack() as stack:
+        source = sys.stdin.buffer if file == "-" else stack.enter_context(Path(file).open("rb"))
+        shutil.copyfileobj(source, copy)
+    return folder / "input"
+
+
+def _cost(result: Result) -> str:
+    gas = f" and {result.per_row(result.gas):,.0f} gas" if result.gas else ""
+    count = f"{result.transactions:,} transaction{'s' * (result.transactions != 1)}"
+    return f"Read back {count}: {result.per_row(result.batch_bytes)} bytes{gas} a row."

@@ -1,0 +1,95 @@
+"""`sigmote deploy`: put a registry on a ledger, and note where it is."""
+
+import os
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from sigmote import chains, ledgers
+from sigmote.chains import record
+from sigmote.cli import connection, device, output, recording
+from sigmote.devices import changes, ids, lists
+from sigmote.keystore import Key
+from sigmote.ledgers import Ledger, Settings, local
+from sigmote.ledgers.base import NoRegistry
+
+app = typer.Typer()
+
+
+@app.command()
+@connection.options(without=())
+def deploy(
+    context: typer.Context,
+    settings: Settings,
+    device_id: device.Id = None,
+    fund: device.Fund = None,
+    new: Annotated[
+        bool, typer.Option("--new", help="Deploy even if the settings name a working registry.")
+    ] = False,
+    as_json: output.Json = False,
+) -> None:
+    """Deploy the registry and write its place into sigmote.toml. --key registers a device too.
+
+    Beside a running `sigmote chain` it needs no flags.
+
+    Example: sigmote deploy --key device.json
+    """
+    settings = _prefer_running_chain(context, settings)
+    with ledgers.connect(settings) as ledger:
+        entries = lists.read(str(settings.key), ledger.curve) if settings.key else []
+        entries = [entry.named(ids.parse(device_id) if device_id else None) for entry in entries]
+        admin = local.admin_key(settings)
+        funds = device.funds(ledger, admin, fund)
+        fresh = new or not _has_registry(ledger, settings)
+        if fresh:
+            settings = ledger.deploy(admin)
+        _announce(settings, admin, fresh, as_json)
+        path = recording.record(settings)
+        outcomes = changes.add(ledger, admin, entries, funds) if entries else []
+        if as_json:
+            place = {name: getattr(settings, name) for name in ("ledger", "chain_id", "contract")}
+            facts = {"deployed": fresh, "admin": admin.address, "settings": str(path)}
+            output.print_json(place | facts | {"devices": device.to_json(outcomes)})
+        else:
+            output.say(f"Noted in {path}, so the next commands here need no flags.")
+            device.show(outcomes)
+        device.warn_of_empty_accounts(ledger, outcomes)
+    if os.environ.get("SIGMOTE_CONTRACT", settings.contract) != settings.contract:
+        output.note("SIGMOTE_CONTRACT still names the old registry; unset it.")
+    device.refuse_retired(outcomes)
+    if not as_json:
+        step = "send FILE" if outcomes else "key new device.json && sigmote device add device.json"
+        output.say(f"Next: sigmote {step}")
+
+
+def _prefer_running_chain(context: typer.Context, settings: Settings) -> Settings:
+    """A chain that was started anew has a new port, which sigmote.toml does not know yet."""
+    if connection.given(context, "rpc") or not local.is_local(settings):
+        return settings
+    if not (running := record.running()):
+        return settings
+    turned = local.settings_for(running, settings)
+    return replace(turned, contract=None) if turned.ledger != settings.ledger else turned
+
+
+def _has_registry(ledger: Ledger, settings: Settings) -> bool:
+    if not settings.contract:
+        return False
+    try:
+        ledger.keys()
+    except NoRegistry:
+        return False
+    return True
+
+
+def _announce(settings: Settings, admin: Key, fresh: bool, as_json: bool) -> None:
+    """Before the file is written, so that the address is not lost if that fails."""
+    say = output.note if as_json else output.say
+    chain = f"{settings.ledger} chain {settings.chain_id}" if settings.chain_id else settings.ledger
+    if not fresh:
+        say(f"The registry {settings.contract} is on {chain} already; --new deploys another.")
+        return
+    say(f"Deployed the registry {settings.contract} on {chain}.")
+    if admin == chains.DEVELOPMENT_KEY:
+        say("Its admin is the development key, which everyone knows; --admin-key sets your own.")

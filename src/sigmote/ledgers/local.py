@@ -1,0 +1,58 @@
+"""What is different when the ledger is a development chain on this machine."""
+
+import ipaddress
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from sigmote import chains, keystore
+from sigmote.errors import InputError
+from sigmote.keystore import Key
+from sigmote.ledgers.base import Ledger, Paid, Settings
+
+_PATHS = ("key", "admin_key", "tls_ca", "tls_cert", "tls_key")
+_DEVELOPMENT_FUNDS = 5 * 10**18  # anvil's account holds 10,000 ether.
+
+
+def settings_for(chain: Mapping[str, Any], base: Settings) -> Settings:
+    """`base`, turned to the chain that `sigmote.chains.record.describe` describes."""
+    own = dict(chain["settings"])
+    paths: dict[str, Any] = {name: Path(own.pop(name)) for name in _PATHS if name in own}
+    return replace(
+        base,
+        ledger=chain["ledger"],
+        rpc=tuple(chain["urls"]),
+        chain_id=chain["chain_id"],
+        contract=own.pop("contract", base.contract),
+        options={**base.options, **own},
+        **paths,
+    )
+
+
+def _is_loopback(url: str) -> bool:
+    try:
+        host = urlsplit(url if "://" in url else f"//{url}").hostname or ""
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def is_local(settings: Settings) -> bool:
+    return all(map(_is_loopback, settings.rpc))
+
+
+def admin_key(settings: Settings) -> Key:
+    """The key of `--admin-key`. On this machine, the well-known development key stands in."""
+    if settings.admin_key:
+        return keystore.load(settings.admin_key)
+    if not is_local(settings):
+        raise InputError("this needs the admin's key; give --admin-key FILE")
+    return chains.DEVELOPMENT_KEY
+
+
+def default_funds(ledger: Ledger, admin: Key) -> int:
+    """Play money is handed out unasked; real money never is."""
+    needed = admin == chains.DEVELOPMENT_KEY and isinstance(ledger, Paid) and ledger.gas_price()
+    return _DEVELOPMENT_FUNDS if needed else 0
