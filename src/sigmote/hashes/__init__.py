@@ -6,12 +6,13 @@
 
 import itertools
 import re
+from collections.abc import Iterable
 from typing import Self, TypeAlias
 
 from sigmote.errors import InputError
 from sigmote.native import CData, ffi, lib, text
 
-__all__ = ["NAMES", "Hash", "algorithms_available", "keccak256", "new", "sha256", "sha512"]
+__all__ = ["NAMES", "Hash", "algorithms_available", "keccak256", "many", "new", "sha256", "sha512"]
 
 Bytes: TypeAlias = bytes | bytearray | memoryview
 
@@ -96,6 +97,19 @@ def new(name: str, data: Bytes = b"", *, cpu: int | None = None) -> Hash:
     running = Hash(name, cpu)
     running.update(data)
     return running
+
+
+def many(name: str, messages: Iterable[Bytes], *, cpu: int | None = None) -> list[bytes]:
+    """Each message's digest. SHA-256 and Keccak-256 take several messages at a time."""
+    name = _resolve(name)[0]
+    if name not in ("sha256", "keccak256"):
+        return [new(name, message, cpu=cpu).digest() for message in messages]
+    views = [ffi.from_buffer("uint8_t[]", message) for message in messages]
+    listed = ffi.new("sigmote_hash_message[]", [(view, len(view)) for view in views])
+    out = ffi.new("uint8_t[]", 32 * len(views))
+    getattr(lib, f"sigmote_{name}_many")(_allowed(cpu), out, listed, len(views))
+    digests = bytes(ffi.buffer(out))
+    return [digests[at : at + 32] for at in range(0, len(digests), 32)]
 
 
 def sha256(data: Bytes = b"") -> Hash:

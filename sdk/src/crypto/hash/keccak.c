@@ -1,9 +1,11 @@
 #include "crypto/hash/keccak.h"
-#include "base/bytes.h"
+#include "crypto/hash/bits.h"
 
 void sigmote_keccak_init(sigmote_keccak_context *context, uint8_t rate, uint8_t padding) {
-    *context =
-        (sigmote_keccak_context){.rate = rate, .padding = padding, .cpu = sigmote_cpu_detect()};
+    clear_bytes(context, sizeof *context);
+    context->rate = rate;
+    context->padding = padding;
+    context->cpu = sigmote_cpu_detect();
 }
 
 static void absorb_byte(uint64_t *lanes, size_t at, uint8_t byte) {
@@ -17,7 +19,9 @@ static void absorb(uint64_t *lanes, size_t at, const uint8_t *in, size_t size) {
         absorb_byte(lanes, at, *in++);
     }
     for (; at + 8 <= end; at += 8, in += 8) {
-        lanes[at / 8] ^= load_le64(in);
+        uint64_t word = load_le64(in);
+        OPAQUE(word, "r"); /* A vector load would stall on the permutation's narrower stores. */
+        lanes[at / 8] ^= word;
     }
     for (; at < end; at++) {
         absorb_byte(lanes, at, *in++);
@@ -41,7 +45,9 @@ void sigmote_keccak_update(sigmote_keccak_context *context, const void *data, si
 static void squeeze(uint8_t *out, const uint64_t *lanes, size_t size) {
     size_t at = 0;
     for (; at + 8 <= size; at += 8) {
-        store_le64(out + at, lanes[at / 8]);
+        uint64_t word = lanes[at / 8];
+        OPAQUE(word, "r");
+        store_le64(out + at, word);
     }
     for (; at < size; at++) {
         out[at] = (uint8_t)(lanes[at / 8] >> (8 * (at % 8)));

@@ -10,8 +10,7 @@ void sigmote_keccak_f400(uint8_t *bytes) {
         lanes[0][i] = (uint16_t)(bytes[2 * i] | bytes[2 * i + 1] << 8);
     }
     for (size_t round = 0; round < 20; round++) {
-        keccak_round(lanes[~round & 1], lanes[round & 1],
-                     (uint16_t)sigmote_keccak_constants[round]);
+        keccak_round(lanes[~round & 1], lanes[round & 1], sigmote_keccak_constants[round]);
     }
     for (size_t i = 0; i < 25; i++) {
         bytes[2 * i] = (uint8_t)lanes[0][i];

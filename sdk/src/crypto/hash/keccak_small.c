@@ -1,5 +1,5 @@
 /* The sponge over Keccak-f[200] and Keccak-f[400], with Keccak's original padding. */
-#include "base/bytes.h"
+#include "crypto/hash/bits.h"
 #include "crypto/hash/keccak.h"
 #include <sigmote/hash.h>
 
@@ -38,7 +38,7 @@ static void final(sigmote_hash *hash, uint8_t *out, size_t size) {
     sponge->bytes[rate - 1] ^= 0x80;
     for (size_t at = 0; at < size; at += rate) {
         permute(hash);
-        memcpy(out + at, sponge->bytes, min_size(size - at, rate));
+        copy_bytes(out + at, sponge->bytes, min_size(size - at, rate));
     }
     sigmote_wipe(sponge, sizeof *sponge);
 }

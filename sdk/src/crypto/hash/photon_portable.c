@@ -19,7 +19,7 @@ static void transpose(uint64_t words[8]) {
 
 /* Also clears what the S-box left beyond the last column. */
 static void shift_rows(uint64_t rows[8], unsigned side) {
-    uint64_t columns = UINT64_MAX >> (64 - 8 * side);
+    uint64_t columns = side < 8 ? (UINT64_C(1) << 8 * side) - 1 : UINT64_MAX;
     rows[0] &= columns;
     for (unsigned i = 1; i < side; i++) {
         uint64_t row = rows[i] & columns;

@@ -46,7 +46,7 @@ ALWAYS_INLINE TUNED void round_of_nibbles(__m128i row[16], const photon_shape *s
         UNROLLED for (unsigned j = 0; j < shape->side; j++) {
             unsigned factor = shape->mix[j];
             sum ^= factor == 1 ? row[i + j] : _mm_shuffle_epi8(products(factor), row[i + j]);
-            KEEP_ORDER(sum, "x");
+            OPAQUE(sum, "x");
         }
         row[shape->side + i] = sum;
     }
@@ -63,7 +63,7 @@ ALWAYS_INLINE TUNED __m128i add_times_four(__m128i sum, __m128i cells) {
     __m128i carries = _mm_srli_epi16(cells, 6) & _mm_set1_epi8(3);
     __m128i twice = _mm_add_epi8(cells, cells);
     sum ^= _mm_add_epi8(twice, twice);
-    KEEP_ORDER(sum, "x");
+    OPAQUE(sum, "x");
     return sum ^ _mm_shuffle_epi8(reductions, carries);
 }
 
@@ -76,7 +76,7 @@ ALWAYS_INLINE TUNED void round_of_bytes(__m128i row[16]) {
     UNROLLED for (unsigned i = 0; i < 6; i++) {
         const __m128i *x = row + i; /* The factors are 2, 3, 1, 2, 1, 4. */
         __m128i sum = times_two(x[0] ^ x[1] ^ x[3]) ^ x[1] ^ x[2];
-        KEEP_ORDER(sum, "x");
+        OPAQUE(sum, "x");
         row[6 + i] = add_times_four(sum ^ x[4], x[5]);
     }
 }
@@ -90,7 +90,7 @@ ALWAYS_INLINE TUNED void permute(uint64_t rows[8], const photon_shape *shape) {
         __m128i constant = _mm_cvtsi32_si128(photon_round_constants[round]);
         UNROLLED for (unsigned i = 0; i < shape->side; i++) {
             __m128i added = constant ^ _mm_cvtsi32_si128(shape->row_constants[i]);
-            KEEP_ORDER(added, "x");
+            OPAQUE(added, "x");
             row[i] = row[shape->side + i] ^ added;
         }
         if (shape->cell_bits == 4) {

@@ -77,7 +77,7 @@ void sigmote_sha256_update(sigmote_sha256_context *context, const void *data, si
     size_t used = (size_t)(context->size % BLOCK);
     context->size += size;
     if (used > 0 && size >= BLOCK - used) {
-        memcpy(context->block + used, in, BLOCK - used);
+        copy_bytes(context->block + used, in, BLOCK - used);
         sigmote_sha256_blocks(context->cpu, context->state, context->block, 1);
         in += BLOCK - used;
         size -= BLOCK - used;
@@ -88,18 +88,16 @@ void sigmote_sha256_update(sigmote_sha256_context *context, const void *data, si
         in += size - size % BLOCK;
         size %= BLOCK;
     }
-    if (size > 0) {
-        memcpy(context->block + used, in, size);
-    }
+    copy_bytes(context->block + used, in, size);
 }
 
 static void finish(sigmote_sha256_context *context, uint8_t *out, size_t words) {
     size_t used = (size_t)(context->size % BLOCK);
     context->block[used++] = 0x80;
-    memset(context->block + used, 0, BLOCK - used);
+    clear_bytes(context->block + used, BLOCK - used);
     if (used > BLOCK - LENGTH_FIELD) {
         sigmote_sha256_blocks(context->cpu, context->state, context->block, 1);
-        memset(context->block, 0, BLOCK);
+        clear_bytes(context->block, BLOCK);
     }
     store_be64(context->block + BLOCK - 8, context->size * 8);
     sigmote_sha256_blocks(context->cpu, context->state, context->block, 1);
@@ -118,6 +116,12 @@ void sigmote_sha224_final(sigmote_sha256_context *context, uint8_t out[28]) {
 }
 
 void sigmote_sha256(uint8_t out[32], const void *data, size_t size) {
+#if SIGMOTE_X86_64
+    if (sigmote_cpu_detect() & SIGMOTE_CPU_SHA) {
+        sigmote_sha256_shani(out, data, size);
+        return;
+    }
+#endif
     sigmote_sha256_context context;
     sigmote_sha256_init(&context);
     sigmote_sha256_update(&context, data, size);

@@ -18,4 +18,22 @@
 #define SHA512_S0(x) (ROTATE_RIGHT64(x, 1) ^ ROTATE_RIGHT64(x, 8) ^ (x) >> 7)
 #define SHA512_S1(x) (ROTATE_RIGHT64(x, 19) ^ ROTATE_RIGHT64(x, 61) ^ (x) >> 6)
 
+/* Writes the part of a whole message that fills no block, padded, to `tail`, which has room for two
+ * blocks. Returns how many it fills. */
+static inline size_t sha2_pad(uint8_t *tail, size_t block, const uint8_t *data, size_t size) {
+    size_t rest = size % block, length_field = block / 8;
+    size_t count = rest < block - length_field ? 1 : 2;
+    UNROLLED for (size_t at = 0; at < 2 * block; at += 32) {
+        if (at < count * block) {
+            memset(tail + at, 0, 32);
+        }
+    }
+    if (rest > 0) {
+        copy_bytes(tail, data + size - rest, rest);
+    }
+    tail[rest] = 0x80;
+    store_be64(tail + count * block - 8, (uint64_t)size * 8);
+    return count;
+}
+
 #endif

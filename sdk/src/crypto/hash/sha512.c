@@ -1,11 +1,10 @@
 #include "crypto/hash/sha512.h"
 #include "base/bytes.h"
-#include "base/config.h"
 #include "crypto/hash/sha2_round.h"
 
-enum { BLOCK = 128, LENGTH_FIELD = 16 };
+enum { BLOCK = 128, LENGTH_FIELD = 16, TUNED_CPU = SIGMOTE_CPU_AVX2 | SIGMOTE_CPU_ADX };
 
-static const uint64_t sha512_iv[8] = {
+const uint64_t sigmote_sha512_iv[8] = {
     0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b, 0xa54ff53a5f1d36f1,
     0x510e527fade682d1, 0x9b05688c2b3e6c1f, 0x1f83d9abfb41bd6b, 0x5be0cd19137e2179,
 };
@@ -60,6 +59,12 @@ static void compress(uint64_t state[8], const uint8_t *block) {
 }
 
 static void blocks(sigmote_cpu cpu, uint64_t state[8], const uint8_t *data, size_t count) {
+#if SHA512_AVX2
+    if ((cpu & TUNED_CPU) == TUNED_CPU) {
+        sigmote_sha512_blocks_avx2(state, data, count);
+        return;
+    }
+#endif
     (void)cpu;
     for (; count > 0; count--, data += BLOCK) {
         compress(state, data);
@@ -73,7 +78,7 @@ static void start(sigmote_sha512_context *context, const uint64_t iv[8]) {
 }
 
 void sigmote_sha512_init(sigmote_sha512_context *context) {
-    start(context, sha512_iv);
+    start(context, sigmote_sha512_iv);
 }
 
 void sigmote_sha384_init(sigmote_sha512_context *context) {
@@ -85,7 +90,7 @@ void sigmote_sha512_update(sigmote_sha512_context *context, const void *data, si
     size_t used = (size_t)(context->size % BLOCK);
     context->size += size;
     if (used > 0 && size >= BLOCK - used) {
-        memcpy(context->block + used, in, BLOCK - used);
+        copy_bytes(context->block + used, in, BLOCK - used);
         blocks(context->cpu, context->state, context->block, 1);
         in += BLOCK - used;
         size -= BLOCK - used;
@@ -96,18 +101,16 @@ void sigmote_sha512_update(sigmote_sha512_context *context, const void *data, si
         in += size - size % BLOCK;
         size %= BLOCK;
     }
-    if (size > 0) {
-        memcpy(context->block + used, in, size);
-    }
+    copy_bytes(context->block + used, in, size);
 }
 
 static void finish(sigmote_sha512_context *context, uint8_t *out, size_t words) {
     size_t used = (size_t)(context->size % BLOCK);
     context->block[used++] = 0x80;
-    memset(context->block + used, 0, BLOCK - used);
+    clear_bytes(context->block + used, BLOCK - used);
     if (used > BLOCK - LENGTH_FIELD) {
         blocks(context->cpu, context->state, context->block, 1);
-        memset(context->block, 0, BLOCK);
+        clear_bytes(context->block, BLOCK);
     }
     store_be64(context->block + BLOCK - 8, context->size * 8);
     blocks(context->cpu, context->state, context->block, 1);
@@ -126,6 +129,12 @@ void sigmote_sha384_final(sigmote_sha512_context *context, uint8_t out[48]) {
 }
 
 void sigmote_sha512(uint8_t out[64], const void *data, size_t size) {
+#if SHA512_AVX2
+    if ((sigmote_cpu_detect() & TUNED_CPU) == TUNED_CPU) {
+        sigmote_sha512_avx2(out, data, size);
+        return;
+    }
+#endif
     sigmote_sha512_context context;
     sigmote_sha512_init(&context);
     sigmote_sha512_update(&context, data, size);
