@@ -32,7 +32,8 @@ typedef struct sigmote_posix_tcp {
  * Looking a name up is the one step that can block; a numeric address never does. */
 sigmote_stream sigmote_posix_tcp_stream(sigmote_posix_tcp *tcp, const sigmote_url *url);
 
-/* Parses `url` and fills in an endpoint over plain TCP. SIGMOTE_ERR_UNSUPPORTED for https. */
+/* Parses `url` and fills in an endpoint over plain TCP. SIGMOTE_ERR_UNSUPPORTED for https: there,
+ * use sigmote_posix_tcp_stream and sigmote_tls_wrap. */
 sigmote_status sigmote_posix_endpoint(sigmote_posix_tcp *tcp, sigmote_endpoint *endpoint,
                                       const char *url);
 

@@ -1,0 +1,3 @@
+if(TARGET sigmote_posix)
+  add_subdirectory(temperature)
+endif()

@@ -1,0 +1,5 @@
+foreach(name temperature deploy)
+  add_executable(example_${name} ${name}.c)
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_link_libraries(example_${name} PRIVATE sigmote::posix)
+endforeach()
