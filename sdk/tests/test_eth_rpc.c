@@ -115,6 +115,7 @@ static void a_failed_exchange_fails_every_query(void) {
     } cases[] = {
         {502, "<html>\n<h1>Bad\tGateway</h1>\n</html>", SIGMOTE_ERR_HTTP, "HTTP 502 Bad Gateway"},
         {200, "<p>Please log in", SIGMOTE_ERR_HTTP, "HTTP 200 Please log in"},
+        {200, "\5\5x[", SIGMOTE_ERR_HTTP, "HTTP 200 x["},
         {200, "", SIGMOTE_ERR_HTTP, "HTTP 200"},
         {403, "invalid host\n", SIGMOTE_ERR_UNAUTHORIZED, "HTTP 403 invalid host"},
         {413, "", SIGMOTE_ERR_LIMIT, "HTTP 413"},

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from sigmote.errors import InputError, SigmoteError
 from sigmote.native import ffi, lib, text
 from sigmote.transport import Connection, Http, Options, ticks_ms, wait
+from sigmote.transport.guard import Guard
 from support.servers import Echo, serve
 
 
@@ -135,6 +136,18 @@ def test_authorization():
     assert token not in repr(Options(token))
     with pytest.raises(InputError, match="one line"):
         Connection(server.url, Options("Bearer t\r\nX-Admin: yes"))
+
+
+def test_an_interrupt_inside_a_callback_is_not_lost():
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    guard = Guard()
+    assert (
+        guard.callback(ffi.typeof("sigmote_status(*)(void)"), interrupted)() == lib.SIGMOTE_PENDING
+    )
+    with pytest.raises(KeyboardInterrupt):
+        guard.reraise()
 
 
 def test_waiting_on_idle_connections_lasts_to_the_deadline():

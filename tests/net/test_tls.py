@@ -165,6 +165,7 @@ def test_a_stalling_wire(device, node, version, step):
 def test_a_session_survives_the_loss_of_ram(device, tmp_path, node, version):
     with serve(tls=node.server_context(version)) as server:
         first, second, third = (device(server.url, session="saved") for _ in range(3))
+        print(f"\n{version.name}, full: {first}\n{version.name}, resumed: {second}")
         assert [wake["resumptions"] for wake in (first, second, third)] == [0, 1, 1]
         assert second["received"] < first["received"]
         assert second["round_trips"] == 2

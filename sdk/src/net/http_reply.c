@@ -158,8 +158,10 @@ static sigmote_status take_body(sigmote_http_reply *reply, const sigmote_http_re
             reply->state = reply->chunked ? CHUNK_END : DONE;
         }
     }
-    return request->read_body != NULL ? request->read_body(request->context, data, size)
-                                      : SIGMOTE_OK;
+    sigmote_status status =
+        request->read_body != NULL ? request->read_body(request->context, data, size) : SIGMOTE_OK;
+    /* The piece cannot be offered again, so the reader may not put it off. */
+    return status == SIGMOTE_PENDING ? SIGMOTE_ERR_ARGUMENT : status;
 }
 
 sigmote_status sigmote_http_reply_feed(sigmote_http_reply *reply,

@@ -161,11 +161,12 @@ static sigmote_status read_tokens(sigmote_jsonrpc *rpc) {
 
 static sigmote_status read_body(void *context, const uint8_t *data, size_t size) {
     sigmote_jsonrpc *rpc = context;
-    for (size_t i = 0; i < size && rpc->body == BODY_EMPTY; i++) {
-        if (data[i] == '{' || data[i] == '[') {
-            rpc->body = BODY_JSON;
-        } else if (data[i] > ' ') {
-            rpc->body = BODY_PAGE;
+    for (; rpc->body == BODY_EMPTY && size > 0 && *data <= ' '; size--) {
+        data++;
+    }
+    if (rpc->body == BODY_EMPTY && size > 0) {
+        rpc->body = *data == '{' || *data == '[' ? BODY_JSON : BODY_PAGE;
+        if (rpc->body == BODY_PAGE) {
             begin_page(rpc);
         }
     }
