@@ -114,7 +114,7 @@ def test_a_closed_port_and_a_silent_one():
 
 def test_a_name_and_an_ipv6_address():
     with serve() as server:
-        assert Http(Connection(f"http://localhost:{server.server_port}")).get().code == 200
+        assert Http(Connection(f"localhost:{server.server_port}")).get().code == 200
     try:
         socket.create_server(("::1", 0), family=socket.AF_INET6).close()
     except OSError:
@@ -159,7 +159,7 @@ def test_waiting_on_idle_connections_lasts_to_the_deadline():
 @pytest.mark.parametrize(
     "url",
     [
-        *("", "node:8545", "ws://node/secret", "http://", "http://node:", "http://node:0"),
+        *("", "ws://node/secret", "http://", "http://node:", "http://node:0"),
         *("http://node:65536", "http://[::1", "http://::1", "http://node/a secret", "http://nöde"),
         *("http://node#secret", "http://node\0", "http://" + "a" * 254, "http://a/" + "b" * 2048),
         "ftp://user:secret@node",

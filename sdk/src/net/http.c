@@ -1,4 +1,5 @@
 #include "base/bytes.h"
+#include "codec/decimal.h"
 #include "net/http_reply.h"
 #include "net/text.h"
 
@@ -50,7 +51,7 @@ static void write_request(const sigmote_http *http, sigmote_window *window) {
     write_header(out, "\r\nContent-Type: ", request->content_type);
     if (request->write_body != NULL) {
         sigmote_sink_text(out, "\r\nContent-Length: ");
-        sigmote_text_write_decimal(out, http->body_size);
+        sigmote_decimal_write(out, http->body_size);
     }
     sigmote_sink_text(out, "\r\n\r\n");
     if (request->write_body != NULL) {

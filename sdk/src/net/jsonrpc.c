@@ -1,4 +1,5 @@
 #include "base/bytes.h"
+#include "codec/decimal.h"
 #include "net/text.h"
 #include <sigmote/jsonrpc.h>
 
@@ -14,7 +15,7 @@ static void write_body(void *context, sigmote_window *window) {
             sigmote_sink_byte(out, index == 0 ? '[' : ',');
         }
         sigmote_sink_text(out, "{\"jsonrpc\":\"2.0\",\"id\":");
-        sigmote_text_write_decimal(out, index + 1);
+        sigmote_decimal_write(out, index + 1);
         sigmote_sink_text(out, ",\"method\":\"");
         sigmote_sink_text(out, rpc->handler->method(rpc->context, index));
         sigmote_sink_text(out, "\",\"params\":[");
@@ -46,7 +47,7 @@ static void begin_page(sigmote_jsonrpc *rpc) {
     uint8_t text[sizeof "HTTP 999 "];
     sigmote_sink sink = sigmote_sink_buffer(text, sizeof text);
     sigmote_sink_text(&sink, "HTTP ");
-    sigmote_text_write_decimal(&sink, rpc->http->reply.code);
+    sigmote_decimal_write(&sink, rpc->http->reply.code);
     sigmote_sink_byte(&sink, ' ');
     add_text(rpc, (const char *)text, sink.size);
 }

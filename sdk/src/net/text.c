@@ -28,13 +28,3 @@ bool sigmote_text_printable(const char *text, char lowest) {
     }
     return true;
 }
-
-void sigmote_text_write_decimal(sigmote_sink *sink, size_t value) {
-    char digits[20];
-    size_t at = sizeof digits;
-    do {
-        digits[--at] = (char)('0' + value % 10);
-        value /= 10;
-    } while (value > 0);
-    sigmote_sink_write(sink, digits + at, sizeof digits - at);
-}

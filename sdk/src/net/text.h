@@ -2,8 +2,9 @@
 #ifndef SIGMOTE_NET_TEXT_H
 #define SIGMOTE_NET_TEXT_H
 
-#include <sigmote/io.h>
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 static inline char ascii_lower(char c) {
     return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
@@ -26,7 +27,5 @@ const char *sigmote_text_number(uint32_t *out, const char *text, uint32_t base);
 
 /* Whether every character lies between `lowest` and '~'. NULL passes. */
 bool sigmote_text_printable(const char *text, char lowest);
-
-void sigmote_text_write_decimal(sigmote_sink *sink, size_t value);
 
 #endif

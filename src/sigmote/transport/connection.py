@@ -36,7 +36,8 @@ class Connection:
 
     def __init__(self, url: str, options: Options | None = None) -> None:
         options = options or Options()
-        url, basic = split_credentials(url.strip())
+        url = url.strip()
+        url, basic = split_credentials(url if "://" in url else f"http://{url}")
         self.endpoint: CData = ffi.new("sigmote_endpoint *")
         self.tcp: CData = ffi.new("sigmote_posix_tcp *")
         self._parse(url)

@@ -60,7 +60,7 @@ def _load_client(context: ssl.SSLContext, certificate: Path, key: Path | None) -
         ) from None
 
 
-def _context(options: Options) -> ssl.SSLContext:
+def client_context(options: Options) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.minimum_version = ssl.TLSVersion.TLSv1_2
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # As on a device, any given CA is a root.
@@ -99,7 +99,7 @@ class TlsStream:
         self.detail = ""  # OpenSSL's words for the latest failure.
         self.resumptions = 0
         self._inner = inner
-        self._context = _context(options)
+        self._context = client_context(options)
         self._name = options.server_name or host.removesuffix(".")
         self._alpn = options.alpn
         self._session: ssl.SSLSession | None = None
