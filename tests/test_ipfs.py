@@ -6,7 +6,6 @@ import os
 import random
 import shutil
 import tempfile
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 from Crypto.Cipher import ChaCha20
@@ -19,6 +18,7 @@ from sigmote.errors import InputError, SigmoteError
 from sigmote.ipfs import Cid, Layout
 from sigmote.native import collect, lib
 from support.chains import listening_hosts
+from support.ipfs import Scripted
 from support.servers import serve
 
 CHUNK = 262144
@@ -97,24 +97,6 @@ def test_the_command(cli, tmp_path):
     (tmp_path / "hello").write_text("hello world")
     assert json.loads(cli("cid", "hello", "--json").stdout)["cid"] == HELLO[0]
     assert cli("cid", "-", "--cid-version", 1, stdin="hello world").stdout.strip() == HELLO[1]
-
-
-class Scripted(BaseHTTPRequestHandler):
-    """Answers with `server.answer(path)`, a code and a body."""
-
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
-        code, body = self.server.answer(self.path)
-        self.send_response(code)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture

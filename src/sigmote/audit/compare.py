@@ -10,6 +10,7 @@ from decimal import Decimal
 from sqlite3 import Row as Record
 from typing import Any, Literal
 
+from sigmote.attachments import CHANNEL
 from sigmote.audit import align
 from sigmote.audit.align import Block, Digests
 from sigmote.audit.results import Difference, Finding, Tally
@@ -38,6 +39,9 @@ CREATE INDEX spare_time ON spare (time, fate);
 _LOOSE = """
 SELECT file.*, blocks.* FROM blocks JOIN file ON position >= file_start AND position < file_stop
 WHERE NOT equal AND position NOT IN (SELECT file FROM pairs) ORDER BY block, position
+"""
+_IS_ATTACHMENT = """
+? IS (SELECT group_concat(key) FROM ledger, json_each(cells) WHERE ledger.position = spare.position)
 """
 _LEDGER_ROW = "SELECT * FROM ledger JOIN spans USING (span) WHERE position = ?"
 
@@ -236,6 +240,8 @@ class Comparison:
 
     def _judge_spare(self) -> None:
         self._settle("duplicate", "time IS NOT NULL AND digest IN (SELECT digest FROM file)")
+        # `send --attach` puts rows of its own among a growing file's.
+        self._settle("", f"inside AND {_IS_ATTACHMENT}", CHANNEL)
         self._settle("removed", "inside")
         spares = self._sql.execute(
             "SELECT position, fate, line FROM spare JOIN blocks USING (block)"

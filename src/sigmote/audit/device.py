@@ -44,6 +44,8 @@ class DeviceAudit:
     tally: Tally = field(default_factory=Tally)
     batches: int = 0
     late: int = 0
+    attachments: int = 0
+    attachments_verified: int = 0
 
     def to_json(self) -> dict[str, object]:
         streams = [
@@ -51,6 +53,10 @@ class DeviceAudit:
             for stream in self.subject.streams
         ]
         counts = {**self.tally.totals(), "batches": self.batches, "late": self.late}
+        counts |= {
+            "attachments": self.attachments,
+            "attachments_verified": self.attachments_verified,
+        }
         return {**self.subject.device.to_json(), **counts, "streams": streams}
 
 
@@ -74,6 +80,7 @@ def audit_device(
     for span in subject.spans(ledger):
         late = [is_late(row.time_ns, span, wishes) for row in span.rows]
         audit.late += sum(late)
+        audit.attachments += sum(bool(row.attachment) for row in span.rows)
         audit.batches += span.source is not None
         _count(audit.tally, span, subject.device)
         if audit.trace:

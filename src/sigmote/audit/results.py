@@ -20,6 +20,8 @@ KINDS = {
     "gap": "lost",
     "missing": "lost",
     "duplicate": "duplicates",
+    "tampered": "altered",
+    "unavailable": "lost",
 }
 
 

@@ -8,7 +8,7 @@ import typer
 
 from sigmote import audit, ledgers
 from sigmote.audit import export, fleet, report
-from sigmote.cli import connection, output, verdict
+from sigmote.cli import attach, connection, output, verdict
 from sigmote.cli.readings import open_readings, with_reading_flags
 from sigmote.errors import InputError
 from sigmote.ledgers import Ledger, Settings
@@ -31,6 +31,7 @@ def audit_(
     ] = None,
     devices: verdict.Devices = None,
     extent: Annotated[audit.Extent, typer.Option(help=_EXTENT)] = "batches",
+    ipfs: attach.Ipfs = None,
     html: verdict.Html = None,
     csv: verdict.Csv = None,
     late: Annotated[
@@ -63,6 +64,7 @@ def audit_(
             with verdict.progress(subjects) as watcher:
                 proving = audit.of_file(ledger, rows.numbered(), subjects, wishes, extent, watcher)
                 result = stack.enter_context(proving)
+        attach.check(ledger, result, ipfs)
         if page:
             page.writelines(report.page(result, settings, wishes, rows.name if rows else None))
         if sheet:

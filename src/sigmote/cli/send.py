@@ -2,13 +2,14 @@
 
 from contextlib import ExitStack
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from sigmote import delivery, keystore, ledgers
-from sigmote.cli import connection, output
+from sigmote.cli import attach, connection, output
 from sigmote.cli.outbox import OutboxFlag, outbox_path
 from sigmote.cli.readings import open_readings, with_reading_flags
 from sigmote.errors import InputError, SigmoteError
@@ -46,6 +47,8 @@ def send(
             metavar="[FILE]", help="CSV or JSON Lines; - streams. Without it, what is pending."
         ),
     ] = None,
+    files: attach.Attach = None,
+    ipfs: attach.Ipfs = None,
     outbox: OutboxFlag = None,
     rows_per_tx: Annotated[int | None, _count("At most this many rows a transaction.")] = None,
     again: Annotated[bool, _flag("Send even the rows that were sent before.", "--again")] = False,
@@ -79,7 +82,7 @@ def send(
     if second_opinion and len(settings.rpc) < 2:
         raise InputError("--second-opinion needs two nodes; pass --rpc twice")
     path = outbox_path(outbox, settings.key)
-    if file is None and not path.exists():
+    if file is None and not files and not path.exists():
         raise InputError(f"there is no outbox {path} to deliver; name a FILE, or - to stream")
     policy = delivery.Policy(
         rows_per_tx=rows_per_tx,
@@ -97,6 +100,7 @@ def send(
         rows = None if file is None else stack.enter_context(open_readings(file, reading))
         live = rows is not None and rows.live
         key = keystore.load(settings.key)
+        attached = attach.store(files, ipfs, timeout)
         ledger = stack.enter_context(ledgers.connect(settings))
         store = stack.enter_context(Outbox(path, size=outbox_size << 20))
         store.native.drop_oldest = drop_oldest and live
@@ -112,6 +116,8 @@ def send(
             progress=advance,
             notify=output.note,
         )
+        send_row = partial(delivery.send, ledger, key, store, policy=policy, again=again)
+        report = attach.deliver(report, attached, send_row)
     _show(report, path, file, as_json)
 
 

@@ -15,7 +15,9 @@ from sigmote.errors import SigmoteError
 def main(folder: str, port: str, block_period: str) -> None:
     # py-evm recurses for each of 1024 nested calls, which the default stack cannot hold.
     threading.stack_size(64 << 20)
+    # Nearly all that outlives a request stays for good, so frequent collections find nothing.
     gc.freeze()
+    gc.set_threshold(50_000)
     node = Node(Path(folder, "blocks.jsonl"), instant=not int(block_period))
     server = Server(int(port), Methods(node))
     if node.instant:

@@ -1,0 +1,53 @@
+"""Proves that the content which rows name can be fetched, and is what they name."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from sigmote import ipfs
+from sigmote.audit import Audit
+from sigmote.audit.device import Subject
+from sigmote.audit.results import Finding
+from sigmote.errors import InputError
+from sigmote.ledgers import Ledger
+from sigmote.rows import Row, format_time
+
+
+def check(
+    ledger: Ledger, result: Audit, node: ipfs.Node, progress: Callable[[int], None] = lambda n: None
+) -> None:
+    """Add a finding to `result` for each attachment that fails. Reads the history again."""
+    fault_of = lru_cache(4096)(lambda attachment: _fault(node, attachment))
+    done = 0
+    for audit in (each for each in result.devices if each.attachments):
+        for stream, sequence, row in _attached(ledger, audit.subject):
+            if fault := fault_of(row.attachment):
+                finding = Finding(
+                    *fault,
+                    device=audit.subject.device.name,
+                    stream=stream.hex(),
+                    sequence=sequence,
+                    time=format_time(row.time_ns),
+                )
+                audit.tally.add(finding)
+                result.tally.add(finding)
+            else:
+                audit.attachments_verified += 1
+            progress(done := done + 1)
+
+
+def _attached(ledger: Ledger, subject: Subject) -> Iterator[tuple[bytes, int, Row]]:
+    for span in subject.spans(ledger):
+        for sequence, row in enumerate(span.rows, span.first):
+            if row.attachment:
+                yield span.stream.id, sequence, row
+
+
+def _fault(node: ipfs.Node, attachment: bytes) -> tuple[str, str] | None:
+    """A kind of finding, and its reason."""
+    try:
+        node.check(ipfs.Cid(attachment))
+    except ipfs.Mismatch as error:
+        return "tampered", str(error)
+    except (ipfs.Unavailable, InputError) as error:
+        return "unavailable", str(error)
+    return None
