@@ -74,6 +74,18 @@ def test_edges_of_the_clock(times):
     assert times("1711375500.000000001") == ["2024-03-25T14:05:00.000000001Z"]
 
 
+@pytest.mark.parametrize(
+    "cells",
+    ["25/03/2024;2:05 PM", "2024-03-25 00:00:00;14:05:00", "20240325;140500", "45376;0,586806"],
+)
+def test_date_and_time_apart(read, cells):
+    assert read(f"Date;Time;a\n{cells};1\n") == [("2024-03-25T14:05:00Z", {"a": "1"})]
+
+
+def test_a_zone_above_the_headings(read):
+    assert read("# Time zone: UTC+2\ntime,a\n2024-01-01 10:00,1\n")[0][0] == "2024-01-01T08:00:00Z"
+
+
 def test_calendar_columns(read):
     assert read("Year,Month,Day,Hour,a\n2024,3,5,7,1\n") == [("2024-03-05T07:00:00Z", {"a": "1"})]
 

@@ -16,6 +16,8 @@ _ROW_NUMBER = re.compile(r"|#|no\.|unnamed: 0|\.\.\.1", re.IGNORECASE)
 _CALENDAR = ("year", "month", "day", "hour", "minute", "second")
 _DURATION = re.compile(r"\b(?:[mun]?s|secs?|seconds|millis|min|minutes|h|hours|elapsed|up|run)\b")
 _REMARKS = re.compile(r"(?:remarks?|comments?|notes?|description|bemerkung(?:en)?|kommentar)")
+_MIDNIGHT = re.compile(r"[ T]0?0:00(?::00)?\s*$")  # A spreadsheet adds it to a bare date.
+_DAY_FRACTION = r"0(?:[.,]\d+)?"
 _INVISIBLE = re.compile("[\u200b\ufeff]")
 
 
@@ -49,7 +51,7 @@ class Columns:
         self.extend()
         if not self.channels and table.fixed_time_column is None:
             raise report.error(
-                "has no column of values; check --separator, --ignore and --time-column"
+                "has no column of values; check --separator, --ignore, --missing and --time-column"
             )
 
     def _values(self, column: int) -> list[str]:
@@ -96,8 +98,7 @@ class Columns:
         dated = [c for c in free if kinds[c] is Kind.DATE] or list(filter(self._compact, timely))
         clocks = [column for column in free if kinds[column] is Kind.CLOCK]
         if dated:
-            whole = any(":" in cell for cell in self._values(dated[0]))
-            return dated[:1] + ([] if whole else clocks[:1])
+            return dated[:1] + self._clock_beside(dated[0], clocks, timely)
         by_word = {words(names[column]): column for column in free}
         if all(part in by_word for part in _CALENDAR[:3]):
             self._calendar = True
@@ -108,11 +109,25 @@ class Columns:
             form = self._count_format(column)
             if form and (form != times.SERIAL or self._may_be_serial(column)):
                 self.time_format = form
-                return [column]
+                whole_days = form == times.SERIAL and self._all(column, r"\d+")
+                fractions = [c for c in timely if whole_days and self._all(c, _DAY_FRACTION)]
+                return [column, *fractions[:1]]
         # Unreadable or empty, but headed as the time: its cells get the errors of a time.
         plain = ("time", "date", "timestamp", "datetime", "date time")
         unread = [column for column in timely if kinds[column] in (Kind.TEXT, Kind.EMPTY)]
         return [column for column in unread if words(names[column]) in plain][:1]
+
+    def _all(self, column: int, shape: str) -> bool:
+        values = self._values(column)
+        return bool(values) and all(re.fullmatch(shape, cell.strip()) for cell in values)
+
+    def _clock_beside(self, dated: int, clocks: list[int], timely: list[int]) -> list[int]:
+        """The column with the time of day, if the column of dates lacks it."""
+        if any(":" in _MIDNIGHT.sub("", cell) for cell in self._values(dated)):
+            return []
+        if self._all(dated, r"\d{8}"):
+            clocks = clocks + [column for column in timely if self._all(column, r"\d{4}|\d{6}")]
+        return clocks[:1]
 
     def _compact(self, column: int) -> bool:
         """Such as 20240131 or 20240131235900."""
@@ -139,8 +154,11 @@ class Columns:
         parts = [cells[column].strip() for column in self.time]
         if all(map(self._numbers.is_missing, parts)):
             return ""
+        if self.time_format == times.SERIAL:
+            return parts[0] + (parts[1].removeprefix("0") if parts[1][:1] == "0" else "?")
         if not self._calendar:
-            return " ".join(part or "?" for part in parts)
+            day = parts[0] if self.time_format else _MIDNIGHT.sub("", parts[0])
+            return " ".join(part or "?" for part in (day, *parts[1:]))
         clock = [part.zfill(2) if part else "?" for part in parts[3:]] + ["00"] * (6 - len(parts))
         return f"{'-'.join(parts[:3])} {':'.join(clock)}"
 

@@ -19,6 +19,7 @@ _SUMMARY = re.compile(
     r"|.*:\s*$",
     re.IGNORECASE,
 )
+_BROKEN_VALUE = re.compile(r"\s*\d+[-/.:]")
 _STARTS_AS_A_VALUE = frozenset("0123456789")
 
 
@@ -50,14 +51,18 @@ class Delimited(Table):
         """Where a space, being the separator, has split a date from its time of day."""
         self._short_rows_seen = False
         self._above = [r for r in records if r[0] < found.data[0][0] and r[0] != found.line]
-        self.names = self._align_names()
+        self.names = self._align_names(quoted=dict(sample)[found.data[0][0]].startswith('"'))
         self.units = found.units
+        self.preamble = [
+            text for line, text in sample if line < found.data[0][0] and line != found.line
+        ]
         self.point_is_usual = self._separator != ";"
         name = separators.NAMES.get(self._separator, quote(self._separator))
         report.facts["Format"] = f"delimited text, separator: {name}"
         report.facts["Headings"] = f"line {found.line}" if found.line else "none"
 
-    def _align_names(self) -> list[str]:
+    def _align_names(self, quoted: bool) -> list[str]:
+        """R leaves its first column, the row names, without a heading."""
         names, width = self._header.names, self._header.width
         if not names:
             return [""] * width
@@ -76,7 +81,8 @@ class Delimited(Table):
             whole = [c for c in columns[0] if kind(c) is Kind.NUMBER]
             unnamed_first = kinds[-1] is not Kind.EMPTY and are_row_numbers(whole)
         # Without a point anywhere, the extra cell may be the second half of 21,5.
-        if self._separator == "," and not dated and not any("." in "".join(c) for c in columns):
+        pointless = not any("." in "".join(column) for column in columns)
+        if self._separator == "," and pointless and not dated and not quoted:
             unnamed_first = unnamed_first and not all(c.isdigit() for c in columns[-1])
         return ["", *names] if unnamed_first else names
 
@@ -112,7 +118,7 @@ class Delimited(Table):
 
     def _may_be_footer(self, cells: list[str], in_footer: bool) -> bool:
         column, label = next((i, cell) for i, cell in enumerate(cells) if cell.strip())
-        if kind(label) is not Kind.TEXT:
+        if kind(label) is not Kind.TEXT or _BROKEN_VALUE.match(label):
             return False
         short = len(cells) < len(self.names)
         if column in self._text_columns and not short and all(map(str.strip, cells[1:2])):

@@ -11,7 +11,10 @@ from sigmote.readings.table import Record
 # Not a spreadsheet's #N/A, #DIV/0! or ####, which are cells of a row.
 COMMENT = re.compile(r'\s*"?(?:#(?!N/?[AV]\b|[A-Z/0]+[!?]|#{3,}\s*[,;\t|]\s*[\d-])|//|```)')
 
-_UNIT_CELL = re.compile(rf"[\[(].*[\])]|{UNIT}|.*(?i:yy|hh:mm).*|(?i:units?)|TS|RN|Avg|Smp|-+")
+_UNIT_CELL = re.compile(
+    rf"[\[(].*[\])]|{UNIT}|TS|RN|Avg|Smp|-+"
+    r"|(?i:.*(?:yy|hh:mm).*|units?|degrees?.*|celsius|fahrenheit|percent|volts?|seconds)"
+)
 
 
 @dataclass
@@ -78,7 +81,7 @@ def _uncommented(cells: list[str], width: int) -> list[str]:
 
 
 def _merit(cells: list[str], kinds: list[Kind]) -> tuple[bool, ...] | None:
-    """How much a line looks like the headings; None if it cannot be them."""
+    """The signs that a line is the headings, weightiest first; None if it cannot be them."""
     names = _uncommented(cells, len(kinds))
     filled = [name.strip() for name in names if name.strip()]
     needed = sum(usual is not Kind.EMPTY for usual in kinds)
@@ -99,6 +102,7 @@ def _merit(cells: list[str], kinds: list[Kind]) -> tuple[bool, ...] | None:
         len(filled) >= needed,
         not commented,
         texts == len(filled),
+        len(set(filled)) > 1,
     )
 
 

@@ -1,6 +1,7 @@
 """JSON Lines: an object a row, either flat or as sigmote prints it, with `time` and `values`."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,7 @@ from sigmote.readings.table import Record, Table
 MAX_DEPTH = 8
 MAX_KEYS = 1024
 
+_OPENING = re.compile(r'\{\s*"\w+":\s*\[')
 _WORDS = {None: "", True: "true", False: "false"}
 
 
@@ -57,19 +59,37 @@ def _texts(lines: Lines) -> Lines:
                 held = ""
         elif bare == "{":
             start, held, closing = line, bare, text[: len(text) - len(text.lstrip())] + "}"
-        elif bare and not COMMENT.match(bare):
+        elif bare and (bare[0] == "{" or not COMMENT.match(bare)):
             yield line, text.rstrip() if bare == text.strip() else bare
     if held:
         yield start, held
 
 
+def _unwrap(item: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of an object such as {"site": "roof", "data": [...]}; else the object itself."""
+    lists = [v for v in item.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+    timed = len(lists) == 1 and all(
+        isinstance(row, dict) and any(map(names_a_time, row)) for row in lists[0]
+    )
+    return lists[0] if timed else [item]
+
+
 def _objects(lines: Lines, report: Report) -> Iterator[tuple[int, dict[str, Any]]]:
+    wrapped = False
     for line, text in _texts(lines):
+        if text.startswith(("]", "}")) if wrapped else _OPENING.fullmatch(text):
+            # The first or last line of {"readings": [...], "rows": 2}, as `read --json` prints it.
+            report.warn(f"passed over line {line}, around the readings: {quote(text)}")
+            wrapped = not wrapped
+            continue
         column = ""
         try:
             items = _decode(f"[{text}]")
             if all(isinstance(item, dict) for item in items):
-                yield from ((line, item) for item in items)
+                rows = [row for item in items for row in _unwrap(item)] if "[" in text else items
+                if rows != items:
+                    report.warn(f"line {line}: passed over what stands around the list of readings")
+                yield from ((line, row) for row in rows)
                 continue
             problem = "it is not an object"
         except json.JSONDecodeError as error:

@@ -63,11 +63,11 @@ class Layout:
         above = [*self._table.names, *self._table.units]
         places = [c + shift for c in self.columns.time for shift in (0, len(self._table.names))]
         stated = zones.in_heading(" ".join(above[c] for c in places if c < len(above)))
-        zone = self._options.timezone or stated
+        zone = self._options.timezone or stated or zones.in_preamble(self._table.preamble)
         if zone:
             zones.named(zone)
         if self.columns.time and self.columns.time_format not in times.UNITS:
-            origin = "--timezone" if self._options.timezone else "the heading"
+            origin = "--timezone" if self._options.timezone else "the top of the file"
             self._report.facts["Zone"] = (
                 f"{zone}, from {origin}" if zone else "UTC (--timezone names another)"
             ) + ", for times that state none"

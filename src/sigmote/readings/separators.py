@@ -3,7 +3,8 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from sigmote.errors import InputError
 from sigmote.readings import header
@@ -32,6 +33,14 @@ def named(name: str) -> str:
     return separator
 
 
+@cache
+def _only_simple_quotes(separator: str) -> Callable[[str], object]:
+    """Matches a line whose quotes can just be dropped, which is quicker than a CSV reader."""
+    mark = re.escape(separator)
+    cell = f'(?:"[^"{mark}]*+"|[^"{mark}]{"++" if separator == " " else "*+"})'
+    return re.compile(f"{cell}(?:{mark}{cell})*+").fullmatch
+
+
 def _split(text: str, separator: str) -> list[str] | None:
     """None if a quoted cell is still open at the end."""
     if separator == GAPS:
@@ -40,6 +49,8 @@ def _split(text: str, separator: str) -> list[str] | None:
         return [text.strip().strip('"')]
     if '"' not in text:
         return text.split() if separator == " " else text.split(separator)
+    if _only_simple_quotes(separator)(text):
+        return text.replace('"', "").split(separator)
     text = text.strip() if separator == " " else text
     reader = csv.reader((text, ""), delimiter=separator, skipinitialspace=True)
     try:
@@ -67,7 +78,9 @@ def records(lines: Iterable[tuple[int, str]], separator: str) -> Iterator[Record
             held = []
         elif (cells := _split(text, separator)) is None and not header.COMMENT.match(text):
             held = [(line, text)]
-        elif any(map(str.strip, cells := cells or [text])):
+        elif cells is None:
+            yield line, [text]
+        elif any(map(str.strip, cells)):
             yield line, cells
     yield from _with_stray_quote(held, separator)
 

@@ -1,7 +1,7 @@
 """What the two kinds of file, delimited text and JSON Lines, have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sigmote.readings.source import Lines
 
@@ -17,6 +17,8 @@ class Table(ABC):
     """The headings as written; empty for a column that has none. A live input may add some."""
     units: list[str]
     """What stands below the headings, where a file has that."""
+    preamble: Sequence[str] = ()
+    """The other lines above the data."""
     fixed_time_column: int | None = None
     """Set where the format itself says which column is the time."""
     point_is_usual = True

@@ -16,6 +16,7 @@ UNITS = {"s": SECOND, "ms": 10**6, "us": 10**3, "ns": 1}
 SERIAL = "serial"
 
 _COUNT = re.compile(r"-?\d{1,19}(?:[.,](\d{1,20}))?(?:[eE]\+?(\d\d?))?", re.ASCII)
+_MAX_CLOCKS = 4096
 _SERIAL_OF_1970 = 25569
 _SERIALS = (32874, 73051)  # 1990 to 2100.
 _SECONDS = (631152000, 4102444800)  # The same years.
@@ -69,6 +70,7 @@ class Times:
         self._form, self._options, self._orders = form, options, orders
         self._clock = zones.LocalClock(zones.named(zone) if zone else UTC, options.fold)
         self._date, self._day_ns = "", 0
+        self._clocks: dict[str, dates.Written] = {}
 
     def read(self, cell: str) -> int:
         if not self._form:
@@ -80,7 +82,7 @@ class Times:
         return _within_limits(time_ns, cell)
 
     def _from_text(self, cell: str) -> int:
-        written = dates.split(cell)
+        written = self._split(cell)
         if not written or not written.date:
             raise CellError(
                 f"{quote(cell)} is not a date and time; correct it, or describe it with"
@@ -99,6 +101,17 @@ class Times:
             f"the zone {quote(written.zone)} is unknown or has several meanings;"
             " say which with --timezone, such as --timezone America/Chicago"
         )
+
+    def _split(self, cell: str) -> dates.Written | None:
+        """Most rows have the date of the row before, and a time of day that earlier days had."""
+        rest = cell.removeprefix(self._date)
+        same_date = len(rest) < len(cell)
+        if same_date and (known := self._clocks.get(rest)):
+            return dates.Written(self._date, known.clock_ns, known.zone)
+        written = dates.split(cell)
+        if same_date and written and written.date == self._date and len(self._clocks) < _MAX_CLOCKS:
+            self._clocks[rest] = written
+        return written
 
     def _day(self, text: str) -> int:
         by_order = dates.days_by_order(text) or {}

@@ -1,6 +1,7 @@
 """From the time on a local clock to UTC."""
 
 import re
+from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -38,6 +39,12 @@ def in_heading(heading: str) -> str | None:
     """The zone that a column's heading states, such as GMT+01:00."""
     found = _IN_HEADING.search(heading.replace("\u2212", "-"))
     return found[0].replace(" ", "") if found else None
+
+
+def in_preamble(lines: Iterable[str]) -> str | None:
+    """The zone on a line such as "Time zone: Europe/Berlin"."""
+    stated = (in_heading(line) for line in lines if re.search("(?i)time[ _]?zone|\\btz\\b", line))
+    return next(filter(None, stated), None)
 
 
 def named(name: str) -> tzinfo:
