@@ -28,6 +28,8 @@ class Bucket:
     extremes: dict[str, tuple[Point, Point]] = field(default_factory=dict)
     marks: set[str] = field(default_factory=set)
     """Any of "late", "revoked", "altered", and "gap" for one before any of these rows."""
+    resumes: int | None = None
+    """The position of the first row that follows a gap."""
 
     def widen(self, name: str, low: Point, high: Point) -> None:
         known = self.extremes.get(name)
@@ -44,6 +46,7 @@ class Bucket:
     def absorb(self, later: "Bucket") -> None:
         self.last = later.last
         self.marks |= later.marks
+        self.resumes = later.resumes if self.resumes is None else self.resumes
         self.cover(later.start_ns)
         self.cover(later.end_ns)
         for name, (low, high) in later.extremes.items():
@@ -93,6 +96,7 @@ class Trace:
         bucket.last = self.rows
         if self.open_gap:
             bucket.marks.add("gap")
+            bucket.resumes = self.rows if bucket.resumes is None else bucket.resumes
             self.open_gap = False
         return bucket
 

@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from sigmote.audit.trace import Bucket, Point, Trace
 
 WIDTH, HEIGHT = 960, 190
-LEFT, RIGHT, TOP, BOTTOM = 76, WIDTH - 12, 12, HEIGHT - 38
+LEFT, RIGHT, TOP, BOTTOM = 76, WIDTH - 56, 12, HEIGHT - 38
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SECONDS = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 10800, 21600, 43200)
@@ -82,9 +82,8 @@ def _grid(axis: Axis, scale: _Scale) -> Iterator[str]:
         yield f'<path class="grid" d="M{LEFT} {y:.1f}H{RIGHT}"/>'
         yield f'<text x="{LEFT - 6}" y="{y + 4:.1f}" text-anchor="end">{value + 0:.11g}</text>'
     for x, label in axis.ticks():
-        anchor = "end" if x > RIGHT - 50 else "middle"
         yield f'<path class="grid" d="M{x:.1f} {TOP}V{BOTTOM}"/>'
-        yield f'<text x="{x:.1f}" y="{HEIGHT - 8}" text-anchor="{anchor}">{label}</text>'
+        yield f'<text x="{x:.1f}" y="{HEIGHT - 8}" text-anchor="middle">{label}</text>'
 
 
 def _band(kind: str, start: float, stop: float) -> str:
@@ -114,13 +113,15 @@ def marks(trace: Trace, axis: Axis) -> Iterator[str]:
 
 def _line(trace: Trace, channel: str, axis: Axis, scale: _Scale) -> str:
     """The pen lifts at a gap. Each stroke opens with a dot, so that a lone value shows."""
-    path, down = [], False
+    path, last, resumes = [], -1, [0]
     for bucket in trace.buckets:
-        down = down and "gap" not in bucket.marks
+        if bucket.resumes is not None:
+            resumes.append(bucket.resumes)
         for point in sorted(set(bucket.extremes.get(channel, ())), key=lambda p: p.position):
             place = f"{axis.at(point):.1f} {scale.y(float(point.value)):.1f}"
-            path.append(f"L{place}" if down else f"M{place}h0")
-            down = not (trace.width > 1 and "gap" in bucket.marks)
+            lifted = any(last < position <= point.position for position in resumes[-2:])
+            path.append(f"M{place}h0" if lifted else f"L{place}")
+            last = point.position
     return f'<path class="line" d="{"".join(path)}"/>'
 
 
