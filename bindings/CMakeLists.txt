@@ -1,7 +1,9 @@
 # The Python extension: every public header of the libraries below, through cffi.
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 
-set(libraries sigmote sigmote_posix)
+add_subdirectory(measure)
+
+set(libraries sigmote sigmote_posix sigmote_measure)
 set(folders "")
 set(headers "")
 foreach(library IN LISTS libraries)

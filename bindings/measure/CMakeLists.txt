@@ -1,0 +1,14 @@
+find_package(Threads REQUIRED)
+add_library(sigmote_measure STATIC measure.c)
+target_include_directories(sigmote_measure PUBLIC include)
+target_compile_options(sigmote_measure PRIVATE -O2)
+target_link_libraries(sigmote_measure PUBLIC sigmote Threads::Threads)
+
+# Code sizes are measured now, since whoever installs the wheel may have no linker.
+add_custom_command(
+  OUTPUT hash_sizes.json
+  COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/hash_sizes.py hash_sizes.json
+          ${CMAKE_C_COMPILER} $<TARGET_FILE:sigmote> ${PROJECT_SOURCE_DIR}/sdk/include/sigmote/hash.h
+  DEPENDS hash_sizes.py sigmote)
+add_custom_target(hash_sizes ALL DEPENDS hash_sizes.json)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/hash_sizes.json DESTINATION sigmote COMPONENT python)
