@@ -44,6 +44,8 @@ typedef struct curve_constants {
  * they are equal, which is wrong. `sum` must not be infinity. */
 typedef void add_affine_function(const sigmote_curve *curve, jacobian *sum, const affine *q);
 
+typedef void twice_function(const sigmote_curve *curve, jacobian *point);
+
 /* table[index], negated under the mask, having read all `count` entries: a multiple of 4. */
 typedef void lookup_function(const sigmote_curve *curve, affine *out, const affine *table,
                              unsigned count, limb index, limb negate);
@@ -57,6 +59,7 @@ struct sigmote_curve {
     void (*add)(num *out, const num *a, const num *b);
     void (*sub)(num *out, const num *a, const num *b);
     add_affine_function *add_affine;
+    twice_function *twice;
     lookup_function *lookup;
     invert_function *invert;
 };
@@ -71,6 +74,7 @@ struct sigmote_curve {
      .add = add,                             \
      .sub = sub,                             \
      .add_affine = sigmote_point_add_affine, \
+     .twice = sigmote_point_double,          \
      .lookup = sigmote_point_lookup,         \
      .invert = sigmote_invert}
 
@@ -84,10 +88,10 @@ void sigmote_field_sqrt(const sigmote_curve *curve, num *out, const num *a);
 
 /* point.c */
 add_affine_function sigmote_point_add_affine;
+twice_function sigmote_point_double;
 lookup_function sigmote_point_lookup;
 /* Right for equal points too. `sum` must not be infinity. */
 void sigmote_point_add_complete(const sigmote_curve *curve, jacobian *sum, const affine *q);
-void sigmote_point_double(const sigmote_curve *curve, jacobian *point);
 void sigmote_point_from_affine(const sigmote_curve *curve, jacobian *out, const affine *point);
 void sigmote_point_to_affine(const sigmote_curve *curve, affine *out, const jacobian *point);
 /* The same for a caller that has 1/z already. */

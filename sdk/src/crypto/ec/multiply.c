@@ -55,7 +55,7 @@ void sigmote_multiply_generator(const sigmote_curve *curve, jacobian *out, const
     recode(curve, &signs, k);
     for (unsigned pass = whole->spacing; pass-- > 0;) {
         if (!is_first) {
-            sigmote_point_double(curve, out);
+            curve->twice(curve, out);
         }
         for (unsigned i = last_block + 1; i-- > 0; is_first = false) {
             unsigned tooth = i * whole->teeth, bit = tooth * whole->spacing + pass;
@@ -75,7 +75,7 @@ static void odd_multiples(const sigmote_curve *curve, affine table[ODD_MULTIPLES
     jacobian sum;
     affine twice;
     sigmote_point_from_affine(curve, &sum, point);
-    sigmote_point_double(curve, &sum);
+    curve->twice(curve, &sum);
     sigmote_point_to_affine(curve, &twice, &sum);
 
     num z[ODD_MULTIPLES], product = curve->constants->one;
@@ -105,7 +105,7 @@ void sigmote_multiply(const sigmote_curve *curve, jacobian *out, const affine *p
     for (unsigned bit = 256; bit > 0;) {
         bool is_first = bit == 256;
         for (unsigned i = 0; i < WINDOW && !is_first; i++) {
-            sigmote_point_double(curve, out);
+            curve->twice(curve, out);
         }
         bit -= WINDOW;
         pick(curve, &terms, &window, &signs, bit);

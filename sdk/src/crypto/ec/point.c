@@ -28,7 +28,7 @@ void sigmote_point_add_affine(const sigmote_curve *curve, jacobian *sum, const a
 
 void sigmote_point_add_complete(const sigmote_curve *curve, jacobian *sum, const affine *q) {
     jacobian doubled = *sum;
-    sigmote_point_double(curve, &doubled);
+    curve->twice(curve, &doubled);
     curve->add_affine(curve, sum, q);
     limb were_equal = sigmote_num_is_zero(&sum->x) & sigmote_num_is_zero(&sum->z);
     sigmote_num_copy_if(&sum->x, &doubled.x, were_equal);

@@ -19,6 +19,7 @@
     void sigmote_##name##_sqr_adx(num *out, const num *a);               \
     void sigmote_##name##_add_adx(num *out, const num *a, const num *b); \
     void sigmote_##name##_sub_adx(num *out, const num *a, const num *b); \
+    twice_function sigmote_##name##_twice_adx;                           \
     add_affine_function sigmote_##name##_add_affine_adx
 
 ADX_DECLARE(secp256k1);
@@ -40,6 +41,7 @@ enum { ADX_BACKEND_NEEDS = SIGMOTE_CPU_ADX | SIGMOTE_CPU_AVX2 };
      .add = sigmote_##name##_add_adx,               \
      .sub = sigmote_##name##_sub_adx,               \
      .add_affine = sigmote_##name##_add_affine_adx, \
+     .twice = sigmote_##name##_twice_adx,           \
      .lookup = sigmote_point_lookup_avx2,           \
      .invert = sigmote_invert_avx2}
 #endif

@@ -96,6 +96,17 @@
     REDUCE
 .endm
 
+/* Adds `b` to the number in r12..r15. */
+.macro FE_ADD b
+    xor     %eax, %eax
+    add     \b, %r12
+    adc     8+\b, %r13
+    adc     16+\b, %r14
+    adc     24+\b, %r15
+    adc     $0, %eax
+    REDUCE_ONCE
+.endm
+
 /* Takes `b` from the number in r12..r15. */
 .macro FE_SUB b
     sub     \b, %r12
@@ -153,18 +164,36 @@
 #define V -128(%rsp)
 
 .macro ADD_AFFINE
-    FE_SQR  Z;      STORE V
-    FE_MUL  QY, Z;  STORE R
-    FE_MUL  QX, V;  FE_SUB X;       STORE H
-    FE_MUL  V, R;   FE_SUB Y;       STORE R
-    FE_SQR  H;      STORE V
-    FE_MUL  Z, H;   STORE Z
-    FE_MUL  H, V;   STORE HHH
-    FE_MUL  X, V;   STORE V
-    FE_SQR  R;      FE_SUB HHH;     FE_SUB V;       FE_SUB V;       STORE X
-    LOAD    V;      FE_SUB X;       STORE V
-    FE_MUL  Y, HHH; STORE HHH
-    FE_MUL  R, V;   FE_SUB HHH;     STORE Y
+    FE_SQR  Z;          STORE V
+    FE_MUL  QY, Z;      STORE R
+    FE_MUL  QX, V;      FE_SUB X;           STORE H
+    FE_MUL  V, R;       FE_SUB Y;           STORE R
+    FE_SQR  H;          STORE V
+    FE_MUL  Z, H;       STORE Z
+    FE_MUL  H, V;       STORE HHH
+    FE_MUL  X, V;       STORE V
+    FE_SQR  R;          FE_SUB HHH;         FE_SUB V;           FE_SUB V;           STORE X
+    LOAD    V;          FE_SUB X;           STORE V
+    FE_MUL  Y, HHH;     STORE HHH
+    FE_MUL  R, V;       FE_SUB HHH;         STORE Y
+.endm
+
+/* The formula of sigmote_point_double. A curve's THIRD_OF_SLOPE may overwrite SLOPE and S. */
+#define SLOPE H
+#define S R
+#define T HHH
+#define TWO_Y V
+
+.macro DOUBLE
+    LOAD Y;             FE_ADD Y;           STORE TWO_Y
+    THIRD_OF_SLOPE;     STORE S;            FE_ADD S;           FE_ADD S;           STORE SLOPE
+    FE_MUL Y, TWO_Y;    STORE T;            FE_ADD T;           STORE S
+    FE_MUL Z, TWO_Y;    STORE Z
+    FE_MUL T, S;        STORE T
+    FE_MUL X, S;        STORE S
+    FE_SQR SLOPE;       FE_SUB S;           FE_SUB S;           STORE X
+    LOAD S;             FE_SUB X;           STORE S
+    FE_MUL SLOPE, S;    FE_SUB T;           STORE Y
 .endm
 
 .macro CURVE_FUNCTIONS curve
@@ -185,13 +214,7 @@ END sigmote_\curve\()_sqr_adx
 FUNCTION sigmote_\curve\()_add_adx
     SAVE
     LOAD    0(%rsi)
-    xor     %eax, %eax
-    add     0(%rcx), %r12
-    adc     8(%rcx), %r13
-    adc     16(%rcx), %r14
-    adc     24(%rcx), %r15
-    adc     $0, %eax
-    REDUCE_ONCE
+    FE_ADD  0(%rcx)
     STORE   0(%rdi)
     RESTORE
 END sigmote_\curve\()_add_adx
@@ -209,4 +232,10 @@ FUNCTION sigmote_\curve\()_add_affine_adx
     ADD_AFFINE
     RESTORE
 END sigmote_\curve\()_add_affine_adx
+
+FUNCTION sigmote_\curve\()_twice_adx
+    SAVE
+    DOUBLE
+    RESTORE
+END sigmote_\curve\()_twice_adx
 .endm

@@ -68,6 +68,13 @@
     REDUCE_ONCE
 .endm
 
+/* (x + z^2) (x - z^2) */
+.macro THIRD_OF_SLOPE
+    FE_SQR Z;           STORE S;            FE_ADD X;           STORE SLOPE
+    LOAD X;             FE_SUB S;           STORE S
+    FE_MUL SLOPE, S
+.endm
+
 CURVE_FUNCTIONS p256
 #endif
 

@@ -58,6 +58,10 @@
     TAKE_OFF
 .endm
 
+.macro THIRD_OF_SLOPE
+    FE_SQR  X
+.endm
+
 CURVE_FUNCTIONS secp256k1
 #endif
 
