@@ -16,6 +16,7 @@ BUILD = Path("build/test")
 PASSED = Path("build/tidy")
 # For files outside that build: fuzz targets and benchmarks.
 DEFAULT_FLAGS = ["-Isdk/include", "-Isdk/src", "-Isdk/tests", "-Ibench"]
+DEFAULT_FLAGS += [f"-I{folder}" for folder in Path("sdk/providers").glob("*/include")]
 
 
 def flags_by_file() -> dict[Path, list[str]]:

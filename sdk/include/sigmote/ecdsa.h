@@ -25,6 +25,8 @@ const sigmote_curve *sigmote_p256(void);
 /* The same curve on the best back end that `cpu` allows. */
 const sigmote_curve *sigmote_curve_on(const sigmote_curve *curve, sigmote_cpu cpu);
 
+sigmote_curve_id sigmote_curve_id_of(const sigmote_curve *curve);
+
 /* "portable" or "adx-avx2". */
 const char *sigmote_curve_backend(const sigmote_curve *curve);
 

@@ -1,0 +1,10 @@
+# Only p11-kit's header is used; the application loads the token's module.
+find_path(SIGMOTE_PKCS11_INCLUDE p11-kit/pkcs11.h PATH_SUFFIXES p11-kit-1)
+if(NOT SIGMOTE_PKCS11_INCLUDE)
+  return()
+endif()
+add_library(sigmote_pkcs11 STATIC EXCLUDE_FROM_ALL pkcs11_key.c)
+add_library(sigmote::pkcs11 ALIAS sigmote_pkcs11)
+target_include_directories(sigmote_pkcs11 PUBLIC include PRIVATE ../../src)
+target_include_directories(sigmote_pkcs11 SYSTEM PUBLIC ${SIGMOTE_PKCS11_INCLUDE})
+target_link_libraries(sigmote_pkcs11 PUBLIC sigmote_callback)

@@ -1,0 +1,8 @@
+set(SIGMOTE_PSA_TARGET sigmote_mbedtls CACHE STRING "The CMake target that has <psa/crypto.h>")
+if(NOT TARGET ${SIGMOTE_PSA_TARGET})
+  return()
+endif()
+add_library(sigmote_psa STATIC EXCLUDE_FROM_ALL psa_key.c)
+add_library(sigmote::psa ALIAS sigmote_psa)
+target_include_directories(sigmote_psa PUBLIC include PRIVATE ../../src)
+target_link_libraries(sigmote_psa PUBLIC sigmote_callback ${SIGMOTE_PSA_TARGET})
