@@ -22,6 +22,7 @@ NODES = {
     "ethereum": {"embedded": "embedded", "anvil": "anvil", "geth": "geth"},
     "quorum": {"goquorum": "goquorum"},
     "ipfs": {"kubo": "kubo"},
+    "fabric": {"fabric": "fabric"},
 }
 
 CHAIN_ID = 1337

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from sigmote import keystore, passwords
-from sigmote.cli import enrol, output
+from sigmote.cli import enrol, key_request, output
 from sigmote.errors import InputError
 
 app = typer.Typer(
@@ -106,6 +106,7 @@ def show(
 
 
 app.command()(enrol.enrol)
+app.command()(key_request.request)
 
 
 def _save(

@@ -14,6 +14,7 @@ LEDGERS = {
     "ethereum": "sigmote.ledgers.ethereum:Ethereum",
     "besu": "sigmote.ledgers.ethereum:Ethereum",
     "quorum": "sigmote.ledgers.ethereum:Ethereum",
+    "fabric": "sigmote.ledgers.fabric:Fabric",
 }
 
 

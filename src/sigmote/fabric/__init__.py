@@ -1,0 +1,1 @@
+"""Hyperledger Fabric from Python: profiles, identities, the SDK's client, and blocks."""

@@ -1,0 +1,237 @@
+"""The SDK's Fabric client, run to completion."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from cryptography.hazmat.primitives.hashes import SHA256
+
+from sigmote import ecdsa, protobuf
+from sigmote.errors import InputError, SigmoteError
+from sigmote.fabric import identity
+from sigmote.fabric.profile import Node, Profile
+from sigmote.keystore import Key
+from sigmote.native import CData, check, ffi, lib, status_text, text
+from sigmote.transport import Connection, Options, ticks_ms, wait
+from sigmote.transport.connection import CLOCK
+
+BUFFER_SIZE = 64 * 1024
+WORKSPACE_SIZE = 4 << 20
+MAX_BLOCK_BYTES = 100 << 20  # Fabric's own limit for a message
+TIMEOUT_MS = 60_000
+
+_ENTROPY = ffi.new("sigmote_entropy *", lib.sigmote_posix_entropy())
+_UNREACHABLE = (*range(lib.SIGMOTE_ERR_CONNECT, lib.SIGMOTE_ERR_CLOCK), lib.SIGMOTE_ERR_BUSY)
+
+
+class Refusal(SigmoteError):
+    def __init__(self, explanation: str, status: int, words: str = "") -> None:
+        super().__init__(explanation)
+        self.status = status
+        self.words = words
+        """The node's own."""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    transaction: str
+    block: int
+    result: bytes
+    attempts: int
+
+
+class Network:
+    """A `sigmote_fabric_config` for one key, and all that it points to."""
+
+    def __init__(self, profile: Profile, key: Key, options: Options | None = None) -> None:
+        options = options or Options()
+        self._held: list[CData] = []
+        self._signer = ecdsa.software_key(key.curve, key.secret)
+        self.connections = [_connect(n, options) for n in (*profile.peers, *profile.orderers)]
+        self._nodes = ffi.new("sigmote_grpc_connection[]", len(self.connections))
+        for node, connection in zip(self._nodes, self.connections, strict=True):
+            node.stream = connection.stream
+            node.authority = self.hold("char[]", connection.name.partition("://")[2].encode())
+            node.secure = connection.endpoint.url.secure
+
+        self.config = config = ffi.new("sigmote_fabric_config *")
+        config.identity.key = ffi.addressof(self._signer, "key")
+        config.identity.msp_id = self.hold("char[]", profile.msp_id.encode())
+        config.identity.certificate = self.hold("char[]", identity.certificate_for(profile, key))
+        if options.client_cert and (
+            own := next(identity.certificates_in(options.client_cert), None)
+        ):
+            config.identity.tls_certificate_hash = self.hold("uint8_t[]", own.fingerprint(SHA256()))
+        config.channel = self.hold("char[]", profile.channel.encode())
+        config.peers, config.peer_count = self._nodes, len(profile.peers)
+        config.orderers, config.orderer_count = (
+            self._nodes + len(profile.peers),
+            len(profile.orderers),
+        )
+        config.endorsers = profile.endorsers
+        config.clock, config.entropy = CLOCK, _ENTROPY
+        config.buffer, config.buffer_size = self.hold("uint8_t[]", BUFFER_SIZE), BUFFER_SIZE
+        config.workspace = self.hold("uint8_t[]", WORKSPACE_SIZE)
+        config.workspace_size = WORKSPACE_SIZE
+
+    def hold(self, kind: str, value: object) -> CData:
+        self._held.append(ffi.new(kind, value))
+        return self._held[-1]
+
+    def explain(self, status: int, node: CData) -> str:
+        """The cause and the remedy of a failure at that `sigmote_grpc_connection *`."""
+        if node == ffi.NULL:
+            return status_text(status)
+        return self.connections[int(node - self._nodes)].explain(status)
+
+
+def _connect(node: Node, options: Options) -> Connection:
+    own = replace(options, ca_file=node.tls_ca or options.ca_file, server_name=node.server_name)
+    return Connection(node.url, replace(own, alpn="h2"))
+
+
+class Client:
+    """Queries and transactions for any chaincode. A failure is a `Refusal`."""
+
+    def __init__(self, profile: Profile, key: Key, options: Options | None = None) -> None:
+        self.network = Network(profile, key, options)
+        self.timeout_ms = TIMEOUT_MS
+        self._chaincode = profile.chaincode
+        self._peer = 0
+        self._client = ffi.new("sigmote_fabric_client *")
+        check(lib.sigmote_fabric_client_init(self._client, self.network.config), "bad profile")
+
+    def query(self, *args: str | bytes, chaincode: str | None = None) -> bytes:
+        self._on_any_peer(lambda: self._call(lib.sigmote_fabric_query, args, chaincode))
+        return self._result()
+
+    def invoke(self, *args: str | bytes, chaincode: str | None = None) -> Receipt:
+        """Returns once the transaction is committed. It is never sent a second time."""
+        if self.network.config.orderer_count:
+            self.newest()  # Finds a peer that answers
+        self._call(lib.sigmote_fabric_invoke, args, chaincode)
+        done = self._client
+        return Receipt(text(done.proposal.id), done.reply.block, self._result(), done.attempts)
+
+    def newest(self, peer: int | None = None) -> int:
+        """The number of the newest block, at that peer or at the first that answers."""
+
+        def ask(index: int) -> None:
+            self._run(lambda: lib.sigmote_fabric_newest(self._client, index))
+
+        if peer is None:
+            self._on_any_peer(lambda: ask(self._peer))
+        else:
+            ask(peer)
+        return int(self._client.reply.block)
+
+    def reach(self, node: int) -> str:
+        """Open a connection and close it again. The orderers count on from the peers."""
+        connection = self.network.connections[node]
+        self.close()
+        status = self._finish(lambda: connection.stream.connect(connection.stream.context))
+        self.close()
+        connection.check(status)
+        return f"{connection.name} takes connections"
+
+    def blocks(self, first: int, last: int) -> list[bytes]:
+        """Those of this range that the peer has."""
+        last = min(last, self.newest())
+        if first > last:
+            return []
+        try:
+            replies = [protobuf.Message(message) for message in self._deliver(first, last)]
+        except BaseException:
+            self.close()
+            raise
+        if len(replies) != last - first + 2 or replies.pop().integer(1) != 200:
+            raise SigmoteError(
+                f"the peer will not deliver blocks {first} to {last}; "
+                "this identity must be among the channel's readers"
+            )
+        return [reply.blob(2) for reply in replies]
+
+    def _deliver(self, first: int, last: int) -> Iterator[bytes]:
+        config = self.network.config
+        request = ffi.new("sigmote_fabric_request *")
+        request.call, request.first_block, request.last_block = (
+            lib.SIGMOTE_FABRIC_DELIVER,
+            first,
+            last,
+        )
+        request.proposal = ffi.addressof(self._client, "proposal")  # As `newest` has just dated it
+        check(lib.sigmote_fabric_sign(request), "cannot sign")
+        asked = ffi.new("sigmote_grpc_request *")
+        asked.method = lib.sigmote_fabric_method(request.call)
+        asked.message = lib.sigmote_fabric_source(request)
+        asked.buffer, asked.buffer_size = config.buffer, config.buffer_size
+        call, piece = ffi.new("sigmote_grpc_call *"), ffi.new("sigmote_grpc_piece *")
+        check(lib.sigmote_grpc_start(call, self._client.connection, asked), "cannot ask for blocks")
+        message = bytearray()
+        while (
+            status := self._finish(lambda: lib.sigmote_grpc_read(call, piece))
+        ) == lib.SIGMOTE_OK:
+            message += ffi.buffer(piece.data, piece.size)
+            if len(message) > MAX_BLOCK_BYTES:
+                raise SigmoteError(f"a block is over {MAX_BLOCK_BYTES:,} bytes; is that a peer?")
+            if piece.last:
+                yield bytes(message)
+                message.clear()
+        if status != lib.SIGMOTE_END:
+            raise self._refusal(status, text(call.outcome.message))
+
+    def _call(
+        self, function: Callable[..., int], args: Sequence[str | bytes], chaincode: str | None
+    ) -> None:
+        if not args:
+            raise InputError("a chaincode call needs at least the function's name")
+        held = [ffi.from_buffer("uint8_t[]", a.encode() if isinstance(a, str) else a) for a in args]
+        sources = ffi.new("sigmote_source[]", [lib.sigmote_source_buffer(a, len(a)) for a in held])
+        name = ffi.new("char[]", (chaincode or self._chaincode).encode())
+        invocation = ffi.new("sigmote_fabric_invocation *", (name, sources, len(args)))
+        self._run(lambda: function(self._client, self._peer, invocation))
+
+    def _on_any_peer(self, attempt: Callable[[], None]) -> None:
+        count = self.network.config.peer_count
+        for left in reversed(range(count)):
+            try:
+                return attempt()
+            except Refusal as refusal:
+                if not left or refusal.status not in _UNREACHABLE:
+                    raise
+                self._peer = (self._peer + 1) % count
+        return None
+
+    def _run(self, poll: Callable[[], int]) -> None:
+        if status := self._finish(poll):
+            raise self._refusal(status, text(self._client.reply.message))
+
+    def _finish(self, poll: Callable[[], int]) -> int:
+        deadline = ticks_ms() + self.timeout_ms
+        try:
+            while (status := poll()) == lib.SIGMOTE_PENDING:
+                if ticks_ms() >= deadline:
+                    self.close()
+                    return int(lib.SIGMOTE_ERR_TIMEOUT)
+                wait(self.network.connections, min(deadline, ticks_ms() + 100))
+        except KeyboardInterrupt:
+            self.close()
+            raise
+        return status
+
+    def _refusal(self, status: int, words: str) -> Refusal:
+        explanation = self.network.explain(status, self._client.connection)
+        return Refusal(explanation + (f" ({words})" if words else ""), status, words)
+
+    def _result(self) -> bytes:
+        result = self._client.result
+        return bytes(ffi.buffer(result.data, result.size)) if result.size else b""
+
+    def close(self) -> None:
+        lib.sigmote_fabric_cancel(self._client)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

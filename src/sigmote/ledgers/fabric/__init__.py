@@ -1,0 +1,5 @@
+"""The readings chaincode on Hyperledger Fabric."""
+
+from sigmote.ledgers.fabric.registry import Fabric
+
+__all__ = ["Fabric"]

@@ -1,0 +1,33 @@
+"""What the common settings mean on Fabric."""
+
+import re
+
+from sigmote.errors import InputError
+from sigmote.fabric import profile
+from sigmote.ledgers.base import Settings
+from sigmote.transport import Options
+
+
+def profile_of(settings: Settings) -> profile.Profile:
+    if len(settings.rpc) != 1:
+        raise InputError(
+            "for Fabric, give --rpc once, with the network's profile file; "
+            "`sigmote chain --ledger fabric` starts a network and writes one"
+        )
+    return profile.load(settings.rpc[0], settings.options)
+
+
+def transport_of(settings: Settings) -> Options:
+    return Options(
+        ca_file=settings.tls_ca, client_cert=settings.tls_cert, client_key=settings.tls_key
+    )
+
+
+def registry_of(settings: Settings) -> bytes:
+    if not settings.contract:
+        raise InputError("no registry is set; give --contract the id that `sigmote deploy` printed")
+    if not (digits := re.fullmatch(r"(?:0x)?([0-9a-f]{40})", settings.contract.strip().lower())):
+        raise InputError(
+            "--contract is not 40 hex digits; give the id that `sigmote deploy` printed"
+        )
+    return bytes.fromhex(digits[1])
