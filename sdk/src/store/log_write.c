@@ -126,6 +126,7 @@ sigmote_status sigmote_log_append(sigmote_outbox *outbox, sigmote_queue queue, c
     log->closed = true;
     if (stored_names.offset == 0) {
         TRY(sigmote_record_write(flash, &place, &stored_names, &names, names_size));
+        TRY(sigmote_flash_sync(flash)); /* A cache must not store the row without them. */
     }
     TRY(sigmote_record_write(flash, &place, &stored, &content, size));
     TRY(sync ? sigmote_flash_sync(flash) : SIGMOTE_OK);

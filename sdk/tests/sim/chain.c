@@ -1,0 +1,150 @@
+/* Blocks, and the registry's rules as docs/formats/batch.md states them. */
+#include "base/bytes.h"
+#include "sim.h"
+#include <sigmote/sha2.h>
+
+enum { MAX_BATCHES = 4 * MAX_ROWS, ARENA_SIZE = 64 << 20, AT_STREAM = 2, MAX_LAG = 6 };
+
+static struct {
+    const uint8_t *bytes;
+    size_t size;
+} batches[MAX_BATCHES];
+static _Alignas(8) uint8_t arena[ARENA_SIZE];
+static size_t arena_used;
+static sigmote_head lies[MAX_STREAMS];
+
+void *chain_keep(const void *data, size_t size) {
+    CHECK(arena_used + size <= ARENA_SIZE);
+    void *kept = memcpy(arena + arena_used, data, size);
+    arena_used += (size + 7) & ~(size_t)7;
+    return kept;
+}
+
+sim_block *chain_block(uint64_t height) {
+    CHECK(height <= world.height && height + KEPT_BLOCKS > world.height);
+    return &world.blocks[height % KEPT_BLOCKS];
+}
+
+const uint8_t *chain_batch(size_t *size, size_t index) {
+    *size = batches[index].size;
+    return batches[index].bytes;
+}
+
+void chain_reset(void) {
+    arena_used = 0;
+    memset(lies, 0, sizeof lies);
+    for (unsigned key = 0; key < MAX_KEYS; key++) {
+        world.blocks[0].standing[key] = SIGMOTE_ERR_NOT_REGISTERED;
+    }
+}
+
+void chain_make_block(void) {
+    sim_block block = *chain_block(world.height);
+    if (!fault_lasts(FAULT_not_registered)) {
+        for (unsigned key = 0; key <= world.newest_key; key++) {
+            block.standing[key] = key == world.newest_key ? SIGMOTE_OK : SIGMOTE_ERR_REVOKED;
+        }
+    }
+    *chain_block(++world.height) = block;
+    world.ledger->fill_block();
+}
+
+/* As deep as the client was told to expect, and onto a longer chain. */
+void chain_reorganise(void) {
+    uint64_t height = world.height;
+    uint64_t depth = 1 + draw(world.depth);
+    world.height -= depth < height ? depth : height;
+    world.ledger->suffer(FAULT_reorganisation);
+    while (world.height <= height) {
+        chain_make_block();
+    }
+}
+
+uint64_t chain_height_at(unsigned node) {
+    bool behind = world.height > MAX_LAG && fault_lasts_at(FAULT_node_behind, node);
+    return world.height - (behind ? MAX_LAG : 0);
+}
+
+unsigned chain_key(const uint8_t public_key[65]) {
+    unsigned key = 0;
+    while (memcmp(world.keys[key].key.public_key, public_key, 65) != 0) {
+        CHECK(++key < MAX_KEYS);
+    }
+    return key;
+}
+
+static unsigned stream_index(const uint8_t *id) {
+    unsigned index = 0;
+    while (memcmp(world.streams[index].id, id, SIGMOTE_STREAM_ID_SIZE) != 0) {
+        CHECK(++index < world.stream_count);
+    }
+    return index;
+}
+
+sigmote_status chain_standing(sigmote_head *head, unsigned node, uint64_t height, unsigned key,
+                              const uint8_t *stream) {
+    const sim_block *block = chain_block(height);
+    unsigned index = stream_index(stream);
+    bool known = block->standing[key] != SIGMOTE_ERR_NOT_REGISTERED;
+    *head = known ? block->heads[index] : (sigmote_head){0};
+    if (known && lies[index].next > head->next && fault_lasts_at(FAULT_node_lies, node)) {
+        *head = lies[index];
+    }
+    return block->standing[key];
+}
+
+static sigmote_head head_after(const uint8_t *batch, size_t size) {
+    sigmote_head head = {.next = load_be64(batch + 18) + load_be32(batch + 26)};
+    uint8_t digest[32];
+    sigmote_sha256(digest, batch, size);
+    memcpy(head.hash, digest, sizeof head.hash);
+    return head;
+}
+
+bool chain_node_keeps(unsigned node, const uint8_t *batch, size_t size) {
+    if (fault_lasts_at(FAULT_node_lies, node)) {
+        lies[stream_index(batch + AT_STREAM)] = head_after(batch, size);
+        return false;
+    }
+    return !fault_lasts_at(FAULT_node_swallows, node);
+}
+
+static bool has_bad_row(const uint8_t *batch, size_t size) {
+    sigmote_batch_reader reader;
+    sigmote_value values[3];
+    sigmote_row row;
+    if (world.calm || sigmote_batch_open(&reader, values, 3, batch, size) != SIGMOTE_OK) {
+        return false;
+    }
+    while (sigmote_batch_next(&reader, &row) == SIGMOTE_OK) {
+        if (world.readings[(uint64_t)values[0].mantissa % MAX_ROWS].bad) {
+            return true;
+        }
+    }
+    return false;
+}
+
+sigmote_status chain_check(uint64_t height, unsigned key, const uint8_t *batch, size_t size) {
+    const sim_block *block = chain_block(height);
+    CHECK(size >= SIGMOTE_BATCH_HEADER_SIZE && batch[0] == 1 && load_be32(batch + 26) > 0);
+    TRY(block->standing[key]);
+    const sigmote_head *head = &block->heads[stream_index(batch + AT_STREAM)];
+    if (load_be64(batch + 18) != head->next || memcmp(batch + 30, head->hash, 24) != 0) {
+        return SIGMOTE_ERR_STALE;
+    }
+    return has_bad_row(batch, size) ? SIGMOTE_ERR_REVERTED : SIGMOTE_OK;
+}
+
+sigmote_status chain_commit(unsigned key, const uint8_t *batch, size_t size) {
+    sim_block *block = chain_block(world.height);
+    sigmote_status status = chain_check(world.height, key, batch, size);
+    TRACE("block %llu: kind %u, rows %llu+%u: %s", (unsigned long long)world.height, batch[1],
+          (unsigned long long)load_be64(batch + 18), load_be32(batch + 26),
+          sigmote_status_name(status));
+    TRY(status);
+    CHECK(block->batches < MAX_BATCHES);
+    block->heads[stream_index(batch + AT_STREAM)] = head_after(batch, size);
+    batches[block->batches].bytes = chain_keep(batch, size);
+    batches[block->batches++].size = size;
+    return SIGMOTE_OK;
+}

@@ -1,0 +1,272 @@
+/* The application: it stores readings, polls the client, and believes only what the SDK tells it.
+ */
+#include "sim.h"
+
+enum { RETRY_MS = 700, NETWORK_MS = 200, MAX_BUFFER = 4096, NO_READING = MAX_ROWS };
+
+/* What outlasts a power cut, because it stands for the world outside the device. */
+static struct {
+    unsigned next_reading;
+    uint64_t due_at;
+    unsigned in_hand; /* Being stored, or queued again, until the outbox is seen to have it. */
+    bool requeuing;
+    bool wipe;
+    uint64_t boot_at;
+    sigmote_client_config config;
+    size_t batch_room;
+} life;
+
+/* What does not. */
+static struct {
+    bool running;
+    bool clock_set;
+    bool signing;
+    unsigned key_index;
+    sigmote_key key;
+    uint64_t wake_at;
+    uint8_t buffer[MAX_BUFFER];
+    sigmote_value values[6];
+} ram;
+
+int64_t device_true_time(uint64_t ms) {
+    return (int64_t)(1700000000000U + ms) * 1000000;
+}
+
+static uint64_t ticks_ms(void *context) {
+    (void)context;
+    return world.now - life.boot_at;
+}
+
+static bool unix_ns(void *context, int64_t *out) {
+    (void)context;
+    ram.clock_set = ram.clock_set || !fault_lasts(FAULT_clock_unset);
+    /* A minute fast once it has jumped, then back again: small enough for any ledger to bear. */
+    *out =
+        device_true_time(world.now + (world.happened[FAULT_clock_jump] && !world.calm ? 60000 : 0));
+    return ram.clock_set;
+}
+
+static const sigmote_clock device_clock = {NULL, ticks_ms, unix_ns};
+
+static sigmote_status entropy(void *context, uint8_t *out, size_t size) {
+    (void)context;
+    random_fill(&world.random, out, size);
+    return SIGMOTE_OK;
+}
+
+static sigmote_status sign_digest(sigmote_key *key, sigmote_signature *out,
+                                  const uint8_t digest[32]) {
+    (void)key;
+    ram.signing = !ram.signing && fault_lasts(FAULT_slow_signer);
+    return ram.signing ? SIGMOTE_PENDING
+                       : sigmote_sign_digest(&world.keys[ram.key_index].key, out, digest);
+}
+
+/* Everything about a reading follows from its id, which is its first value. */
+const char *const *device_reading(sigmote_row *row, sigmote_value values[3], size_t *channels,
+                                  unsigned id) {
+    static const char *const names[][3] = {{"id", "temperature"}, {"id", "humidity", "light"}};
+    static const uint8_t attachment[36] = {1, 0x55, 0x12, 0x20, 0xff, 0xff, 0xff, 0xff};
+    uint64_t seed = id;
+    unsigned set = world.renames ? id / 7 % 2 : 0;
+    values[0] = (sigmote_value){.mantissa = id};
+    for (size_t i = 1; i < 3; i++) {
+        uint64_t bits = random_u64(&seed);
+        values[i] = (sigmote_value){(int64_t)bits / (INT64_C(1) << bits % 63), (int8_t)(bits % 5),
+                                    bits % 7 == 0};
+    }
+    *row = (sigmote_row){.values = values};
+    if (id % 9 == 8) {
+        row->attachment = attachment;
+        row->attachment_size = sizeof attachment;
+    }
+    *channels = 2 + set;
+    return names[set];
+}
+
+void device_reset(void) {
+    memset(&life, 0, sizeof life);
+    life.in_hand = NO_READING;
+    life.batch_room = 200 + draw(800);
+    life.config = (sigmote_client_config){.outbox = &world.outbox,
+                                          .clock = &device_clock,
+                                          .buffer = ram.buffer,
+                                          .values = ram.values,
+                                          .value_count = 6,
+                                          .second_opinion = world.second_opinion,
+                                          .fee_cap = 5000,
+                                          .poll_ms = BLOCK_MS,
+                                          .patience_ms = 10 * BLOCK_MS,
+                                          .timeout_ms = 5 * BLOCK_MS,
+                                          .backoff_ms = 200,
+                                          .backoff_max_ms = 8000};
+    life.config.max_rows = one_in(2) ? 0 : 1 + draw(world.rows > 100 ? 40 : 8);
+    life.config.window = 1 + draw(SIGMOTE_MAX_FLIGHTS);
+    life.config.gather_rows = one_in(2) ? 1 : 1 + draw(10);
+    life.config.gather_ms = 1 + draw(8000);
+    life.config.clock_wait_ms = one_in(2) ? 0 : 20000;
+}
+
+void device_boot(void) {
+    memset(&ram, 0, sizeof ram);
+    memset(&world.outbox, 0, sizeof world.outbox);
+    memset(&world.client, 0, sizeof world.client);
+    life.boot_at = world.now;
+}
+
+void device_reflash(void) {
+    life.wipe = true;
+    life.in_hand = NO_READING;
+}
+
+static void start_client(void) {
+    ram.key_index = world.now >= world.key_arrives_at ? world.newest_key : world.newest_key - 1;
+    ram.key = world.keys[ram.key_index].key;
+    ram.key.sign_digest = sign_digest;
+    ram.key.sign_message = NULL;
+    sigmote_client_config config = life.config;
+    config.link = world.ledger->link(&ram.key, network_reset());
+    config.wrapper = world.ledger->wrapper != NULL ? world.ledger->wrapper() : NULL;
+    config.buffer_size =
+        life.batch_room + config.link->overhead + (config.wrapper ? config.wrapper->overhead : 0);
+    CHECK(config.buffer_size <= MAX_BUFFER);
+    CHECK_OK(sigmote_client_init(&world.client, &config));
+    ram.wake_at = world.now;
+}
+
+static sim_stream *stream(void) {
+    return &world.streams[world.stream_count - 1];
+}
+
+/* The outbox's own count says whether an append that failed, or was cut short, went in after all.
+ */
+static void settle_in_hand(void) {
+    uint64_t next = sigmote_outbox_next(&world.outbox);
+    if (life.in_hand != NO_READING && next == stream()->stored + 1) {
+        TRACE("stored %llu: reading %u", (unsigned long long)next - 1, life.in_hand);
+        stream()->readings[stream()->stored++] = (uint16_t)life.in_hand;
+        world.totals->rows += !life.requeuing;
+        life.in_hand = NO_READING;
+        ram.wake_at = world.now;
+    } else if (next != stream()->stored) {
+        sim_fail("the outbox does not hold the rows that it reported stored");
+    }
+}
+
+static bool open_outbox(void) {
+    sigmote_status status =
+        life.wipe ? SIGMOTE_ERR_NOT_FOUND : sigmote_outbox_open(&world.outbox, &world.flash);
+    if (status == SIGMOTE_ERR_NOT_FOUND) {
+        if (!life.wipe && world.stream_count > 0) {
+            sim_fail("the outbox has vanished");
+        }
+        status =
+            sigmote_outbox_create(&world.outbox, &world.flash, &(sigmote_entropy){NULL, entropy});
+    }
+    TRACE("boot: %s", sigmote_status_name(status));
+    if (status != SIGMOTE_OK) {
+        if (status != SIGMOTE_ERR_FLASH) {
+            sim_fail("the outbox does not open");
+        }
+        return false;
+    }
+    if (life.wipe || world.stream_count == 0) {
+        memcpy(world.streams[world.stream_count++].id, world.outbox.stream, SIGMOTE_STREAM_ID_SIZE);
+    }
+    life.wipe = false;
+    world.outbox.drop_oldest = world.drop_oldest;
+    settle_in_hand();
+    return true;
+}
+
+static void append(unsigned id) {
+    sim_reading *reading = &world.readings[id];
+    sigmote_value values[3];
+    sigmote_row row;
+    size_t channels;
+    const char *const *names = device_reading(&row, values, &channels, id);
+    CHECK_OK(sigmote_outbox_channels(&world.outbox, names, channels));
+    row.has_time = unix_ns(NULL, &row.time_ns);
+    reading->clock_unset |= !row.has_time;
+    reading->latest_ms = world.now;
+    sigmote_status status = row.attachment != NULL
+                                ? sigmote_outbox_append(&world.outbox, &row)
+                                : sigmote_outbox_append_now(&world.outbox, &device_clock, values);
+    if ((status == SIGMOTE_OK) != (sigmote_outbox_next(&world.outbox) > stream()->stored)) {
+        sim_fail("append's answer and the outbox's count disagree");
+    }
+}
+
+/* Takes the next reading or, once the ledger accepts them, the oldest set-aside row. */
+static bool pick_up(void) {
+    life.requeuing = life.next_reading == world.rows;
+    if (!life.requeuing) {
+        life.in_hand = life.next_reading++;
+        world.readings[life.in_hand].earliest_ms = world.now;
+        return true;
+    }
+    sigmote_cursor cursor = {0};
+    sigmote_entry entry;
+    sigmote_status status =
+        sigmote_outbox_read(&world.outbox, &cursor, &entry, SIGMOTE_QUEUE_ASIDE);
+    if (status == SIGMOTE_OK && world.calm &&
+        entry.sequence < world.outbox.state.confirmed.head.next) {
+        life.in_hand = stream()->readings[entry.sequence];
+    }
+    return status != SIGMOTE_END;
+}
+
+/* False when there is nothing left to store. */
+static bool store(void) {
+    if (life.in_hand == NO_READING && !pick_up()) {
+        return false;
+    }
+    if (life.in_hand != NO_READING) {
+        if (life.requeuing) {
+            (void)sigmote_outbox_requeue(&world.outbox);
+        } else {
+            append(life.in_hand);
+        }
+        settle_in_hand();
+    }
+    bool retry = life.in_hand != NO_READING || life.requeuing;
+    life.due_at = world.now + (retry ? RETRY_MS : draw(2 * world.reading_ms));
+    return true;
+}
+
+static void poll_client(void) {
+    uint64_t wake;
+    sigmote_phase before = world.client.phase;
+    sigmote_status status = sigmote_client_poll(&world.client, &wake);
+    if (status > SIGMOTE_PENDING || world.client.phase != before) {
+        TRACE("poll: phase %d, node %u, flights %u, confirmed %llu: %s", world.client.phase,
+              world.client.node, world.outbox.state.flight_count,
+              (unsigned long long)world.outbox.state.confirmed.head.next,
+              sigmote_status_name(status));
+    }
+    /* The device sleeps for as long as it is told, unless the network may wake it. */
+    ram.wake_at = wake == UINT64_MAX ? wake : life.boot_at + wake;
+    if (world.client.phase >= SIGMOTE_PHASE_SUBMIT && ram.wake_at > world.now + NETWORK_MS) {
+        ram.wake_at = world.now + NETWORK_MS;
+    }
+}
+
+uint64_t device_step(void) {
+    if (!ram.running) {
+        if (!open_outbox()) {
+            return world.now + RETRY_MS;
+        }
+        ram.running = true;
+        start_client();
+    }
+    if (ram.key_index != world.newest_key && world.now >= world.key_arrives_at) {
+        start_client();
+    }
+    if (world.now >= ram.wake_at) {
+        poll_client();
+    }
+    bool more = world.now < life.due_at || store();
+    uint64_t next = more && life.due_at < ram.wake_at ? life.due_at : ram.wake_at;
+    bool awaits_key = ram.key_index != world.newest_key && world.key_arrives_at < next;
+    return awaits_key ? world.key_arrives_at : next;
+}

@@ -1,0 +1,90 @@
+/* One run, from its seed to its verdict. */
+#include "sim.h"
+
+enum { FAILED = 2, TIME_LIMIT_MS = 3600000, STEP_LIMIT = 2000000 };
+
+extern const sim_ledger sim_ethereum;
+
+sim_world world;
+
+const sim_ledger *sim_ledger_at(size_t index) {
+    static const sim_ledger *const ledgers[] = {
+        &sim_ethereum,
+    };
+    return index < sizeof ledgers / sizeof ledgers[0] ? ledgers[index] : NULL;
+}
+
+void sim_fail(const char *why) {
+    world.failure = why;
+    longjmp(world.power, FAILED);
+}
+
+static void make_keys(const sim_ledger *ledger) {
+    static const sim_ledger *made_for;
+    static sigmote_software_key keys[MAX_KEYS];
+    for (uint8_t i = 0; i < MAX_KEYS && made_for != ledger; i++) {
+        CHECK_OK(sigmote_software_key_init(&keys[i], ledger->curve(), (uint8_t[32]){1, i}));
+    }
+    made_for = ledger;
+    memcpy(world.keys, keys, sizeof keys);
+}
+
+static void set_scene(void) {
+    bool flood = one_in(8); /* Enough rows, fast enough, to fill the outbox. */
+    world.rows = flood ? 150 + draw(250) : 20 + draw(30);
+    world.reading_ms = flood ? 20 + draw(200) : 100 + draw(1500);
+    world.nodes = 1 + draw(MAX_NODES);
+    world.depth = world.ledger->faults & FAULT_BIT(reorganisation) ? draw(4) : 0;
+    world.second_opinion = world.nodes > 1 && one_in(3);
+    world.drop_oldest = one_in(4);
+    world.renames = one_in(3);
+    world.size_limit = SIZE_MAX;
+    flash_reset();
+    chain_reset();
+    device_reset();
+    world.ledger->reset();
+    faults_plan((uint64_t)world.rows * world.reading_ms + 3000);
+}
+
+static uint64_t earlier(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static void live(void) {
+    for (unsigned steps = 0; steps < STEP_LIMIT && world.now < TIME_LIMIT_MS; steps++) {
+        uint64_t fault_at = faults_advance();
+        for (; world.next_block_at <= world.now; world.next_block_at += BLOCK_MS) {
+            if (!fault_lasts(FAULT_no_blocks)) {
+                chain_make_block();
+            }
+        }
+        uint64_t next = earlier(device_step(), fault_at);
+        if (next == UINT64_MAX) {
+            return;
+        }
+        world.now = next > world.now ? earlier(next, world.next_block_at) : world.now;
+    }
+    sim_fail("delivery never finished");
+}
+
+bool sim_run(sim_totals *totals, const sim_ledger *ledger, uint64_t seed, uint64_t cut_at,
+             bool trace) {
+    memset(&world, 0, sizeof world);
+    world.ledger = ledger;
+    world.totals = totals;
+    world.random = seed;
+    world.cut_at = cut_at;
+    world.trace = trace;
+    make_keys(ledger);
+    set_scene();
+
+    if (setjmp(world.power) != FAILED) {
+        flash_lose_cache();
+        device_boot();
+        live();
+    }
+    oracle_judge();
+    totals->runs++;
+    totals->failed += world.failure != NULL;
+    return world.failure == NULL;
+}

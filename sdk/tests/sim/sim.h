@@ -1,0 +1,251 @@
+/* A seeded world around the real client: flash, clock, network, nodes and a ledger, all faulty.
+ *
+ * To add a ledger, write a `sim_ledger` in ledgers/ that speaks its wire protocol over chain.c, and
+ * name it in run.c. docs/client.md says what a run checks. */
+#ifndef SIGMOTE_TESTS_SIM_H
+#define SIGMOTE_TESTS_SIM_H
+
+#include "support/check.h"
+#include <setjmp.h>
+#include <sigmote/client.h>
+#include <sigmote/ecdsa.h>
+#include <sigmote/http.h>
+
+enum {
+    MAX_KEYS = 6,
+    MAX_STREAMS = 6,
+    MAX_NODES = 3,
+    MAX_ROWS = 512,
+    MAX_CONNECTIONS = 12,
+    WIRE_SIZE = 1 << 15,
+    BLOCK_MS = 1000,
+    KEPT_BLOCKS = 32
+};
+
+/* ONCE strikes at the next chance, WHILE lasts for a time, and NOW happens on the spot. From
+ * `foreign_transaction` on, a fault needs a ledger that names it in `faults`. */
+#define FAULTS(X)                 \
+    X(power_cut_in_program, ONCE) \
+    X(power_cut_in_erase, ONCE)   \
+    X(power_cut_elsewhere, NOW)   \
+    X(failed_program, ONCE)       \
+    X(failed_erase, ONCE)         \
+    X(failed_read, ONCE)          \
+    X(flash_outage, WHILE)        \
+    X(worn_sector, NOW)           \
+    X(flipped_bit, NOW)           \
+    X(clock_unset, WHILE)         \
+    X(clock_jump, NOW)            \
+    X(offline, WHILE)             \
+    X(lost_request, ONCE)         \
+    X(lost_reply, ONCE)           \
+    X(cut_reply, ONCE)            \
+    X(stalled_reply, ONCE)        \
+    X(error_page, ONCE)           \
+    X(node_down, WHILE)           \
+    X(node_behind, WHILE)         \
+    X(node_lies, WHILE)           \
+    X(node_forgets, NOW)          \
+    X(node_swallows, WHILE)       \
+    X(pool_full, WHILE)           \
+    X(no_blocks, WHILE)           \
+    X(not_registered, WHILE)      \
+    X(key_rotated, NOW)           \
+    X(reflashed, NOW)             \
+    X(bad_row, NOW)               \
+    X(size_limit, NOW)            \
+    X(slow_signer, WHILE)         \
+    X(foreign_transaction, NOW)   \
+    X(reorganisation, NOW)        \
+    X(fee_spike, WHILE)           \
+    X(tip_too_low, NOW)           \
+    X(dearer_gas, NOW)            \
+    X(no_funds, WHILE)            \
+    X(not_permitted, WHILE)       \
+    X(wrong_chain, WHILE)
+
+#define FAULT_ENUM(name, kind) FAULT_##name,
+typedef enum fault { FAULTS(FAULT_ENUM) FAULT_COUNT } fault;
+#define FAULT_BIT(name) (UINT64_C(1) << FAULT_##name)
+
+typedef struct sim_connection {
+    unsigned index; /* Of its endpoint: the node is `index % MAX_NODES`. */
+    unsigned node;
+    bool open;
+    bool fresh;   /* Set at each connect, for a ledger with state of its own to clear. */
+    bool closing; /* The server hangs up once `out` has been read. */
+    bool stalled;
+    uint64_t ready_at;
+    size_t in_size, out_size, out_read;
+    uint8_t in[WIRE_SIZE + 1];
+    uint8_t out[WIRE_SIZE];
+} sim_connection;
+
+typedef struct sim_ledger {
+    const char *name;
+    const sigmote_curve *(*curve)(void);
+    uint64_t faults;      /* FAULT_BIT of each optional fault that applies. */
+    uint32_t sector_size; /* The least that holds its transactions. */
+    void (*reset)(void);  /* At the start of a run. */
+    /* At each boot. `endpoints[node + MAX_NODES * i]` is a node's i-th service. */
+    sigmote_link *(*link)(sigmote_key *key, const sigmote_endpoint *endpoints);
+    /* Consumes `in` and adds to `out`, whenever the client sends or receives. */
+    void (*serve)(sim_connection *connection);
+    /* Calls `chain_commit` for what the nodes have queued. */
+    void (*fill_block)(void);
+    /* `node_forgets`, and the optional NOW faults; a reorganisation has cut the chain already. */
+    void (*suffer)(fault kind);
+    /* Optional. The wrapper that its link needs, and the batch of rows behind a committed batch. */
+    const sigmote_wrapper *(*wrapper)(void);
+    const uint8_t *(*unwrap)(size_t *size, const uint8_t *batch);
+} sim_ledger;
+
+typedef struct sim_block {
+    sigmote_status standing[MAX_KEYS];
+    uint64_t nonces[MAX_KEYS];
+    sigmote_head heads[MAX_STREAMS];
+    size_t batches; /* How many were committed up to here. */
+} sim_block;
+
+typedef struct sim_reading {
+    uint64_t earliest_ms, latest_ms; /* It was stored at one of the attempts between these. */
+    bool clock_unset;
+    bool bad;
+} sim_reading;
+
+/* What the application was told is stored, by sequence number. */
+typedef struct sim_stream {
+    uint8_t id[SIGMOTE_STREAM_ID_SIZE];
+    size_t stored;
+    uint16_t readings[2 * MAX_ROWS];
+} sim_stream;
+
+typedef struct sim_totals {
+    uint64_t runs, failed, rows, lost, duplicates, out_of_order, altered, given_up, set_aside;
+    uint64_t faults[FAULT_COUNT];
+} sim_totals;
+
+typedef struct sim_world {
+    const sim_ledger *ledger;
+    sim_totals *totals;
+    uint64_t random;
+    uint64_t now;
+    bool trace;
+    const char *failure;
+    jmp_buf power;
+
+    /* Drawn for the run */
+    unsigned nodes, depth, rows, reading_ms;
+    bool second_opinion, drop_oldest, renames;
+    size_t size_limit; /* Of a batch; the ledger refuses a larger one as oversized. */
+
+    /* Faults */
+    unsigned armed[FAULT_COUNT];
+    uint64_t until[FAULT_COUNT];
+    unsigned target[FAULT_COUNT];
+    bool happened[FAULT_COUNT];
+    bool calm;
+
+    sigmote_flash flash;
+    uint64_t flash_operations, cut_at;
+    sigmote_software_key keys[MAX_KEYS];
+    unsigned newest_key;
+    uint64_t key_arrives_at;
+
+    uint64_t height, next_block_at;
+    sim_block blocks[KEPT_BLOCKS];
+
+    sim_reading readings[MAX_ROWS];
+    sim_stream streams[MAX_STREAMS];
+    unsigned stream_count;
+    sigmote_outbox outbox;
+    sigmote_client client;
+} sim_world;
+
+extern sim_world world;
+
+static inline uint32_t draw(uint32_t bound) {
+    return random_below(&world.random, bound);
+}
+
+static inline bool one_in(uint32_t count) {
+    return draw(count) == 0;
+}
+
+#define TRACE(...)                                                     \
+    do {                                                               \
+        if (world.trace) {                                             \
+            (void)fprintf(stderr, "%8.3f ", (double)world.now / 1000); \
+            (void)fprintf(stderr, __VA_ARGS__);                        \
+            (void)fputc('\n', stderr);                                 \
+        }                                                              \
+    } while (0)
+
+/* run.c. `cut_at` cuts the power at that flash operation too; 0 is never. */
+const sim_ledger *sim_ledger_at(size_t index);
+bool sim_run(sim_totals *totals, const sim_ledger *ledger, uint64_t seed, uint64_t cut_at,
+             bool trace);
+void sim_fail(const char *why);
+
+/* faults.c. A fault is counted when it first has an effect. */
+const char *fault_name(fault kind);
+void faults_plan(uint64_t span_ms);
+uint64_t faults_advance(void);
+void fault_count(fault kind);
+bool fault_strikes(fault kind);
+bool fault_lasts(fault kind);
+bool fault_lasts_at(fault kind, unsigned node);
+
+/* flash.c */
+void flash_reset(void);
+void flash_lose_cache(void);
+bool flash_wear_out(void);
+bool flash_flip_bit(void);
+
+/* network.c */
+const sigmote_endpoint *network_reset(void);
+void network_write(sim_connection *connection, const void *data, size_t size);
+void network_consume(sim_connection *connection, size_t size);
+/* Ledgers call these once for each request. Whether it arrives; then, after writing its reply from
+ * `start` on, the faults of the way back. */
+bool network_request_arrives(sim_connection *connection);
+void network_reply_written(sim_connection *connection, size_t start);
+/* Serves whole HTTP/1.1 requests. `handle` writes a body and returns the status code; `head` and
+ * `body` are terminated. */
+typedef unsigned http_handler(sigmote_sink *reply, unsigned node, const char *head,
+                              const uint8_t *body, size_t size);
+void network_serve_http(sim_connection *connection, http_handler *handle);
+
+/* chain.c: the registry's rules, which every ledger shares. */
+void chain_reset(void);
+void chain_make_block(void);
+void chain_reorganise(void);
+sim_block *chain_block(uint64_t height);
+uint64_t chain_height_at(unsigned node);
+unsigned chain_key(const uint8_t public_key[65]);
+/* The key's standing and the stream's head, as that node tells them. */
+sigmote_status chain_standing(sigmote_head *head, unsigned node, uint64_t height, unsigned key,
+                              const uint8_t *stream);
+/* SIGMOTE_OK, _NOT_REGISTERED, _REVOKED, _STALE (out of order) or _REVERTED (a bad row). */
+sigmote_status chain_check(uint64_t height, unsigned key, const uint8_t *batch, size_t size);
+sigmote_status chain_commit(unsigned key, const uint8_t *batch, size_t size);
+/* Whether a node that answers "accepted" keeps the batch. */
+bool chain_node_keeps(unsigned node, const uint8_t *batch, size_t size);
+const uint8_t *chain_batch(size_t *size, size_t index);
+/* Memory that lasts for the run. */
+void *chain_keep(const void *data, size_t size);
+
+/* device.c: the application. */
+void device_reset(void);
+void device_boot(void);
+void device_reflash(void);
+/* Returns when it next has something to do; UINT64_MAX once all is delivered. */
+uint64_t device_step(void);
+const char *const *device_reading(sigmote_row *row, sigmote_value values[3], size_t *channels,
+                                  unsigned id);
+int64_t device_true_time(uint64_t ms);
+
+/* oracle.c */
+void oracle_judge(void);
+
+#endif
