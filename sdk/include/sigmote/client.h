@@ -73,6 +73,7 @@ typedef struct sigmote_client {
     uint64_t gather_at;
     uint64_t clock_until;
     uint64_t flush_until;
+    uint64_t tip_floor; /* What it took to get a transaction moving, fading with each that lands. */
     uint32_t interval_ms;
     uint32_t row_limit;
     uint32_t random;
@@ -83,6 +84,8 @@ typedef struct sigmote_client {
     uint8_t sent;      /* Landed, or taken by the current node. */
     uint8_t exposed;   /* May have reached some node. */
     uint8_t set_aside; /* The reason, if the next row is to be set aside. */
+    bool offered; /* A node has seen the first flight that has not landed, since `stuck_at` was set.
+                   */
     bool need_view;
     bool check_wanted;
     bool gathering;

@@ -231,6 +231,9 @@ static sigmote_status after_submit(sigmote_client *client, sigmote_status status
     if (client->exposed <= flight && sigmote_client_action(status) != SIGMOTE_ACTION_SPLIT) {
         client->exposed = (uint8_t)(flight + 1);
     }
+    client->offered |=
+        flight == client->landed &&
+        (status == SIGMOTE_OK || sigmote_client_action(status) == SIGMOTE_ACTION_BUMP);
     if (status != SIGMOTE_OK) {
         sigmote_client_react(client, flight, status);
         return status;

@@ -86,10 +86,14 @@ void sigmote_client_abandon(sigmote_client *client, size_t first) {
     client->probing = true;
 }
 
-/* A verdict on a later flight may only reflect those before it, so it waits its turn. */
+/* A verdict on a later flight may only reflect those before it, so its rows are sealed
+ * again when their turn has come. */
 static void split(sigmote_client *client, size_t flight, sigmote_status status) {
     sigmote_state *state = &client->config.outbox->state;
     const sigmote_outcome *outcome = &state->flights[0].outcome;
+    if (flight > 0) {
+        sigmote_client_abandon(client, flight);
+    }
     if (flight > 0 || outcome->gap != SIGMOTE_OK) {
         return;
     }

@@ -56,6 +56,8 @@ static void note_progress(sigmote_client *client, uint64_t now) {
     client->problem = SIGMOTE_OK;
     client->failures = 0;
     client->strikes = 0;
+    client->offered = false;
+    client->tip_floor -= client->tip_floor / 64;
     client->stuck_at = now + client->config.patience_ms;
     client->interval_ms = client->config.poll_ms;
 }
@@ -124,8 +126,7 @@ static bool nonce_spent(const sigmote_client *client) {
 }
 
 static bool stuck(const sigmote_client *client, uint64_t now) {
-    bool offered = client->sent > client->landed ||
-                   sigmote_client_action(client->problem) == SIGMOTE_ACTION_BUMP;
+    bool offered = client->offered || client->sent > client->landed;
     return offered && now >= client->stuck_at &&
            client->landed < client->config.outbox->state.flight_count;
 }
@@ -147,6 +148,15 @@ static void offer(const sigmote_client *client, sigmote_terms *terms, uint64_t f
     terms->tip = smaller(tip, terms->fee);
 }
 
+/* What the node advises, and more where that has proved too little: up to twice its tip. */
+static sigmote_terms going_rate(const sigmote_client *client) {
+    const sigmote_view *view = &client->view;
+    uint64_t extra = smaller(larger(client->tip_floor, view->tip) - view->tip, view->tip);
+    sigmote_terms terms = {0};
+    offer(client, &terms, larger(view->fee, view->fee + extra), view->tip + extra);
+    return terms;
+}
+
 /* Nodes replace a transaction for a tenth more. At a price of 0 none does, so 0 stays 0. */
 static uint64_t raised(uint64_t fee) {
     return fee == 0 ? 0 : larger(fee, fee + fee / 8 + 1);
@@ -156,16 +166,18 @@ static void set_terms(sigmote_client *client, size_t index, bool bump) {
     const sigmote_view *view = &client->view;
     sigmote_flight *flight = &client->config.outbox->state.flights[index];
     sigmote_terms terms = flight->terms;
+    sigmote_terms rate = going_rate(client);
     if (client->config.link->ops->has_nonces) {
         terms.nonce = view->nonce + (index - client->landed);
     }
     if (client->reprice) {
-        offer(client, &terms, view->fee, view->tip);
-    } else if (bump || terms.fee < view->price) {
-        offer(client, &terms, larger(raised(terms.fee), view->fee),
-              larger(raised(terms.tip), view->tip));
+        offer(client, &terms, rate.fee, rate.tip);
+    } else if ((bump || terms.fee < view->price) && terms.fee < client->config.fee_cap) {
+        offer(client, &terms, larger(raised(terms.fee), rate.fee),
+              larger(raised(terms.tip), rate.tip));
+        client->tip_floor = bump ? larger(client->tip_floor, terms.tip) : client->tip_floor;
     } else if (flight->transaction.offset == 0) {
-        offer(client, &terms, larger(terms.fee, view->fee), larger(terms.tip, view->tip));
+        offer(client, &terms, larger(terms.fee, rate.fee), larger(terms.tip, rate.tip));
     }
     if (terms.nonce != flight->terms.nonce || terms.fee != flight->terms.fee ||
         terms.tip != flight->terms.tip) {
@@ -179,35 +191,41 @@ sigmote_status sigmote_client_plan(sigmote_client *client, uint64_t now) {
     sigmote_state *state = &outbox->state;
     const sigmote_view *view = &client->view;
     bool spent = nonce_spent(client);
+    bool all_landed = client->landed == state->flight_count;
+    bool to_send =
+        !all_landed || sigmote_flight_last(outbox)->head.next < sigmote_outbox_next(outbox);
+    /* An offer that rose to the cap in vain could never be replaced, so none is made meanwhile. */
+    if (view->price > client->config.fee_cap) {
+        state->has_terms = state->has_terms && !to_send;
+        return to_send ? SIGMOTE_ERR_FEE_CAP : SIGMOTE_OK;
+    }
 
     /* A transaction that does not land was dropped, or offers too little, or the node is cut off.
      * Sending it again is the cheapest cure, so that comes first. */
     bool bump = false;
     if (now >= client->stuck_at && state->flight_count > 0) {
-        bump = stuck(client, now) && ++client->strikes % 2 == 0;
-        if (bump || client->landed == state->flight_count) {
+        bump = stuck(client, now) && !spent && ++client->strikes % 2 == 0;
+        if (bump || all_landed) {
             sigmote_client_next_node(client);
         }
         client->sent = client->landed;
+        client->offered = false;
         client->stuck_at = now + client->config.patience_ms;
     }
     for (size_t i = client->landed; i < state->flight_count; i++) {
-        set_terms(client, i, bump && !spent);
+        set_terms(client, i, bump);
     }
     client->reprice = false;
 
     /* These are hints for the next batch, so they are not worth a write of their own. */
     state->terms.nonce = view->nonce + (state->flight_count - client->landed);
-    offer(client, &state->terms, view->fee, view->tip);
+    sigmote_terms rate = going_rate(client);
+    offer(client, &state->terms, rate.fee, rate.tip);
     state->has_terms = true;
 
-    if (client->landed == state->flight_count &&
-        sigmote_flight_last(outbox)->head.next == sigmote_outbox_next(outbox)) {
-        return SIGMOTE_OK; /* Nothing is left to send, so nothing stands in its way. */
-    }
-    TRY(view->standing);
-    if (view->price > client->config.fee_cap) {
-        return SIGMOTE_ERR_FEE_CAP;
+    TRY(to_send ? view->standing : SIGMOTE_OK);
+    if (bump && state->flights[client->landed].transaction.offset != 0 && rate.fee > 0) {
+        return SIGMOTE_ERR_FEE_CAP; /* It needed a higher fee, and is at the cap. */
     }
     /* Backing off keeps a transaction that fails again and again from burning the funds. */
     return spent ? SIGMOTE_ERR_NONCE_USED : SIGMOTE_OK;

@@ -28,7 +28,9 @@ void fault_count(fault kind) {
 }
 
 bool fault_strikes(fault kind) {
-    if (world.armed[kind] == 0 || --world.armed[kind] > 0) {
+    unsigned chances_left = world.armed[kind];
+    world.armed[kind] -= chances_left > 0;
+    if (chances_left != 1) {
         return false;
     }
     fault_count(kind);
