@@ -11,11 +11,12 @@ static sigmote_status ask(sigmote_eth_query *queries, size_t count, const char *
     static script server;
     sigmote_eth_rpc rpc;
     CHECK_OK(script_init(&server, "http://node"));
+    CHECK_OK(sigmote_eth_rpc_start(&rpc, &server.http, queries, count));
+    CHECK_STATUS(sigmote_eth_rpc_poll(&rpc), SIGMOTE_PENDING);
     server.reply = reply;
     server.reply_size = size;
     server.step = step;
     server.hangs_up = true;
-    CHECK_OK(sigmote_eth_rpc_start(&rpc, &server.http, queries, count));
     sigmote_status status = sigmote_eth_rpc_poll(&rpc);
     for (const char *at = rpc.jsonrpc.message; *at != '\0'; at++) {
         CHECK(*at >= ' ' && *at <= '~');
