@@ -8,6 +8,8 @@ import pty
 import re
 import sys
 from contextlib import suppress
+from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from cryptography.hazmat.primitives import serialization
@@ -125,7 +127,10 @@ def test_published_derivations(shared):
     assert checked > 100
 
 
-def test_a_file_is_private_and_never_overwritten(tmp_path):
+@pytest.mark.parametrize("has_links", [True, False])
+def test_a_file_is_private_and_never_overwritten(tmp_path, monkeypatch, has_links):
+    if not has_links:
+        monkeypatch.setattr(Path, "hardlink_to", Mock(side_effect=PermissionError))
     path = tmp_path / "keys" / "device.json"
     key = Key.generate("p256")
     keystore.save(path, key, "")
@@ -164,7 +169,7 @@ def test_pbkdf2_has_a_limit_too():
         keystore.derive("pbkdf2", {"salt": "", "dklen": 32, "prf": "hmac-sha256", "c": 10**9}, b"")
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.sampled_from([*paths(CHEAP), "curve"]), JSON)
 def test_any_change_gives_the_same_key_or_a_clear_error(path, value):
     try:

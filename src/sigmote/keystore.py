@@ -13,7 +13,7 @@ import uuid
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 from sigmote import ecdsa, hashes, passwords
 from sigmote.errors import InputError
@@ -82,19 +82,25 @@ def save(
     text = json.dumps(encrypt(key, password, kdf=kdf, light=light), indent=2) + "\n"
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=f".{path.name}.") as draft:
-        draft.write(text)
-        draft.flush()
-        os.fsync(draft.fileno())
+        _write_through(draft, text)
         try:
             path.hardlink_to(draft.name)  # unlike a rename, this never replaces a file
-        except FileExistsError:
+        except OSError:
             refuse_existing(path)
-            raise
+            # FAT, as on a board's SD card, has no links.
+            with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
+                _write_through(file, text)
     folder = os.open(path.parent, os.O_RDONLY)
     try:
         os.fsync(folder)
     finally:
         os.close(folder)
+
+
+def _write_through(file: IO[str], text: str) -> None:
+    file.write(text)
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def refuse_existing(path: Path) -> None:

@@ -15,10 +15,9 @@ from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
 from support.chains import Client, eventually, listening_hosts, system
 
-EVERY_NODE = ["embedded", system("anvil"), system("geth")]
 
-
-@pytest.mark.parametrize("node", [*EVERY_NODE, system("goquorum")])
+@pytest.mark.system
+@pytest.mark.parametrize("node", ["embedded", "anvil", "geth", "goquorum"])
 def test_a_data_folder_keeps_the_chain_over_a_restart(node, tmp_path):
     (port,) = free_ports(1)
     with chains.start(node=node, data=tmp_path, port=port, nodes=1) as chain:
@@ -39,7 +38,8 @@ def test_a_data_folder_keeps_the_chain_over_a_restart(node, tmp_path):
         assert client.eth_getBalance(payee, "latest") == hex(11)
 
 
-@pytest.mark.parametrize("node", EVERY_NODE)
+@pytest.mark.system
+@pytest.mark.parametrize("node", ["embedded", "anvil", "geth"])
 def test_a_block_period_makes_blocks_without_transactions(node):
     with chains.start(node=node, block_period=1) as chain:
         client = Client(chain)
