@@ -1,7 +1,7 @@
 """A row of readings: what a file holds, a device sends and a ledger returns."""
 
+import time
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 MAX_CHANNELS = 255
@@ -9,8 +9,6 @@ MAX_NAME_BYTES = 255
 MANTISSAS = range(-(2**63), 2**63)
 EXPONENTS = range(-128, 128)
 TIMES_NS = range(-(2**63) + 1, 2**63)
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +31,5 @@ def format_time(time_ns: int | None) -> str | None:
     if time_ns is None:
         return None
     seconds, nanoseconds = divmod(time_ns, 10**9)
-    fraction = f"{nanoseconds:09d}"
-    while fraction.endswith("000"):
-        fraction = fraction[:-3]
-    moment = _EPOCH + timedelta(seconds=seconds)
-    return f"{moment:%Y-%m-%dT%H:%M:%S}{'.' if fraction else ''}{fraction}Z"
+    fraction = f".{nanoseconds:09d}".removesuffix("000").removesuffix("000") if nanoseconds else ""
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}{fraction}Z"

@@ -150,6 +150,7 @@ class Client:
                 f"{confirmed.next:,} that {self._outbox.path} has confirmed; if the ledger or its "
                 "registry is a new one, or the outbox a copy, use a new outbox with --outbox"
             )
+        node = self._link.failed() if self._link.failed else node
         if status in _NETWORK and node < len(self._link.connections):
             message = self._link.connections[node].explain(status)
         else:

@@ -1,6 +1,6 @@
 """What a ledger hands the client: its `sigmote_link`, and the connections under it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
@@ -23,6 +23,8 @@ class NativeLink:
     max_transaction: int = 32 << 10
     wrapper: CData | None = None
     """A `sigmote_wrapper *` that this ledger needs around each batch of rows."""
+    failed: Callable[[], int] | None = None
+    """Which of `connections` failed last, where one operation uses several."""
 
 
 @contextmanager
