@@ -210,7 +210,7 @@ def fill_fleet(site):
     sender.give_up(4, lib.SIGMOTE_ERR_FULL)
 
 
-def test_a_fleet_gives_one_result_in_any_number_of_processes(run, site):
+def test_a_fleet(run, site):
     fill_fleet(site)
     result = run("audit --json", 1)
     assert [(each["verified"], each["lost"]) for each in result["devices"]] == [
@@ -218,12 +218,11 @@ def test_a_fleet_gives_one_result_in_any_number_of_processes(run, site):
         (2, 0),
         (3, 4),
     ]
-    assert run("audit --workers 2 --json", 1) == result
     assert run("audit --device d1 --json")["rows"] == 2
 
 
 @pytest.mark.system
-def test_a_fleet_on_a_dask_cluster(run, site):
+def test_a_fleet_on_a_dask_cluster_and_in_local_processes(run, site):
     from distributed import LocalCluster
 
     fill_fleet(site)
@@ -231,4 +230,4 @@ def test_a_fleet_on_a_dask_cluster(run, site):
     with LocalCluster(n_workers=2, threads_per_worker=1, **closed) as cluster:
         remote = run(f"audit --scheduler {cluster.scheduler_address} --json", 1)
         assert cluster.scheduler.n_tasks == 3
-    assert remote == run("audit --json", 1)
+    assert remote == run("audit --json", 1) == run("audit --workers 2 --json", 1)

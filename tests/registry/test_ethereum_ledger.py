@@ -1,9 +1,9 @@
 import json
 import socket
-import threading
+import ssl
 from contextlib import contextmanager
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 from eth_account import Account
@@ -15,10 +15,11 @@ from sigmote.ledgers.base import NewKey, NoRegistry
 from sigmote.ledgers.ethereum import rpc
 from support.chains import Client, system
 from support.registry import make_rows, site_on
+from support.servers import Certificate, serve
 
 
 @contextmanager
-def proxy(chain, answer):
+def proxy(chain, answer, tls=None):
     """A node that `answer(request, forward)` speaks for. It may return (status, bytes)."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -34,13 +35,8 @@ def proxy(chain, answer):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        try:
-            yield server
-        finally:
-            server.shutdown()
+    with serve(Handler, tls) as server:
+        yield server
 
 
 def history(settings, *urls):
@@ -155,6 +151,22 @@ def test_authorization(filled):
         pytest.raises(SigmoteError, match="SIGMOTE_AUTHORIZATION"),
     ):
         history(filled.settings, node.url)
+
+
+def test_tls_with_a_client_certificate(filled, tmp_path):
+    authority = Certificate(tmp_path, "authority")
+    own = Certificate(tmp_path, "node", authority, hosts=["127.0.0.1"])
+    client = Certificate(tmp_path, "auditor", authority, hosts=["auditor"])
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=authority.path)
+    context.load_cert_chain(own.path, own.key_path)
+    context.verify_mode = ssl.CERT_REQUIRED
+    trusting = replace(filled.settings, tls_ca=authority.path)
+    with proxy(filled.chain, lambda request, forward: forward(request), context) as node:
+        known = replace(trusting, tls_cert=client.path, tls_key=client.key_path)
+        assert history(known, node.url) == filled.history
+        for settings, remedy in (filled.settings, "--tls-ca"), (trusting, "--tls-cert"):
+            with pytest.raises(SigmoteError, match=remedy):
+                history(settings, node.url)
 
 
 def rewriting(method, change):

@@ -36,7 +36,6 @@ def read(tmp_path_factory):
     return run
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
     "text",
     [
@@ -45,16 +44,18 @@ def read(tmp_path_factory):
         f"# our fleet\nhall   {A[2:]}\nroof   {B}\n",
         f"Geräte 2026;;\n;;\nPlace;Public key;Device ID\nx, y;{A};hall\nz;{B};roof\n;;\n",
         f'"name"\t"address"\t"key"\n"hall"\t{ONE.address}\t"{A}"\nroof\t{TWO.address}\t{B}\n',
+        f'id,key,note\nhall,{A},"two\nlines"\nroof,{B},\n',
         "hall,one.json\nroof,two.pem\n",
-        f"device booted\n[0.21] I {RECORDS[0]}\nradio up, 3 bars\n[0.20] I {RECORDS[1]} ok\n",
+        f'device booted\n[0.21] I {RECORDS[0]}\nradio "up, 3 bars\n[0.20] I {RECORDS[1]} ok\n',
         json.dumps([{"id": "hall", "key": A}, {"id": "roof", "key": B}], indent=1),
         json.dumps({"devices": [{"device": n, "public_key": k.hex()} for n, k in NAMED]}),
         "\n".join(json.dumps({"record": record}) for record in RECORDS),
     ],
-    ids=range(10),
+    ids=range(11),
 )
-def test_a_list_as_people_save_it(read, text, encoding):
-    assert read(text, encoding) == NAMED
+def test_a_list_as_people_save_it(read, text):
+    for encoding in "utf-8", "utf-8-sig", "utf-16", "cp1252":
+        assert read(text, encoding) == NAMED
 
 
 @pytest.mark.parametrize("text", [f"{A}\n{B}", f"public key\n{A}\n{B}\n", json.dumps([A, B])])
@@ -80,6 +81,8 @@ def test_an_id_with_a_space(read):
         (f"hall,{A}\nroof,\n", "line 2: there is no key"),
         (f"hall,04abcd\nroof,{B}\n", "line 1: there is no key"),
         (f"hall,north,{A}", "which column"),
+        (f"key,site\n{A},north", "which column"),
+        (f'id,key,note\nhall,{A},"open\nroof,{B},\n', "line 2 cannot be read"),
         (f"hall,{ONE.address}", "is an address"),
         (f"hall,{ONE.secret.hex()}", "may be a secret"),
         (f"id,record\nroof,{RECORDS[0]}", "is for device hall"),
@@ -88,7 +91,7 @@ def test_an_id_with_a_space(read):
         ("id,key\n", "holds no key"),
         ('[{"a":' * 50, "nested"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_a_fault_is_named(read, text, words):
     with pytest.raises(InputError, match=words) as caught:

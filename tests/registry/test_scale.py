@@ -24,7 +24,7 @@ def audit_with_one_change(chain, folder, count):
         sender, path = site.device("a"), folder / f"{count}.csv"
         with path.open("w") as file:
             for first in range(0, count, 5000):
-                sender.send(rows := make_rows(5000, first), 5000)
+                sender.send(rows := make_rows(5000, first), 5000, gasPrice=10**10)
                 if first == count // 2:
                     rows[0].values["t"] += 1
                 lines = write_csv(folder / "part.csv", rows).read_text().splitlines(keepends=True)

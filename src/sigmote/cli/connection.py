@@ -92,7 +92,16 @@ def options(*, without: tuple[str, ...] = ("admin_key",)) -> Callable[[Command],
     return decorate
 
 
+def typed(context: typer.Context, parameter: str) -> bool:
+    """Whether its flag is on the command line."""
+    return _source(context, parameter) == "COMMANDLINE"
+
+
 def given(context: typer.Context, parameter: str) -> bool:
     """Whether a flag or its environment variable set it, as opposed to sigmote.toml."""
+    return _source(context, parameter) in ("COMMANDLINE", "ENVIRONMENT")
+
+
+def _source(context: typer.Context, parameter: str) -> str | None:
     source = context.get_parameter_source(parameter)
-    return source is not None and source.name in ("COMMANDLINE", "ENVIRONMENT")
+    return source.name if source else None

@@ -65,14 +65,15 @@ def demo(
         if settings.rpc:
             if node:
                 raise InputError("--node starts a chain and --rpc names one; choose one of them")
-            admin = local.admin_key(settings)
+            admin = None
         else:
             wanted = settings.ledger if connection.given(context, "ledger") else None
             chain = stack.enter_context(chains.start(wanted, node))
             settings = local.settings_for(record.describe(chain), settings)
-            admin = chain.admin or local.admin_key(settings)
+            admin = chain.admin
             say(f"Started the {chain.node} node at {chain.url}.")
         ledger = stack.enter_context(ledgers.connect(settings))
+        admin = admin or local.admin_key(settings, ledger.curve)
         key = keystore.load(settings.key) if settings.key else Key.generate(ledger.curve)
         run = Demo(ledger, say)
         settings = run.set_up(admin, key, device.funds(ledger, admin, fund))

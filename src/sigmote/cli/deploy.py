@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sigmote import chains, ledgers
+from sigmote import ledgers
 from sigmote.chains import record
 from sigmote.cli import connection, device, output, recording
 from sigmote.devices import changes, ids, lists
@@ -39,7 +39,7 @@ def deploy(
     with ledgers.connect(settings) as ledger:
         entries = lists.read(str(settings.key), ledger.curve) if settings.key else []
         entries = [entry.named(ids.parse(device_id) if device_id else None) for entry in entries]
-        admin = local.admin_key(settings)
+        admin = local.admin_key(settings, ledger.curve)
         funds = device.funds(ledger, admin, fund)
         fresh = new or not _has_registry(ledger, settings)
         if fresh:
@@ -59,8 +59,8 @@ def deploy(
         output.note("SIGMOTE_CONTRACT still names the old registry; unset it.")
     device.refuse_retired(outcomes)
     if not as_json:
-        step = "send FILE" if outcomes else "key new device.json && sigmote device add device.json"
-        output.say(f"Next: sigmote {step}")
+        add = "device add device.json (`sigmote key new device.json` makes the key)"
+        output.say(f"Next: sigmote {'send FILE' if outcomes else add}")
 
 
 def _prefer_running_chain(context: typer.Context, settings: Settings) -> Settings:
@@ -91,5 +91,5 @@ def _announce(settings: Settings, admin: Key, fresh: bool, as_json: bool) -> Non
         say(f"The registry {settings.contract} is on {chain} already; --new deploys another.")
         return
     say(f"Deployed the registry {settings.contract} on {chain}.")
-    if admin == chains.DEVELOPMENT_KEY:
+    if local.is_well_known(admin):
         say("Its admin is the development key, which everyone knows; --admin-key sets your own.")

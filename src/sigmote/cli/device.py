@@ -123,7 +123,7 @@ def add(
         if device_id and len(entries) > 1:
             raise InputError("--id names one device; for many, give the list an `id` column")
         entries = [entry.named(ids.parse(device_id) if device_id else None) for entry in entries]
-        admin = local.admin_key(settings)
+        admin = local.admin_key(settings, ledger.curve)
         with output.progress("Registering"):
             outcomes = changes.add(ledger, admin, entries, funds(ledger, admin, fund))
         warn_of_empty_accounts(ledger, outcomes)
@@ -154,7 +154,7 @@ def rotate(
             if len(devices) != 1 or len(entries) != 1:
                 raise InputError("name one device and one key, or one list with an `id` column")
             entries = [entries[0].named(devices[0].id)]
-        admin = local.admin_key(settings)
+        admin = local.admin_key(settings, ledger.curve)
         with output.progress("Rotating"):
             outcomes = changes.rotate(ledger, admin, entries, funds(ledger, admin, fund))
         warn_of_empty_accounts(ledger, outcomes)
@@ -174,7 +174,7 @@ def revoke(
     """
     with ledgers.connect(settings) as ledger:
         entries = _read(devices, ledger, need_keys=False)
-        admin = local.admin_key(settings)
+        admin = local.admin_key(settings, ledger.curve)
         with output.progress("Revoking"):
             outcomes = changes.revoke(ledger, admin, entries)
     _report(outcomes, as_json, "`sigmote device rotate` lets a device send again, with a new key.")
@@ -228,7 +228,7 @@ def fund_(
     balance = _wei(to)
     with ledgers.connect(settings) as ledger:
         keys = [each.public_key for each in select(ledger, devices or []) if each.state == "active"]
-        admin = local.admin_key(settings)
+        admin = local.admin_key(settings, ledger.curve)
         with output.progress("Funding"):
             spent = _ether(changes.paid(ledger).fund(admin, keys, balance))
     if as_json:
@@ -261,9 +261,11 @@ def admin_(
                 f"on {settings.ledger} the network decides who is admin; change it there"
             )
         if offer:
-            ledger.offer_admin(local.admin_key(settings), None if offer == "none" else offer)
+            ledger.offer_admin(
+                local.admin_key(settings, ledger.curve), None if offer == "none" else offer
+            )
         if accept:
-            ledger.accept_admin(local.admin_key(settings))
+            ledger.accept_admin(local.admin_key(settings, ledger.curve))
         admin, offered = ledger.admins()
     if as_json:
         output.print_json({"admin": admin, "offered": offered})

@@ -72,9 +72,7 @@ def _each_row(show: Callable[[dict[str, Any]], None]) -> Watcher:
 def _line(record: dict[str, Any]) -> None:
     values = " ".join(f"{name}={value}" for name, value in record["values"].items())
     doubt = "" if record["proof"] == "verified" else "  UNPROVEN"
-    line = (
-        f"{record['device'][:16]} {record['sequence']:>5} {record['time'] or '-'} {values}{doubt}"
-    )
+    line = f"{record['device']} {record['sequence']:>5} {record['time'] or '-'} {values}{doubt}"
     print(line if line.isprintable() else ascii(line)[1:-1])
 
 

@@ -34,8 +34,8 @@ _SHOWN_FINDINGS = 20
 def subjects(
     context: typer.Context, ledger: Ledger, settings: Settings, devices: Sequence[str] | None
 ) -> list[audit.Subject]:
-    """The key in sigmote.toml is for sending: it must not quietly narrow an audit."""
-    if not devices and connection.given(context, "key"):
+    """A key from the settings is for sending: it must not quietly narrow an audit."""
+    if not devices and connection.typed(context, "key"):
         devices = [str(settings.key)]
     return audit.subjects(ledger, device.select(ledger, devices or []))
 

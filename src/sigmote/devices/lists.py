@@ -158,27 +158,38 @@ def _json_lines(text: str) -> list[_Line] | None:
     return [_Line(number, each) for number, each in enumerate([names, *cells])]
 
 
+def _separator(lines: Sequence[str], text: str) -> str:
+    separator = max("\t;,|", key=lambda mark: sum(mark in line for line in lines))
+    if 2 * sum(separator in line for line in lines) >= len(lines):
+        return separator
+    # An id may hold spaces, so they separate only where there is a key beside it.
+    return " " if _LONG_HEX.search(text) or any(end in text for end in _KEY_FILES) else "\t"
+
+
 def _text_lines(text: str) -> list[_Line]:
-    numbered = [(n, line.strip(" ")) for n, line in enumerate(text.splitlines(), 1)]
-    kept = [(n, line) for n, line in numbered if line.strip() and not line.startswith("#")]
-    separator = max("\t;,|", key=lambda mark: sum(mark in line for _, line in kept))
-    if 2 * sum(separator in line for _, line in kept) < len(kept):
-        separator = " " if _LONG_HEX.search(text) or any(x in text for x in _KEY_FILES) else "\t"
-    lines = []
-    for number, line in kept:
-        try:
-            (cells,) = csv.reader([line], delimiter=separator, skipinitialspace=True)
-        except csv.Error:
-            raise InputError(f"line {number} cannot be read; is it the right file?") from None
-        if any(cells := [cell.strip().strip("'") for cell in cells]):
-            lines.append(_Line(number, cells))
-    return lines
+    lines = ["" if x.startswith(("#", "```")) else x.strip(" ") for x in text.splitlines()]
+    separator = _separator([line for line in lines if line.strip()], text)
+    is_log = separator == " " and _RECORD.search(text)  # A stray quote there must hide nothing.
+    source = (f"{line.replace(chr(34), ' ') if is_log else line}\n" for line in lines)
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    found, number = [], 1
+    try:
+        for row in reader:
+            if any(_LONG_HEX.search(cell) and "\n" in cell.strip() for cell in row):
+                raise csv.Error
+            if any(cells := [cell.strip().strip("'") for cell in row]):
+                found.append(_Line(number, cells))
+            number = reader.line_num + 1
+    except csv.Error:
+        raise InputError(f"line {number} cannot be read; look for an unclosed quote") from None
+    return found
 
 
 class _Table:
     def __init__(self, path: Path, curve: str, need_keys: bool) -> None:
         self._path, self._curve, self._need_keys = path, curve, need_keys
         self._id_column: int | None = None
+        self._headed = False
 
     def entries(self, lines: Sequence[_Line]) -> list[Entry]:
         keyed = [line for line in lines if any(map(self._is_key, line.cells))]
@@ -192,6 +203,7 @@ class _Table:
             self._id_column = _id_column(heading.cells)
         elif keyed and all(_RECORD.search(" ".join(line.cells)) for line in keyed):
             return [self._entry(line) for line in keyed]
+        self._headed = any(_names_keys(line.cells) for line in before)
         start = lines.index(heading) + 1 if heading else _first_row(before, keyed)
         rows = (line for line in lines[start:] if not heading or line.cells != heading.cells)
         return [self._entry(line) for line in rows]
@@ -233,8 +245,8 @@ class _Table:
         others = [cell for cell in cells if cell and not self._is_key(cell)]
         if not others or any(map(_RECORD.search, cells)):
             return None  # What stands beside a record is a log's time or tag.
-        if len(others) > 1:
-            raise InputError("it is unclear which column is the id; add a heading `id` over it")
+        if len(others) > 1 or self._headed:
+            raise InputError("it is unclear which column is the id; give it the heading `id`")
         return ids.parse(others[0])
 
 

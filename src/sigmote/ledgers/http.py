@@ -1,16 +1,18 @@
 """HTTP to a ledger's nodes: keep-alive, TLS, authorization, a limit on replies, and fail-over."""
 
-import base64
 import http.client
 import ssl
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers.base import Settings
+from sigmote.transport import Options
+from sigmote.transport.connection import split_credentials
+from sigmote.transport.tls import client_context
 
 TIMEOUT_S = 60
 MAX_REPLY = 256 << 20
@@ -32,39 +34,25 @@ class TooMuch(SigmoteError):
 
 
 def tls_context(settings: Settings) -> ssl.SSLContext:
-    for path in filter(None, (settings.tls_ca, settings.tls_cert, settings.tls_key)):
-        path.stat()
-    try:
-        context = ssl.create_default_context(cafile=settings.tls_ca)
-        if settings.tls_cert:
-            context.load_cert_chain(settings.tls_cert, settings.tls_key)
-    except ssl.SSLError as error:
-        raise InputError(
-            f"cannot load the TLS files ({error.reason or 'not PEM'}); --tls-ca, --tls-cert and "
-            "--tls-key take PEM, and the key must be the certificate's"
-        ) from None
-    return context
+    return client_context(Options(None, settings.tls_ca, settings.tls_cert, settings.tls_key))
 
 
 class Node:
     def __init__(self, url: str, settings: Settings) -> None:
+        url, login = split_credentials(url if "://" in url else f"http://{url}")
         try:
-            parts = urlsplit(url if "://" in url else f"http://{url}")
+            parts = urlsplit(url)
             host, port = parts.hostname or "", parts.port
             valid = parts.scheme in ("http", "https") and bool(host.encode("idna"))
         except ValueError:
             valid = False
         if not valid or not all("!" <= character <= "~" for character in url):
             raise InputError("--rpc is no HTTP address; write it like http://127.0.0.1:8545")
-        self.name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+        self.name = f"{parts.scheme}://{parts.netloc}"
         """Without user, path and query, which often hold a secret."""
         self._path, self._query = parts.path, parts.query
-        self._headers = {}
-        if settings.authorization:
-            self._headers["Authorization"] = settings.authorization
-        elif parts.username:
-            login = unquote(f"{parts.username}:{parts.password or ''}").encode()
-            self._headers["Authorization"] = f"Basic {base64.b64encode(login).decode()}"
+        authorization = settings.authorization or login
+        self._headers = {"Authorization": authorization} if authorization else {}
         self._connection = (
             http.client.HTTPSConnection(
                 host, port or 443, timeout=TIMEOUT_S, context=tls_context(settings)

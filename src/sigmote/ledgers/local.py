@@ -43,16 +43,20 @@ def is_local(settings: Settings) -> bool:
     return all(map(_is_loopback, settings.rpc))
 
 
-def admin_key(settings: Settings) -> Key:
+def admin_key(settings: Settings, curve: str) -> Key:
     """The key of `--admin-key`. On this machine, the well-known development key stands in."""
     if settings.admin_key:
         return keystore.load(settings.admin_key)
     if not is_local(settings):
         raise InputError("this needs the admin's key; give --admin-key FILE")
-    return chains.DEVELOPMENT_KEY
+    return Key(curve, chains.DEVELOPMENT_KEY.secret)
+
+
+def is_well_known(key: Key) -> bool:
+    return key.secret == chains.DEVELOPMENT_KEY.secret
 
 
 def default_funds(ledger: Ledger, admin: Key) -> int:
     """Play money is handed out unasked; real money never is."""
-    needed = admin == chains.DEVELOPMENT_KEY and isinstance(ledger, Paid) and ledger.gas_price()
+    needed = is_well_known(admin) and isinstance(ledger, Paid) and ledger.gas_price()
     return _DEVELOPMENT_FUNDS if needed else 0

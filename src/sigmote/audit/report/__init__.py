@@ -23,11 +23,13 @@ def conclusion(result: Audit) -> Iterator[str]:
         if not result.passed:
             yield "Failed: the ledger's history is not whole and proven."
         elif counts["rows"]:
-            yield "Passed: every row is signed by its device and hashed into the ledger's head."
+            count = len(result.devices)
+            whose = f"{count:,} devices" if count > 1 else _name(result)
+            yield f"Passed: every row of {whose} is signed, and hashed into the ledger's head."
         else:
             yield "Nothing to prove: the ledger has no rows."
         return
-    device = f"device {result.devices[0].subject.device.name}" if result.devices else "any device"
+    device = _name(result) if result.devices else "any device"
     if result.passed:
         yield f"Passed: the ledger has every row, digit for digit, signed by {device}."
     else:
@@ -36,10 +38,14 @@ def conclusion(result: Audit) -> Iterator[str]:
         yield f"The whole file was sent {len(comparison.copies)} times."
     if comparison.others:
         yield f"The device has {comparison.others:,} other rows, which the file does not cover."
-    if not counts["verified"]:
-        yield "No row matches. Was the file sent, and read with the same flags, such as --timezone?"
+    if counts["verified"] * 10 < counts["rows"]:
+        yield "Little matches. Was the file sent, and with the same flags, such as --timezone?"
     elif counts["removed"]:
         yield "If the file is meant to be an excerpt, --extent excerpt allows other rows around it."
+
+
+def _name(result: Audit) -> str:
+    return f"device {result.devices[0].subject.device.name}"
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:

@@ -68,7 +68,8 @@ def _funds(ledger: Ethereum, public_key: bytes) -> Check:
     batches = ledger.balances([public_key])[0] // (price * _GAS_PER_BATCH)
     found = f"{ethereum.public_key_address(public_key)} can pay for about {batches:,} batches"
     if batches < _LOW_BATCHES:
-        return Check("funds", False, found, "top it up: sigmote device fund --to AMOUNT")
+        remedy = f"sigmote device add {ledger.settings.key} --fund ETHER"
+        return Check("funds", False, found, remedy)
     return Check("funds", True, found)
 
 
