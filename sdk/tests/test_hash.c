@@ -20,27 +20,27 @@ static void check_wiped(const void *memory, size_t size) {
     CHECK_BYTES(memory, zeros, size);
 }
 
-static void test_back_ends_agree(const sigmote_hash_algorithm *algorithm) {
+static void test_back_ends_agree(const sigmote_hash_algorithm *algorithm, sigmote_cpu cpu) {
     CHECK(sigmote_hash_find(algorithm->name) == algorithm);
     CHECK(algorithm->digest_size <= SIGMOTE_HASH_MAX_DIGEST);
     CHECK(algorithm->block_size <= SIGMOTE_HASH_MAX_BLOCK);
     for (size_t size = 0; size < LONGEST; size += 1 + size / 16) {
-        uint8_t *data = random_bytes(size), *tuned = random_bytes(algorithm->digest_size);
-        sigmote_hash_digest(algorithm, tuned, data, size);
+        uint8_t *data = random_bytes(size), *best = random_bytes(algorithm->digest_size);
+        sigmote_hash_digest(algorithm, best, data, size);
 
         sigmote_hash hash;
-        sigmote_hash_init(&hash, algorithm, 0);
+        sigmote_hash_init(&hash, algorithm, cpu & sigmote_cpu_detect());
         sigmote_sink sink = sigmote_hash_sink(&hash);
         while (sink.size < size) {
             sigmote_sink_write(&sink, data + sink.size,
                                random_below(&seed, (uint32_t)(size - sink.size + 1)));
         }
-        uint8_t portable[SIGMOTE_HASH_MAX_DIGEST];
-        sigmote_hash_final(&hash, portable);
-        CHECK_BYTES(portable, tuned, algorithm->digest_size);
+        uint8_t forced[SIGMOTE_HASH_MAX_DIGEST];
+        sigmote_hash_final(&hash, forced);
+        CHECK_BYTES(forced, best, algorithm->digest_size);
         check_wiped(&hash.state, algorithm->state_size);
         free(data);
-        free(tuned);
+        free(best);
     }
 }
 
@@ -103,7 +103,8 @@ static void test_hmac(void) {
 
 int main(void) {
     for (size_t i = 0; sigmote_hash_at(i) != NULL; i++) {
-        test_back_ends_agree(sigmote_hash_at(i));
+        test_back_ends_agree(sigmote_hash_at(i), 0);
+        test_back_ends_agree(sigmote_hash_at(i), SIGMOTE_CPU_AVX2 | SIGMOTE_CPU_ADX);
     }
     CHECK(sigmote_hash_find("sha") == NULL && sigmote_hash_find("sha2566") == NULL);
     test_direct_calls();

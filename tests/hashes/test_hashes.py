@@ -71,7 +71,7 @@ def plain_keccak(rate_bits, capacity_bits, digest_bits, data):
 
 @pytest.mark.parametrize("name", STANDARD)
 @settings(max_examples=30)
-@given(sizes=st.lists(SIZES, max_size=5), cpu=st.sampled_from([0, None]))
+@given(sizes=st.lists(SIZES, max_size=5), cpu=st.integers(0, 63))
 def test_any_pieces_agree_with_a_peer(name, sizes, cpu):
     running, whole = hashes.new(name, cpu=cpu), b""
     for size in sizes:

@@ -1,4 +1,5 @@
 /* Many messages at once give what each gives alone, on every engine. */
+#include "crypto/hash/keccak.h"
 #include "crypto/hash/many/engine.h"
 #include "support/check.h"
 #include <sigmote/hash.h>
@@ -41,7 +42,20 @@ static void check_many(many_function *many, const sigmote_hash_algorithm *single
     }
 }
 
+static void check_vector_permutation(void) {
+#ifdef __x86_64__
+    void wide_f1600(uint64_t lanes[25]);
+    uint64_t plain[25] = {0}, vector[25] = {0};
+    for (int i = 0; i < 10; i++) {
+        sigmote_keccak_f1600(0, plain);
+        wide_f1600(vector);
+        CHECK_BYTES(vector, plain, sizeof plain);
+    }
+#endif
+}
+
 int main(void) {
+    check_vector_permutation();
     const sigmote_cpu present = sigmote_cpu_detect();
     const sigmote_cpu sets[] = {0, SIGMOTE_CPU_AVX2, SIGMOTE_CPU_SHA, SIGMOTE_CPU_AVX512, present};
     for (size_t i = 0; i < sizeof sets / sizeof sets[0]; i++) {

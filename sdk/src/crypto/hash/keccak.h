@@ -10,6 +10,7 @@ enum { PADDING_KECCAK = 0x01, PADDING_SHA3 = 0x06, PADDING_SHAKE = 0x1f, KECCAK2
 extern const uint64_t sigmote_keccak_constants[24];
 
 void sigmote_keccak_f1600(sigmote_cpu cpu, uint64_t lanes[25]);
+void sigmote_keccak_f1600_avx512(uint64_t lanes[25]);
 /* The narrow states are bytes, each lane lowest byte first. */
 void sigmote_keccak_f400(uint8_t *bytes);
 void sigmote_keccak_f200(uint8_t *bytes);

@@ -39,6 +39,11 @@ __attribute__((target("bmi,bmi2"))) static void permute_bmi(uint64_t lanes[25]) 
 
 void sigmote_keccak_f1600(sigmote_cpu cpu, uint64_t lanes[25]) {
 #if SIGMOTE_X86_64
+    /* AMD's newest cores have more general units than vector ones, and quicker too. */
+    if (cpu & SIGMOTE_CPU_AVX512 && (!__builtin_cpu_is("amd") || !(cpu & SIGMOTE_CPU_ADX))) {
+        sigmote_keccak_f1600_avx512(lanes);
+        return;
+    }
     if (cpu & SIGMOTE_CPU_ADX) {
         permute_bmi(lanes);
         return;

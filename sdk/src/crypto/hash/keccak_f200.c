@@ -2,14 +2,13 @@
 
 #define LANE uint8_t
 #define LANE_BITS 8
-#include "base/bytes.h"
 #include "crypto/hash/keccak_round.h"
 
 void sigmote_keccak_f200(uint8_t *bytes) {
-    uint8_t before[25];
+    uint8_t spare[25];
+    uint8_t *states[2] = {bytes, spare};
     for (size_t round = 0; round < 18; round++) {
-        memcpy(before, bytes, sizeof before);
-        keccak_round(bytes, before, sigmote_keccak_constants[round]);
+        keccak_round(states[~round & 1], states[round & 1], sigmote_keccak_constants[round]);
     }
-    sigmote_wipe(before, sizeof before);
+    sigmote_wipe(spare, sizeof spare);
 }

@@ -21,7 +21,9 @@ ALWAYS_INLINE LANE_TARGET void keccak_round(LANE *restrict out, const LANE *rest
         theta[x] = parity[(x + 4) % 5] ^ LANE_ROTATE(parity[(x + 1) % 5], 1);
     }
     UNROLLED for (unsigned y = 0; y < 5; y++) {
+#ifndef LANES_IN_REGISTERS
         RELOAD(in, out);
+#endif
         UNROLLED for (unsigned x = 0; x < 5; x++) {
             unsigned column = (x + 3 * y) % 5, from = column + 5 * x; /* pi */
             LANE mixed = in[from] ^ theta[column];

@@ -2,6 +2,7 @@
 #include "base/bytes.h"
 #include "base/config.h"
 #include "crypto/hash/sha2_round.h"
+#include "crypto/hash/x86_64/sha2_avx2.h"
 
 enum { BLOCK = 64, LENGTH_FIELD = 8 };
 
@@ -49,6 +50,12 @@ void sigmote_sha256_blocks(sigmote_cpu cpu, uint32_t state[8], const uint8_t *da
 #if SIGMOTE_X86_64
     if (cpu & SIGMOTE_CPU_SHA) {
         sigmote_sha256_blocks_shani(state, data, count);
+        return;
+    }
+#endif
+#if SHA2_AVX2
+    if (runs_sha2_avx2(cpu)) {
+        sigmote_sha256_blocks_avx2(state, data, count);
         return;
     }
 #endif
@@ -119,6 +126,12 @@ void sigmote_sha256(uint8_t out[32], const void *data, size_t size) {
 #if SIGMOTE_X86_64
     if (sigmote_cpu_detect() & SIGMOTE_CPU_SHA) {
         sigmote_sha256_shani(out, data, size);
+        return;
+    }
+#endif
+#if SHA2_AVX2
+    if (runs_sha2_avx2(sigmote_cpu_detect())) {
+        sigmote_sha256_avx2(out, data, size);
         return;
     }
 #endif

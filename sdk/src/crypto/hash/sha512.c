@@ -1,8 +1,9 @@
 #include "crypto/hash/sha512.h"
 #include "base/bytes.h"
 #include "crypto/hash/sha2_round.h"
+#include "crypto/hash/x86_64/sha2_avx2.h"
 
-enum { BLOCK = 128, LENGTH_FIELD = 16, TUNED_CPU = SIGMOTE_CPU_AVX2 | SIGMOTE_CPU_ADX };
+enum { BLOCK = 128, LENGTH_FIELD = 16 };
 
 const uint64_t sigmote_sha512_iv[8] = {
     0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b, 0xa54ff53a5f1d36f1,
@@ -59,8 +60,8 @@ static void compress(uint64_t state[8], const uint8_t *block) {
 }
 
 static void blocks(sigmote_cpu cpu, uint64_t state[8], const uint8_t *data, size_t count) {
-#if SHA512_AVX2
-    if ((cpu & TUNED_CPU) == TUNED_CPU) {
+#if SHA2_AVX2
+    if (runs_sha2_avx2(cpu)) {
         sigmote_sha512_blocks_avx2(state, data, count);
         return;
     }
@@ -129,8 +130,8 @@ void sigmote_sha384_final(sigmote_sha512_context *context, uint8_t out[48]) {
 }
 
 void sigmote_sha512(uint8_t out[64], const void *data, size_t size) {
-#if SHA512_AVX2
-    if ((sigmote_cpu_detect() & TUNED_CPU) == TUNED_CPU) {
+#if SHA2_AVX2
+    if (runs_sha2_avx2(sigmote_cpu_detect())) {
         sigmote_sha512_avx2(out, data, size);
         return;
     }

@@ -4,7 +4,7 @@
 
 #if SIGMOTE_X86_64
 #include "crypto/hash/many/engine.h"
-#include "crypto/hash/sha256_shani.h"
+#include "crypto/hash/x86_64/sha256_shani.h"
 
 static SHANI void step(many_state *state, const uint8_t *const *blocks, unsigned fresh) {
     shani_state before[2], v[2];

@@ -1,8 +1,8 @@
 #include "base/config.h"
 
 #if SIGMOTE_X86_64
-#include "crypto/hash/sha256_shani.h"
 #include "crypto/hash/sha2_round.h"
+#include "crypto/hash/x86_64/sha256_shani.h"
 
 ALWAYS_INLINE SHANI shani_state compress(shani_state sum, const uint8_t *data, size_t count) {
     for (; count > 0; count--, data += 64) {

@@ -1,6 +1,6 @@
 /* SHA-256 on the x86 SHA extensions, in steps that two messages can interleave. */
-#ifndef SIGMOTE_CRYPTO_HASH_SHA256_SHANI_H
-#define SIGMOTE_CRYPTO_HASH_SHA256_SHANI_H
+#ifndef SIGMOTE_CRYPTO_HASH_X86_64_SHA256_SHANI_H
+#define SIGMOTE_CRYPTO_HASH_X86_64_SHA256_SHANI_H
 
 #include "crypto/hash/bits.h"
 #include "crypto/hash/sha256.h"
