@@ -3,8 +3,7 @@
 set(src ${PROJECT_SOURCE_DIR}/sdk/src)
 file(GLOB_RECURSE curves CONFIGURE_DEPENDS ${src}/crypto/ec/*.[cS])
 file(GLOB rest CONFIGURE_DEPENDS ${src}/base/*.c ${src}/codec/hex.c ${src}/crypto/key.c
-     ${src}/crypto/hash/sha*.[cS] ${src}/crypto/hash/keccak.c ${src}/crypto/hash/keccak_f1600*.[cS]
-     ${src}/crypto/hash/hmac_sha256.c)
+     ${src}/crypto/hash/*.c ${src}/crypto/hash/x86_64/*.[cS])
 
 add_library(unsanitized STATIC ${rest})
 target_include_directories(unsanitized PUBLIC .. ${src} ${PROJECT_SOURCE_DIR}/sdk/include)

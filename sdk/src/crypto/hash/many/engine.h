@@ -32,7 +32,8 @@ void sigmote_hash_many_run(const many_engine *engine, sigmote_cpu cpu, uint8_t *
 size_t sigmote_keccak256_pad(uint8_t tail[MANY_MAX_TAIL], const sigmote_hash_message *message);
 size_t sigmote_sha256_pad(uint8_t tail[MANY_MAX_TAIL], const sigmote_hash_message *message);
 
-extern const many_engine sigmote_keccak256_avx2, sigmote_keccak256_avx512;
-extern const many_engine sigmote_sha256_avx2, sigmote_sha256_avx512, sigmote_sha256_shani_pair;
+extern const many_engine sigmote_keccak256_many_avx2, sigmote_keccak256_many_avx512;
+extern const many_engine sigmote_sha256_many_avx2, sigmote_sha256_many_avx512,
+    sigmote_sha256_many_shani_pair;
 
 #endif

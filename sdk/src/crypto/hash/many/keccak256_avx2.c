@@ -3,6 +3,6 @@
 #if SIGMOTE_X86_64
 #define VECTOR_BYTES 32
 #define VECTOR_TARGET __attribute__((target("avx2")))
-#define ENGINE sigmote_keccak256_avx2
+#define ENGINE sigmote_keccak256_many_avx2
 #include "crypto/hash/many/keccak256_lanes.h"
 #endif

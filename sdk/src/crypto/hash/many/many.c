@@ -22,10 +22,10 @@ size_t sigmote_sha256_pad(uint8_t tail[MANY_MAX_TAIL], const sigmote_hash_messag
 static const many_engine *keccak256_engine(sigmote_cpu cpu, size_t count) {
 #if SIGMOTE_X86_64
     if (cpu & SIGMOTE_CPU_AVX512 && count > 1) {
-        return &sigmote_keccak256_avx512;
+        return &sigmote_keccak256_many_avx512;
     }
     if (cpu & SIGMOTE_CPU_AVX2 && count > 1) {
-        return &sigmote_keccak256_avx2;
+        return &sigmote_keccak256_many_avx2;
     }
 #endif
     (void)cpu, (void)count;
@@ -36,13 +36,13 @@ static const many_engine *sha256_engine(sigmote_cpu cpu, size_t count) {
 #if SIGMOTE_X86_64
     /* Half-empty vectors lose to the SHA extensions. */
     if (cpu & SIGMOTE_CPU_AVX512 && count >= (cpu & SIGMOTE_CPU_SHA ? 16 : 2)) {
-        return &sigmote_sha256_avx512;
+        return &sigmote_sha256_many_avx512;
     }
     if (cpu & SIGMOTE_CPU_SHA && count > 1) {
-        return &sigmote_sha256_shani_pair;
+        return &sigmote_sha256_many_shani_pair;
     }
     if (cpu & SIGMOTE_CPU_AVX2 && count > 1) {
-        return &sigmote_sha256_avx2;
+        return &sigmote_sha256_many_avx2;
     }
 #endif
     (void)cpu, (void)count;

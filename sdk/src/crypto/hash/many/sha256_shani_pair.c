@@ -31,5 +31,5 @@ static void alone(sigmote_cpu cpu, many_state *state, size_t lane, const uint8_t
     sigmote_sha256_blocks(cpu, state->sha256 + 8 * lane, blocks, count);
 }
 
-const many_engine sigmote_sha256_shani_pair = {2, 64, sigmote_sha256_pad, step, digest, alone};
+const many_engine sigmote_sha256_many_shani_pair = {2, 64, sigmote_sha256_pad, step, digest, alone};
 #endif
