@@ -4,12 +4,14 @@
 enum { FAILED = 2, TIME_LIMIT_MS = 3600000, STEP_LIMIT = 2000000 };
 
 extern const sim_ledger sim_ethereum;
+extern const sim_ledger sim_fabric;
 
 sim_world world;
 
 const sim_ledger *sim_ledger_at(size_t index) {
     static const sim_ledger *const ledgers[] = {
         &sim_ethereum,
+        &sim_fabric,
     };
     return index < sizeof ledgers / sizeof ledgers[0] ? ledgers[index] : NULL;
 }

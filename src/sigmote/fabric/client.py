@@ -11,7 +11,7 @@ from sigmote.errors import InputError, SigmoteError
 from sigmote.fabric import identity
 from sigmote.fabric.profile import Node, Profile
 from sigmote.keystore import Key
-from sigmote.native import CData, check, ffi, lib, status_text, text
+from sigmote.native import CData, check, ffi, lib, text
 from sigmote.transport import Connection, Options, ticks_ms, wait
 from sigmote.transport.connection import CLOCK
 
@@ -78,11 +78,9 @@ class Network:
         self._held.append(ffi.new(kind, value))
         return self._held[-1]
 
-    def explain(self, status: int, node: CData) -> str:
-        """The cause and the remedy of a failure at that `sigmote_grpc_connection *`."""
-        if node == ffi.NULL:
-            return status_text(status)
-        return self.connections[int(node - self._nodes)].explain(status)
+    def last_used(self, client: CData) -> int:
+        """Which of `connections` a `sigmote_fabric_client` used last, and so which one failed."""
+        return int(client.connection - self._nodes) if client.connection else 0
 
 
 def _connect(node: Node, options: Options) -> Connection:
@@ -220,7 +218,7 @@ class Client:
         return status
 
     def _refusal(self, status: int, words: str) -> Refusal:
-        explanation = self.network.explain(status, self._client.connection)
+        explanation = self.network.connections[self.network.last_used(self._client)].explain(status)
         return Refusal(explanation + (f" ({words})" if words else ""), status, words)
 
     def _result(self) -> bytes:

@@ -20,6 +20,11 @@ def open_link(settings: Settings, key: Key) -> Iterator[NativeLink]:
     status = lib.sigmote_fabric_link_init(link, network.config, chaincode, registry)
     check(status, "cannot set up the link to the ledger")
     try:
-        yield NativeLink(ffi.addressof(link, "link"), network.connections, (network, link))
+        yield NativeLink(
+            ffi.addressof(link, "link"),
+            network.connections,
+            (network, link),
+            failed=lambda: network.last_used(link.client),
+        )
     finally:
         lib.sigmote_fabric_cancel(ffi.addressof(link, "client"))
