@@ -30,7 +30,7 @@ File = Annotated[
 ]
 
 _PREVIEW_ROWS = 10
-_ROWS_A_WRITE = 500
+_ROWS_A_WRITE = 100
 _MAX_HEADING = 16
 
 
@@ -139,6 +139,8 @@ def show(file: File, reading: Options, as_json: output.Json = False) -> None:
         if not as_json:
             _preview(rows)
             return
-        lines = (json.dumps(row.to_json()) for row in rows)
-        while block := list(islice(lines, 1 if rows.live else _ROWS_A_WRITE)):
-            print("\n".join(block), flush=True)
+        # A block at a time through each step is quicker than each row through them all.
+        remaining = iter(rows)
+        while block := list(islice(remaining, 1 if rows.live else _ROWS_A_WRITE)):
+            objects = [row.to_json() for row in block]
+            print("\n".join(map(json.dumps, objects)), flush=True)
