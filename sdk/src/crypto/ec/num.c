@@ -67,7 +67,11 @@ limb sigmote_num_is_zero(const num *a) {
     return mask_if_zero(any);
 }
 
+/* The difference is not stored, since that would leave a copy of a key on the stack. */
 limb sigmote_num_is_below(const num *a, const num *b) {
-    num difference;
-    return mask_of(sigmote_num_sub(&difference, a, b));
+    limb borrow = 0;
+    for (size_t i = 0; i < LIMBS; i++) {
+        borrow = (limb)(((wide)a->v[i] - b->v[i] - borrow) >> LIMB_BITS) & 1;
+    }
+    return mask_of(borrow);
 }
