@@ -47,6 +47,7 @@ func main() {
 	var raw []byte
 	best := 1e9
 	for range bursts {
+		runtime.GC() // So that the burst reuses memory, and takes no page faults.
 		start := microseconds()
 		for number := calls - 1; number >= 0; number-- {
 			tx.Nonce = uint64(number)
