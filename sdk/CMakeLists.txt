@@ -9,6 +9,8 @@ add_library(sigmote STATIC ${sources})
 add_library(sigmote::sigmote ALIAS sigmote)
 target_include_directories(sigmote PUBLIC include PRIVATE src)
 target_compile_options(sigmote PRIVATE -ffunction-sections -fdata-sections)
+target_compile_definitions(sigmote PRIVATE
+  $<$<BOOL:${SIGMOTE_CURVE_TABLE_KB}>:SIGMOTE_CURVE_TABLE_KB=${SIGMOTE_CURVE_TABLE_KB}>)
 
 # Ports and providers need something beyond freestanding C, so each is a library of its own, and
 # each decides whether it can be built here.

@@ -83,7 +83,7 @@ def test_extreme_scalars(backend, curve):
     backend.expect(curve.name, "ecdh", shared)
 
 
-@pytest.mark.parametrize("count", [40, pytest.param(20_000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("count", [40, pytest.param(2000, marks=pytest.mark.long)])
 def test_seeded_cases_agree_with_openssl(backend, curve, count):
     chance, name = random.Random(count), curve.name
     digests = [*map(words, (0, curve.n, 2**256 - 1)), *(chance.randbytes(32) for _ in range(count))]

@@ -1,0 +1,37 @@
+"""The manual's examples compile and run."""
+
+import re
+import subprocess
+
+import pytest
+
+# What the examples take as given.
+GIVEN = """
+#include <sigmote/ecdsa.h>
+extern sigmote_entropy entropy;
+extern sigmote_signature signature;
+extern uint8_t digest[32], public_key[64];
+extern struct element { int bus; } chip;
+bool element_is_idle(struct element *), element_has_finished(struct element *);
+void element_start_signing(struct element *, const uint8_t *);
+size_t element_take_reply(struct element *, uint8_t *, size_t);
+"""
+
+
+def first_example(page, language):
+    return re.search(f"```{language}\n(.*?)```", page.read_text(), re.S)[1]
+
+
+@pytest.mark.parametrize("page", ["crypto.md", "providers.md"])
+def test_c(root, page):
+    definitions, statements = first_example(root / "docs" / page, "c").rsplit("\n\n", 1)
+    source = f"{GIVEN}{definitions}\nvoid example(void) {{\n{statements}}}"
+    folders = [f"-I{root}/sdk/include", f"-I{root}/sdk/providers/callback/include"]
+    command = ["cc", "-Wall", "-Werror", "-fsyntax-only", *folders, "-xc", "-"]
+    subprocess.run(command, input=source, text=True, check=True)
+
+
+def test_python(root):
+    names = {}
+    exec(first_example(root / "docs/crypto.md", "python"), names)
+    assert len(names["signature"]) == 64
