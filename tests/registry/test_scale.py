@@ -22,6 +22,7 @@ def audit_with_one_change(chain, folder, count):
     """The audit's peak memory in MiB."""
     for site in site_on(chain):
         sender, path = site.device("a"), folder / f"{count}.csv"
+        site.ledger.fund(chain.admin, [sender.key.public_key], 10**20)
         with path.open("w") as file:
             for first in range(0, count, 5000):
                 sender.send(rows := make_rows(5000, first), 5000, gasPrice=10**10)

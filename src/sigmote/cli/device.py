@@ -158,7 +158,7 @@ def rotate(
         with output.progress("Rotating"):
             outcomes = changes.rotate(ledger, admin, entries, funds(ledger, admin, fund))
         warn_of_empty_accounts(ledger, outcomes)
-    _report(outcomes, as_json, "Next: send with the new key; rows that wait are signed again.")
+    _report(outcomes, as_json, "Next: sigmote send --key NEW_KEY --outbox THE_OLD_OUTBOX")
 
 
 @app.command()
