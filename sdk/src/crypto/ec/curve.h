@@ -64,20 +64,6 @@ struct sigmote_curve {
     invert_function *invert;
 };
 
-/* For a curve's own file, which defines the names that this uses. */
-#define PORTABLE_BACKEND                     \
-    {.constants = &constants,                \
-     .backend = "portable",                  \
-     .on = on,                               \
-     .mul = mul,                             \
-     .sqr = sqr,                             \
-     .add = add,                             \
-     .sub = sub,                             \
-     .add_affine = sigmote_point_add_affine, \
-     .twice = sigmote_point_double,          \
-     .lookup = sigmote_point_lookup,         \
-     .invert = sigmote_invert}
-
 /* field.c. Loading takes a number below p into the field's form, and storing takes it out. */
 void sigmote_field_load(const sigmote_curve *curve, num *out, const num *a);
 void sigmote_field_store(const sigmote_curve *curve, num *out, const num *a);

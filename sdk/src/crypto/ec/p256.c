@@ -1,6 +1,5 @@
 /* P-256: y^2 = x^3 - 3x + b modulo p = 2^256 - 2^224 + 2^192 + 2^96 - 1. */
 #include "crypto/ec/curve.h"
-#include "crypto/ec/x86_64/adx.h"
 
 #include "crypto/ec/generated/p256.inc"
 
@@ -31,29 +30,8 @@ static void mul(num *out, const num *a, const num *b) {
     reduce(out, product);
 }
 
-static void sqr(num *out, const num *a) {
-    mul(out, a, a);
-}
-
-static void add(num *out, const num *a, const num *b) {
-    sigmote_mod_add(&constants.p, out, a, b);
-}
-
-static void sub(num *out, const num *a, const num *b) {
-    sigmote_mod_sub(&constants.p, out, a, b);
-}
-
-static const sigmote_curve *on(sigmote_cpu cpu) {
-    static const sigmote_curve portable = PORTABLE_BACKEND;
-#if SIGMOTE_EC_ADX
-    static const sigmote_curve adx = ADX_BACKEND(p256);
-    if ((cpu & ADX_BACKEND_NEEDS) == ADX_BACKEND_NEEDS) {
-        return &adx;
-    }
-#endif
-    (void)cpu;
-    return &portable;
-}
+#define LEAF(name) sigmote_p256_##name
+#include "crypto/ec/backends.inc"
 
 const sigmote_curve *sigmote_p256(void) {
     return on(sigmote_cpu_detect());

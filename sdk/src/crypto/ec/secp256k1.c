@@ -1,6 +1,5 @@
 /* secp256k1: y^2 = x^3 + 7 modulo p = 2^256 - 2^32 - 977. */
 #include "crypto/ec/curve.h"
-#include "crypto/ec/x86_64/adx.h"
 
 #include "crypto/ec/generated/secp256k1.inc"
 
@@ -32,29 +31,8 @@ static void mul(num *out, const num *a, const num *b) {
     sigmote_mod_reduce_once(&constants.p, out, out, (limb)above);
 }
 
-static void sqr(num *out, const num *a) {
-    mul(out, a, a);
-}
-
-static void add(num *out, const num *a, const num *b) {
-    sigmote_mod_add(&constants.p, out, a, b);
-}
-
-static void sub(num *out, const num *a, const num *b) {
-    sigmote_mod_sub(&constants.p, out, a, b);
-}
-
-static const sigmote_curve *on(sigmote_cpu cpu) {
-    static const sigmote_curve portable = PORTABLE_BACKEND;
-#if SIGMOTE_EC_ADX
-    static const sigmote_curve adx = ADX_BACKEND(secp256k1);
-    if ((cpu & ADX_BACKEND_NEEDS) == ADX_BACKEND_NEEDS) {
-        return &adx;
-    }
-#endif
-    (void)cpu;
-    return &portable;
-}
+#define LEAF(name) sigmote_secp256k1_##name
+#include "crypto/ec/backends.inc"
 
 const sigmote_curve *sigmote_secp256k1(void) {
     return on(sigmote_cpu_detect());

@@ -29,21 +29,6 @@ invert_function sigmote_invert_avx2;
 
 _Static_assert(offsetof(sigmote_curve, constants) == 0 && offsetof(curve_constants, p.value) == 0,
                "lookup_avx2.S finds p there");
-
-enum { ADX_BACKEND_NEEDS = SIGMOTE_CPU_ADX | SIGMOTE_CPU_AVX2 };
-
-#define ADX_BACKEND(name)                           \
-    {.constants = &constants,                       \
-     .backend = "adx-avx2",                         \
-     .on = on,                                      \
-     .mul = sigmote_##name##_mul_adx,               \
-     .sqr = sigmote_##name##_sqr_adx,               \
-     .add = sigmote_##name##_add_adx,               \
-     .sub = sigmote_##name##_sub_adx,               \
-     .add_affine = sigmote_##name##_add_affine_adx, \
-     .twice = sigmote_##name##_twice_adx,           \
-     .lookup = sigmote_point_lookup_avx2,           \
-     .invert = sigmote_invert_avx2}
 #endif
 
 #endif

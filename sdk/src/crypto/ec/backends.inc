@@ -1,0 +1,57 @@
+/* A curve's back ends, and the choice between them. Each curve's file includes this once it has
+ * defined `constants`, the portable `mul`, and LEAF, which names its tuned leaves. */
+#include "crypto/ec/x86_64/adx.h"
+
+static void sqr(num *out, const num *a) {
+    mul(out, a, a);
+}
+
+static void add(num *out, const num *a, const num *b) {
+    sigmote_mod_add(&constants.p, out, a, b);
+}
+
+static void sub(num *out, const num *a, const num *b) {
+    sigmote_mod_sub(&constants.p, out, a, b);
+}
+
+static const sigmote_curve *on(sigmote_cpu cpu);
+
+static const sigmote_curve portable = {
+    .constants = &constants,
+    .backend = "portable",
+    .on = on,
+    .mul = mul,
+    .sqr = sqr,
+    .add = add,
+    .sub = sub,
+    .add_affine = sigmote_point_add_affine,
+    .twice = sigmote_point_double,
+    .lookup = sigmote_point_lookup,
+    .invert = sigmote_invert,
+};
+
+#if SIGMOTE_EC_ADX
+static const sigmote_curve adx = {
+    .constants = &constants,
+    .backend = "adx-avx2",
+    .on = on,
+    .mul = LEAF(mul_adx),
+    .sqr = LEAF(sqr_adx),
+    .add = LEAF(add_adx),
+    .sub = LEAF(sub_adx),
+    .add_affine = LEAF(add_affine_adx),
+    .twice = LEAF(twice_adx),
+    .lookup = sigmote_point_lookup_avx2,
+    .invert = sigmote_invert_avx2,
+};
+#endif
+
+static const sigmote_curve *on(sigmote_cpu cpu) {
+#if SIGMOTE_EC_ADX
+    if (cpu & SIGMOTE_CPU_ADX && cpu & SIGMOTE_CPU_AVX2) {
+        return &adx;
+    }
+#endif
+    (void)cpu;
+    return &portable;
+}
