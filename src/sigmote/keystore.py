@@ -15,7 +15,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, Self
 
-from sigmote import ecdsa, hashes, passwords
+from sigmote import ecdsa, hashes, passwords, textfile
 from sigmote.errors import InputError
 from sigmote.forms import checksum_address
 from sigmote.nesting import json_depth
@@ -115,8 +115,7 @@ def read(path: str | Path) -> dict[str, Any]:
         if re.fullmatch(r"(0x)?[0-9a-fA-F]{64}", str(path)):
             raise InputError("give a key's file, never the key itself; see `sigmote key import`")
         raise InputError(f"{path} does not exist; make it with `sigmote key new {path}`")
-    with Path(path).open("rb") as file:
-        text = passwords.read_text(file, str(path), MAX_BYTES)
+    text = textfile.read(Path(path), MAX_BYTES)
     try:
         document = json.loads(text) if json_depth(text) <= MAX_DEPTH else None
     except ValueError:

@@ -1,31 +1,20 @@
-"""Where secrets come from: a file, the environment or the terminal, and never a flag."""
+"""Where passwords come from: a file, the environment or the terminal, and never a flag."""
 
 import getpass
 import os
 import sys
 from pathlib import Path
-from typing import BinaryIO
 
+from sigmote import textfile
 from sigmote.errors import InputError
 
 MAX_BYTES = 4096
 
 
-def read_text(file: BinaryIO, name: str, limit: int) -> str:
-    """A short secret file, as an editor or a Windows shell saves it. No error quotes it."""
-    raw = file.read(limit + 1)
-    if len(raw) > limit:
-        raise InputError(f"{name} is over {limit} bytes; is it the right file?")
-    if raw[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return raw.decode("utf-16", errors="replace")
-    return raw.decode("utf-8-sig", errors="surrogateescape")
-
-
 def given(file: Path | None = None) -> str | None:
     """The first line of `file` or of SIGMOTE_PASSWORD_FILE, else SIGMOTE_PASSWORD, even empty."""
     if name := file or os.environ.get("SIGMOTE_PASSWORD_FILE"):
-        with Path(name).open("rb") as opened:
-            return read_text(opened, str(name), MAX_BYTES).partition("\n")[0].rstrip("\r")
+        return textfile.read(Path(name), MAX_BYTES).partition("\n")[0].rstrip("\r")
     return os.environ.get("SIGMOTE_PASSWORD")
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from sigmote import keystore, passwords
+from sigmote import keystore, passwords, textfile
 from sigmote.cli import enrol, key_request, output
 from sigmote.errors import InputError
 
@@ -71,13 +71,10 @@ def import_(
     """
     if any(re.fullmatch(r"(0x)?[0-9a-fA-F]{64}", str(name)) for name in (file, source)):
         raise InputError("a secret is never an argument; put it in a file and name that in --from")
-    if str(source) != "-":
-        with source.open("rb") as opened:
-            text = passwords.read_text(opened, str(source), keystore.MAX_BYTES)
-    elif sys.stdin.isatty():
+    if str(source) == "-" and sys.stdin.isatty():
         text = typer.prompt("Secret, in hex", hide_input=True, err=True)
     else:
-        text = passwords.read_text(sys.stdin.buffer, "standard input", keystore.MAX_BYTES)
+        text = textfile.read(source, keystore.MAX_BYTES)
     _save(file, keystore.Key.parse(text, curve), password_file, kdf, light, json)
 
 
