@@ -1,5 +1,6 @@
 """The C client and the chaincode on a real Fabric network."""
 
+import json
 import os
 import subprocess
 import time
@@ -8,6 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.serialization import Encoding
+from eth_hash.auto import keccak
 
 from sigmote import batch, chains, ledgers
 from sigmote.chains.fabric import tools
@@ -166,6 +170,24 @@ def test_small_buffers_and_one_connection_at_a_time(network, ledger, key):
         config.workspace_size = 2300
         client.invoke("submit", ledger.settings.contract, first_batch(3000))
         assert sum(node.tcp.fd != -1 for node in client.network.connections) == 1
+
+
+def test_a_device_with_mbed_tls_enrols_and_commits(root, network, ledger):
+    nodes = (*network.peers, *network.orderers)
+    authorities = "".join(node.tls_ca.read_text() for node in nodes)
+    command = [
+        root / "build/test/sdk/tests/fabric/fabric_device",
+        authorities,
+        *(n.url for n in nodes),
+    ]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as device:
+        request = x509.load_der_x509_csr(bytes.fromhex(device.stdout.readline().decode()))
+        issued = Authority.load(network.authority).enrol(request.public_bytes(Encoding.PEM))
+        report = json.loads(device.communicate(issued)[0])
+    print(report)
+    with ledgers.connect(replace(ledger.settings, contract=report["registry"])) as deployed:
+        own = identity.public_key_of(x509.load_pem_x509_certificate(issued))
+        assert deployed.admins()[0].lower() == "0x" + keccak(own[1:])[12:].hex()
 
 
 def test_a_network_goes_on_from_its_folder(tmp_path):

@@ -22,7 +22,7 @@ typedef struct sigmote_fabric_config {
     /* With no orderer, one peer's Gateway service gathers the endorsements and submits. */
     sigmote_grpc_connection *orderers;
     unsigned orderer_count;
-    /* Closes one connection before it opens another, so that one TLS arena can serve them all. */
+    /* Closes one connection before it opens another, so that only one holds TLS buffers. */
     bool one_connection;
     const sigmote_clock *clock;
     const sigmote_entropy *entropy;

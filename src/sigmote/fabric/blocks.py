@@ -10,9 +10,10 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.hashes import SHA256
 
-from sigmote.errors import SigmoteError
+from sigmote.errors import InputError, SigmoteError
 from sigmote.fabric import identity
 from sigmote.protobuf import Message
+from sigmote.rows import TIMES_NS
 
 ENDORSER_TRANSACTION = 3
 VALIDATION_CODES = 2  # Their place in a block's metadata
@@ -24,7 +25,7 @@ class Transaction:
     block: int
     index: int
     id: str
-    time_ns: int
+    time_ns: int | None
     """By its sender's clock. A block has no time of its own."""
     chaincode: str
     args: list[bytes]
@@ -34,8 +35,8 @@ class Transaction:
 
     def sender(self) -> bytes | None:
         """The public key in the certificate that it carries."""
-        creator = Message(self.payload).message(1).packed(2).packed(1)
         try:
+            creator = Message(self.payload).message(1).packed(2).packed(1)
             return identity.public_key_of(x509.load_pem_x509_certificate(creator.blob(2)))
         except (ValueError, x509.InvalidVersion):
             return None
@@ -64,11 +65,17 @@ def transactions(block: bytes) -> Iterator[Transaction]:
     ):
         raise SigmoteError(f"block {header.integer(1)} does not match its header; ask another peer")
     for index, envelope in enumerate(envelopes):
-        if codes[index] == VALID and (found := _read(Message(envelope), header.integer(1), index)):
+        # Any member can commit a message that Go reads and we do not. That must not end an audit.
+        try:
+            found = _read(envelope, header.integer(1), index) if codes[index] == VALID else None
+        except InputError:
+            continue
+        if found:
             yield found
 
 
-def _read(envelope: Message, block: int, index: int) -> Transaction | None:
+def _read(data: bytes, block: int, index: int) -> Transaction | None:
+    envelope = Message(data)
     payload = envelope.packed(1)
     header = payload.message(1).packed(1)
     if header.integer(1) != ENDORSER_TRANSACTION:
@@ -76,12 +83,12 @@ def _read(envelope: Message, block: int, index: int) -> Transaction | None:
     # Transaction.actions, of which there is one; ChaincodeActionPayload; ChaincodeProposalPayload;
     # ChaincodeInvocationSpec; ChaincodeSpec; ChaincodeInput.
     call = payload.packed(2).packed(1).packed(2).packed(1).packed(1).message(1).message(3)
-    time = header.message(3)
+    time_ns = header.message(3).integer(1) * 10**9 + header.message(3).integer(2)
     return Transaction(
         block,
         index,
         header.text(5),
-        time.integer(1) * 10**9 + time.integer(2),
+        time_ns if time_ns in TIMES_NS else None,
         header.packed(7).message(2).text(2),
         call.repeated(1),
         envelope.blob(1),

@@ -67,7 +67,9 @@ def load(place: str | Path, overrides: Mapping[str, str] | None = None) -> Profi
 
 def _build(table: dict[str, Any], folder: Path, overrides: Mapping[str, str]) -> Profile:
     if table.pop("version", VERSION) != VERSION:
-        raise InputError(f"it is not version {VERSION}; use a newer sigmote")
+        raise InputError(
+            f"its version is not the number {VERSION}; correct it, or use a newer sigmote"
+        )
     peers, orderers = (_nodes(table.pop(kind, []), kind, folder) for kind in ("peers", "orderers"))
     if not peers:
         raise InputError("it lists no peer; add a [[peers]] table with a url")

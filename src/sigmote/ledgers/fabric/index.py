@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from sigmote import batch
 from sigmote.fabric.blocks import Transaction
 from sigmote.ledgers.base import DeviceKey, Moment
+
+_STREAM = slice(2, 18)  # In a batch. Nothing more is read here, since any device may send any body.
 
 
 def moment(transaction: Transaction) -> Moment:
@@ -49,7 +50,7 @@ class Index:
         if self._function(transaction) != b"submit":
             return None
         known = self.keys.get(transaction.sender() or b"")
-        return (known.device, batch.read_header(transaction.args[2]).stream) if known else None
+        return (known.device, transaction.args[2][_STREAM]) if known else None
 
     def _function(self, transaction: Transaction) -> bytes | None:
         if transaction.chaincode != self._chaincode or len(transaction.args) < 3:
