@@ -1,5 +1,8 @@
 /* PHOTON-256/32/32 as its specification reads: a cell at a time, the S-box from a table, and the
  * serial matrix by shift-and-add multiplication that stops with the factor's last bit. */
+#ifndef __clang__
+#pragma GCC optimize("O3") /* As the SDK is built */
+#endif
 #include "timer.h"
 #include <string.h>
 
