@@ -1,9 +1,9 @@
 """Link each hash alone and record the bytes of code and constants that it brings.
 
-Usage: hash_sizes.py OUTPUT COMPILER LIBRARY HEADER
+Usage: hash_sizes.py OUTPUT COMPILER HEADER TARGET=LIBRARY...
 
-The output is {"version": 1, "bytes": {"sha3_256": 1234, ...}}. Where the linker or its output is
-not ELF's, "bytes" is empty.
+The output is {"version": 1, "bytes": {TARGET: {"sha3_256": 1234, ...}}}. Where the linker or its
+output is not ELF's, a target's table is empty.
 """
 
 import json
@@ -37,15 +37,16 @@ def link(compiler: str, library: str, algorithm: str) -> bytes:
         return image.read_bytes() if linked else b""
 
 
-def main(output: str, compiler: str, library: str, header: str) -> None:
-    declared = re.findall(
-        r"extern const sigmote_hash_algorithm (.*?);", Path(header).read_text(), re.S
-    )
-    sizes = {}
-    for algorithm in re.findall(r"sigmote_hash_(\w+)", " ".join(declared)):
-        image = link(compiler, library, algorithm)
-        if image.startswith(ELF64_LITTLE_ENDIAN):
-            sizes[algorithm] = counted_bytes(image)
+def main(output: str, compiler: str, header: str, *targets: str) -> None:
+    text = Path(header).read_text()
+    declared = " ".join(re.findall(r"extern const sigmote_hash_algorithm (.*?);", text, re.S))
+    sizes: dict[str, dict[str, int]] = {}
+    for target, library in (each.split("=", 1) for each in targets):
+        sizes[target] = {}
+        for algorithm in re.findall(r"sigmote_hash_(\w+)", declared):
+            image = link(compiler, library, algorithm)
+            if image.startswith(ELF64_LITTLE_ENDIAN):
+                sizes[target][algorithm] = counted_bytes(image)
     Path(output).write_text(json.dumps({"version": 1, "bytes": sizes}))
 
 

@@ -1,5 +1,5 @@
+#include "include/sigmote/measure.h"
 #include <pthread.h>
-#include <sigmote/measure.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -12,18 +12,9 @@ static double now(void) {
     return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
-double sigmote_measure_hash_time(const sigmote_hash_algorithm *algorithm, const uint8_t *data,
-                                 size_t size, size_t calls) {
-    uint8_t digest[SIGMOTE_HASH_MAX_DIGEST];
-    double start = now();
-    for (size_t i = 0; i < calls; i++) {
-        sigmote_hash_digest(algorithm, digest, data, size);
-    }
-    return now() - start;
-}
-
 typedef struct probe {
     const sigmote_hash_algorithm *algorithm;
+    sigmote_cpu cpu;
     const uint8_t *data;
     size_t size;
     sigmote_hash hash;
@@ -32,12 +23,26 @@ typedef struct probe {
     size_t depth;
 } probe;
 
+static void hash_once(probe *run) {
+    sigmote_hash_init(&run->hash, run->algorithm, run->cpu);
+    sigmote_hash_update(&run->hash, run->data, run->size);
+    sigmote_hash_final(&run->hash, run->digest);
+}
+
+double sigmote_measure_hash_time(const sigmote_hash_algorithm *algorithm, sigmote_cpu cpu,
+                                 const uint8_t *data, size_t size, size_t calls) {
+    probe run = {.algorithm = algorithm, .cpu = cpu, .data = data, .size = size};
+    double start = now();
+    for (size_t i = 0; i < calls; i++) {
+        hash_once(&run);
+    }
+    return now() - start;
+}
+
 /* Looks at the paint at once, before the thread's own ending can disturb it. */
 static void *hash_on_painted_stack(void *argument) {
     probe *run = argument;
-    sigmote_hash_init(&run->hash, run->algorithm, sigmote_cpu_detect());
-    sigmote_hash_update(&run->hash, run->data, run->size);
-    sigmote_hash_final(&run->hash, run->digest);
+    hash_once(run);
     const uint8_t *lowest = run->stack;
     while (*lowest == PAINT) {
         lowest++;
@@ -46,10 +51,10 @@ static void *hash_on_painted_stack(void *argument) {
     return NULL;
 }
 
-size_t sigmote_measure_hash_stack(const sigmote_hash_algorithm *algorithm, const uint8_t *data,
-                                  size_t size) {
-    probe run = {.algorithm = algorithm, .data = data, .size = size};
-    sigmote_hash_digest(algorithm, run.digest, data, size); /* Binds symbols, which takes stack. */
+size_t sigmote_measure_hash_stack(const sigmote_hash_algorithm *algorithm, sigmote_cpu cpu,
+                                  const uint8_t *data, size_t size) {
+    probe run = {.algorithm = algorithm, .cpu = cpu, .data = data, .size = size};
+    hash_once(&run); /* Binds symbols, which takes stack. */
     pthread_attr_t attributes;
     pthread_t thread;
     run.stack = aligned_alloc(STACK_SIZE, STACK_SIZE);

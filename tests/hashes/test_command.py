@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import platform
 from dataclasses import astuple
 
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from sigmote import hashes
 from sigmote.errors import InputError
 from sigmote.hashes import advisor, facts, plot
-from sigmote.hashes.survey import Cost, Survey
+from sigmote.hashes.survey import Cost, Survey, take
 
 
 def test_digest_of_a_file_and_of_a_pipe(cli, tmp_path):
@@ -51,6 +52,13 @@ def test_choose_measures_every_hash(cli, tmp_path):
         assert 50 < each["ram_bytes"] < 8_000
     assert len(result["paper"]["cycles"]) == 30
     assert (tmp_path / "hashes.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_portable_target_leaves_the_tuned_code_out():
+    tuned, plain = (take(target, [8], lambda _: None) for target in ("host", "host-portable"))
+    for name in ("sha256", "keccak256", "photon-256"):
+        smaller = plain.costs[name].code_bytes < tuned.costs[name].code_bytes
+        assert smaller == (platform.machine() == "x86_64")
 
 
 def test_choose_fails_when_nothing_fits(cli, tmp_path):

@@ -8,6 +8,7 @@ from sigmote.errors import InputError
 
 TARGETS = {
     "host": "sigmote.hashes.host",
+    "host-portable": "sigmote.hashes.host",
 }
 """Each is a module with `survey(target, sizes, advance) -> Survey`."""
 

@@ -5,12 +5,12 @@
 
 #include <sigmote/hash.h>
 
-double sigmote_measure_hash_time(const sigmote_hash_algorithm *algorithm, const uint8_t *data,
-                                 size_t size, size_t calls);
+double sigmote_measure_hash_time(const sigmote_hash_algorithm *algorithm, sigmote_cpu cpu,
+                                 const uint8_t *data, size_t size, size_t calls);
 
 /* The deepest stack that hashing `data` takes, without the context; 0 if no thread could start. */
-size_t sigmote_measure_hash_stack(const sigmote_hash_algorithm *algorithm, const uint8_t *data,
-                                  size_t size);
+size_t sigmote_measure_hash_stack(const sigmote_hash_algorithm *algorithm, sigmote_cpu cpu,
+                                  const uint8_t *data, size_t size);
 
 /* The time of one cycle, from a chain of steps that take one each on any recent CPU. */
 double sigmote_measure_cycle_time(void);
