@@ -1,3 +1,6 @@
 if(TARGET sigmote_posix)
   add_subdirectory(temperature)
 endif()
+if(TARGET sigmote_posix AND TARGET sigmote_mbedtls)
+  add_subdirectory(logger)
+endif()

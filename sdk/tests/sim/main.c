@@ -1,31 +1,33 @@
-/* Usage: sim [--ledger NAME] [--seed N] [--runs N] [--sweeps N] [--cut N] [--trace]
+/* Usage: sim [--ledger NAME] [--seed N] [--runs N] [--sweeps N] [--cut N] [--failures N] [--trace]
  *
  * Runs the seeds from --seed on, for one ledger or each, and prints the totals as JSON. A sweep
- * repeats one seed with the power cut at each of its flash operations in turn. */
+ * repeats one seed with the power cut at each of its flash operations in turn. It stops after
+ * --failures failed runs. */
 #include "sim.h"
 #include <inttypes.h>
 
-enum { MAX_REPORTS = 10, MAX_SWEPT_ROWS = 30 };
+enum { NUMBERS = 5, MAX_SWEPT_ROWS = 30 };
 
 typedef struct options {
     const char *ledger;
-    uint64_t seed, runs, sweeps, cut;
+    uint64_t seed, runs, sweeps, cut, failures;
     bool trace;
 } options;
 
 static bool parse(options *chosen, int count, char **words) {
-    const char *names[] = {"--seed", "--runs", "--sweeps", "--cut"};
-    uint64_t *numbers[] = {&chosen->seed, &chosen->runs, &chosen->sweeps, &chosen->cut};
+    const char *names[] = {"--seed", "--runs", "--sweeps", "--cut", "--failures"};
+    uint64_t *numbers[] = {&chosen->seed, &chosen->runs, &chosen->sweeps, &chosen->cut,
+                           &chosen->failures};
     for (int i = 1; i < count; i++) {
         size_t n = 0;
-        while (n < 4 && strcmp(words[i], names[n]) != 0) {
+        while (n < NUMBERS && strcmp(words[i], names[n]) != 0) {
             n++;
         }
         if (strcmp(words[i], "--trace") == 0) {
             chosen->trace = true;
         } else if (strcmp(words[i], "--ledger") == 0 && i + 1 < count) {
             chosen->ledger = words[++i];
-        } else if (n < 4 && i + 1 < count) {
+        } else if (n < NUMBERS && i + 1 < count) {
             *numbers[n] = strtoull(words[++i], NULL, 10);
         } else {
             return false;
@@ -35,8 +37,8 @@ static bool parse(options *chosen, int count, char **words) {
 }
 
 static void run_one(sim_totals *totals, const sim_ledger *ledger, uint64_t seed, uint64_t cut,
-                    bool trace) {
-    if (totals->failed < MAX_REPORTS && !sim_run(totals, ledger, seed, cut, trace)) {
+                    const options *chosen) {
+    if (totals->failed < chosen->failures && !sim_run(totals, ledger, seed, cut, chosen->trace)) {
         (void)fprintf(stderr,
                       "%s; replay: sim --ledger %s --seed %" PRIu64 " --cut %" PRIu64 " --trace\n",
                       world.failure, ledger->name, seed, cut);
@@ -46,13 +48,13 @@ static void run_one(sim_totals *totals, const sim_ledger *ledger, uint64_t seed,
 static void run_ledger(sim_totals *totals, const sim_ledger *ledger, const options *chosen) {
     uint64_t seed = chosen->seed;
     for (; seed < chosen->seed + chosen->runs; seed++) {
-        run_one(totals, ledger, seed, chosen->cut, chosen->trace);
+        run_one(totals, ledger, seed, chosen->cut, chosen);
     }
-    for (uint64_t swept = 0; swept < chosen->sweeps && totals->failed < MAX_REPORTS; seed++) {
-        run_one(totals, ledger, seed, 0, false);
+    for (uint64_t swept = 0; swept < chosen->sweeps && totals->failed < chosen->failures; seed++) {
+        run_one(totals, ledger, seed, 0, chosen);
         uint64_t operations = world.rows <= MAX_SWEPT_ROWS ? world.flash_operations : 0;
         for (uint64_t cut = 1; cut <= operations; cut++) {
-            run_one(totals, ledger, seed, cut, false);
+            run_one(totals, ledger, seed, cut, chosen);
         }
         swept += operations > 0;
     }
@@ -83,7 +85,7 @@ static void print(const sim_totals *totals) {
 }
 
 int main(int count, char **words) {
-    options chosen = {.seed = 1, .runs = 1};
+    options chosen = {.seed = 1, .runs = 1, .failures = 10};
     sim_totals totals = {0};
     bool understood = parse(&chosen, count, words);
     bool found = false;
@@ -94,9 +96,10 @@ int main(int count, char **words) {
         }
     }
     if (!found) {
-        (void)fputs(
-            "usage: sim [--ledger NAME] [--seed N] [--runs N] [--sweeps N] [--cut N] [--trace]\n",
-            stderr);
+        (void)fputs("usage: sim [--ledger NAME] [--seed N] [--runs N] [--sweeps N] [--cut N] "
+                    "[--failures N] "
+                    "[--trace]\n",
+                    stderr);
         return 2;
     }
     print(&totals);

@@ -1,0 +1,13 @@
+"""Bytes, round trips and gas of a reading, counted between the SDK and a real node."""
+
+from harness import Result
+from sigmote import chains
+from suites.wire import cold_wake, readings, temperature
+
+
+def run(arguments: list[str]) -> Result:
+    with chains.start("quorum", nodes=1) as quorum:
+        rows = temperature.rows(quorum)
+    with chains.start(node="geth") as geth:
+        rows += readings.rows(geth) + cold_wake.rows(geth)
+    return Result(rows)
