@@ -3,7 +3,6 @@ import subprocess
 
 import pytest
 
-from net.conftest import program  # noqa: F401
 from sigmote.native import lib
 from support.curve_driver import Driver
 
@@ -19,7 +18,7 @@ BACKENDS = {
 
 
 @pytest.fixture(scope="session", params=BACKENDS)
-def backend(request, program):  # noqa: F811
+def backend(request, program):
     build, cpu, name = BACKENDS[request.param]
     if cpu & ~lib.sigmote_cpu_detect():
         pytest.skip(f"this CPU cannot run {request.param}")
@@ -40,7 +39,7 @@ def softhsm(folder):
 
 
 @pytest.fixture(scope="session")
-def provider(request, program, tmp_path_factory):  # noqa: F811
+def provider(request, program, tmp_path_factory):
     path, cpu = program(f"sdk/tests/curves/driver_{request.param}"), lib.sigmote_cpu_detect()
     if request.param == "pkcs11":
         return Driver(

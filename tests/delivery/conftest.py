@@ -20,7 +20,7 @@ class Device:
         self.save_key("device.json")
 
     def save_key(self, name):
-        keystore.save(self.folder / name, self.sender.key, "")
+        keystore.save(self.folder / name, self.sender.key, "", light=True)
 
     def run(self, *arguments, status=0, stdin=None):
         ended = self.cli(*arguments, "--json", status=status, stdin=stdin, env=self.env)

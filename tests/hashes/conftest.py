@@ -1,6 +1,5 @@
 import pytest
 
-from net.conftest import program  # noqa: F401
 from sigmote.native import lib
 
 AVX2 = lib.SIGMOTE_CPU_AVX2 | lib.SIGMOTE_CPU_ADX | lib.SIGMOTE_CPU_AES

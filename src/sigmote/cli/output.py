@@ -15,7 +15,14 @@ from rich.text import Text
 Json = Annotated[bool, typer.Option("--json", help="Print the result alone, as JSON.")]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_out = Console(highlight=False)
+
+
+class _Results(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # For `main`, which knows that this is no failure.
+
+
+_out = _Results(highlight=False)
 _err = Console(stderr=True, highlight=False)
 
 
@@ -46,7 +53,9 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         grid.add_column(_plain(heading), overflow="fold")
     for row in rows:
         grid.add_row(*(_plain("" if cell is None else cell) for cell in row))
-    _out.print(grid)
+    # A pipe has no width to fold to.
+    console = _out if _out.is_terminal else _Results(highlight=False, width=1000)
+    console.print(grid)
 
 
 @contextmanager
