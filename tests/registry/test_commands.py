@@ -204,6 +204,18 @@ def test_rows_from_before_a_rotation_and_a_revocation_verify(run, site, tmp_path
     assert "different files" in run("audit in.csv --csv in.csv", 2)
 
 
+def test_a_key_that_is_rotated_while_the_audit_starts(run, site, monkeypatch):
+    hall, streams = site.device("hall"), type(site.ledger).streams
+
+    def after_a_rotation(ledger, device):
+        site.rotate(hall)
+        hall.send(make_rows(2))
+        return streams(ledger, device)
+
+    monkeypatch.setattr(type(site.ledger), "streams", after_a_rotation)
+    assert run("audit --json")["verified"] == 2
+
+
 def fill_fleet(site):
     for number in range(3):
         (sender := site.device(f"d{number}")).send(make_rows(number + 1))

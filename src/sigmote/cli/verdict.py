@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Annotated
 
@@ -14,6 +15,7 @@ from sigmote.audit import report
 from sigmote.audit.device import Watcher
 from sigmote.audit.history import Span
 from sigmote.cli import connection, device, output
+from sigmote.devices import Roster
 from sigmote.errors import InputError
 from sigmote.ledgers import Ledger, Settings
 
@@ -37,7 +39,10 @@ def subjects(
     """A key from the settings is for sending: it must not quietly narrow an audit."""
     if not devices and connection.typed(context, "key"):
         devices = [str(settings.key)]
-    return audit.subjects(ledger, device.select(ledger, devices or []))
+    fleet = audit.subjects(ledger, device.select(ledger, devices or []))
+    # Keys are read after the heads, or a rotation in between would make good rows look forged.
+    latest = Roster(ledger).devices
+    return [replace(each, device=latest[each.device.id]) for each in fleet]
 
 
 def check_outputs(file: str | None, html: Path | None, csv: Path | None, as_json: bool) -> None:
