@@ -1,0 +1,12 @@
+import pytest
+
+from net.conftest import program  # noqa: F401
+from sigmote.native import lib
+from support.registry import site  # noqa: F401
+
+
+@pytest.fixture(scope="session", params=[0, lib.SIGMOTE_CPU_AES], ids=["portable", "aes-ni"])
+def cpu(request):
+    if request.param & ~lib.sigmote_cpu_detect():
+        pytest.skip("this CPU has no AES-NI")
+    return request.param
