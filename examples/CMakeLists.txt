@@ -1,3 +1,4 @@
+add_subdirectory(conditioning)
 if(TARGET sigmote_posix)
   add_subdirectory(temperature)
 endif()

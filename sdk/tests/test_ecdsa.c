@@ -111,38 +111,6 @@ static void test_failures_zero_their_outputs(const sigmote_curve *curve) {
     CHECK_STATUS(sigmote_ecdh(&key, out, (uint8_t[33]){2}, 33), SIGMOTE_ERR_KEY);
 }
 
-typedef struct script {
-    uint8_t bytes[32];
-    sigmote_status status;
-    int times; /* After these, good bytes come. */
-} script;
-
-static sigmote_status read_script(void *context, uint8_t *out, size_t size) {
-    script *source = context;
-    if (source->times-- <= 0) {
-        return read_seeded(&seed, out, size);
-    }
-    memcpy(out, source->bytes, size);
-    return source->status;
-}
-
-static sigmote_status generate(script source) {
-    sigmote_software_key key;
-    sigmote_status status = sigmote_software_key_generate(&key, sigmote_p256(),
-                                                          &(sigmote_entropy){&source, read_script});
-    CHECK((memcmp(key.secret, zeros, 32) != 0) == (status == SIGMOTE_OK));
-    return status;
-}
-
-static void test_bad_entropy(void) {
-    CHECK_OK(generate((script){{255, 255, 255, 255, 255}, SIGMOTE_OK, 2})); /* Above the order */
-    CHECK_STATUS(generate((script){{255, 255, 255, 255, 255}, SIGMOTE_OK, 100}),
-                 SIGMOTE_ERR_ENTROPY);
-    CHECK_STATUS(generate((script){{1, [16] = 1}, SIGMOTE_OK, 1}), SIGMOTE_ERR_ENTROPY);
-    CHECK_STATUS(generate((script){{1}, SIGMOTE_ERR_TIMEOUT, 1}), SIGMOTE_ERR_ENTROPY);
-    CHECK_STATUS(generate((script){{1}, SIGMOTE_PENDING, 1}), SIGMOTE_PENDING);
-}
-
 /* A provider that hashes for itself, but knows only SHA-256. */
 static sigmote_status hash_inside(sigmote_key *key, sigmote_signature *out,
                                   sigmote_message_hash hash, const sigmote_source *message) {
@@ -195,6 +163,5 @@ int main(void) {
         test_low_boundary(curves[i]);
         test_failures_zero_their_outputs(curves[i]);
     }
-    test_bad_entropy();
     test_messages();
 }

@@ -3,7 +3,6 @@
 A key is 32 bytes, a public key is SEC 1 (33 or 65 bytes), and a signature is r || s.
 """
 
-import os
 from collections.abc import Iterable
 
 from sigmote.errors import InputError
@@ -48,11 +47,11 @@ def _signature(signature: bytes, recovery_id: int = 0) -> CData:
     return ffi.new("sigmote_signature *", (signature[:32], signature[32:], recovery_id))
 
 
-def generate_key(curve: str) -> bytes:
-    """A new private key from the operating system's generator."""
-    handle, chosen = ffi.gc(ffi.new("sigmote_software_key *"), _wipe), _curve(curve)
-    while lib.sigmote_software_key_init_sign_only(handle, chosen, os.urandom(32)):
-        pass
+def generate_key(curve: str, entropy: CData | None = None) -> bytes:
+    """A new private key from a `sigmote_entropy *`, or from the operating system's generator."""
+    handle = ffi.gc(ffi.new("sigmote_software_key *"), _wipe)
+    source = entropy or ffi.new("sigmote_entropy *", lib.sigmote_posix_entropy())
+    check(lib.sigmote_software_key_generate(handle, _curve(curve), source), "cannot make a key")
     return bytes(handle.secret)
 
 

@@ -56,6 +56,15 @@ def test_hashes_under_valgrind(secrets, cpu):
 
 
 @pytest.mark.parametrize(
+    ("build", "cpu"),
+    [("release", lib.SIGMOTE_CPU_AES), ("release", 0), ("limb32", 0), ("tiny", 0)],
+)
+def test_ciphers_under_valgrind(secrets, build, cpu):
+    result = valgrind(secrets(build), "ciphers", cpu)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize(
     ("leak", "words"),
     [("leak_by_branch", "Conditional jump"), ("leak_by_address", "Use of uninitialised value")],
 )

@@ -48,8 +48,9 @@ sigmote_status sigmote_software_key_init_sign_only(sigmote_software_key *key,
                                                    const sigmote_curve *curve,
                                                    const uint8_t secret[32]);
 
-/* A new key; store `key->secret` to keep it. SIGMOTE_ERR_ENTROPY when the source fails or is
- * plainly stuck. */
+/* A new key; store `key->secret` to keep it. It tests and conditions about 1.3 KB of `entropy`:
+ * SIGMOTE_ERR_ENTROPY when that fails, is stuck or is badly biased. SIGMOTE_PENDING starts over, so
+ * put a slow source behind a `sigmote_random`. */
 sigmote_status sigmote_software_key_generate(sigmote_software_key *key, const sigmote_curve *curve,
                                              const sigmote_entropy *entropy);
 

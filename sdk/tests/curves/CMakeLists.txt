@@ -1,7 +1,8 @@
 # The crypto as it ships: optimised and without sanitizers, which Valgrind cannot run beside.
 # Each variant has a driver and a constant-time program, which tests/curves/ runs.
 set(src ${PROJECT_SOURCE_DIR}/sdk/src)
-file(GLOB_RECURSE curves CONFIGURE_DEPENDS ${src}/crypto/ec/*.[cS])
+file(GLOB_RECURSE curves CONFIGURE_DEPENDS ${src}/crypto/ec/*.[cS] ${src}/crypto/aes/*.c
+     ${src}/crypto/random/*.c ${src}/crypto/hpke.c)
 file(GLOB rest CONFIGURE_DEPENDS ${src}/base/*.c ${src}/codec/hex.c ${src}/crypto/key.c
      ${src}/crypto/hash/*.c ${src}/crypto/hash/x86_64/*.[cS])
 

@@ -6,6 +6,7 @@
  * before each instruction. */
 #define _GNU_SOURCE
 #include "crypto/ec/nonce.h"
+#include "secrets_of_ciphers.h"
 #include "support/check.h"
 #include <sigmote/ecdsa.h>
 #include <sigmote/hmac.h>
@@ -16,18 +17,13 @@ static sigmote_cpu cpu;
 static uint8_t secret[300];
 static volatile uint8_t observed;
 
-static sigmote_status read_secret(void *context, uint8_t *out, size_t size) {
-    (void)context;
-    memcpy(out, secret, size);
-    return SIGMOTE_OK;
-}
-
 static void use_curve(const sigmote_curve *curve) {
     sigmote_software_key key;
     sigmote_signature signature;
     uint8_t shared[32];
     curve = sigmote_curve_on(curve, cpu);
-    CHECK_OK(sigmote_software_key_generate(&key, curve, &(sigmote_entropy){NULL, read_secret}));
+    uint64_t noise = 1;
+    CHECK_OK(sigmote_software_key_generate(&key, curve, &(sigmote_entropy){&noise, read_noise}));
     key.cpu = cpu;
     CHECK_OK(sigmote_sign_digest(&key.key, &signature, secret + 32));
     CHECK_OK(sigmote_sign_hedged(&key, &signature, secret + 32, secret + 64));
@@ -58,6 +54,10 @@ static void hashes(void) {
     keccak.cpu = cpu;
     sigmote_keccak256_update(&keccak, secret, 100);
     sigmote_keccak256_final(&keccak, digest);
+}
+
+static void ciphers(void) {
+    use_ciphers(cpu, secret);
 }
 
 /* The one part of a signature that SHA-NI changes. */
@@ -123,6 +123,7 @@ int main(int count, char **words) {
         void (*run)(void);
     } all[] = {{"curves", curves},
                {"hashes", hashes},
+               {"ciphers", ciphers},
                {"nonces", nonces},
                {"leak_by_branch", leak_by_branch},
                {"leak_by_address", leak_by_address}};

@@ -122,30 +122,3 @@ sigmote_status sigmote_software_key_init(sigmote_software_key *key, const sigmot
     DECLASSIFY(key->key.public_key);
     return SIGMOTE_OK;
 }
-
-/* A generator that has stopped gives one byte or one register's worth over and over. */
-static bool is_stuck(const uint8_t bytes[32]) {
-    limb changes = 0;
-    for (size_t i = 0; i < 16; i++) {
-        changes |= bytes[i] ^ bytes[i + 16];
-    }
-    limb stuck = mask_if_zero(changes);
-    DECLASSIFY(stuck);
-    return stuck != 0;
-}
-
-sigmote_status sigmote_software_key_generate(sigmote_software_key *key, const sigmote_curve *curve,
-                                             const sigmote_entropy *entropy) {
-    sigmote_status status = SIGMOTE_ERR_KEY;
-    memset(key, 0, sizeof *key);
-    for (int i = 0; i < ATTEMPTS && status == SIGMOTE_ERR_KEY; i++) {
-        uint8_t candidate[32];
-        status = entropy->read(entropy->context, candidate, sizeof candidate);
-        if (status == SIGMOTE_OK) {
-            status = is_stuck(candidate) ? SIGMOTE_ERR_ENTROPY
-                                         : sigmote_software_key_init(key, curve, candidate);
-        }
-        sigmote_wipe(candidate, sizeof candidate);
-    }
-    return status == SIGMOTE_OK || status == SIGMOTE_PENDING ? status : SIGMOTE_ERR_ENTROPY;
-}

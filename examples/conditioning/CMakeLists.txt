@@ -1,0 +1,3 @@
+add_executable(example_conditioning conditioning.c)
+set_target_properties(example_conditioning PROPERTIES OUTPUT_NAME conditioning)
+target_link_libraries(example_conditioning PRIVATE sigmote::sigmote)
