@@ -11,6 +11,7 @@ from sigmote.rows import EXPONENTS, MANTISSAS, MAX_CHANNELS, MAX_NAME_BYTES, TIM
 HEADER_SIZE: int = lib.SIGMOTE_BATCH_HEADER_SIZE
 ROWS: int = lib.SIGMOTE_BATCH_ROWS
 GAP: int = lib.SIGMOTE_BATCH_GAP
+SEALED: int = lib.SIGMOTE_BATCH_SEALED
 
 # Independent of the caller's decimal context, and wide enough never to round.
 _EXACT = Context(prec=100)
@@ -66,6 +67,11 @@ def gap_reason(batch: bytes) -> str:
     if read_header(batch).kind != GAP or len(batch) != HEADER_SIZE + 1:
         raise InputError(f"{_READING}: it is no gap marker")
     return status_name(batch[HEADER_SIZE])
+
+
+def has_names(batch: bytes) -> bool:
+    """Whether a batch of rows names its channels, or leaves that to an earlier one."""
+    return batch[HEADER_SIZE + 1 : HEADER_SIZE + 2] != b"\0"
 
 
 def decode(batch: bytes, names: Sequence[str] | None = None) -> list[Row]:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sigmote import audit, delivery
@@ -42,6 +42,8 @@ class Demo:
     ledger: Ledger
     step: Callable[[str], None]
     """Hears of each step once it is done."""
+    reader: Key | None = None
+    """The rows are sealed to this key, and opened with it."""
 
     def set_up(self, admin: Key, key: Key, funds: int) -> Settings:
         ledger = self.ledger
@@ -66,7 +68,7 @@ class Demo:
     ) -> float:
         """Returns how many seconds it took."""
         start = time.monotonic()
-        policy = delivery.Policy(rows_per_tx=rows_per_tx)
+        policy = delivery.Policy(rows_per_tx, encrypt_to=self.reader and self.reader.public_key)
         with Outbox(folder / "outbox") as outbox:
             report = delivery.send(self.ledger, key, outbox, rows, policy, progress=progress)
         if report.problem:
@@ -81,6 +83,8 @@ class Demo:
                 sizes[source.transaction] = sizes.get(source.transaction, 0) + len(source.batch)
 
         subjects = audit.subjects(self.ledger, [Roster(self.ledger).find(DEVICE)])
+        if self.reader:
+            subjects = [replace(subject, readers=(self.reader,)) for subject in subjects]
         with audit.of_file(self.ledger, rows.numbered(), subjects, wishes, "all", watch) as proof:
             gas = self.ledger.gas_used(list(sizes)) if isinstance(self.ledger, Paid) else None
             return Result(proof, len(sizes), sum(sizes.values()), gas, send_seconds)

@@ -15,6 +15,7 @@ typedef struct sigmote_wrapper {
     /* Updates `*size`. `*committed` is how many of those bytes the ledger will hash; any others
      * only travel with them. */
     sigmote_status (*wrap)(void *context, uint8_t *batch, size_t *size, size_t *committed);
+    bool repeat_names; /* Every batch names its channels, for readers who cannot open all. */
 } sigmote_wrapper;
 
 /* A setting that is left 0 takes the default in brackets. */

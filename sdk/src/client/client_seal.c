@@ -108,7 +108,9 @@ static sigmote_status add_rows(const sigmote_client *client, draft *batch, sigmo
 static sigmote_status make_rows(const sigmote_client *client, draft *batch, sigmote_entry *entry,
                                 const sigmote_cursor *cursor, uint64_t end) {
     const sigmote_outbox *outbox = client->config.outbox;
-    bool with_names = entry->since == entry->sequence || sigmote_flight_last(outbox)->gap != 0;
+    const sigmote_wrapper *wrapper = client->config.wrapper;
+    bool with_names = entry->since == entry->sequence || sigmote_flight_last(outbox)->gap != 0 ||
+                      (wrapper != NULL && wrapper->repeat_names);
     sigmote_sink_byte(&batch->out, (uint8_t)entry->channels);
     sigmote_sink_byte(&batch->out, with_names);
     if (with_names) {

@@ -34,6 +34,8 @@ class Audit:
         counts = self.tally.counts
         repeats = max(len(self.comparison.copies) - 1, 0) if self.comparison else 0
         resent = repeats * counts["rows"]
+        if self.comparison and counts["sealed"]:
+            return False  # Rows that could not be read prove no file.
         return not (counts["lost"] or counts["altered"] or counts["duplicates"] > resent)
 
     def to_json(self) -> dict[str, object]:
@@ -85,7 +87,9 @@ def _sender(
             with kept.digests("ledger") as ledger:
                 if whole_copies(kept, file, ledger):
                     return audit
-            scores.append([_shared(kept, column) for column in ("digest", "time")])
+            shared = [_shared(kept, column) for column in ("digest", "time")]
+            unread = audit.tally.counts["sealed"]
+            scores.append([*shared, unread > 0, -abs(unread - len(file))])
     best = candidates[scores.index(max(scores))]
     return audit if best is audit.subject else fetch(best)
 

@@ -1,9 +1,11 @@
 """The one place where a committed batch becomes rows. A new kind of batch is added here."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from sigmote import batch
+from sigmote import batch, sealed
 from sigmote.errors import InputError
+from sigmote.keystore import Key
 from sigmote.rows import Row
 
 
@@ -14,18 +16,24 @@ class Body:
     """Why the device gave these rows up."""
     fault: str | None = None
     """Why the body could not be read. A ledger accepts any body."""
+    sealed_to: str | None = None
+    """The id of the key that the rows, or only their channels' names, are encrypted to."""
 
 
 class BodyReader:
     """Reads the batches of one stream, in order."""
 
-    def __init__(self) -> None:
+    def __init__(self, readers: Sequence[Key] = ()) -> None:
         self._names: list[str] | None = None
+        self._readers = {sealed.key_id(key.public_key): key for key in readers}
+        self._names_sealed_to: str | None = None
 
     def read(self, header: batch.Header, data: bytes) -> Body:
         try:
             if header.kind == batch.ROWS:
                 return self._rows(data)
+            if header.kind == batch.SEALED:
+                return self._sealed(data)
             if header.kind == batch.GAP:
                 return Body(gap=batch.gap_reason(data))
         except InputError as error:
@@ -34,6 +42,15 @@ class BodyReader:
         return Body(fault=f"a batch of kind {header.kind} needs a newer sigmote")
 
     def _rows(self, data: bytes) -> Body:
+        if self._names_sealed_to and not batch.has_names(data):
+            return Body(sealed_to=self._names_sealed_to)
         rows = batch.decode(data, self._names)
-        self._names = list(rows[0].values)
+        self._names, self._names_sealed_to = list(rows[0].values), None
         return Body(rows)
+
+    def _sealed(self, data: bytes) -> Body:
+        name = sealed.recipient_id(data)
+        if key := self._readers.get(name):
+            return replace(self._rows(sealed.unseal(key.secret, data)), sealed_to=name)
+        self._names_sealed_to = name  # It may have held new ones.
+        return Body(sealed_to=name)

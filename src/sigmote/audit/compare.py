@@ -74,6 +74,8 @@ class Comparison:
         self._judge_spare()
         if not (self.tally.counts["lost"] or self.tally.counts["altered"]):
             self._judge_links()
+        if not self.tally.counts["sealed"]:
+            self._judge_sealed()
         self.others = spool.scalar("SELECT count(*) FROM spare WHERE fate IS NULL")
         """Rows of the device that have nothing to do with the file."""
 
@@ -182,12 +184,12 @@ class Comparison:
                 break
         return None
 
-    def _holes(self, block: Record) -> list[Record]:
-        """The gaps and missing batches at a block's place."""
+    def _holes(self, block: Record, sealed: bool = False) -> list[Record]:
+        """The gaps and missing batches at a block's place, and if asked the sealed ones."""
         return self._sql.execute(
             "SELECT * FROM spans WHERE start BETWEEN ? AND ? AND stop = start"
-            " AND state != 'duplicate'",
-            (block["start"], block["stop"]),
+            " AND state != 'duplicate' AND (state != 'sealed' OR ?)",
+            (block["start"], block["stop"], sealed),
         ).fetchall()
 
     def _judge_file(self) -> None:
@@ -209,7 +211,8 @@ class Comparison:
             self._report("unproven", span["reason"], row.fetchone(), start, count=stop - start)
 
     def _judge_unequal(self, block: Record) -> None:
-        excuses = (hole for hole in self._holes(block) for _ in range(int(hole["count"])))
+        holes = self._holes(block, sealed=True)
+        excuses = (hole for hole in holes for _ in range(int(hole["count"])))
         rows = self._sql.execute(
             "SELECT * FROM file LEFT JOIN pairs ON file = position"
             " WHERE position >= ? AND position < ?",
@@ -221,7 +224,8 @@ class Comparison:
             elif hole := next(excuses, None):
                 gap = hole["state"] == "gap"
                 reason = f"given up by the device: {hole['reason']}" if gap else hole["reason"]
-                self._report("gap" if gap else "missing", reason, row)
+                kind = {"gap": "gap", "sealed": "uncompared"}.get(hole["state"], "missing")
+                self._report(kind, reason, row)
             elif block["file_start"] > 0 and block["file_stop"] < self._size:
                 self._report("inserted", "the ledger has the rows around, but not this", row)
                 self._sql.execute("INSERT OR IGNORE INTO insertions VALUES (?)", (block["start"],))
@@ -263,6 +267,17 @@ class Comparison:
         for cut in cuts:
             reason = f"the chain from the file to the head is cut here: {cut['reason']}"
             self._report("unlinked", reason, None, stream=cut["stream"], sequence=int(cut["first"]))
+
+    def _judge_sealed(self) -> None:
+        """Sealed rows among the file's may be ones that it lacks."""
+        spans = self._sql.execute(
+            "SELECT * FROM spans LEFT JOIN reach USING (stream) WHERE state = 'sealed'"
+            " AND (? OR spans.start > reach.start AND spans.start < reach.stop)",
+            (self._extent == "all",),
+        )
+        for span in spans:
+            place = {"stream": span["stream"], "sequence": int(span["first"])}
+            self._report("uncompared", span["reason"], None, count=int(span["count"]), **place)
 
     def _report(
         self, kind: str, reason: str, row: Record | None, position: int | None = None, **more: Any

@@ -7,10 +7,13 @@ from sigmote.audit.history import Span, spans
 from sigmote.audit.results import Finding, Tally
 from sigmote.audit.trace import Trace
 from sigmote.devices import Device
+from sigmote.keystore import Key
 from sigmote.ledgers.base import Ledger, Stream
 from sigmote.rows import format_time
 
 Watcher = Callable[[Span], None]
+
+_MAX_RECIPIENTS = 16
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Subject:
 
     device: Device
     streams: list[Stream]
+    readers: tuple[Key, ...] = ()
+    """Keys that open sealed batches."""
 
     @property
     def size(self) -> int:
@@ -26,7 +31,7 @@ class Subject:
 
     def spans(self, ledger: Ledger) -> Iterator[Span]:
         for stream in self.streams:
-            yield from spans(ledger, stream, self.device.keys)
+            yield from spans(ledger, stream, self.device.keys, self.readers)
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,8 @@ class DeviceAudit:
     late: int = 0
     attachments: int = 0
     attachments_verified: int = 0
+    sealed_to: set[str] = field(default_factory=set)
+    """The ids of the keys that its batches are encrypted to, up to a few."""
 
     def to_json(self) -> dict[str, object]:
         streams = [
@@ -82,6 +89,8 @@ def audit_device(
         audit.late += sum(late)
         audit.attachments += sum(bool(row.attachment) for row in span.rows)
         audit.batches += span.source is not None
+        if span.sealed_to and (span.rows or len(audit.sealed_to) < _MAX_RECIPIENTS):
+            audit.sealed_to.add(span.sealed_to)
         _count(audit.tally, span, subject.device)
         if audit.trace:
             audit.trace.add(span, late)
@@ -93,10 +102,10 @@ def audit_device(
 def _count(tally: Tally, span: Span, device: Device) -> None:
     if span.state != "duplicate":
         tally.counts["rows"] += span.count
-    if span.state in ("verified", "unproven"):
+    if span.state in ("verified", "unproven", "sealed"):
         tally.counts["committed"] += span.count
-    if span.state == "verified":
-        tally.counts["verified"] += span.count
+    if span.state in ("verified", "sealed"):
+        tally.counts[span.state] += span.count
     else:
         tally.add(finding(span, device))
 

@@ -12,10 +12,11 @@ from typing import Literal
 from sigmote import batch
 from sigmote.audit.bodies import BodyReader
 from sigmote.errors import InputError
+from sigmote.keystore import Key
 from sigmote.ledgers.base import Committed, DeviceKey, Ledger, Moment, Stream
 from sigmote.rows import Row
 
-State = Literal["verified", "unproven", "gap", "missing", "duplicate"]
+State = Literal["verified", "unproven", "gap", "missing", "duplicate", "sealed"]
 
 
 @dataclass(frozen=True)
@@ -32,15 +33,19 @@ class Span:
     key: DeviceKey | None = None
     linked: bool = True
     """False where the chain of hashes is cut: nothing before it is tied to the head."""
+    sealed_to: str | None = None
+    """The id of the key that opens it. The state is "sealed" if that was not given."""
 
     @property
     def ledger_time_ns(self) -> int | None:
         return self.source.at.time_ns if self.source else None
 
 
-def spans(ledger: Ledger, stream: Stream, keys: Sequence[DeviceKey]) -> Iterator[Span]:
-    """The whole stream up to its head. `keys` are those of its device."""
-    walk = _Walk(stream, keys)
+def spans(
+    ledger: Ledger, stream: Stream, keys: Sequence[DeviceKey], readers: Sequence[Key] = ()
+) -> Iterator[Span]:
+    """The whole stream up to its head. `keys` are those of its device; `readers` open batches."""
+    walk = _Walk(stream, keys, readers)
     for committed in ledger.history(stream):
         yield from walk.take(committed)
         if walk.next >= stream.head.next:
@@ -49,12 +54,12 @@ def spans(ledger: Ledger, stream: Stream, keys: Sequence[DeviceKey]) -> Iterator
 
 
 class _Walk:
-    def __init__(self, stream: Stream, keys: Sequence[DeviceKey]) -> None:
+    def __init__(self, stream: Stream, keys: Sequence[DeviceKey], readers: Sequence[Key]) -> None:
         self.next = 0
         self._hash: bytes | None = batch.Head().hash
         self._stream = stream
         self._keys = {key.public_key: key for key in keys}
-        self._bodies = BodyReader()
+        self._bodies = BodyReader(readers)
 
     def skip_to(self, sequence: int) -> Iterator[Span]:
         if sequence > self.next:
@@ -83,8 +88,12 @@ class _Walk:
         doubt = _doubt_signer(committed, key) or broken_link or body.fault
         state: State = "unproven" if doubt else "gap" if body.gap else "verified"
         reason = doubt or body.gap or ""
+        if state == "verified" and not body.rows:
+            state, reason = "sealed", f"encrypted to key {body.sealed_to}, and so not compared"
         place = self._stream, header.first, header.count
-        return Span(*place, state, reason, body.rows, committed, key, linked=not broken_link)
+        return Span(
+            *place, state, reason, body.rows, committed, key, not broken_link, body.sealed_to
+        )
 
     def _advance(self, header: batch.Header, data: bytes) -> str | None:
         """Move past a batch. Says so if it breaks the chain of hashes."""

@@ -22,6 +22,7 @@ KINDS = {
     "duplicate": "duplicates",
     "tampered": "altered",
     "unavailable": "lost",
+    "uncompared": "sealed",
 }
 
 
@@ -117,7 +118,8 @@ class Tally:
         return not any(self.counts[kind] for kind in KINDS)
 
     def totals(self) -> dict[str, int]:
-        return {name: self.counts[name] for name in COUNTS}
+        names = (*COUNTS, "sealed") if self.counts["sealed"] else COUNTS
+        return {name: self.counts[name] for name in names}
 
     def to_json(self) -> dict[str, object]:
         return {

@@ -8,7 +8,7 @@ import typer
 
 from sigmote import audit, ledgers
 from sigmote.audit import export, fleet, report
-from sigmote.cli import attach, connection, output, verdict
+from sigmote.cli import attach, connection, output, privacy, verdict
 from sigmote.cli.readings import open_readings, with_reading_flags
 from sigmote.errors import InputError
 from sigmote.ledgers import Ledger, Settings
@@ -31,6 +31,7 @@ def audit_(
     ] = None,
     devices: verdict.Devices = None,
     extent: Annotated[audit.Extent, typer.Option(help=_EXTENT)] = "batches",
+    decrypt_with: privacy.DecryptWith = None,
     ipfs: attach.Ipfs = None,
     html: verdict.Html = None,
     csv: verdict.Csv = None,
@@ -52,18 +53,22 @@ def audit_(
     verdict.check_outputs(file, html, csv, as_json)
     if file and connection.given(context, "scheduler"):
         raise InputError("--scheduler is for a fleet's history; leave it or FILE out")
+    if decrypt_with and scheduler and not file:
+        raise InputError("--scheduler would send the key of --decrypt-with away; leave one out")
+    keys = privacy.readers(decrypt_with)
     wishes = audit.Wishes(late * 10**9, trace=html is not None)
     with ExitStack() as stack:
         page, sheet = (path and stack.enter_context(verdict.writing(path)) for path in (html, csv))
         rows = stack.enter_context(open_readings(file, reading)) if file else None
         ledger = stack.enter_context(ledgers.connect(settings))
-        subjects = verdict.subjects(context, ledger, settings, devices)
+        subjects = privacy.with_readers(verdict.subjects(context, ledger, settings, devices), keys)
         if rows is None:
             result = _of_ledger(settings, subjects, wishes, scheduler, workers)
         else:
             with verdict.progress(subjects) as watcher:
                 proving = audit.of_file(ledger, rows.numbered(), subjects, wishes, extent, watcher)
                 result = stack.enter_context(proving)
+        privacy.check_opened(result, keys)
         attach.check(ledger, result, ipfs)
         if page:
             page.writelines(report.page(result, settings, wishes, rows.name if rows else None))

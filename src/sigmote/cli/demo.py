@@ -14,7 +14,7 @@ import typer
 from sigmote import audit, chains, keystore, ledgers
 from sigmote.audit import report
 from sigmote.chains import record
-from sigmote.cli import connection, device, output, verdict
+from sigmote.cli import connection, device, output, privacy, verdict
 from sigmote.cli.readings import open_readings, with_reading_flags
 from sigmote.demo import Demo, Result
 from sigmote.errors import InputError
@@ -42,6 +42,10 @@ def demo(
         int | None,
         typer.Option(min=1, max=2**32 - 1, metavar="N", help="At most this many a transaction."),
     ] = None,
+    encrypt_to: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Seal the rows to this P-256 key file, then open them."),
+    ] = None,
     fund: device.Fund = None,
     html: verdict.Html = None,
     as_json: output.Json = False,
@@ -56,6 +60,8 @@ def demo(
     verdict.check_outputs(file, html, None, as_json)
     say = output.note if as_json or str(html) == "-" else output.say
     settings, wishes = _as_typed(context, settings), audit.Wishes(trace=html is not None)
+    encrypt_to = encrypt_to if connection.given(context, "encrypt_to") else None
+    reader = privacy.readers([encrypt_to])[0] if encrypt_to else None
     with ExitStack() as stack:
         page = html and stack.enter_context(verdict.writing(html))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sigmote-demo-")))
@@ -75,11 +81,13 @@ def demo(
         ledger = stack.enter_context(ledgers.connect(settings))
         admin = admin or local.admin_key(settings, ledger.curve)
         key = keystore.load(settings.key) if settings.key else Key.generate(ledger.curve)
-        run = Demo(ledger, say)
+        run = Demo(ledger, say, reader)
         settings = run.set_up(admin, key, device.funds(ledger, admin, fund))
         with output.progress("Sending", rows.count) as advance:
             seconds = run.send(key, rows, folder, rows_per_tx, advance)
         say(f"Stored, signed and delivered them with the C client in {seconds:.2f} s.")
+        if reader:
+            say(f"They are sealed, and only {encrypt_to} opens them.")
         with output.progress("Auditing"):
             result = run.prove(rows, seconds, wishes)
         if page:

@@ -52,6 +52,7 @@ def _summary(store: Outbox) -> dict[str, Any]:
         "set_aside": reasons.total(),
         "reasons": reasons,
         "hash": confirmed.hash.hex(),
+        "encrypt_to": (reader := bookmarks.recipient(store)) and reader.hex(),
         "flights": [asdict(flight) for flight in store.flights()],
         "sectors": flash.sector_count,
         "sectors_used": logs[0].sectors + logs[1].sectors + 1,
@@ -65,6 +66,8 @@ def _describe(summary: dict[str, Any]) -> None:
         "{rows:,} rows: {committed:,} committed, {pending:,} pending, {set_aside:,} set aside, "
         "{lost:,} lost".format(**summary)
     )
+    if summary["encrypt_to"]:
+        output.say(f"Encrypts to {summary['encrypt_to']}")
     if summary["flights"]:
         output.table(list(summary["flights"][0]), (f.values() for f in summary["flights"]))
     for reason, count in summary["reasons"].items():

@@ -11,7 +11,7 @@ from sigmote import audit, ledgers
 from sigmote.audit import export
 from sigmote.audit.device import Watcher
 from sigmote.audit.history import Span
-from sigmote.cli import connection, output, verdict
+from sigmote.cli import connection, output, privacy, verdict
 from sigmote.errors import InputError
 from sigmote.ledgers import Settings
 
@@ -24,6 +24,7 @@ def read(
     context: typer.Context,
     settings: Settings,
     devices: verdict.Devices = None,
+    decrypt_with: privacy.DecryptWith = None,
     csv: verdict.Csv = None,
     jsonl: Annotated[bool, typer.Option("--jsonl", help="Print a JSON line for each row.")] = False,
     as_json: Annotated[
@@ -37,8 +38,9 @@ def read(
     """
     if jsonl + as_json + (str(csv) == "-") > 1:
         raise InputError("--json, --jsonl and --csv - all write to standard output; choose one")
+    keys = privacy.readers(decrypt_with)
     with ledgers.connect(settings) as ledger, ExitStack() as stack:
-        fleet = verdict.subjects(context, ledger, settings, devices)
+        fleet = privacy.with_readers(verdict.subjects(context, ledger, settings, devices), keys)
         watchers: list[Watcher] = []
         if csv:
             out = stack.enter_context(verdict.writing(csv))
@@ -51,11 +53,16 @@ def read(
         result = audit.Audit.of_ledger(
             [audit.audit_device(ledger, s, wishes, *watchers) for s in fleet]
         )
+        if not as_json:  # Before a CSV file is replaced, but never in the middle of an object.
+            privacy.check_opened(result, keys)
     if as_json:
         print(json.dumps(result.tally.to_json()).removeprefix("{"))
+        privacy.check_opened(result, keys)
     else:
         verdict.summarize(result, output.note)
-        if not (csv or jsonl):
+        if unread := result.tally.counts["sealed"]:
+            output.note(f"{unread:,} rows are sealed and not shown; --decrypt-with opens them.")
+        elif not (csv or jsonl):
             output.note(f"Next: sigmote {'audit' if result.tally.counts['rows'] else 'send'} FILE")
     # A gap is part of the history, and reading it is no failure.
     raise typer.Exit(any(result.tally.counts[kind] for kind in ("unproven", "missing")))

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from sigmote import delivery, keystore, ledgers
-from sigmote.cli import attach, connection, output
+from sigmote.cli import attach, connection, output, privacy
 from sigmote.cli.outbox import OutboxFlag, outbox_path
 from sigmote.cli.readings import open_readings, with_reading_flags
 from sigmote.errors import InputError, SigmoteError
@@ -49,6 +49,7 @@ def send(
     ] = None,
     files: attach.Attach = None,
     ipfs: attach.Ipfs = None,
+    encrypt_to: privacy.EncryptTo = None,
     outbox: OutboxFlag = None,
     rows_per_tx: Annotated[int | None, _count("At most this many rows a transaction.")] = None,
     again: Annotated[bool, _flag("Send even the rows that were sent before.", "--again")] = False,
@@ -95,7 +96,10 @@ def send(
         patience_s=patience,
         timeout_s=timeout,
         wait_s=wait,
+        encrypt_to=privacy.recipient(encrypt_to),
     )
+    if files:
+        privacy.refuse_attachments(path, policy.encrypt_to)
     with ExitStack() as stack:
         rows = None if file is None else stack.enter_context(open_readings(file, reading))
         live = rows is not None and rows.live

@@ -15,6 +15,7 @@ from sigmote.rows import Row
 VERSION = 1
 MAX_FILES = 256
 _DIGEST_DIGITS = 32
+_OURS = b'{"version"'
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,27 @@ def _load(outbox: Outbox) -> list[Bookmark]:
     )
 
 
-def _save(outbox: Outbox, bookmarks: list[Bookmark]) -> None:
-    files = [asdict(bookmark) for bookmark in bookmarks[-MAX_FILES:]]
-    outbox.write_note(json.dumps({"version": VERSION, "files": files}).encode())
+def _save(outbox: Outbox, bookmarks: list[Bookmark], public_key: bytes | None = None) -> None:
+    note = {"version": VERSION, "files": [asdict(bookmark) for bookmark in bookmarks[-MAX_FILES:]]}
+    if public_key := public_key or recipient(outbox):
+        note["encrypt_to"] = public_key.hex()
+    outbox.write_note(json.dumps(note).encode())
+
+
+def recipient(outbox: Outbox) -> bytes | None:
+    """The public key that this outbox's rows are sealed to."""
+    if not (note := outbox.read_note()).startswith(_OURS):
+        return None
+    _load(outbox)  # A newer note may name its recipient in another way.
+    return bytes.fromhex(json.loads(note).get("encrypt_to", "")) or None
+
+
+def set_recipient(outbox: Outbox, public_key: bytes) -> bool:
+    """False where a firmware has the note for itself."""
+    if (note := outbox.read_note()) and not note.startswith(_OURS):
+        return False
+    _save(outbox, _load(outbox), public_key)
+    return True
 
 
 def _closed(outbox: Outbox, bookmarks: list[Bookmark]) -> list[Bookmark]:
@@ -63,7 +82,7 @@ def _closed(outbox: Outbox, bookmarks: list[Bookmark]) -> list[Bookmark]:
 
 def close(outbox: Outbox) -> None:
     """Call it before adding rows that are of no file, or they would count as the last file's."""
-    if outbox.read_note().startswith(b'{"version"'):
+    if outbox.read_note().startswith(_OURS):
         bookmarks = _load(outbox)
         if bookmarks and bookmarks[-1].stop is None:
             _save(outbox, _closed(outbox, bookmarks))

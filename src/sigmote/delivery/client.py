@@ -31,6 +31,8 @@ class Policy:
     wait_s: float | None = None
     wrapper: CData | None = None
     """A `sigmote_wrapper *` for each batch of rows."""
+    encrypt_to: bytes | None = None
+    """A P-256 public key. `send` seals every batch to it, and the outbox remembers it."""
 
 
 class DeliveryError(SigmoteError):

@@ -6,12 +6,14 @@ import queue
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from sigmote.delivery import bookmarks
+from sigmote import sealed
+from sigmote.delivery import bookmarks, privacy
 from sigmote.delivery.client import Client, DeliveryError, Policy
+from sigmote.errors import InputError
 from sigmote.outbox import Outbox, OutboxFullError
 from sigmote.rows import Row
 
@@ -173,10 +175,17 @@ def send(
     Unless `live`, `rows` is read twice, and those that this outbox took in before are skipped.
     """
     policy = policy or Policy()
+    if reader := privacy.recipient(outbox, policy.encrypt_to):
+        if policy.wrapper:
+            raise InputError("sealed batches take no other wrapper; use another outbox")
+        sealer = sealed.Sealer(reader)
+        policy = replace(policy, wrapper=sealer.wrapper)
     with (
         ledger.link(key, policy.confirmations) as link,
         closing(Client(outbox, link, policy, notify)) as client,
     ):
+        if reader:
+            privacy.commit_to(outbox, reader, notify)
         run = _Run(outbox, client, progress)
         try:
             if rows is None:

@@ -13,6 +13,7 @@ from sigmote.ledgers import Settings
 from sigmote.rows import format_time
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_OPEN = "--decrypt-with KEY_FILE opens them."
 _OPEN_DEVICES = 5  # In a larger fleet, only the devices with findings start unfolded.
 
 
@@ -22,16 +23,23 @@ def conclusion(result: Audit) -> Iterator[str]:
     if not comparison:
         if not result.passed:
             yield "Failed: the ledger's history is not whole and proven."
+        elif counts["sealed"]:
+            yield "Passed: the order, count and signer of every row are proven."
         elif counts["rows"]:
             count = len(result.devices)
             whose = f"{count:,} devices" if count > 1 else _name(result)
             yield f"Passed: every row of {whose} is signed, and hashed into the ledger's head."
         else:
             yield "Nothing to prove: the ledger has no rows."
+        if counts["sealed"]:
+            yield f"The contents of {counts['sealed']:,} sealed rows were not compared. {_OPEN}"
         return
     device = _name(result) if result.devices else "any device"
     if result.passed:
         yield f"Passed: the ledger has every row, digit for digit, signed by {device}."
+    elif counts["sealed"]:
+        yield from _unread(result, device)
+        return
     else:
         yield f"Failed: the file is not what the ledger has from {device}."
     if len(comparison.copies) > 1:
@@ -46,6 +54,16 @@ def conclusion(result: Audit) -> Iterator[str]:
 
 def _name(result: Audit) -> str:
     return f"device {result.devices[0].subject.device.name}"
+
+
+def _unread(result: Audit, device: str) -> Iterator[str]:
+    counts, history = result.tally.counts, result.devices[0].tally
+    if counts["lost"] or counts["altered"] or counts["duplicates"]:
+        yield f"Failed: the file is not what the ledger has from {device}."
+    yield f"Not proven: the contents of {counts['sealed']:,} sealed rows were not compared. {_OPEN}"
+    if history.clean:
+        rows = history.counts["rows"]
+        yield f"The order, count and signer of all {rows:,} rows of {device} are proven."
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:

@@ -1,0 +1,53 @@
+"""Keeps an outbox that was once given private rows from ever sending any in clear."""
+
+from collections.abc import Callable
+
+from sigmote import batch, ecdsa, sealed
+from sigmote.delivery import bookmarks
+from sigmote.errors import InputError
+from sigmote.native import check, ffi
+from sigmote.outbox import Outbox
+
+_AT_KIND = 1
+
+
+def _in_flight(outbox: Outbox, kind: int) -> int:
+    """Rows in batches of `kind` that are made but not confirmed."""
+    native, found, rows = outbox.native, ffi.new("uint8_t *"), 0
+    flash = native.flash
+    kind_at = native.journal.sector * flash.sector_size + _AT_KIND
+    for flight, stored in zip(outbox.flights(), native.state.flights, strict=False):
+        status = flash.read(flash.context, found, kind_at + stored.batch.offset, 1)
+        check(status, f"cannot read the outbox {outbox.path}")
+        rows += flight.count if found[0] == kind else 0
+    return rows
+
+
+def recipient(outbox: Outbox, asked: bytes | None) -> bytes | None:
+    """The public key to seal this outbox's batches to, if any."""
+    if asked is not None:
+        return ecdsa.convert_public_key(sealed.CURVE, asked)
+    found = bookmarks.recipient(outbox)
+    if found is None and _in_flight(outbox, batch.SEALED):
+        raise InputError(
+            f"{outbox.path} holds sealed batches, so its other rows must not go in clear; "
+            "name their reader with --encrypt-to"
+        )
+    return found
+
+
+def commit_to(outbox: Outbox, public_key: bytes, notify: Callable[[str], None]) -> None:
+    """Remember the recipient, before any row is stored for it, and say what it does not cover."""
+    before, name = bookmarks.recipient(outbox), sealed.key_id(public_key)
+    if before != public_key and not bookmarks.set_recipient(outbox, public_key):
+        notify(f"{outbox.path} is a firmware's and cannot remember --encrypt-to; always pass it.")
+    elif before not in (None, public_key):
+        notify(f"Earlier batches stay sealed to key {sealed.key_id(before or b'')}.")
+    elif before is None and outbox.confirmed.next:
+        notify(f"Warning: the first {outbox.confirmed.next:,} rows went in clear, and stay public.")
+    if exposed := _in_flight(outbox, batch.ROWS):
+        notify(
+            f"Warning: {exposed:,} pending rows were put in clear batches before --encrypt-to. "
+            "A node may have them already, and they will be committed in clear."
+        )
+    notify(f"Encrypting to key {name}.")

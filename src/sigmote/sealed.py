@@ -1,0 +1,55 @@
+"""Batches that only the holder of one P-256 key can read. See docs/privacy.md."""
+
+from sigmote import ecdsa
+from sigmote.errors import InputError
+from sigmote.native import CData, check, ffi, lib
+
+CURVE = "p256"
+OVERHEAD: int = lib.SIGMOTE_SEALED_OVERHEAD
+
+_CLAIMED_BITS = 4
+_OPENING = "cannot open the sealed batch"
+
+
+def key_id(public_key: bytes) -> str:
+    """How a sealed batch names its recipient."""
+    out = ffi.new("uint8_t[4]")
+    lib.sigmote_recipient_id(out, ecdsa.convert_public_key(CURVE, public_key))
+    return bytes(out).hex()
+
+
+def recipient_id(batch: bytes) -> str:
+    out = ffi.new("uint8_t[4]")
+    check(lib.sigmote_batch_recipient(out, batch, len(batch)), _OPENING)
+    return bytes(out).hex()
+
+
+class Sealer:
+    """Keep it alive while its `wrapper` is in use, and in one process."""
+
+    def __init__(self, public_key: bytes) -> None:
+        self._random, self._native = ffi.new("sigmote_random *"), ffi.new("sigmote_sealer *")
+        system = ffi.new("sigmote_entropy *", lib.sigmote_posix_entropy())
+        check(lib.sigmote_random_init(self._random, system, _CLAIMED_BITS), "cannot seal")
+        entropy = ffi.new("sigmote_entropy *", lib.sigmote_random_entropy(self._random))
+        point = ecdsa.convert_public_key(CURVE, public_key)
+        check(lib.sigmote_sealer_init(self._native, point, entropy), "cannot seal")
+        self.wrapper: CData = ffi.addressof(self._native, "wrapper")
+
+    def seal(self, batch: bytes) -> bytes:
+        buffer = ffi.new("uint8_t[]", batch + bytes(OVERHEAD))
+        size = ffi.new("size_t *", len(batch))
+        check(lib.sigmote_batch_seal(self._native, buffer, size), "cannot seal the batch")
+        return bytes(ffi.buffer(buffer, size[0]))
+
+
+def unseal(secret: bytes, batch: bytes) -> bytes:
+    """The batch of rows that was sealed."""
+    buffer, size = ffi.new("uint8_t[]", batch), ffi.new("size_t *", len(batch))
+    status = lib.sigmote_batch_unseal(ecdsa.software_key(CURVE, secret), buffer, size)
+    if status == lib.SIGMOTE_ERR_KEY:
+        raise InputError(f"{_OPENING}: it is for the key with id {recipient_id(batch)}; use that")
+    if status == lib.SIGMOTE_ERR_TAG:
+        raise InputError(f"{_OPENING}: it names this key, but does not decrypt with it")
+    check(status, _OPENING)
+    return bytes(ffi.buffer(buffer, size[0]))
