@@ -1,6 +1,5 @@
 import pytest
 
-from net.conftest import program  # noqa: F401
 from sigmote.native import lib
 from support.registry import site  # noqa: F401
 
