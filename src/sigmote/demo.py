@@ -68,7 +68,9 @@ class Demo:
     ) -> float:
         """Returns how many seconds it took."""
         start = time.monotonic()
-        policy = delivery.Policy(rows_per_tx, encrypt_to=self.reader and self.reader.public_key)
+        policy = delivery.Policy(
+            rows_per_tx, encrypt_to=self.reader.public_key if self.reader else None
+        )
         with Outbox(folder / "outbox") as outbox:
             report = delivery.send(self.ledger, key, outbox, rows, policy, progress=progress)
         if report.problem:
