@@ -68,7 +68,7 @@ def troubled(embedded):
         sender.send(rows[1100:])
         rows[1500].values["<script>"] = Decimal(1)
         now_ns = Roster(site.ledger).find(sender.id).keys[0].added.time_ns
-        return page_of(site, rows, late_s=(now_ns - rows[700].time_ns) // 10**9)
+        yield page_of(site, rows, late_s=(now_ns - rows[700].time_ns) // 10**9)
 
 
 def test_names_stay_text_and_each_mark_is_in_its_place(troubled):
