@@ -111,6 +111,9 @@ void grpc_serve(sim_connection *connection, void (*handle)(grpc_call *call)) {
         call->connection = connection;
         call->stream = 0;
     }
+    if (connection->out_read == connection->out_size) { /* Else a long-lived one fills up. */
+        connection->out_read = connection->out_size = 0;
+    }
     if (!call->greeted && connection->in_size >= PREFACE_SIZE) {
         CHECK_BYTES(connection->in, "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n", PREFACE_SIZE);
         network_consume(connection, PREFACE_SIZE);
