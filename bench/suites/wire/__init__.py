@@ -2,12 +2,12 @@
 
 from harness import Result
 from sigmote import chains
-from suites.wire import cold_wake, readings, temperature
+from suites.wire import cold_wake, readings, stages, temperature
 
 
 def run(arguments: list[str]) -> Result:
     with chains.start("quorum", nodes=1) as quorum:
-        rows = temperature.rows(quorum)
+        rows = temperature.rows(quorum) + stages.rows(quorum)
     with chains.start(node="geth") as geth:
         rows += readings.rows(geth) + cold_wake.rows(geth)
     return Result(rows)
