@@ -80,8 +80,6 @@ def send(
     """
     if settings.key is None:
         raise InputError("no key was named; pass --key FILE, made by `sigmote key new FILE`")
-    if second_opinion and len(settings.rpc) < 2:
-        raise InputError("--second-opinion needs two nodes; pass --rpc twice")
     path = outbox_path(outbox, settings.key)
     if file is None and not files and not path.exists():
         raise InputError(f"there is no outbox {path} to deliver; name a FILE, or - to stream")

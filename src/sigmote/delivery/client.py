@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sigmote import transport
 from sigmote.delivery.link import NativeLink
-from sigmote.errors import SigmoteError
+from sigmote.errors import InputError, SigmoteError
 from sigmote.native import CData, check, ffi, lib, status_name, status_text, text
 from sigmote.outbox import Outbox
 from sigmote.rows import MAX_CHANNELS
@@ -59,6 +59,8 @@ class Client:
         self.native: CData = ffi.new("sigmote_client *")
         if link.wrapper and policy.wrapper:
             raise SigmoteError("these two ways of sending cannot be combined; choose one")
+        if policy.second_opinion and link.pointer.nodes < 2:
+            raise InputError("--second-opinion needs two nodes; pass --rpc twice")
         settings = {
             "outbox": outbox.native,
             "link": link.pointer,
