@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+pytestmark = pytest.mark.system
+
 
 @pytest.fixture
 def assess(program, cli, tmp_path):

@@ -198,6 +198,7 @@ def test_a_batch_that_does_not_decrypt_is_unproven(home):
     assert "does not decrypt" in result["findings"][0]["reason"]
 
 
+@pytest.mark.system
 def test_demo_seals_and_opens(home, cli):
     flags = "--encrypt-to", "reader.json", "--json"
     result = cli("demo", "rows.csv", *flags, env={"SIGMOTE_PASSWORD": ""})
