@@ -14,7 +14,7 @@ static bool is_chosen(const uint8_t *data, size_t size) {
     for (size_t i = 0; i < size; i++) {
         sum += data[i];
     }
-    return sum % 32 == 0;
+    return sum % 128 == 0;
 }
 
 /* Gives a sealed batch the right key's id, so that the rest of it is reached. */
