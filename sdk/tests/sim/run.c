@@ -5,6 +5,7 @@ enum { FAILED = 2, TIME_LIMIT_MS = 3600000, STEP_LIMIT = 2000000 };
 
 extern const sim_ledger sim_ethereum;
 extern const sim_ledger sim_fabric;
+extern const sim_ledger sim_sawtooth;
 
 sim_world world;
 
@@ -12,6 +13,7 @@ const sim_ledger *sim_ledger_at(size_t index) {
     static const sim_ledger *const ledgers[] = {
         &sim_ethereum,
         &sim_fabric,
+        &sim_sawtooth,
     };
     return index < sizeof ledgers / sizeof ledgers[0] ? ledgers[index] : NULL;
 }

@@ -23,6 +23,7 @@ NODES = {
     "quorum": {"goquorum": "goquorum"},
     "ipfs": {"kubo": "kubo"},
     "fabric": {"fabric": "fabric"},
+    "sawtooth": {"stand-in": "sawtooth"},
 }
 
 CHAIN_ID = 1337

@@ -15,6 +15,7 @@ LEDGERS = {
     "besu": "sigmote.ledgers.ethereum:Ethereum",
     "quorum": "sigmote.ledgers.ethereum:Ethereum",
     "fabric": "sigmote.ledgers.fabric:Fabric",
+    "sawtooth": "sigmote.ledgers.sawtooth:Sawtooth",
 }
 
 
