@@ -129,6 +129,61 @@ static void a_full_outbox_says_so_or_drops_and_counts(void) {
     CHECK(device.head.next == stored + 1 && sigmote_outbox_lost(&device.outbox) == lost);
 }
 
+static void set_aside_rows_never_block_the_rest(void) {
+    start(SIGMOTE_MIN_SECTORS);
+    uint64_t bad = 0;
+    while (device.outbox.logs[SIGMOTE_QUEUE_ASIDE].sectors < 3) {
+        CHECK_OK(test_device_append(&device, (int64_t)bad++));
+        device.refusal = SIGMOTE_ERR_REVERTED;
+        CHECK_STATUS(test_device_run(&device, device.ticks), SIGMOTE_ERR_REVERTED);
+        device.refusal = SIGMOTE_OK;
+        CHECK_OK(test_device_run(&device, UINT64_MAX));
+    }
+    for (uint64_t i = 0; i < bad + 500; i++) {
+        bool requeue = i >= 500 && i + 3 < bad + 500;
+        CHECK_OK(requeue ? sigmote_outbox_requeue(&device.outbox) : test_device_append(&device, 1));
+        CHECK_OK(test_device_run(&device, UINT64_MAX));
+        CHECK_OK(i % 50 == 0 ? test_device_boot(&device) : SIGMOTE_OK);
+    }
+    CHECK_OK(sigmote_outbox_discard_aside(&device.outbox));
+    CHECK(device.head.next == 2 * bad + 500 && sigmote_outbox_lost(&device.outbox) == 3);
+}
+
+static void names_that_no_batch_can_hold_set_their_row_aside(void) {
+    static char text[6][250];
+    static sigmote_value values[12];
+    static uint8_t buffer[4096];
+    const char *names[6];
+    start(8);
+    for (int i = 0; i < 6; i++) {
+        names[i] = memset(text[i], 'a' + i, sizeof text[i] - 1);
+    }
+    device.config.values = values;
+    device.config.value_count = 12;
+    CHECK_OK(test_device_boot(&device));
+    CHECK_OK(sigmote_outbox_channels(&device.outbox, names, 6));
+    CHECK_OK(sigmote_outbox_append(&device.outbox, &(sigmote_row){.values = values}));
+    CHECK_STATUS(test_device_run(&device, 0), SIGMOTE_ERR_SPACE); /* More RAM might still do. */
+    device.config.buffer = buffer;
+    device.config.buffer_size = sizeof buffer;
+    CHECK_OK(test_device_boot(&device));
+    CHECK_OK(test_device_append(&device, 1));
+    CHECK_OK(test_device_run(&device, UINT64_MAX));
+    CHECK(device.head.next == 2 && device.outbox.state.set_aside == 1);
+}
+
+static void the_fee_rises_only_while_blocks_pass_the_transaction_by(void) {
+    start(8);
+    device.fee = 1000;
+    device.ignores = true;
+    CHECK_OK(test_device_append(&device, 1));
+    (void)test_device_run(&device, 3600000);
+    CHECK(device.submits > 30 && device.signed_with.fee == 1000);
+    device.block_ms = 10000;
+    (void)test_device_run(&device, device.ticks + 200000);
+    CHECK(device.signed_with.fee > 1100 && device.signed_with.fee < 1300);
+}
+
 static void wear_is_even_across_resets(void) {
     start(16);
     for (int i = 0; i < 4000; i++) {
@@ -198,6 +253,9 @@ int main(void) {
     back_off_doubles_with_jitter_up_to_its_limit();
     a_ledger_that_differs_is_reported_and_nothing_is_freed();
     a_full_outbox_says_so_or_drops_and_counts();
+    set_aside_rows_never_block_the_rest();
+    names_that_no_batch_can_hold_set_their_row_aside();
+    the_fee_rises_only_while_blocks_pass_the_transaction_by();
     wear_is_even_across_resets();
     the_work_for_a_backlog_is_linear();
     notes_outlast_the_journal_s_moves();

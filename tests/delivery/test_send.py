@@ -60,6 +60,31 @@ def test_files_are_remembered_and_a_changed_one_is_refused(site, outbox):
     assert on_ledger(site) == 14
 
 
+def test_a_file_that_is_the_start_of_another_does_not_hide_it(site, outbox):
+    key, rows = site.device("d").key, make_rows(9, timed=False)
+    for part in (rows, rows[:4], rows):
+        assert delivery.send(site.ledger, key, outbox, part).ok
+    assert on_ledger(site) == 13
+
+
+def test_sending_again_resumes_a_run_that_failed(site, outbox):
+    key, rows = site.device("d").key, make_rows(3)
+    assert delivery.send(site.ledger, key, outbox, rows).ok
+    assert delivery.send(site.ledger, Key.generate(), outbox, rows, again=True).pending == 3
+    assert delivery.send(site.ledger, key, outbox, rows, again=True).ok
+    assert on_ledger(site) == 6
+
+
+def test_rows_that_an_earlier_run_dropped_are_reported(site, outbox):
+    outbox.native.drop_oldest = True
+    row = Row(None, dict.fromkeys(map(str, range(255)), Decimal(10**17)))
+    while not outbox.lost:
+        outbox.stage(row)
+    report = delivery.send(site.ledger, site.device("d").key, outbox)
+    assert not report.ok
+    assert (report.lost, report.committed) == (outbox.lost, outbox.next - outbox.lost)
+
+
 def test_rows_wait_in_the_outbox_while_the_node_is_away(device, tmp_path):
     file = write_csv(tmp_path / "a.csv", make_rows(7))
     with socket_that_refuses() as url:

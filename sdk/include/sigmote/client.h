@@ -71,6 +71,7 @@ typedef struct sigmote_client {
     uint64_t hold_until;
     uint64_t observe_at;
     uint64_t stuck_at;
+    uint64_t stuck_height;
     uint64_t gather_at;
     uint64_t clock_until;
     uint64_t flush_until;

@@ -74,7 +74,7 @@ typedef struct sigmote_state {
     sigmote_outcome confirmed;
     uint64_t height; /* The ledger's, when that was confirmed. */
     uint64_t lost;   /* Rows that confirmed gap markers passed over, and that were not set aside. */
-    uint64_t set_aside;  /* Rows ever set aside. */
+    uint64_t set_aside;  /* Rows ever set aside, and not discarded. */
     uint64_t aside_from; /* Earlier ones were queued again or discarded. */
     uint8_t identity[8];
     bool has_terms;
@@ -141,13 +141,13 @@ sigmote_status sigmote_outbox_sync(sigmote_outbox *outbox);
 
 uint64_t sigmote_outbox_next(const sigmote_outbox *outbox);
 
-/* Rows given up for good so far: dropped from a full outbox, or found damaged. */
+/* Rows given up for good so far: dropped from a full outbox, found damaged, or discarded. */
 uint64_t sigmote_outbox_lost(const sigmote_outbox *outbox);
 
 /* Moves the oldest set-aside row to the end of the pending ones; SIGMOTE_END if there is none. */
 sigmote_status sigmote_outbox_requeue(sigmote_outbox *outbox);
 
-/* Forgets every set-aside row. */
+/* Forgets every set-aside row, and counts it as lost. */
 sigmote_status sigmote_outbox_discard_aside(sigmote_outbox *outbox);
 
 /* Keeps a few bytes across resets. The two notes together may fill a quarter of a sector. */

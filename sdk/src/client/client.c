@@ -174,7 +174,7 @@ static sigmote_status choose(sigmote_client *client, uint64_t *wake, uint64_t no
         return start_sealing(client, now);
     }
     if (client->check_wanted || seal_at <= now ||
-        (flights > 0 && (!can_send || now >= client->observe_at))) {
+        (flights > 0 && (client->need_view || now >= client->observe_at))) {
         enter(client, SIGMOTE_PHASE_OBSERVE, now);
         return SIGMOTE_OK;
     }

@@ -55,7 +55,11 @@ uint64_t sigmote_client_seal_at(sigmote_client *client, uint64_t now) {
     }
     bool due = end - first >= config->gather_rows || first < client->flush_until ||
                sigmote_log_at_limit(outbox, SIGMOTE_QUEUE_PENDING);
-    return due ? now : client->gather_at;
+    if (due) {
+        return now;
+    }
+    bool more_soon = end < sigmote_outbox_next(outbox) && client->clock_until < client->gather_at;
+    return more_soon ? client->clock_until : client->gather_at;
 }
 
 typedef struct draft {
@@ -116,14 +120,15 @@ static sigmote_status make_rows(const sigmote_client *client, draft *batch, sigm
     if (with_names) {
         sigmote_sink_copy(&batch->out, &entry->names);
     }
-    /* Too little room for the channels themselves is the firmware's fault, not a row's. */
+    /* Too little RAM for the channels themselves is the firmware's fault, not a row's. */
+    const sigmote_client_config *config = &client->config;
     bool alone = outbox->state.flight_count == 0;
-    if (2 * entry->channels > client->config.value_count ||
-        batch->out.status == SIGMOTE_ERR_SPACE) {
+    bool short_buffer = config->buffer_size - config->link->overhead <
+                        sigmote_journal_room(outbox, config->link->overhead);
+    if (2 * entry->channels > config->value_count ||
+        (batch->out.status == SIGMOTE_ERR_SPACE && short_buffer)) {
         return alone ? SIGMOTE_ERR_SPACE : SIGMOTE_END;
     }
-    TRY(batch->out.status);
-
     sigmote_status status = add_rows(client, batch, entry, *cursor, end);
     if (batch->header.count > 0) {
         return SIGMOTE_OK; /* Whatever stopped it is met again at the start of the next batch. */

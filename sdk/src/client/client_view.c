@@ -204,8 +204,12 @@ sigmote_status sigmote_client_plan(sigmote_client *client, uint64_t now) {
      * Sending it again is the cheapest cure, so that comes first. */
     bool bump = false;
     if (now >= client->stuck_at && state->flight_count > 0) {
-        bump = stuck(client, now) && !spent && ++client->strikes % 2 == 0;
-        if (bump || all_landed) {
+        bool second_time = stuck(client, now) && !spent && ++client->strikes % 2 == 0;
+        /* While no blocks are made, a higher fee would buy nothing but a node's acceptance. */
+        bump =
+            second_time && (view->height != client->stuck_height || client->sent == client->landed);
+        client->stuck_height = view->height;
+        if (second_time || all_landed) {
             sigmote_client_next_node(client);
         }
         client->sent = client->landed;

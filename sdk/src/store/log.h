@@ -43,4 +43,7 @@ sigmote_status sigmote_log_read(const sigmote_outbox *outbox, sigmote_cursor *cu
 sigmote_status sigmote_log_release(sigmote_outbox *outbox, sigmote_queue queue, uint64_t below,
                                    uint32_t most);
 
+/* Gives the head sector back too, if it is the last and holds only rows before `below`. */
+void sigmote_log_retire(sigmote_outbox *outbox, sigmote_queue queue, uint64_t below);
+
 #endif

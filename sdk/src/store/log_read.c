@@ -154,6 +154,7 @@ sigmote_status sigmote_log_open(sigmote_outbox *outbox, sigmote_queue queue) {
     sigmote_log *log = &outbox->logs[queue];
     TRY(find_sectors(outbox, queue));
     if (log->sectors == 0) {
+        log->tail.serial = log->kept;
         return SIGMOTE_OK;
     }
     uint32_t written;

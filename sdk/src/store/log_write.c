@@ -67,8 +67,10 @@ sigmote_status sigmote_log_check_names(sigmote_outbox *outbox, sigmote_queue que
 }
 
 bool sigmote_log_at_limit(const sigmote_outbox *outbox, sigmote_queue queue) {
-    return outbox->logs[0].sectors + outbox->logs[1].sectors + reserve[queue] >=
-           outbox->flash->sector_count;
+    /* However many rows are set aside, the pending ones may have one sector. */
+    uint32_t spare =
+        outbox->logs[queue].sectors > 0 ? reserve[queue] : reserve[SIGMOTE_QUEUE_ASIDE];
+    return outbox->logs[0].sectors + outbox->logs[1].sectors + spare >= outbox->flash->sector_count;
 }
 
 static sigmote_status open_sector(sigmote_outbox *outbox, sigmote_queue queue, uint64_t first) {
@@ -140,7 +142,7 @@ sigmote_status sigmote_log_append(sigmote_outbox *outbox, sigmote_queue queue, c
 sigmote_status sigmote_log_release(sigmote_outbox *outbox, sigmote_queue queue, uint64_t below,
                                    uint32_t most) {
     sigmote_log *log = &outbox->logs[queue];
-    for (; most > 0 && log->tail.serial != log->head.serial; most--) {
+    for (; most > 0 && log->sectors > 1; most--) {
         sigmote_place place;
         sector_header header;
         TRY(sigmote_sector_after(outbox, &place, &header, queue, &log->tail));
@@ -153,4 +155,13 @@ sigmote_status sigmote_log_release(sigmote_outbox *outbox, sigmote_queue queue, 
         outbox->dirty = true;
     }
     return SIGMOTE_OK;
+}
+
+void sigmote_log_retire(sigmote_outbox *outbox, sigmote_queue queue, uint64_t below) {
+    sigmote_log *log = &outbox->logs[queue];
+    if (log->sectors == 1 && log->next <= below) {
+        log->sectors = 0;
+        log->tail.serial = log->head.serial + 1;
+        outbox->dirty = true;
+    }
 }

@@ -56,8 +56,9 @@ static sigmote_status put(sigmote_outbox *outbox, const log_row *row, bool sync,
             return status;
         }
         uint32_t tail = log->tail.serial;
-        TRY(sigmote_log_release(outbox, queue,
-                                may_drop ? UINT64_MAX : outbox->state.confirmed.head.next, 1));
+        uint64_t confirmed = outbox->state.confirmed.head.next;
+        sigmote_log_retire(outbox, queue, confirmed);
+        TRY(sigmote_log_release(outbox, queue, may_drop ? UINT64_MAX : confirmed, 1));
         if (log->tail.serial == tail) {
             return SIGMOTE_ERR_FULL;
         }
@@ -205,6 +206,21 @@ sigmote_status sigmote_outbox_requeue(sigmote_outbox *outbox) {
 }
 
 sigmote_status sigmote_outbox_discard_aside(sigmote_outbox *outbox) {
-    uint64_t end = outbox->logs[SIGMOTE_QUEUE_ASIDE].next;
-    return end > outbox->state.aside_from ? forget_aside(outbox, end) : SIGMOTE_OK;
+    sigmote_state *state = &outbox->state;
+    sigmote_cursor cursor = {0};
+    sigmote_entry entry;
+    sigmote_status status;
+    uint64_t count = 0;
+    uint64_t end = 0;
+    /* A copy whose gap is not confirmed yet stays: it has not been counted as set aside. */
+    while ((status = sigmote_outbox_read(outbox, &cursor, &entry, SIGMOTE_QUEUE_ASIDE)) ==
+               SIGMOTE_OK &&
+           entry.sequence < state->confirmed.head.next) {
+        count++;
+        end = entry.sequence + 1;
+    }
+    TRY(status == SIGMOTE_END ? SIGMOTE_OK : status);
+    state->set_aside -= count;
+    state->lost += count;
+    return count > 0 ? forget_aside(outbox, end) : SIGMOTE_OK;
 }

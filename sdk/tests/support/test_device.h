@@ -19,6 +19,8 @@ typedef struct test_device {
 
     /* The ledger */
     sigmote_status refusal;
+    bool ignores; /* It takes transactions and commits none. */
+    uint64_t fee, block_ms;
     sigmote_head head;
     uint64_t nonce;
     unsigned submits, views;
@@ -39,7 +41,7 @@ static inline sigmote_status test_submit(sigmote_link *link, unsigned node,
     test_device *device = (test_device *)link;
     (void)node;
     device->submits++;
-    if (device->refusal != SIGMOTE_OK) {
+    if (device->refusal != SIGMOTE_OK || device->ignores) {
         return device->refusal;
     }
     device->batch_size = transaction->size;
@@ -57,7 +59,12 @@ static inline sigmote_status test_observe(sigmote_link *link, sigmote_view *view
     test_device *device = (test_device *)link;
     (void)node, (void)stream, (void)confirmed;
     device->views++;
-    *view = (sigmote_view){.latest = device->head, .settled = device->head, .nonce = device->nonce};
+    *view = (sigmote_view){.latest = device->head,
+                           .settled = device->head,
+                           .nonce = device->nonce,
+                           .fee = device->fee,
+                           .tip = device->fee};
+    view->height = device->block_ms > 0 ? device->ticks / device->block_ms : 0;
     return SIGMOTE_OK;
 }
 

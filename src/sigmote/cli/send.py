@@ -120,10 +120,10 @@ def send(
         )
         send_row = partial(delivery.send, ledger, key, store, policy=policy, again=again)
         report = attach.deliver(report, attached, send_row)
-    _show(report, path, file, as_json)
+    _show(report, path, None if live else file, live, as_json)
 
 
-def _show(report: delivery.Report, path: Path, file: str | None, as_json: bool) -> None:
+def _show(report: delivery.Report, path: Path, file: str | None, live: bool, as_json: bool) -> None:
     if as_json:
         output.print_json(asdict(report) | {"outbox": str(path)})
     elif not report.problem:
@@ -134,14 +134,13 @@ def _show(report: delivery.Report, path: Path, file: str | None, as_json: bool) 
         )
     if report.problem:
         if report.pending:
-            output.note(
-                f"{report.pending:,} rows are pending. The same command resumes from {path}."
-            )
+            how = "`sigmote send` without input" if live else "The same command"
+            output.note(f"{report.pending:,} rows are pending in {path}. {how} resumes.")
         raise SigmoteError(report.problem)
     if not report.ok:
         raise SigmoteError(
-            f"{report.lost:,} rows were dropped and {report.set_aside:,} set aside; "
+            f"{report.lost:,} rows were lost and {report.set_aside:,} set aside; "
             f"`sigmote outbox {path}` shows why"
         )
     if not as_json:
-        output.note(f"Next: sigmote audit {file if file not in (None, '-') else ''}".rstrip())
+        output.note(f"Next: sigmote audit {file or ''}".rstrip())

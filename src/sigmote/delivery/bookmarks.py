@@ -28,6 +28,8 @@ class Bookmark:
     """The digest of its first row, if that has a time."""
     skip: int
     start: int
+    lost: int
+    """The outbox's count of lost rows when the first of this file's rows went in."""
     stop: int | None = None
     """Where its sequence numbers end; None while the outbox has taken nothing else since."""
 
@@ -37,6 +39,9 @@ class Bookmark:
 
     def stored(self, outbox: Outbox) -> int:
         return self.skip + self.end(outbox) - self.start
+
+    def unfinished(self, outbox: Outbox) -> bool:
+        return self.stop is None and outbox.confirmed.next < self.start + self.rows - self.skip
 
 
 def _load(outbox: Outbox) -> list[Bookmark]:
@@ -105,8 +110,10 @@ def begin(outbox: Outbox, rows: Iterable[Row], again: bool) -> Bookmark:
     """Note that the rows from the result's `stored` on are about to be appended."""
     known = _load(outbox)
     count, digests, opening = _digests(rows, {bookmark.rows for bookmark in known})
-    same = [b for b in known if digests.get(b.rows) == b.digest and not again]
-    latest = same[-1] if same else None
+    same = [b for b in known if digests.get(b.rows) == b.digest]
+    if again:  # Even then, a run that was cut short is resumed and not repeated.
+        same = [b for b in same if b.rows == count and b.unfinished(outbox)]
+    latest = max(reversed(same), key=lambda b: b.stored(outbox), default=None)
     if latest and latest.rows == count and (latest.stop is None or latest.stored(outbox) == count):
         return latest
     like = [b for b in known if opening and b.opening == opening and b.stored(outbox)]
@@ -116,6 +123,7 @@ def begin(outbox: Outbox, rows: Iterable[Row], again: bool) -> Bookmark:
             "`sigmote audit` shows where, and --again sends all of it as new rows"
         )
     skip = latest.stored(outbox) if latest else 0
-    bookmark = Bookmark(count, digests[count], opening, skip, outbox.next)
+    lost = latest.lost if latest else outbox.lost
+    bookmark = Bookmark(count, digests[count], opening, skip, outbox.next, lost)
     _save(outbox, [*_closed(outbox, [b for b in known if b not in same]), bookmark])
     return bookmark

@@ -97,6 +97,8 @@ class Client:
         return not self.native.check_wanted and self.native.problem != lib.SIGMOTE_ERR_FORKED
 
     def flush(self) -> None:
+        """Send what has gathered. The time for giving up counts from here."""
+        self._progress_ms, self._failing_ms = transport.ticks_ms(), None
         lib.sigmote_client_flush(self.native)
 
     def close(self) -> None:
@@ -113,6 +115,11 @@ class Client:
         if status == lib.SIGMOTE_OK or self.native.confirmed_batches != self._batches:
             self._batches, self._progress_ms = self.native.confirmed_batches, now
             self._failing_ms, self._told = None, lib.SIGMOTE_OK
+        if (
+            0 < self.native.sent == self._outbox.native.state.flight_count
+            and not self.native.need_view
+        ):
+            self._failing_ms = None  # A node has it all, and only the ledger is awaited.
         failed = self.native.failures > self._failures
         self._failures = self.native.failures
         if failed:
@@ -152,7 +159,8 @@ class Client:
             return (
                 f"the ledger has {view.latest.next:,} rows of this stream, which do not match the "
                 f"{confirmed.next:,} that {self._outbox.path} has confirmed; if the ledger or its "
-                "registry is a new one, or the outbox a copy, use a new outbox with --outbox"
+                "registry is a new one, or the outbox a copy, use a new outbox with --outbox; else "
+                "check that the key is this device's"
             )
         node = self._link.failed() if self._link.failed else node
         if status in _NETWORK and node < len(self._link.connections):

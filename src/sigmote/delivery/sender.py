@@ -33,7 +33,7 @@ class Report:
     verified: int
     """Committed rows under a running hash that this run found equal on the ledger."""
     lost: int
-    """Dropped from a full outbox, or found damaged."""
+    """Dropped from a full outbox, found damaged or discarded, since these rows went in."""
     duplicates: int
     """Rows that the ledger's stream has beyond those that the outbox numbered."""
     pending: int
@@ -90,13 +90,13 @@ class _Run:
             pass
 
     def take_pending(self) -> None:
-        self._start = self.outbox.confirmed.next
+        self._start, self._lost_before = self.outbox.confirmed.next, self.outbox.native.state.lost
         self.rows = self.sent_before = self.outbox.next - self._start
 
     def take_file(self, rows: Iterable[Row], again: bool) -> None:
         bookmark = bookmarks.begin(self.outbox, rows, again)
         self.rows, self._skip, self._start = bookmark.rows, bookmark.skip, bookmark.start
-        self.sent_before = bookmark.stored(self.outbox)
+        self.sent_before, self._lost_before = bookmark.stored(self.outbox), bookmark.lost
         if self.sent_before < self.rows:
             for row in islice(rows, self.sent_before, self.rows):
                 self._store(row)
