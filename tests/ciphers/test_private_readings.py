@@ -139,6 +139,17 @@ def test_an_outbox_keeps_encrypting(home):
     assert "in clear" in home.run("send --key device.json --attach rows.csv", 2)
 
 
+def test_the_reader_is_remembered_though_the_ledger_fails(home, monkeypatch):
+    def refuse(*arguments):
+        raise InputError("no ledger")
+
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="no ledger"):
+        patch.setattr(home.site.ledger, "link", refuse)
+        home.deliver(encrypt_to=READER.public_key)
+    home.send()
+    assert home.kinds() == [batch.SEALED] * 3
+
+
 def test_a_firmwares_sealed_outbox_is_not_drained_in_clear(home):
     home.interrupt(has_signed, encrypt_to=READER.public_key, window=1)
     with home.outbox() as outbox:

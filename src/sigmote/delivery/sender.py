@@ -180,12 +180,11 @@ def send(
             raise InputError("sealed batches take no other wrapper; use another outbox")
         sealer = sealed.Sealer(reader)
         policy = replace(policy, wrapper=sealer.wrapper)
+        privacy.commit_to(outbox, reader, notify)  # Even if the ledger turns out to be away.
     with (
         ledger.link(key, policy.confirmations) as link,
         closing(Client(outbox, link, policy, notify)) as client,
     ):
-        if reader:
-            privacy.commit_to(outbox, reader, notify)
         run = _Run(outbox, client, progress)
         try:
             if rows is None:
