@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 pragma solidity 0.8.39;
 
+import {RowProof, rootOf} from "./Merkle.sol";
+import {SIGNATURE_SIZE, domainOf, signerOf} from "./Signatures.sol";
+
 /// @title Devices, their keys, and the head of each of their streams.
 /// @notice Rows live in `Committed` events. Storage holds only what is needed to refuse a batch
 /// that does not extend its stream. See docs/contract.md and docs/formats/batch.md.
@@ -9,6 +12,8 @@ contract Registry {
 
     uint8 private constant BATCH_VERSION = 1;
     uint256 private constant HEADER_SIZE = 54;
+    uint8 private constant KIND_ROOT = 3;
+    bytes32 private constant BATCH = keccak256("Batch(bytes batch)");
 
     enum State {
         Unknown,
@@ -43,6 +48,7 @@ contract Registry {
 
     mapping(address => Key) private keys;
     mapping(bytes32 deviceAndStream => Head) private heads;
+    mapping(bytes32 placeAndRoot => bool) private roots;
 
     event KeyAdded(bytes16 indexed device, address indexed key, bytes32 x, bytes32 y);
     event KeyRetired(bytes16 indexed device, address indexed key, bool revoked);
@@ -55,6 +61,7 @@ contract Registry {
     error Revoked();
     error BadBatch();
     error OutOfOrder(uint64 next, bytes24 hash);
+    error NothingCommitted();
     error NotAdmin();
     error BadDevice(bytes16 device);
     error KeyTaken(address key);
@@ -73,7 +80,29 @@ contract Registry {
 
     /// @notice Extends a stream of the sender's device.
     function submit(bytes calldata batch) external {
-        commit(msg.sender, batch);
+        bytes16 device = activeDevice(msg.sender);
+        require(wellFormed(batch), BadBatch());
+        Head storage head = headOf(device, bytes16(batch[2:18]));
+        if (!follows(head, batch)) revert OutOfOrder(head.next, head.hash);
+        commit(device, head, msg.sender, batch);
+    }
+
+    /// @notice Commits batches that devices have signed, whoever sends them. One that `submit`
+    /// would refuse is passed over, so that it cannot sink the others.
+    /// @param entries Each is a batch followed by its EIP-712 signature.
+    function submitSigned(bytes[] calldata entries) external returns (uint256 committed) {
+        bytes32 domain = domainOf("sigmote Registry", address(this));
+        for (uint256 i; i < entries.length; i++) {
+            if (commitSigned(domain, entries[i])) committed++;
+        }
+        require(committed != 0, NothingCommitted());
+    }
+
+    /// @notice Whether `device` has committed a root that covers this row.
+    function verifyRow(bytes16 device, RowProof calldata proof) external view returns (bool) {
+        (bool fits, bytes32 root) = rootOf(proof);
+        bytes memory range = abi.encodePacked(proof.stream, proof.first, proof.count);
+        return fits && roots[keccak256(abi.encodePacked(device, range, root))];
     }
 
     /// @notice All that a device needs in order to resume. A retired key still sees the head.
@@ -127,22 +156,42 @@ contract Registry {
         emit AdminChanged(msg.sender);
     }
 
-    /// @dev Every way to submit ends here, once it has established that `signer` signed `batch`.
-    function commit(address signer, bytes calldata batch) internal {
-        bytes16 device = activeDevice(signer);
-        require(batch.length >= HEADER_SIZE && uint8(batch[0]) == BATCH_VERSION, BadBatch());
-        bytes16 stream = bytes16(batch[2:18]);
-        uint64 first = uint64(bytes8(batch[18:26]));
+    function commitSigned(bytes32 domain, bytes calldata entry) private returns (bool) {
+        if (entry.length < SIGNATURE_SIZE) return false;
+        bytes calldata batch = entry[:entry.length - SIGNATURE_SIZE];
+        bytes32 message = keccak256(abi.encode(BATCH, keccak256(batch)));
+        address signer = signerOf(domain, message, entry[batch.length:]);
+        Key memory key = keys[signer];
+        if (key.state != State.Active || !wellFormed(batch)) return false;
+        Head storage head = headOf(key.device, bytes16(batch[2:18]));
+        if (!follows(head, batch)) return false;
+        commit(key.device, head, signer, batch);
+        return true;
+    }
+
+    function wellFormed(bytes calldata batch) private pure returns (bool) {
+        if (batch.length < HEADER_SIZE || uint8(batch[0]) != BATCH_VERSION) return false;
+        if (uint8(batch[1]) == KIND_ROOT && batch.length != HEADER_SIZE + 32) return false;
         uint32 count = uint32(bytes4(batch[26:30]));
-        require(count != 0 && count <= type(uint64).max - first, BadBatch());
+        return count != 0 && count <= type(uint64).max - uint64(bytes8(batch[18:26]));
+    }
 
+    function follows(Head storage head, bytes calldata batch) private view returns (bool) {
+        return uint64(bytes8(batch[18:26])) == head.next && bytes24(batch[30:54]) == head.hash;
+    }
+
+    /// @dev Every way to submit ends here, once `signer` is known to have signed `batch`, and that
+    /// is well formed and follows `head`.
+    function commit(bytes16 device, Head storage head, address signer, bytes calldata batch)
+        private
+    {
+        bytes16 stream = bytes16(batch[2:18]);
         bytes24 hash = bytes24(sha256(batch));
-        Head storage head = headOf(device, stream);
-        if (first != head.next || bytes24(batch[30:54]) != head.hash) {
-            revert OutOfOrder(head.next, head.hash);
+        uint64 first = head.next;
+        (head.next, head.hash) = (first + uint32(bytes4(batch[26:30])), hash);
+        if (uint8(batch[1]) == KIND_ROOT) {
+            roots[keccak256(abi.encodePacked(device, batch[2:30], batch[HEADER_SIZE:]))] = true;
         }
-        (head.next, head.hash) = (first + count, hash);
-
         if (first == 0) emit Opened(device, stream);
         emit Committed(device, stream, signer, batch);
     }

@@ -37,7 +37,12 @@ typedef struct sigmote_head {
     uint8_t hash[SIGMOTE_HEAD_HASH_SIZE];
 } sigmote_head;
 
-enum { SIGMOTE_BATCH_ROWS = 0, SIGMOTE_BATCH_GAP = 1, SIGMOTE_BATCH_SEALED = 2 };
+enum {
+    SIGMOTE_BATCH_ROWS = 0,
+    SIGMOTE_BATCH_GAP = 1,
+    SIGMOTE_BATCH_SEALED = 2,
+    SIGMOTE_BATCH_ROOT = 3
+};
 
 typedef struct sigmote_batch_header {
     uint8_t kind;

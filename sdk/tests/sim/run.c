@@ -6,6 +6,7 @@ enum { FAILED = 2, TIME_LIMIT_MS = 3600000, STEP_LIMIT = 2000000 };
 extern const sim_ledger sim_ethereum;
 extern const sim_ledger sim_fabric;
 extern const sim_ledger sim_sawtooth;
+extern const sim_ledger sim_relay;
 
 sim_world world;
 
@@ -14,6 +15,7 @@ const sim_ledger *sim_ledger_at(size_t index) {
         &sim_ethereum,
         &sim_fabric,
         &sim_sawtooth,
+        &sim_relay,
     };
     return index < sizeof ledgers / sizeof ledgers[0] ? ledgers[index] : NULL;
 }

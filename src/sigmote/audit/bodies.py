@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from sigmote import batch, sealed
+from sigmote import batch, merkle, sealed
 from sigmote.errors import InputError
 from sigmote.keystore import Key
+from sigmote.relay.proofs import Held
 from sigmote.rows import Row
 
 
@@ -18,6 +19,8 @@ class Body:
     """Why the body could not be read. A ledger accepts any body."""
     sealed_to: str | None = None
     """The id of the key that the rows, or only their channels' names, are encrypted to."""
+    withheld: str | None = None
+    """Why there are no rows, where the ledger has only their root."""
 
 
 class BodyReader:
@@ -27,13 +30,16 @@ class BodyReader:
         self._names: list[str] | None = None
         self._readers = {sealed.key_id(key.public_key): key for key in readers}
         self._names_sealed_to: str | None = None
+        self._names_withheld = False
 
-    def read(self, header: batch.Header, data: bytes) -> Body:
+    def read(self, header: batch.Header, data: bytes, held: Held | None = None) -> Body:
         try:
             if header.kind == batch.ROWS:
                 return self._rows(data)
             if header.kind == batch.SEALED:
                 return self._sealed(data)
+            if header.kind == merkle.KIND:
+                return self._behind_root(held)
             if header.kind == batch.GAP:
                 return Body(gap=batch.gap_reason(data))
         except InputError as error:
@@ -44,9 +50,24 @@ class BodyReader:
     def _rows(self, data: bytes) -> Body:
         if self._names_sealed_to and not batch.has_names(data):
             return Body(sealed_to=self._names_sealed_to)
-        rows = batch.decode(data, self._names)
-        self._names, self._names_sealed_to = list(rows[0].values), None
+        if self._names_withheld and not batch.has_names(data):
+            return Body(
+                withheld="their channels' names are in rows that no relay gave; see --relay"
+            )
+        return self._named(batch.decode(data, self._names))
+
+    def _named(self, rows: list[Row]) -> Body:
+        self._names = list(rows[0].values)
+        self._names_sealed_to, self._names_withheld = None, False
         return Body(rows)
+
+    def _behind_root(self, held: Held | None) -> Body:
+        if held is None:
+            self._names_withheld = True
+            return Body(withheld="the ledger has only their root, and no --relay gave the rows")
+        if held.fault:
+            raise InputError(held.fault)
+        return self._named([proof.decode(self._names) for proof in held.proofs])
 
     def _sealed(self, data: bytes) -> Body:
         name = sealed.recipient_id(data)

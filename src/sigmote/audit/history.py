@@ -84,11 +84,13 @@ class _Walk:
     def _span(self, header: batch.Header, committed: Committed) -> Span:
         key = self._keys.get(committed.signer or b"")
         broken_link = self._advance(header, committed.batch)
-        body = self._bodies.read(header, committed.batch)
+        body = self._bodies.read(header, committed.batch, committed.held)
         doubt = _doubt_signer(committed, key) or broken_link or body.fault
         state: State = "unproven" if doubt else "gap" if body.gap else "verified"
         reason = doubt or body.gap or ""
-        if state == "verified" and not body.rows:
+        if state == "verified" and body.withheld:
+            state, reason = "missing", body.withheld
+        elif state == "verified" and not body.rows:
             state, reason = "sealed", f"encrypted to key {body.sealed_to}, and so not compared"
         place = self._stream, header.first, header.count
         return Span(

@@ -21,7 +21,7 @@ _EXTENT = "What FILE must account for: itself, the batches it touches, or all of
 
 @app.command("audit")
 @with_reading_flags
-@connection.options()
+@connection.options(relay=True)
 def audit_(
     context: typer.Context,
     settings: Settings,

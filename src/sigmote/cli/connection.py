@@ -43,9 +43,15 @@ def _gather(
     option: Annotated[
         list[str] | None, _flag("A setting that only this ledger has.", "NAME=VALUE")
     ] = None,
+    relay: Annotated[
+        list[str] | None, _flag("A `sigmote relay` to use. May be repeated.", "URL")
+    ] = None,
 ) -> Settings:
+    name = ledger.strip().lower() or Settings.ledger
+    if relay and name in LEDGERS and LEDGERS[name] != LEDGERS["ethereum"]:
+        raise InputError(f"there is no relay for {name}; leave --relay out")
     return Settings(
-        ledger=ledger.strip().lower() or Settings.ledger,
+        ledger=name,
         rpc=tuple(url.strip() for url in rpc or ()),
         chain_id=chain_id,
         contract=contract,
@@ -56,6 +62,7 @@ def _gather(
         tls_key=tls_key,
         authorization=_authorization(authorization_file),
         options=dict(map(_pair, option or ())),
+        relay=tuple(url.strip() for url in relay or ()),
     )
 
 
@@ -74,8 +81,11 @@ def _authorization(path: Path | None) -> str | None:
     return value or None
 
 
-def options(*, without: tuple[str, ...] = ("admin_key",)) -> Callable[[Command], Command]:
+def options(
+    *, without: tuple[str, ...] = ("admin_key",), relay: bool = False
+) -> Callable[[Command], Command]:
     """Replace a command's `settings` parameter with the flags, less those named in `without`."""
+    without = without if relay else (*without, "relay")
     flags = [p for p in inspect.signature(_gather).parameters.values() if p.name not in without]
 
     def decorate(command: Command) -> Command:

@@ -19,7 +19,7 @@ app = typer.Typer()
 
 
 @app.command()
-@connection.options()
+@connection.options(relay=True)
 def read(
     context: typer.Context,
     settings: Settings,

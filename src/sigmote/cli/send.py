@@ -1,14 +1,14 @@
 """`sigmote send`."""
 
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from sigmote import delivery, keystore, ledgers
+from sigmote import delivery, keystore, ledgers, merkle
 from sigmote.cli import attach, connection, output, privacy
 from sigmote.cli.outbox import OutboxFlag, outbox_path
 from sigmote.cli.readings import open_readings, with_reading_flags
@@ -36,7 +36,7 @@ def _seconds(text: str) -> Any:
 
 
 @app.command()
-@connection.options()
+@connection.options(relay=True)
 @with_reading_flags
 def send(
     settings: Settings,
@@ -53,6 +53,10 @@ def send(
     outbox: OutboxFlag = None,
     rows_per_tx: Annotated[int | None, _count("At most this many rows a transaction.")] = None,
     again: Annotated[bool, _flag("Send even the rows that were sent before.", "--again")] = False,
+    roots: Annotated[
+        bool,
+        _flag("Commit only Merkle roots. The relay has the only copy of the rows.", "--merkle"),
+    ] = False,
     confirmations: Annotated[int, _count("Blocks to await after a batch's own.", 0)] = 0,
     second_opinion: Annotated[
         bool, _flag("Two of the --rpc nodes must agree.", "--second-opinion")
@@ -80,6 +84,10 @@ def send(
     """
     if settings.key is None:
         raise InputError("no key was named; pass --key FILE, made by `sigmote key new FILE`")
+    if roots and (encrypt_to or not settings.relay):
+        raise InputError(
+            "--merkle leaves clear rows with a relay; give --relay, and no --encrypt-to"
+        )
     path = outbox_path(outbox, settings.key)
     if file is None and not files and not path.exists():
         raise InputError(f"there is no outbox {path} to deliver; name a FILE, or - to stream")
@@ -101,6 +109,8 @@ def send(
     with ExitStack() as stack:
         rows = None if file is None else stack.enter_context(open_readings(file, reading))
         live = rows is not None and rows.live
+        if roots:
+            policy = replace(policy, wrapper=stack.enter_context(merkle.wrapper()))
         key = keystore.load(settings.key)
         attached = attach.store(files, ipfs, timeout)
         ledger = stack.enter_context(ledgers.connect(settings))
@@ -121,6 +131,9 @@ def send(
         send_row = partial(delivery.send, ledger, key, store, policy=policy, again=again)
         report = attach.deliver(report, attached, send_row)
     _show(report, path, None if live else file, live, as_json)
+    if not as_json:
+        words = ("Next: sigmote audit", not live and file, roots and "--relay URL")
+        output.note(" ".join(word for word in words if word))
 
 
 def _show(report: delivery.Report, path: Path, file: str | None, live: bool, as_json: bool) -> None:
@@ -142,5 +155,3 @@ def _show(report: delivery.Report, path: Path, file: str | None, live: bool, as_
             f"{report.lost:,} rows were lost and {report.set_aside:,} set aside; "
             f"`sigmote outbox {path}` shows why"
         )
-    if not as_json:
-        output.note(f"Next: sigmote audit {file or ''}".rstrip())

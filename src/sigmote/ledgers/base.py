@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sigmote.batch import Head
     from sigmote.delivery import NativeLink
     from sigmote.keystore import Key
+    from sigmote.relay.proofs import Held
 
 MAX_CLOCK_SKEW_S = 15 * 60
 
@@ -38,6 +39,8 @@ class Settings:
     authorization: str | None = field(default=None, repr=False)
     options: Mapping[str, str] = field(default_factory=dict)
     """What only one ledger needs, such as Fabric's channel: `--option NAME=VALUE`."""
+    relay: tuple[str, ...] = field(default=(), repr=False)
+    """Relays to send through, and to ask for the rows behind Merkle roots."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,8 @@ class Committed:
     signer: bytes | None
     """The public key whose signature covers `batch`, checked by a library that is not ours.
     None if the transaction proves no such thing."""
+    held: Held | None = None
+    """For a root batch, if a relay has its rows."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from sigmote.ledgers.ethereum.rpc import Refused, Rpc, number
 
 RECEIPT_TIMEOUT_S = 300
 _IN_FLIGHT = 16  # What geth's pool guarantees an account.
-_ALREADY_THERE = ("already known", "known transaction", "already imported")
+ALREADY_THERE = ("already known", "known transaction", "already imported")
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,16 @@ class Call:
     """None creates a contract."""
     data: bytes = b""
     value: int = 0
+
+
+def fees(rpc: Rpc, legacy: bool) -> dict[str, int]:
+    """The going rate, as a transaction's fields."""
+    price = number(rpc.call("eth_gasPrice"))
+    base = rpc.call("eth_getBlockByNumber", "latest", False).get("baseFeePerGas")
+    if legacy or base is None:
+        return {"gasPrice": price}
+    tip = max(price - number(base), 0)
+    return {"maxFeePerGas": 2 * number(base) + tip, "maxPriorityFeePerGas": tip}
 
 
 class Account:
@@ -34,22 +44,14 @@ class Account:
         """The receipts of `calls`, none of which may depend on an earlier one."""
         receipts: list[dict[str, Any]] = []
         for start in range(0, len(calls), _IN_FLIGHT):
-            fees = self._fees()
+            offer = fees(self._rpc, self._legacy)
             nonce = number(self._rpc.call("eth_getTransactionCount", self._key.address, "pending"))
             some = calls[start : start + _IN_FLIGHT]
-            hashes = [self._send(call, nonce + index, fees) for index, call in enumerate(some)]
+            hashes = [self._send(call, nonce + index, offer) for index, call in enumerate(some)]
             receipts += map(self._receipt, hashes)
         return receipts
 
-    def _fees(self) -> dict[str, int]:
-        price = number(self._rpc.call("eth_gasPrice"))
-        base = self._rpc.call("eth_getBlockByNumber", "latest", False).get("baseFeePerGas")
-        if self._legacy or base is None:
-            return {"gasPrice": price}
-        tip = max(price - number(base), 0)
-        return {"maxFeePerGas": 2 * number(base) + tip, "maxPriorityFeePerGas": tip}
-
-    def _send(self, call: Call, nonce: int, fees: dict[str, int]) -> str:
+    def _send(self, call: Call, nonce: int, offer: dict[str, int]) -> str:
         to = {"to": call.to} if call.to else {}
         trial = {
             "from": self._key.address,
@@ -60,14 +62,14 @@ class Account:
             gas = number(self._rpc.call("eth_estimateGas", trial | to))
         except Refused as refusal:
             raise self._explained(refusal) from None
-        fields = {"chainId": self._rpc.chain_id, "nonce": nonce, "gas": gas + gas // 8, **fees}
+        fields = {"chainId": self._rpc.chain_id, "nonce": nonce, "gas": gas + gas // 8, **offer}
         raw = ethereum.sign_transaction(
             {**fields, **to, "data": call.data, "value": call.value}, self._key.secret
         )
         try:
             self._rpc.call("eth_sendRawTransaction", "0x" + raw.hex())
         except Refused as refusal:
-            if not any(words in refusal.reason.lower() for words in _ALREADY_THERE):
+            if not any(words in refusal.reason.lower() for words in ALREADY_THERE):
                 raise self._explained(refusal) from None
         return "0x" + ethereum.transaction_hash(raw).hex()
 

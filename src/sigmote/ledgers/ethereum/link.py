@@ -12,8 +12,8 @@ from sigmote.ledgers.base import Settings
 from sigmote.native import check, ffi, lib
 
 
-@contextmanager
-def open_link(settings: Settings, key: Key, confirmations: int) -> Iterator[NativeLink]:
+def destination(settings: Settings, key: Key) -> dict[str, object]:
+    """The fields of a link's configuration that say where its signatures count."""
     if not settings.contract:
         raise InputError("no contract is set; run `sigmote deploy`, or give --contract")
     if not settings.chain_id or not 0 < settings.chain_id < 2**64:
@@ -23,14 +23,19 @@ def open_link(settings: Settings, key: Key, confirmations: int) -> Iterator[Nati
         )
     if key.curve != "secp256k1":
         raise InputError(f"this ledger takes secp256k1 keys, not {key.curve}; make a new key")
+    address = to_address(settings.contract.strip(), "--contract")
+    return {"chain_id": settings.chain_id, "contract": address}
+
+
+@contextmanager
+def open_link(settings: Settings, key: Key, confirmations: int) -> Iterator[NativeLink]:
+    place = destination(settings, key)
     with connections(settings, settings.rpc) as nodes:
         signer = ecdsa.software_key(key.curve, key.secret)
         endpoints = ffi.new("sigmote_endpoint[]", [node.endpoint[0] for node in nodes])
         buffer = ffi.new("uint8_t[]", HTTP_BUFFER_SIZE)
-        config = {
+        config = place | {
             "key": ffi.addressof(signer, "key"),
-            "chain_id": settings.chain_id,
-            "contract": to_address(settings.contract.strip(), "--contract"),
             "endpoints": endpoints,
             "endpoint_count": len(nodes),
             "buffer": buffer,

@@ -22,6 +22,7 @@ _FIELDS = {
     4: ("chainId", "nonce", *_FEES, *_CALL, "accessList", "authorizationList"),
 }
 _SUBMIT = keccak(b"submit(bytes)")[:4]
+_DOMAIN = b"EIP712Domain(string name,string version,uint256 chainId,address verifyingContract)"
 
 
 def _authorization(entry: dict[str, str]) -> list[object]:
@@ -59,7 +60,10 @@ def sender(transaction: dict[str, Any], expected_hash: bytes, chain_id: int) -> 
     if parity not in (0, 1) or keccak(prefix + rlp.encode([*fields, v, r, s])) != expected_hash:
         return None
     signature = r.to_bytes(32) + s.to_bytes(32) + bytes([parity])
-    digest = keccak(prefix + rlp.encode(signed))
+    return _recover(signature, keccak(prefix + rlp.encode(signed)))
+
+
+def _recover(signature: bytes, digest: bytes) -> bytes | None:
     try:
         key = coincurve.PublicKey.from_signature_and_message(signature, digest, hasher=None)
     except ValueError:
@@ -82,3 +86,21 @@ def signer(
     if data(transaction["to"] or "") != contract or _submitted(data(transaction["input"])) != batch:
         return None
     return sender(transaction, expected_hash, chain_id)
+
+
+def relayed_signer(
+    batch: bytes, claimed: bytes, transaction: dict[str, Any], chain_id: int, contract: bytes
+) -> bytes | None:
+    """The public key of the address `claimed`, if its EIP-712 signature follows `batch` somewhere
+    in the transaction's data. Who sent the transaction, and to what, does not matter."""
+    names = b"".join(map(keccak, (_DOMAIN, b"sigmote Registry", b"1")))
+    domain = keccak(names + chain_id.to_bytes(32) + contract.rjust(32, b"\0"))
+    digest = keccak(b"\x19\x01" + domain + keccak(keccak(b"Batch(bytes batch)") + keccak(batch)))
+    call, at = data(transaction["input"]), -1
+    while (at := call.find(batch, at + 1)) >= 0:
+        found = call[at + len(batch) :][:65]
+        if len(found) == 65 and found[64] in (27, 28):
+            key = _recover(found[:64] + bytes([found[64] - 27]), digest)
+            if key and keccak(key[1:])[12:] == claimed:
+                return key
+    return None

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from sigmote import ethereum
+from sigmote import ethereum, merkle
 from sigmote.batch import Head
 from sigmote.delivery import NativeLink
 from sigmote.errors import InputError, SigmoteError
@@ -23,10 +23,11 @@ from sigmote.ledgers.base import (
     Settings,
     Stream,
 )
-from sigmote.ledgers.ethereum import contract, health
+from sigmote.ledgers.ethereum import contract, health, relay_link
 from sigmote.ledgers.ethereum.account import Account, Call
 from sigmote.ledgers.ethereum.link import open_link
 from sigmote.ledgers.ethereum.rpc import Refused, Rpc, block_time_ns, data, number, well_formed
+from sigmote.relay.proofs import Relays
 
 Log = dict[str, Any]
 
@@ -44,11 +45,15 @@ class Ethereum:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.rpc = Rpc(settings)
+        self._relays = Relays(settings)
 
     def close(self) -> None:
         self.rpc.nodes.close()
+        self._relays.close()
 
     def link(self, key: Key, confirmations: int) -> AbstractContextManager[NativeLink]:
+        if self.settings.relay:
+            return relay_link.open_link(self.settings, key, confirmations)
         return open_link(self.settings, key, confirmations)
 
     @cached_property
@@ -211,9 +216,13 @@ class Ethereum:
                 f"the node has lost block {number(log['blockNumber'])}; run the command again, "
                 "or use a node that keeps all history"
             )
-        batch, name = contract.fields("Committed", log)["batch"], log["transactionHash"]
-        signer = proof.signer(batch, transaction, data(name), self.rpc.chain_id, data(self.address))
-        return Committed(batch, at, name, signer)
+        event, name = contract.fields("Committed", log), log["transactionHash"]
+        batch, place = event["batch"], (self.rpc.chain_id, data(self.address))
+        signer = proof.signer(batch, transaction, data(name), *place) or proof.relayed_signer(
+            batch, data(event["signer"]), transaction, *place
+        )
+        is_root = len(batch) == merkle.SIZE and batch[1] == merkle.KIND
+        return Committed(batch, at, name, signer, self._relays.held(batch) if is_root else None)
 
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
         return health.checks(self, public_key)

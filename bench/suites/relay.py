@@ -1,0 +1,81 @@
+"""Bytes and gas of a batch through a relay on geth, beside the same batch sent to the node."""
+
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from deployment import deploy
+from harness import Result, Row
+from sigmote import chains, delivery, ledgers, merkle, readings
+from sigmote.errors import SigmoteError
+from sigmote.keystore import Key
+from sigmote.ledgers.base import Paid, Settings
+from sigmote.native import CData
+from sigmote.outbox import Outbox
+from sigmote.readings import sample
+from sigmote.relay import service
+from suites.wire.tap import Tap, tap
+
+Costs = dict[tuple[str, str], float]
+
+
+@contextmanager
+def _relay(settings: Settings, payer: Key, folder: Path) -> Iterator[str]:
+    with service.start(settings, payer, service.Options(folder / "relay.db", port=0)) as relay:
+        thread = threading.Thread(target=relay.run)
+        thread.start()
+        try:
+            yield relay.url
+        finally:
+            relay.stop()
+            thread.join()
+
+
+def _costs(settings: Settings, key: Key, line: Tap, wrapper: CData | None = None) -> Costs:
+    """In the steady state: the first batch opens the stream."""
+    costs, policy = {}, delivery.Policy(wrapper=wrapper)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Outbox(Path(folder, "outbox")) as outbox,
+        ledgers.connect(settings) as ledger,
+    ):
+        assert isinstance(ledger, Paid)
+        for count in (2, 1, 1000):
+            rows = list(readings.read(sample.write(Path(folder, f"{count}.csv"), count)))
+            line.take()
+            report = delivery.send(ledger, key, outbox, rows, policy, again=True)
+            if not report.ok or report.transactions != 1:
+                raise SigmoteError(f"{count} rows did not go as one batch: {report}")
+            trips = line.take()
+            largest = max(trips, key=lambda trip: len(trip.sent) * (b"eth_call" not in trip.sent))
+            *_, last = ledger.history(ledger.streams()[-1])
+            if count != 2:
+                costs[f"{count}_rows_sent", "bytes"] = len(largest.sent + largest.received)
+                costs[f"{count}_rows_gas", "gas"] = ledger.gas_used([last.transaction])
+        costs["confirmation", "bytes"] = len(trips[-1].sent + trips[-1].received)
+    return dict(costs)
+
+
+def run(arguments: list[str]) -> Result:
+    with chains.start(node="geth") as chain, tempfile.TemporaryDirectory() as folder:
+        site = deploy(chain)
+        with tap(chain.url) as line:
+            direct = _costs(replace(site.settings, rpc=(line.url,)), site.key, line)
+        with (
+            _relay(site.settings, chains.DEVELOPMENT_KEY, Path(folder)) as url,
+            tap(url) as line,
+            merkle.wrapper() as roots,
+        ):
+            settings = replace(site.settings, relay=(line.url,))
+            modes = {"relay": None, "merkle": roots}
+            ours = {name: _costs(settings, site.key, line, each) for name, each in modes.items()}
+    return Result(
+        [
+            Row(f"{mode}_{name}", unit, cost, direct[name, unit], "straight to geth")
+            for mode, costs in ours.items()
+            for (name, unit), cost in costs.items()
+        ]
+    )

@@ -1,0 +1,90 @@
+"""`sigmote relay`: submit, and pay for, the batches that devices sign."""
+
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sigmote import chains, keystore
+from sigmote.cli import connection, output
+from sigmote.errors import InputError
+from sigmote.ledgers import Settings, local
+from sigmote.relay import server, service
+from sigmote.relay.desk import Limits
+from sigmote.relay.submitter import Terms
+
+app = typer.Typer()
+
+
+def _flag(text: str, metavar: str, **settings: Any) -> Any:
+    return typer.Option(help=text, metavar=metavar, **settings)
+
+
+def _seconds(text: str) -> Any:
+    return _flag(text, "SECONDS", min=0, max=86400)
+
+
+@app.command()
+@connection.options(without=("key", "admin_key"))
+def relay(
+    settings: Settings,
+    payer_key: Annotated[Path | None, _flag("A funded key of the relay's own.", "FILE")] = None,
+    database: Annotated[Path, _flag("Holds batches, and rows.", "FILE")] = Path("relay.db"),
+    host: Annotated[str, _flag("The address to listen on.", "ADDRESS")] = service.HOST,
+    port: Annotated[int, _flag("0 takes a free one.", "N", min=0, max=65535)] = service.PORT,
+    serve_cert: Annotated[Path | None, _flag("Serve https with this chain.", "FILE")] = None,
+    serve_key: Annotated[Path | None, _flag("The certificate's key.", "FILE")] = None,
+    confirmations: Annotated[int, _flag("Blocks to await after a batch's own.", "N", min=0)] = 0,
+    fee_cap: Annotated[float, _flag("The most to offer for gas.", "GWEI", min=0, max=1e10)] = 200,
+    patience: Annotated[float, _seconds("Then a transaction offers more.")] = Terms.patience_s,
+    interval: Annotated[float, _seconds("The least time between transactions.")] = 0,
+    max_queued: Annotated[int, _flag("Batches for each device.", "N", min=1)] = Limits.queued,
+    max_store: Annotated[int, _flag("The database's size.", "MIB", min=1)] = 1024,
+    as_json: output.Json = False,
+) -> None:
+    """Take signed batches from devices and commit them, until Ctrl-C. Devices need no funds.
+
+    Example: sigmote relay --payer-key payer.json --confirmations 2
+    """
+    if serve_key and not serve_cert:
+        raise InputError("--serve-key has no certificate; give --serve-cert too")
+    if not (payer_key or local.is_local(settings)):
+        raise InputError("a relay pays for its transactions; give --payer-key FILE")
+    payer = keystore.load(payer_key) if payer_key else chains.DEVELOPMENT_KEY
+    options = service.Options(
+        database,
+        host,
+        port,
+        server.tls_context(serve_cert, serve_key) if serve_cert else None,
+        confirmations,
+        Terms(round(fee_cap * 10**9), patience, interval),
+        Limits(max_queued, max_store << 20),
+    )
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    with service.start(settings, payer, options, output.note) as running:
+        _announce(running, payer, as_json)
+        with suppress(KeyboardInterrupt):
+            running.run()
+
+
+def _announce(running: service.Relay, payer: keystore.Key, as_json: bool) -> None:
+    facts = {
+        "url": running.url,
+        "chain_id": running.chain.id,
+        "contract": running.chain.contract,
+        "payer": payer.address,
+        "database": str(running.store.path),
+        "queued": len(running.store.queued()),
+    }
+    if as_json:
+        output.print_json(facts)
+    else:
+        output.say("The relay is ready.", "bold")
+        for name, value in facts.items():
+            output.say(f"  {name.replace('_', ' '):<10}{value}")
+        output.say(f"\nNext, in another shell: sigmote send FILE --relay {running.url}")
+    sys.stdout.flush()

@@ -1,0 +1,5 @@
+"""A relay submits the batches that devices sign, and pays for them. See docs/relay.md.
+
+A request goes from `server` through `wire` and `desk` into `store`. From there `submitter` takes
+what `plan` picks. Both learn from `chain` what is committed, and `service` starts them all.
+"""

@@ -1,0 +1,106 @@
+"""Rows with their proofs, as a relay serves them and an auditor fetches them."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from http import HTTPStatus
+
+from sigmote import batch, merkle
+from sigmote.errors import InputError
+from sigmote.ledgers.base import Settings
+from sigmote.ledgers.http import Node, TooMuch, Unreachable
+from sigmote.merkle import Proof
+from sigmote.nesting import json_depth
+
+VERSION = 1
+PAGE_ROWS = 1000
+MAX_PAGE = 8 << 20
+_DEPTH = 4
+
+
+def write_page(tree: merkle.Tree, start: int, count: int) -> bytes:
+    """Up to `count` rows from the sequence number `start`, which is in the batch."""
+    end = min(start + min(count, PAGE_ROWS), tree.header.first + tree.header.count)
+    proofs = [tree.proof(sequence) for sequence in range(start, end)]
+    rows = [
+        {"sequence": each.sequence, "row": each.row.hex(), "path": [h.hex() for h in each.path]}
+        for each in proofs
+    ]
+    return json.dumps({"version": VERSION, "names": proofs[0].names.hex(), "rows": rows}).encode()
+
+
+def read_page(raw: bytes) -> list[Proof]:
+    """Nothing in it is believed yet. A page that makes no sense has no rows."""
+    try:
+        text = raw.decode()
+        if json_depth(text) > _DEPTH or (page := json.loads(text))["version"] != VERSION:
+            return []
+        names = bytes.fromhex(page["names"])
+        return [
+            Proof(
+                names,
+                int(each["sequence"]),
+                bytes.fromhex(each["row"]),
+                tuple(map(bytes.fromhex, each["path"])),
+            )
+            for each in page["rows"]
+        ]
+    except (ValueError, LookupError, TypeError, OverflowError):
+        return []
+
+
+@dataclass(frozen=True)
+class Held:
+    """What a relay gave for a root batch."""
+
+    proofs: list[Proof]
+    """One for each row, all checked against the root; or none."""
+    fault: str | None = None
+
+
+class Relays:
+    """Those of `--relay`, as keepers of rows."""
+
+    def __init__(self, settings: Settings) -> None:
+        settings = replace(settings, authorization=None)  # That is the node's secret.
+        try:
+            self._nodes = [Node(url, settings) for url in settings.relay]
+        except InputError as error:
+            raise InputError(str(error).replace("--rpc", "--relay")) from None
+
+    def close(self) -> None:
+        for node in self._nodes:
+            node.close()
+
+    def held(self, root_batch: bytes) -> Held | None:
+        """From the first relay that proves the rows. None if none has them.
+
+        If none proves them and some relay could not be asked, that is an error and no verdict.
+        """
+        found, failure = None, None
+        for node in self._nodes:
+            try:
+                found = _fetch(node, root_batch) or found
+            except (Unreachable, TooMuch) as error:
+                failure = str(error).partition("; ")[0]
+            if found and not found.fault:
+                return found
+        if failure:
+            raise Unreachable(f"{failure}; check --relay, and that the relay runs")
+        return found
+
+
+def _fetch(node: Node, root_batch: bytes) -> Held | None:
+    header, name = batch.read_header(root_batch), batch.head_after(root_batch).hash.hex()
+    proofs: list[Proof] = []
+    page: Iterator[Proof] = iter(())
+    for sequence in range(header.first, header.first + header.count):
+        if (proof := next(page, None)) is None:
+            status, raw = node.request(f"/rows/{name}?from={sequence}", limit=MAX_PAGE)
+            if status == HTTPStatus.NOT_FOUND:
+                return None
+            proof = next(page := iter(read_page(raw)), None)
+        if proof is None or proof.sequence != sequence or not proof.proves(root_batch):
+            return Held([], "the relay's rows do not match the root that the device signed")
+        proofs.append(proof)
+    return Held(proofs)

@@ -1,0 +1,101 @@
+"""Puts a relay together.
+
+with service.start(settings, payer, service.Options(Path("relay.db"))) as relay:
+    relay.run()
+"""
+
+import ssl
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sigmote import ledgers
+from sigmote.errors import InputError
+from sigmote.keystore import Key
+from sigmote.ledgers.ethereum import Ethereum
+from sigmote.relay.chain import Chain
+from sigmote.relay.desk import Desk, Limits
+from sigmote.relay.server import Server
+from sigmote.relay.store import Store
+from sigmote.relay.submitter import Submitter, Terms
+
+HOST, PORT = "127.0.0.1", 8750
+_REPEAT_S = 60
+
+
+@dataclass(frozen=True)
+class Options:
+    database: Path
+    host: str = HOST
+    port: int = PORT
+    tls: ssl.SSLContext | None = None
+    confirmations: int = 0
+    terms: Terms = field(default_factory=Terms)
+    limits: Limits = field(default_factory=Limits)
+
+
+@dataclass(frozen=True)
+class Relay:
+    """It answers devices from the start, and submits while `run` does."""
+
+    url: str
+    chain: Chain
+    store: Store
+    submitter: Submitter
+    _stop: threading.Event = field(default_factory=threading.Event)
+
+    def run(self) -> None:
+        self.submitter.run(self._stop)
+
+    def stop(self) -> None:
+        self._stop.set()
+        self.submitter.wake()
+
+
+def _without_repeats(notify: Callable[[str], None]) -> Callable[[str], None]:
+    quiet_until: dict[str, float] = {}
+    lock = threading.Lock()
+
+    def tell(message: str) -> None:
+        now = time.monotonic()
+        with lock:
+            for old in [text for text, until in quiet_until.items() if until < now]:
+                del quiet_until[old]
+            if message not in quiet_until:
+                quiet_until[message] = now + _REPEAT_S
+                notify(message)
+
+    return tell
+
+
+@contextmanager
+def _connect(settings: ledgers.Settings) -> Iterator[Ethereum]:
+    with ledgers.connect(settings) as ledger:
+        if not isinstance(ledger, Ethereum):
+            raise InputError(f"there is no relay for {settings.ledger}; send to it directly")
+        yield ledger
+
+
+@contextmanager
+def start(
+    settings: ledgers.Settings,
+    payer: Key,
+    options: Options,
+    notify: Callable[[str], None] = lambda message: None,
+) -> Iterator[Relay]:
+    notify = _without_repeats(notify)
+    with ExitStack() as stack:
+        reading, sending = (stack.enter_context(_connect(settings)) for _ in range(2))
+        if payer.curve != sending.curve:
+            raise InputError(f"the payer's key is {payer.curve}; make a {sending.curve} one")
+        chain = Chain(reading, options.confirmations)
+        store = stack.enter_context(closing(Store(options.database, chain.id, chain.contract)))
+        submitter = Submitter(sending, chain, store, payer, options.terms, notify)
+        desk = Desk(chain, store, submitter, options.limits, notify)
+        server = stack.enter_context(Server(options.host, options.port, options.tls, desk, store))
+        threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
+        stack.callback(server.shutdown)
+        yield Relay(server.url, chain, store, submitter)

@@ -1,0 +1,90 @@
+"""A device's requests and the relay's replies. See docs/formats/relay.md."""
+
+from dataclasses import dataclass
+
+from sigmote import batch, ethereum, merkle
+from sigmote.errors import InputError
+from sigmote.forms import to_address
+from sigmote.hashes import keccak256
+from sigmote.native import ffi, lib
+
+VERSION: int = lib.SIGMOTE_RELAY_VERSION
+MAX_REQUEST = 32 << 10
+
+_TAG, _AT_BODY = slice(2, 6), 6
+_SIGNATURE_SIZE = 65
+_BATCH_TYPE = keccak256(b"Batch(bytes batch)").digest()
+
+
+class Refusal(Exception):
+    """What a device is told in place of an answer."""
+
+    def __init__(self, status: int, words: str = "") -> None:
+        super().__init__(words)
+        self.status = status
+
+    def encode(self) -> bytes:
+        reply = bytes([VERSION, self.status]) + str(self).encode("ascii", "replace")
+        return reply[: lib.SIGMOTE_RELAY_REPLY_MAX]
+
+
+@dataclass(frozen=True)
+class Signed:
+    signer: bytes
+    """An address."""
+    header: batch.Header
+    batch: bytes
+    signature: bytes
+    rows: bytes | None
+    """What travelled behind a root."""
+
+
+@dataclass(frozen=True)
+class Question:
+    key: bytes
+    """An address."""
+    stream: bytes
+
+
+def domain(chain_id: int, contract: str) -> bytes:
+    out, address = ffi.new("uint8_t[32]"), to_address(contract, "--contract")
+    lib.sigmote_eip712_domain(out, b"sigmote Registry", b"1", chain_id, address)
+    return bytes(out)
+
+
+def parse(request: bytes, own_domain: bytes) -> Signed | Question:
+    """Raises `Refusal`, and nothing else."""
+    if request[:1] != bytes([VERSION]):
+        raise Refusal(lib.SIGMOTE_ERR_VERSION, f"this relay speaks version {VERSION}")
+    if not own_domain.startswith(request[_TAG]):
+        raise Refusal(lib.SIGMOTE_ERR_CHAIN_ID, "this relay serves another chain or contract")
+    body = request[_AT_BODY:]
+    if len(body) == 36 and request[1] == lib.SIGMOTE_RELAY_OBSERVE:
+        return Question(body[:20], body[20:])
+    if not body or request[1] != lib.SIGMOTE_RELAY_SUBMIT:
+        raise Refusal(lib.SIGMOTE_ERR_REFUSED, "the request is malformed")
+    try:
+        return _signed(body[:_SIGNATURE_SIZE], body[_SIGNATURE_SIZE:], own_domain)
+    except InputError as error:
+        raise Refusal(lib.SIGMOTE_ERR_REFUSED, str(error)) from None
+
+
+def _signed(signature: bytes, data: bytes, own_domain: bytes) -> Signed:
+    header, rows = batch.read_header(data), None
+    if header.kind == merkle.KIND:
+        data, rows = data[: merkle.SIZE], data[merkle.SIZE :]
+    if signature[-1] not in (27, 28):
+        raise InputError("a signature ends in 27 or 28")
+    message = keccak256(_BATCH_TYPE + keccak256(data).digest()).digest()
+    digest = keccak256(b"\x19\x01" + own_domain + message).digest()
+    signer = bytes.fromhex(ethereum.recover_hash(digest, signature)[2:])
+    return Signed(signer, header, data, signature, rows)
+
+
+def taken() -> bytes:
+    return bytes([VERSION, lib.SIGMOTE_OK])
+
+
+def view(standing: int, height: int, latest: batch.Head, settled: batch.Head) -> bytes:
+    heads = b"".join(head.next.to_bytes(8) + head.hash for head in (latest, settled))
+    return taken() + bytes([standing]) + height.to_bytes(8) + heads

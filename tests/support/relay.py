@@ -1,0 +1,110 @@
+"""Relays in this process or in one of their own, and batches that eth-account signs."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from dataclasses import replace
+
+import eth_abi
+from eth_account import Account
+from eth_account.messages import encode_typed_data
+from eth_utils import keccak
+
+from sigmote import batch, delivery, ledgers
+from sigmote.keystore import Key
+from sigmote.ledgers.base import NewKey
+from sigmote.native import ffi, lib
+from sigmote.outbox import MIN_SIZE, Outbox
+from sigmote.relay import service
+from support.registry import Sender
+
+
+def unfunded(site, *names):
+    senders = [Sender(site, name.encode().ljust(16, b"\0"), Key.generate()) for name in names]
+    site.ledger.add(site.chain.admin, [NewKey(each.id, each.key.public_key) for each in senders])
+    return senders
+
+
+def typed(site, data, **other):
+    domain = {
+        "name": "sigmote Registry",
+        "version": "1",
+        "chainId": site.chain.chain_id,
+        "verifyingContract": site.settings.contract,
+    }
+    types = {"Batch": [{"name": "batch", "type": "bytes"}]}
+    return encode_typed_data(domain | other, types, {"batch": data})
+
+
+def signature(sender, data, **other):
+    return bytes(
+        Account.sign_message(typed(sender.site, data, **other), sender.key.secret).signature
+    )
+
+
+def request(sender, data, rows=b""):
+    """A submission, as docs/formats/relay.md lays it out."""
+    return b"\1\1" + typed(sender.site, data).header[:4] + signature(sender, data) + data + rows
+
+
+def submit_signed(site, entries):
+    call = keccak(text="submitSigned(bytes[])")[:4] + eth_abi.encode(["bytes[]"], [entries])
+    return site.client.transact(to=site.settings.contract, data=call)
+
+
+def as_root(data):
+    """A batch of rows as the C SDK turns it into a root batch, and the rows behind that."""
+    root, values = ffi.new("uint8_t[32]"), ffi.new("sigmote_value[]", 255)
+    assert lib.sigmote_merkle_root(root, values, 255, data, len(data)) == lib.SIGMOTE_OK
+    return b"\1\3" + data[2 : batch.HEADER_SIZE] + bytes(root), data[batch.HEADER_SIZE :]
+
+
+def send(sender, url, folder, rows, **policy):
+    """Through the C client, with an outbox that lasts as long as `folder`."""
+    path = folder / f"{sender.id.hex()}.outbox"
+    settings = replace(sender.site.settings, relay=(url,) if url else ())
+    with ledgers.connect(settings) as ledger, Outbox(path, size=MIN_SIZE) as outbox:
+        return delivery.send(ledger, sender.key, outbox, rows, delivery.Policy(**policy))
+
+
+@contextmanager
+def running(relay):
+    thread = threading.Thread(target=relay.run)
+    thread.start()
+    try:
+        yield relay
+    finally:
+        relay.stop()
+        thread.join()
+
+
+def started(site, folder, payer=None, **options):
+    """It answers devices, but submits only while `running`, or at each `submitter.step()`."""
+    payer = payer or site.client.fund(Key.generate())
+    return service.start(site.settings, payer, service.Options(folder / "r.db", port=0, **options))
+
+
+@contextmanager
+def command(site, folder, *flags):
+    """`sigmote relay`, killed at the end. Yields the process, with its `.url`."""
+    with (
+        (folder / "relay.log").open("a") as log,
+        subprocess.Popen(
+            [sys.executable, "-m", "sigmote", "relay", "--json", *map(str, flags)],
+            cwd=folder,
+            env=os.environ | site.env,
+            stdout=subprocess.PIPE,
+            stderr=log,
+        ) as process,
+    ):
+        try:
+            line = process.stdout.readline()
+            assert line, (folder / "relay.log").read_text()
+            process.url = json.loads(line)["url"]
+            yield process
+        finally:
+            process.kill()
+    assert "Traceback" not in (folder / "relay.log").read_text()
