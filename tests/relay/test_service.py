@@ -189,6 +189,18 @@ def test_a_batch_that_a_reorganisation_undoes_goes_again(anvil, site, tmp_path):
 
 
 @pytest.mark.system
+def test_more_new_storage_than_a_transaction_holds(geth, site, tmp_path):
+    """geth charges far more for it than the relay's first guess."""
+    (sender,) = unfunded(site, "a")
+    streams = [replace(sender, stream=bytes([n]) * 16) for n in range(60)]
+    with started(site, tmp_path) as relay:
+        for each in streams:
+            assert offer(relay, each, *as_root(chain_of(each, 1)[0])) == "ok"
+        drain(relay)
+        assert {view(relay, each) for each in streams} == {(1, 1)}
+
+
+@pytest.mark.system
 def test_roots_on_goquorum_at_no_price(quorum, site, tmp_path):
     (sender,) = unfunded(site, "a")
     relay = started(site, tmp_path, Key.generate())

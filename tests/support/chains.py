@@ -109,7 +109,9 @@ class Client:
         if "nonce" not in fields:
             fields["nonce"] = int(self.eth_getTransactionCount(key.address, "pending"), 16)
         if "maxFeePerGas" not in fields and "gasPrice" not in fields:
-            fields["gasPrice"] = 2 * int(self.eth_gasPrice(), 16)
+            # Not a multiple of the price: anvil advises the last tip, so that would compound.
+            base = self.eth_getBlockByNumber("latest", False).get("baseFeePerGas") or "0x0"
+            fields["gasPrice"] = int(self.eth_gasPrice(), 16) + int(base, 16)
         fields = {"chainId": self.chain.chain_id, "gas": 3_000_000} | fields
         return Account.sign_transaction(fields, key.secret).raw_transaction.to_0x_hex()
 

@@ -116,17 +116,18 @@ class Submitter:
         self._notify(f"Sent {count} batch{'es' * (count > 1)} in {name}")
 
     def _fit(self, entries: list[bytes]) -> tuple[int, bytes, int]:
-        """As many as the node will run: their count, the call and its gas."""
+        """As many as the node will run within `MAX_GAS`: their count, the call and its gas."""
         while True:
             data = contract.encode("submitSigned", entries)
             trial = {"from": self._payer.address, "to": self._chain.contract}
             try:
-                gas = self._rpc.call("eth_estimateGas", trial | {"data": "0x" + data.hex()})
-                return len(entries), data, number(gas)
+                gas = number(self._rpc.call("eth_estimateGas", trial | {"data": "0x" + data.hex()}))
+                if gas <= MAX_GAS or len(entries) == 1:
+                    return len(entries), data, gas
             except Refused:
                 if len(entries) == 1:
                     raise
-                entries = entries[: len(entries) // 2]
+            entries = entries[: len(entries) // 2]
 
     def _nurse(self, raw: bytes, flight: dict[str, Any]) -> None:
         """After a restart the node may lack it, so it goes again before it is outbid."""
