@@ -216,6 +216,18 @@ def test_a_device_changes_between_the_relay_and_a_node(site, tmp_path):
     assert [stream.head.next for stream in site.ledger.streams()] == [9]
 
 
+def test_sealed_batches_go_on_under_a_new_key(site, tmp_path):
+    (sender,), reader = unfunded(site, "a"), Key.generate("p256").public_key
+    with started(site, tmp_path, terms=Terms(fee_cap=0)) as relay, running(relay):
+        stuck = {"wait_s": 0, "patience_s": 0.1, "encrypt_to": reader}
+        assert send(sender, relay.url, tmp_path, make_rows(4), **stuck).pending == 4
+    site.rotate(sender)
+    with started(site, tmp_path) as relay, running(relay):
+        assert send(sender, relay.url, tmp_path, None).ok
+    (committed,) = site.ledger.history(*site.ledger.streams())
+    assert (committed.batch[1], committed.signer) == (batch.SEALED, sender.key.public_key)
+
+
 def test_a_load_takes_turns_and_fits():
     header = batch.Header(batch.ROWS, bytes(16), batch.Head(), 1)
     runs = [

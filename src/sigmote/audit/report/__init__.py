@@ -46,7 +46,7 @@ def conclusion(result: Audit) -> Iterator[str]:
         yield f"The whole file was sent {len(comparison.copies)} times."
     if comparison.others:
         yield f"The device has {comparison.others:,} other rows, which the file does not cover."
-    if counts["verified"] * 10 < counts["rows"]:
+    if (counts["verified"] + counts["missing"]) * 10 < counts["rows"]:
         yield "Little matches. Was the file sent, and with the same flags, such as --timezone?"
     elif counts["removed"]:
         yield "If the file is meant to be an excerpt, --extent excerpt allows other rows around it."
