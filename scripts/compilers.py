@@ -54,9 +54,8 @@ def bring(compiler: Compiler) -> None:
     programs = shlex.quote(str(folder / "bin"))
     for program in compiler.programs:
         launcher = LAUNCHERS / program
-        launcher.write_text(
-            f'#!/bin/sh\nPATH={programs}:$PATH {compiler.environment} exec {programs}/{program} "$@"\n'
-        )
+        command = f'{compiler.environment} exec {programs}/{program} "$@"'
+        launcher.write_text(f"#!/bin/sh\nPATH={programs}:$PATH {command}\n")
         launcher.chmod(0o755)
 
 

@@ -1,4 +1,4 @@
-"""Real geth behind a faulty proxy, with the sender killed again and again and the node restarted."""
+"""Real geth behind a faulty proxy, with the sender killed many times and the node restarted."""
 
 import random
 import time

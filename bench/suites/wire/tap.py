@@ -52,7 +52,7 @@ async def _pump(
 
 @contextmanager
 def tap(url: str, tls: ssl.SSLContext | None = None, delay: float = 0) -> Iterator[Tap]:
-    """Replies are held for `delay` seconds, so that all that needs no answer is sent before them."""
+    """Replies are held for `delay` seconds, so that what needs no answer is sent before them."""
     target, record, loop = urlsplit(url), Tap(), asyncio.new_event_loop()
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

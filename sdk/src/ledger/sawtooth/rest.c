@@ -1,4 +1,5 @@
 #include "base/bytes.h"
+#include "codec/base64.h"
 #include "codec/decimal.h"
 #include "ledger/sawtooth/transaction.h"
 #include <sigmote/sawtooth_rest.h>
@@ -23,26 +24,14 @@ static uint8_t index_of(const sigmote_json_token *token, const char *const *name
 }
 
 static void take_base64(sigmote_sawtooth_rest *rest, const sigmote_json_token *token) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     for (size_t i = 0; i < token->size; i++) {
-        unsigned value = 0;
-        while (value < 64 && digits[value] != token->text[i]) {
-            value++;
-        }
         /* Padding stands for the bits that a last, short group leaves over. */
-        bool padding = token->text[i] == '=' && (rest->bit_count == 2 || rest->bit_count == 4);
-        rest->padded |= padding;
-        if (padding) {
+        if (token->text[i] == '=' && (rest->bit_count == 2 || rest->bit_count == 4)) {
+            rest->padded = true;
             rest->bit_count -= 2;
-        } else if (value == 64 || rest->padded) {
+        } else if (rest->padded || !sigmote_base64_take(&rest->state, &rest->bits, &rest->bit_count,
+                                                        token->text[i])) {
             sigmote_sink_fail(&rest->state, SIGMOTE_ERR_MALFORMED);
-        } else {
-            rest->bits = (uint16_t)(rest->bits << 6 | value);
-            rest->bit_count += 6;
-        }
-        if (rest->bit_count >= 8) {
-            rest->bit_count -= 8;
-            sigmote_sink_byte(&rest->state, (uint8_t)(rest->bits >> rest->bit_count));
         }
     }
     rest->answered = token->last && rest->bit_count == 0;

@@ -1,5 +1,6 @@
 /* The headers and trailers that tell how a gRPC call ended. */
 #include "base/bytes.h"
+#include "codec/base64.h"
 #include "net/grpc/hpack.h"
 #include "net/grpc/http2.h"
 #include <sigmote/hex.h>
@@ -42,17 +43,8 @@ static void add_to_message(sigmote_grpc_call *call, char character) {
 
 /* Base64, padded or not. */
 static void add_to_details(sigmote_grpc_call *call, char character) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (unsigned value = 0; value < 64; value++) {
-        if (digits[value] == character) {
-            call->text_bits = (uint16_t)(call->text_bits << 6 | value);
-            call->text_count += 6;
-        }
-    }
-    if (call->text_count >= 8) {
-        call->text_count -= 8;
-        sigmote_sink_byte(call->request.details, (uint8_t)(call->text_bits >> call->text_count));
-    }
+    (void)sigmote_base64_take(call->request.details, &call->text_bits, &call->text_count,
+                              character);
 }
 
 static sigmote_status add_to_value(sigmote_grpc_call *call, char character) {
