@@ -9,7 +9,9 @@ add_library(sigmote STATIC ${sources})
 add_library(sigmote::sigmote ALIAS sigmote)
 target_include_directories(sigmote PUBLIC include PRIVATE src)
 target_compile_options(sigmote PRIVATE -ffunction-sections -fdata-sections)
+set(SIGMOTE_PROFILE "" CACHE STRING "Flash against speed: tiny, balanced or fast")
 target_compile_definitions(sigmote PRIVATE
+  $<$<BOOL:${SIGMOTE_PROFILE}>:SIGMOTE_PROFILE=${SIGMOTE_PROFILE}>
   $<$<BOOL:${SIGMOTE_CURVE_TABLE_KB}>:SIGMOTE_CURVE_TABLE_KB=${SIGMOTE_CURVE_TABLE_KB}>)
 
 # Ports and providers need something beyond freestanding C, so each is a library of its own, and

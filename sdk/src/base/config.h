@@ -9,4 +9,25 @@
 #define SIGMOTE_X86_64 0
 #endif
 
+/* SIGMOTE_PROFILE trades flash for speed: define it as tiny, balanced or fast. */
+#ifndef SIGMOTE_PROFILE
+#ifdef __SIZEOF_INT128__
+#define SIGMOTE_PROFILE fast
+#else
+#define SIGMOTE_PROFILE balanced
+#endif
+#endif
+
+#define SIGMOTE_PROFILE_tiny 1
+#define SIGMOTE_PROFILE_balanced 2
+#define SIGMOTE_PROFILE_fast 3
+#define SIGMOTE_PROFILE_PASTE(name) SIGMOTE_PROFILE_##name
+#define SIGMOTE_PROFILE_NUMBER(name) SIGMOTE_PROFILE_PASTE(name)
+#define SIGMOTE_TINY (SIGMOTE_PROFILE_NUMBER(SIGMOTE_PROFILE) == SIGMOTE_PROFILE_tiny)
+#define SIGMOTE_FAST (SIGMOTE_PROFILE_NUMBER(SIGMOTE_PROFILE) == SIGMOTE_PROFILE_fast)
+
+#if SIGMOTE_PROFILE_NUMBER(SIGMOTE_PROFILE) == 0
+#error "SIGMOTE_PROFILE must be tiny, balanced or fast"
+#endif
+
 #endif

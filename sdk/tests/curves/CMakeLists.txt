@@ -21,8 +21,8 @@ function(add_variant name)
   target_link_libraries(secrets_${name} PRIVATE curves_${name})
 endfunction()
 add_variant(release -O3)
-add_variant(limb32 -O2 -DSIGMOTE_LIMB_BITS=32 -DSIGMOTE_CURVE_TABLE_KB=21)
-add_variant(tiny -Os -DSIGMOTE_LIMB_BITS=32 -DSIGMOTE_CURVE_TABLE_KB=2)
+add_variant(limb32 -O2 -DSIGMOTE_LIMB_BITS=32 -DSIGMOTE_PROFILE=balanced)
+add_variant(tiny -Os -DSIGMOTE_LIMB_BITS=32 -DSIGMOTE_PROFILE=tiny)
 
 # Static, so that one disassembly covers all that it runs.
 add_executable(secrets_traced secrets.c)

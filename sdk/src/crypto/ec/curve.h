@@ -6,12 +6,13 @@
 #ifndef SIGMOTE_CRYPTO_EC_CURVE_H
 #define SIGMOTE_CRYPTO_EC_CURVE_H
 
+#include "base/config.h"
 #include "crypto/ec/invert.h"
 #include <sigmote/ecdsa.h>
 
 /* Each curve's table of multiples of the generator: 2, 21 or 85 KiB. */
 #ifndef SIGMOTE_CURVE_TABLE_KB
-#define SIGMOTE_CURVE_TABLE_KB (SIGMOTE_LIMB_BITS == 64 ? 85 : 21)
+#define SIGMOTE_CURVE_TABLE_KB (SIGMOTE_TINY ? 2 : SIGMOTE_FAST ? 85 : 21)
 #endif
 
 /* With caches, an entry should fill one line. */

@@ -1,0 +1,26 @@
+"""Cross-compile C for a microcontroller, call it under unicorn, and count what it costs.
+
+image = link(CORTEX_M4, ["sigmote_sha256"], sdk(CORTEX_M4, "tiny"))
+digest = bytearray(32)
+run = Machine(image).call("sigmote_sha256", digest, b"abc", 3)
+print(run.cycles, run.stack, image.flash)
+"""
+
+from emulator.build import PROFILES, Image, compile_files, link, sdk
+from emulator.machine import Machine, Run
+from emulator.targets import CORTEX_M0, CORTEX_M4, RV32, TARGETS, Target
+
+__all__ = [
+    "CORTEX_M0",
+    "CORTEX_M4",
+    "PROFILES",
+    "RV32",
+    "TARGETS",
+    "Image",
+    "Machine",
+    "Run",
+    "Target",
+    "compile_files",
+    "link",
+    "sdk",
+]

@@ -1,0 +1,66 @@
+"""The harness counts what a person would count, and its trace notices a leak."""
+
+import hashlib
+import subprocess
+
+import pytest
+
+from emulator import CORTEX_M4, RV32, Machine, compile_files, link, sdk
+
+COUNTED = """
+    .syntax unified
+    .thumb
+    .global counted
+    .thumb_func
+counted:
+    push {r4, r5, lr}     @ 4
+    movs r1, #3           @ 1
+1:  ldr r2, [r0]          @ 2, three times
+    ldr r3, [r0, #4]      @ 1
+    ldrd r4, r5, [r0]     @ 3
+    mla r2, r3, r4, r2    @ 2
+    subs r1, #1           @ 1
+    bne 1b                @ 1, and 2 more twice
+    mov r0, r2            @ 1
+    pop {r4, r5, pc}      @ 4 + 2
+"""
+LEAKS = """
+int indexes(const volatile char *table, int secret) { return table[secret]; }
+int branches(const volatile char *table, int secret) {
+    while (secret--) __asm__ volatile("nop");
+    return table[0];
+}
+int masks(const volatile char *table, int secret) { return table[0] & secret; }
+"""
+BOTH = [CORTEX_M4, pytest.param(RV32, marks=pytest.mark.system)]
+
+
+def machine(target, file, text, entries):
+    file.write_text(text)
+    return Machine(link(target, entries, compile_files(target.compiler, [file], ["-O2"])), True)
+
+
+def test_counts(tmp_path):
+    counted = machine(CORTEX_M4, tmp_path / "counted.S", COUNTED, ["counted"])
+    run = counted.call("counted", bytes([5, 0, 0, 0, 7, 0, 0, 0]))
+    assert (run.value, run.instructions, run.cycles, run.stack) == (40, 22, 46, 12)
+    assert run.by_function() == {"counted": 46}
+
+
+@pytest.mark.parametrize("target", BOTH, ids=lambda target: target.name)
+def test_a_trace_shows_a_branch_or_an_index(target, tmp_path):
+    traces = {"indexes": 2, "branches": 2, "masks": 1}
+    leaks = machine(target, tmp_path / "leaks.c", LEAKS, list(traces))
+    for name, count in traces.items():
+        assert len({leaks.call(name, bytes(8), secret).trace for secret in (2, 3)}) == count
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("target", [CORTEX_M4, RV32], ids=lambda target: target.name)
+def test_calls_the_sdk(target):
+    image, digest = link(target, ["sigmote_sha256"], sdk(target, "tiny")), bytearray(32)
+    Machine(image).call("sigmote_sha256", digest, b"abc", 3)
+    assert digest == hashlib.sha256(b"abc").digest()
+    sizes = subprocess.check_output(["arm-none-eabi-size", image.path], text=True).splitlines()[1]
+    text, data, zeroed = map(int, sizes.split()[:3])
+    assert (image.flash, image.static_ram) == (text + data, data + zeroed)
