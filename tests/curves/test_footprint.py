@@ -9,7 +9,7 @@ FLAGS = [
     "-Os",
     "-ffunction-sections",
     "-fdata-sections",
-    "-DSIGMOTE_CURVE_TABLE_KB=2",
+    "-DSIGMOTE_PROFILE=tiny",
 ]
 SIGNER = """
 #include <sigmote/ecdsa.h>
@@ -26,6 +26,7 @@ def signer(root, tmp_path_factory):
     folder, source = tmp_path_factory.mktemp("signer"), root / "sdk/src"
     (folder / "main.c").write_text(SIGNER)
     patterns = ["base/*.c", "crypto/key.c", "crypto/ec/*.c", "crypto/hash/sha256.c"]
+    patterns += ["crypto/*/arm/*.S"]
     files = [file for pattern in patterns for file in source.glob(pattern)]
     options = [
         f"-I{source}",

@@ -27,7 +27,7 @@ const sigmote_curve *sigmote_curve_on(const sigmote_curve *curve, sigmote_cpu cp
 
 sigmote_curve_id sigmote_curve_id_of(const sigmote_curve *curve);
 
-/* "portable" or "adx-avx2". */
+/* Such as "portable", "adx-avx2" or "arm-umaal". */
 const char *sigmote_curve_backend(const sigmote_curve *curve);
 
 /* A key held in RAM. It signs by RFC 6979 with SHA-256, in constant time, and is never pending.

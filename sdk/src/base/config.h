@@ -9,6 +9,14 @@
 #define SIGMOTE_X86_64 0
 #endif
 
+/* Thumb-2 with UMAAL and SEL: Cortex-M4, M7, M33 with its DSP extension, and 32-bit Cortex-A. */
+#if defined(__ARM_FEATURE_SIMD32) && __ARM_ARCH_ISA_THUMB == 2 && defined(__ARMEL__) && \
+    defined(__ARM_FEATURE_UNALIGNED) && defined(__ELF__) && !defined(SIGMOTE_PORTABLE)
+#define SIGMOTE_ARM 1
+#else
+#define SIGMOTE_ARM 0
+#endif
+
 /* SIGMOTE_PROFILE trades flash for speed: define it as tiny, balanced or fast. */
 #ifndef SIGMOTE_PROFILE
 #ifdef __SIZEOF_INT128__
@@ -25,6 +33,12 @@
 #define SIGMOTE_PROFILE_NUMBER(name) SIGMOTE_PROFILE_PASTE(name)
 #define SIGMOTE_TINY (SIGMOTE_PROFILE_NUMBER(SIGMOTE_PROFILE) == SIGMOTE_PROFILE_tiny)
 #define SIGMOTE_FAST (SIGMOTE_PROFILE_NUMBER(SIGMOTE_PROFILE) == SIGMOTE_PROFILE_fast)
+
+#if SIGMOTE_TINY
+#define SIGMOTE_TINY_OR(if_tiny, otherwise) if_tiny
+#else
+#define SIGMOTE_TINY_OR(if_tiny, otherwise) otherwise
+#endif
 
 #if SIGMOTE_PROFILE_NUMBER(SIGMOTE_PROFILE) == 0
 #error "SIGMOTE_PROFILE must be tiny, balanced or fast"

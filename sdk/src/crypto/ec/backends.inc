@@ -1,7 +1,26 @@
 /* A curve's back ends, and the choice between them. Each curve's file includes this once it has
  * defined `constants`, the portable `mul`, and LEAF, which names its tuned leaves. */
+#include "crypto/ec/arm/umaal.h"
 #include "crypto/ec/x86_64/adx.h"
 
+static const sigmote_curve *on(sigmote_cpu cpu);
+
+/* What every CPU of the target can run. */
+#if SIGMOTE_ARM
+static const sigmote_curve baseline = {
+    .constants = &constants,
+    .backend = "arm-umaal",
+    .on = on,
+    .mul = LEAF(mul_umaal),
+    .sqr = LEAF(sqr_umaal),
+    .add = LEAF(add_umaal),
+    .sub = LEAF(sub_umaal),
+    .add_affine = LEAF(add_affine_umaal),
+    .twice = LEAF(twice_umaal),
+    .lookup = sigmote_point_lookup_umaal,
+    .invert = sigmote_invert,
+};
+#else
 static void sqr(num *out, const num *a) {
     mul(out, a, a);
 }
@@ -14,9 +33,7 @@ static void sub(num *out, const num *a, const num *b) {
     sigmote_mod_sub(&constants.p, out, a, b);
 }
 
-static const sigmote_curve *on(sigmote_cpu cpu);
-
-static const sigmote_curve portable = {
+static const sigmote_curve baseline = {
     .constants = &constants,
     .backend = "portable",
     .on = on,
@@ -29,6 +46,7 @@ static const sigmote_curve portable = {
     .lookup = sigmote_point_lookup,
     .invert = sigmote_invert,
 };
+#endif
 
 #if SIGMOTE_EC_ADX
 static const sigmote_curve adx = {
@@ -53,5 +71,5 @@ static const sigmote_curve *on(sigmote_cpu cpu) {
     }
 #endif
     (void)cpu;
-    return &portable;
+    return &baseline;
 }

@@ -2,6 +2,7 @@
  * inversion", 2019. With delta starting at 1/2, 590 steps are enough for any 256-bit input
  * (Wuille's bound); we take 600. Signed numbers are assumed to shift arithmetically. */
 #include "crypto/ec/invert.h"
+#include "crypto/ec/arm/umaal.h"
 #include <sigmote/io.h>
 
 #define DIGIT_MASK (((limb)1 << DIVSTEPS) - 1)
@@ -14,6 +15,9 @@ static limb negate_if(limb value, limb mask) {
     return (value ^ mask) - mask;
 }
 
+#if SIGMOTE_ARM
+#define divsteps sigmote_divsteps_umaal
+#else
 /* One step: where g is odd, add f to it, or, if delta is positive too, take f from it and let the
  * old g be the new f. Then halve g. The rows (u, v) and (q, r) follow f and g; doubling the first
  * stands for halving the second. */
@@ -36,6 +40,7 @@ static void divsteps(inversion *state) {
     state->batch = (transition){(signed_limb)u, (signed_limb)v, (signed_limb)q, (signed_limb)r};
     state->delta = delta;
 }
+#endif
 
 static void to_digits(digits *out, const num *a) {
     for (size_t i = 0; i < DIGITS; i++) {
@@ -108,9 +113,14 @@ void sigmote_inversion_start(inversion *state, const invert_job *job) {
 
 void sigmote_inversion_apply(inversion *state) {
     const transition t = state->batch;
+#if SIGMOTE_ARM
+    sigmote_transform_fg_umaal(state);
+    sigmote_transform_de_umaal(state, multiple(state, t.u, t.v), multiple(state, t.q, t.r));
+#else
     transform(&state->f, &state->g, &t, NULL, 0, 0);
     transform(&state->d, &state->e, &t, &state->m, multiple(state, t.u, t.v),
               multiple(state, t.q, t.r));
+#endif
 }
 
 void sigmote_inversion_finish(inversion *state, const invert_job *job) {

@@ -3,6 +3,7 @@
 
 #include "crypto/ec/generated/p256.inc"
 
+#if !SIGMOTE_ARM
 #if SIGMOTE_LIMB_BITS == 32
 /* Montgomery's reduction without multiplying. As p ends in -1, the multiple of p that clears a limb
  * is that limb itself; the other terms of p then add it 3, 6 and 8 limbs up, and take it off 7 up.
@@ -29,6 +30,7 @@ static void mul(num *out, const num *a, const num *b) {
     sigmote_num_mul(product, a, b);
     reduce(out, product);
 }
+#endif
 
 #define LEAF(name) sigmote_p256_##name
 #include "crypto/ec/backends.inc"

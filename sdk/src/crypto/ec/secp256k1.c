@@ -3,6 +3,7 @@
 
 #include "crypto/ec/generated/secp256k1.inc"
 
+#if !SIGMOTE_ARM
 /* out = low + high * (2^32 + 977), which is what high * 2^256 comes to. `high` has `count` limbs.
  * Returns the part above 256 bits. */
 static inline uint64_t fold(num *out, const limb low[LIMBS], const limb *high, size_t count) {
@@ -30,6 +31,7 @@ static void mul(num *out, const num *a, const num *b) {
     above = fold(out, out->v, high, 64 / LIMB_BITS); /* Now the whole is below 2p. */
     sigmote_mod_reduce_once(&constants.p, out, out, (limb)above);
 }
+#endif
 
 #define LEAF(name) sigmote_secp256k1_##name
 #include "crypto/ec/backends.inc"

@@ -1,4 +1,5 @@
 #include "base/config.h"
+#include "crypto/hash/arm/arm.h"
 #include "crypto/hash/keccak.h"
 
 #define LANE uint64_t
@@ -14,6 +15,7 @@ const uint64_t sigmote_keccak_constants[24] = {
     0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008,
 };
 
+#if !SIGMOTE_ARM
 /* One copy of the round keeps the code small: the two states swap roles instead. */
 static void permute_portable(uint64_t lanes[25]) {
     uint64_t spare[25];
@@ -26,6 +28,7 @@ static void permute_portable(uint64_t lanes[25]) {
     }
     sigmote_wipe(spare, sizeof spare);
 }
+#endif
 
 #if SIGMOTE_X86_64
 __attribute__((target("bmi,bmi2"))) static void permute_bmi(uint64_t lanes[25]) {
@@ -50,5 +53,9 @@ void sigmote_keccak_f1600(sigmote_cpu cpu, uint64_t lanes[25]) {
     }
 #endif
     (void)cpu;
+#if SIGMOTE_ARM
+    sigmote_keccak_f1600_arm(lanes, sigmote_keccak_constants);
+#else
     permute_portable(lanes);
+#endif
 }

@@ -1,6 +1,7 @@
 #include "crypto/hash/sha256.h"
 #include "base/bytes.h"
 #include "base/config.h"
+#include "crypto/hash/arm/arm.h"
 #include "crypto/hash/sha2_round.h"
 #include "crypto/hash/x86_64/sha2_avx2.h"
 
@@ -25,6 +26,11 @@ const uint32_t sigmote_sha256_constants[64] = {
     0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2,
 };
 
+#if SIGMOTE_ARM
+static void compress(uint32_t state[8], const uint8_t *block) {
+    sigmote_sha256_compress_arm(state, block, sigmote_sha256_constants);
+}
+#else
 static void compress(uint32_t state[8], const uint8_t *block) {
     uint32_t w[16];
     uint32_t a = state[0], b = state[1], c = state[2], d = state[3];
@@ -45,6 +51,7 @@ static void compress(uint32_t state[8], const uint8_t *block) {
     state[4] += e, state[5] += f, state[6] += g, state[7] += h;
     sigmote_wipe(w, sizeof w);
 }
+#endif
 
 void sigmote_sha256_blocks(sigmote_cpu cpu, uint32_t state[8], const uint8_t *data, size_t count) {
 #if SIGMOTE_X86_64

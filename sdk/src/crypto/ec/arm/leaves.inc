@@ -1,0 +1,173 @@
+/* A curve's leaves. Its file defines LEAF(name), A_IS_ZERO and three macros, then includes this:
+ *
+ *   reduce         from what `product` leaves to a field element in r0-r7, and returns
+ *   take_p         r0-r7 less p, with the borrow in the carry flag
+ *   restore_p      r0-r7 plus p under the mask r8
+ *
+ * The inner functions keep a field element in r0-r7, and preserve no other register. */
+
+/* Reduces r0-r7 and the carry flag above them, which together are below 2p. */
+.macro reduce_once
+    mov r8, #0
+    adc r8, r8, #0
+    take_p
+    sbc r8, r8, #0
+    restore_p
+.endm
+
+local_function multiply /* [r0] times [r1] */
+    product
+    reduce
+
+/* Applies a chain of carries to r0-r7 and [r8]. */
+.macro chain first, next
+    ldm r8!, {r9-r12}
+    \first r0, r0, r9
+    \next r1, r1, r10
+    \next r2, r2, r11
+    \next r3, r3, r12
+    ldm r8, {r9-r12}
+    \next r4, r4, r9
+    \next r5, r5, r10
+    \next r6, r6, r11
+    \next r7, r7, r12
+.endm
+
+local_function subtract /* less [r8] */
+    chain subs, sbcs
+    sbc r8, r8, r8
+    restore_p
+    bx lr
+
+local_function increase /* plus [r8] */
+    chain adds, adcs
+    reduce_once
+    bx lr
+
+.macro store_and_return
+    ldr r8, [sp], #4
+    stm r8, {r0-r7}
+    pop {r4-r11, pc}
+.endm
+
+function LEAF(sqr_umaal)
+    mov r2, r1
+    b.w LEAF(mul_umaal)
+
+function LEAF(mul_umaal)
+    push {r0, r4-r11, lr}
+    mov r0, r2
+    bl multiply
+    store_and_return
+
+.macro linear_leaf name, inner
+function \name
+    push {r0, r4-r11, lr}
+    mov r8, r2
+    ldm r1, {r0-r7}
+    bl \inner
+    store_and_return
+.endm
+linear_leaf LEAF(add_umaal), increase
+linear_leaf LEAF(sub_umaal), subtract
+
+/* The formulas of point.c. An operand is one of three temporaries, or a coordinate of the first or
+ * the second point, whose addresses are above the temporaries. */
+.set T0, 0
+.set T1, 32
+.set T2, 64
+.set TEMPORARIES, 96
+.set X, 0x100
+.set Y, 0x120
+.set Z, 0x140
+.set QX, 0x200
+.set QY, 0x220
+
+.macro address register, operand
+    .if \operand < X
+    add \register, sp, #\operand
+    .else
+    ldr \register, [sp, #TEMPORARIES + 4 * (\operand / X - 1)]
+    .if \operand % X
+    add \register, \register, #\operand % X
+    .endif
+    .endif
+.endm
+
+.macro times a, b
+    address r0, \a
+    address r1, \b
+    bl multiply
+.endm
+
+.macro plus operand
+    address r8, \operand
+    bl increase
+.endm
+
+.macro minus operand
+    address r8, \operand
+    bl subtract
+.endm
+
+.macro take operand
+    address r0, \operand
+    ldm r0, {r0-r7}
+.endm
+
+.macro into operand
+    address r8, \operand
+    stm r8, {r0-r7}
+.endm
+
+.macro enter
+    push {r1, r2, r4-r11, lr}
+    sub sp, #TEMPORARIES
+.endm
+
+.macro leave
+    add sp, #TEMPORARIES + 8
+    pop {r4-r11, pc}
+.endm
+
+.set H, T0
+.set R, T1
+.set V, T2
+function LEAF(add_affine_umaal)
+    enter
+    times Z, Z;  into H
+    times H, Z;  into R
+    times H, QX; minus X; into H
+    times R, QY; minus Y; into R
+    times H, H;  into V
+    times Z, H;  into Z
+    times V, H;  into H /* Now its cube */
+    times V, X;  into V
+    times R, R;  minus H; minus V; minus V; into X
+    take V;      minus X; into V
+    times H, Y;  into H
+    times V, R;  minus H; into Y
+    leave
+
+.set S, T0
+.set T, T1
+.set SLOPE, T2
+function LEAF(twice_umaal)
+    enter
+#if A_IS_ZERO
+    times X, X
+#else
+    times Z, Z;  into T; plus X; into S
+    take X;      minus T; into T
+    times S, T
+#endif
+    into SLOPE;  plus SLOPE; plus SLOPE; into SLOPE
+    take Y;      plus Y; into S
+    times Z, S;  into Z
+    times S, Y;  into T; plus T; into S
+    times T, S;  into T /* 8 y^4 */
+    times S, X;  into S /* 4 x y^2 */
+    times SLOPE, SLOPE; minus S; minus S; into X
+    take S;      minus X; into S
+    times S, SLOPE; minus T; into Y
+    leave
