@@ -8,6 +8,7 @@
 #include "crypto/ec/nonce.h"
 #include "support/check.h"
 #include <sigmote/ecdsa.h>
+#include <sigmote/hardened.h>
 #include <sigmote/hmac.h>
 #include <sigmote/keccak.h>
 #include <valgrind/memcheck.h>
@@ -26,11 +27,13 @@ static void use_curve(const sigmote_curve *curve) {
     sigmote_software_key key;
     sigmote_signature signature;
     uint8_t shared[32];
+    const sigmote_entropy entropy = {NULL, read_secret};
     curve = sigmote_curve_on(curve, cpu);
-    CHECK_OK(sigmote_software_key_generate(&key, curve, &(sigmote_entropy){NULL, read_secret}));
+    CHECK_OK(sigmote_software_key_generate(&key, curve, &entropy));
     key.cpu = cpu;
     CHECK_OK(sigmote_sign_digest(&key.key, &signature, secret + 32));
     CHECK_OK(sigmote_sign_hedged(&key, &signature, secret + 32, secret + 64));
+    CHECK_OK(sigmote_sign_blinded(&key, &signature, secret + 32, &entropy));
     CHECK_OK(sigmote_ecdh(&key, shared, key.key.public_key, 65));
 }
 

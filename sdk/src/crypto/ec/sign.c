@@ -1,65 +1,16 @@
 /* The software provider: keys and signing. */
 #include "crypto/declassify.h"
-#include "crypto/ec/nonce.h"
-#include "crypto/ec/scalar.h"
-
-/* A candidate is out of range once in 2^32 at worst, so this many failures mean a fault. */
-enum { ATTEMPTS = 8 };
-
-/* Whether a secret is in range is public: one that is not is never used. */
-static bool load_secret(const sigmote_curve *curve, num *out, const uint8_t secret[32]) {
-    limb valid = sigmote_scalar_load(curve, out, secret);
-    DECLASSIFY(valid);
-    return valid != 0;
-}
-
-/* The part of a signature that needs neither key nor digest: finds r, and replaces k by 1/k.
- * Returns the recovery id. */
-static uint8_t use_nonce(const sigmote_curve *curve, num *r, num *k) {
-    jacobian product;
-    affine point;
-    sigmote_multiply_generator(curve, &product, k);
-    sigmote_field_store(curve, &product.z, &product.z);
-    const invert_job jobs[] = {{&curve->constants->p, &product.z}, {&curve->constants->n, k}};
-    curve->invert(jobs, 2);
-    sigmote_field_load(curve, &product.z, &product.z);
-    sigmote_point_scale(curve, &point, &product.x, &product.y, &product.z);
-    sigmote_wipe(&product, sizeof product);
-    return sigmote_scalar_from_point(curve, r, &point);
-}
-
-/* s = (z + r d) / k. Overwrites `d` and `k`. */
-static sigmote_status sign(const sigmote_curve *curve, sigmote_signature *out, num *d, num *k,
-                           const uint8_t digest[32]) {
-    const modulus *n = &curve->constants->n;
-    num r, s;
-    out->recovery_id = use_nonce(curve, &r, k);
-    sigmote_scalar_load_digest(curve, &s, digest);
-    sigmote_mod_mul(n, d, d, &r);
-    sigmote_mod_add(n, &s, &s, d);
-    sigmote_mod_mul(n, &s, &s, k);
-    out->recovery_id ^= sigmote_scalar_make_low(curve, &s);
-    sigmote_num_store(out->r, &r);
-    sigmote_num_store(out->s, &s);
-    limb unusable = sigmote_num_is_zero(&r) | sigmote_num_is_zero(&s);
-    DECLASSIFY(unusable);
-    return unusable ? SIGMOTE_ERR_RANGE : SIGMOTE_OK;
-}
+#include "crypto/ec/presign.h"
 
 sigmote_status sigmote_sign_with_nonce(const sigmote_software_key *key, sigmote_signature *out,
                                        const uint8_t digest[32], const uint8_t nonce[32]) {
-    num d, k;
-    sigmote_status status = SIGMOTE_ERR_KEY;
-    if (load_secret(key->curve, &d, key->secret)) {
-        status = load_secret(key->curve, &k, nonce) ? sign(key->curve, out, &d, &k, digest)
-                                                    : SIGMOTE_ERR_RANGE;
+    presignature prepared;
+    sigmote_status status = sigmote_presign(key, &prepared, nonce);
+    if (status == SIGMOTE_OK) {
+        return sigmote_presignature_finish(key->curve, out, &prepared, digest);
     }
-    sigmote_wipe(&d, sizeof d);
-    sigmote_wipe(&k, sizeof k);
-    if (status != SIGMOTE_OK) {
-        memset(out, 0, sizeof *out);
-    }
-    DECLASSIFY(*out);
+    sigmote_wipe(&prepared, sizeof prepared);
+    memset(out, 0, sizeof *out);
     return status;
 }
 
@@ -94,7 +45,7 @@ sigmote_status sigmote_software_key_init_sign_only(sigmote_software_key *key,
                                                    const sigmote_curve *curve,
                                                    const uint8_t secret[32]) {
     num d;
-    bool valid = load_secret(curve, &d, secret);
+    bool valid = sigmote_secret_load(curve, &d, secret);
     memset(key, 0, sizeof *key);
     if (valid) {
         key->key.curve = curve->constants->id;
@@ -123,27 +74,15 @@ sigmote_status sigmote_software_key_init(sigmote_software_key *key, const sigmot
     return SIGMOTE_OK;
 }
 
-/* A generator that has stopped gives one byte or one register's worth over and over. */
-static bool is_stuck(const uint8_t bytes[32]) {
-    limb changes = 0;
-    for (size_t i = 0; i < 16; i++) {
-        changes |= bytes[i] ^ bytes[i + 16];
-    }
-    limb stuck = mask_if_zero(changes);
-    DECLASSIFY(stuck);
-    return stuck != 0;
-}
-
 sigmote_status sigmote_software_key_generate(sigmote_software_key *key, const sigmote_curve *curve,
                                              const sigmote_entropy *entropy) {
     sigmote_status status = SIGMOTE_ERR_KEY;
     memset(key, 0, sizeof *key);
     for (int i = 0; i < ATTEMPTS && status == SIGMOTE_ERR_KEY; i++) {
         uint8_t candidate[32];
-        status = entropy->read(entropy->context, candidate, sizeof candidate);
+        status = sigmote_secret_draw(entropy, candidate);
         if (status == SIGMOTE_OK) {
-            status = is_stuck(candidate) ? SIGMOTE_ERR_ENTROPY
-                                         : sigmote_software_key_init(key, curve, candidate);
+            status = sigmote_software_key_init(key, curve, candidate);
         }
         sigmote_wipe(candidate, sizeof candidate);
     }
