@@ -16,7 +16,7 @@ pytestmark = pytest.mark.system
 ENTRIES = ["field", "inverses", "points", "lookup", "sigmote_curve_backend"]
 ENTRIES += [f"sigmote_{name}" for name in ("secp256k1", "p256", "sha256", "keccak256")]
 BUILDS = [("cortex-m4", "tiny"), ("cortex-m4", "balanced"), ("cortex-m33", "balanced")]
-BUILDS += [("cortex-a9", "balanced")]
+BUILDS += [("cortex-a9", "balanced"), ("rv32", "tiny"), ("rv32", "balanced")]
 
 
 def build(target, profile, *flags):
@@ -57,7 +57,8 @@ def backend(machine):
 
 
 def test_the_back_ends_differ(tuned, portable):
-    assert (backend(tuned), backend(portable)) == (b"arm-umaal", b"portable")
+    name = b"rv32im" if tuned.image.target.name == "rv32" else b"arm-umaal"
+    assert (backend(tuned), backend(portable)) == (name, b"portable")
 
 
 def test_field(tuned, curve, leaf):  # noqa: F811

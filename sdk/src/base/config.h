@@ -17,6 +17,14 @@
 #define SIGMOTE_ARM 0
 #endif
 
+/* RV32I with multiplication and all 32 registers, as in the ESP32-C3. */
+#if defined(__riscv_mul) && __riscv_xlen == 32 && !defined(__riscv_32e) && \
+    __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && defined(__ELF__) && !defined(SIGMOTE_PORTABLE)
+#define SIGMOTE_RV32 1
+#else
+#define SIGMOTE_RV32 0
+#endif
+
 /* SIGMOTE_PROFILE trades flash for speed: define it as tiny, balanced or fast. */
 #ifndef SIGMOTE_PROFILE
 #ifdef __SIZEOF_INT128__

@@ -1,6 +1,7 @@
 /* A curve's back ends, and the choice between them. Each curve's file includes this once it has
  * defined `constants`, the portable `mul`, and LEAF, which names its tuned leaves. */
 #include "crypto/ec/arm/umaal.h"
+#include "crypto/ec/rv32/rv32.h"
 #include "crypto/ec/x86_64/adx.h"
 
 static const sigmote_curve *on(sigmote_cpu cpu);
@@ -18,6 +19,20 @@ static const sigmote_curve baseline = {
     .add_affine = LEAF(add_affine_umaal),
     .twice = LEAF(twice_umaal),
     .lookup = sigmote_point_lookup_umaal,
+    .invert = sigmote_invert,
+};
+#elif SIGMOTE_RV32
+static const sigmote_curve baseline = {
+    .constants = &constants,
+    .backend = "rv32im",
+    .on = on,
+    .mul = LEAF(mul_rv32),
+    .sqr = LEAF(sqr_rv32),
+    .add = LEAF(add_rv32),
+    .sub = LEAF(sub_rv32),
+    .add_affine = sigmote_point_add_affine,
+    .twice = sigmote_point_double,
+    .lookup = sigmote_point_lookup_rv32,
     .invert = sigmote_invert,
 };
 #else

@@ -3,6 +3,7 @@
  * (Wuille's bound); we take 600. Signed numbers are assumed to shift arithmetically. */
 #include "crypto/ec/invert.h"
 #include "crypto/ec/arm/umaal.h"
+#include "crypto/ec/rv32/rv32.h"
 #include <sigmote/io.h>
 
 #define DIGIT_MASK (((limb)1 << DIVSTEPS) - 1)
@@ -17,6 +18,10 @@ static limb negate_if(limb value, limb mask) {
 
 #if SIGMOTE_ARM
 #define divsteps sigmote_divsteps_umaal
+#elif SIGMOTE_RV32
+static void divsteps(inversion *state) {
+    state->delta = sigmote_divsteps_rv32(&state->batch, state->delta, state->f.v[0], state->g.v[0]);
+}
 #else
 /* One step: where g is odd, add f to it, or, if delta is positive too, take f from it and let the
  * old g be the new f. Then halve g. The rows (u, v) and (q, r) follow f and g; doubling the first

@@ -15,7 +15,7 @@ const uint64_t sigmote_keccak_constants[24] = {
     0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008,
 };
 
-#if !SIGMOTE_ARM
+#if !SIGMOTE_ARM && !SIGMOTE_RV32
 /* One copy of the round keeps the code small: the two states swap roles instead. */
 static void permute_portable(uint64_t lanes[25]) {
     uint64_t spare[25];
@@ -55,6 +55,8 @@ void sigmote_keccak_f1600(sigmote_cpu cpu, uint64_t lanes[25]) {
     (void)cpu;
 #if SIGMOTE_ARM
     sigmote_keccak_f1600_arm(lanes, sigmote_keccak_constants);
+#elif SIGMOTE_RV32
+    sigmote_keccak_f1600_rv32(lanes);
 #else
     permute_portable(lanes);
 #endif

@@ -30,6 +30,8 @@ const uint32_t sigmote_sha256_constants[64] = {
 static void compress(uint32_t state[8], const uint8_t *block) {
     sigmote_sha256_compress_arm(state, block, sigmote_sha256_constants);
 }
+#elif SIGMOTE_RV32 && !SIGMOTE_TINY
+#define compress sigmote_sha256_compress_rv32
 #else
 static void compress(uint32_t state[8], const uint8_t *block) {
     uint32_t w[16];

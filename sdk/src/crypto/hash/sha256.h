@@ -10,6 +10,8 @@ extern const uint32_t sigmote_sha256_constants[64];
 /* Compresses `count` blocks of 64 bytes into `state`, on the best back end that `cpu` allows. */
 void sigmote_sha256_blocks(sigmote_cpu cpu, uint32_t state[8], const uint8_t *data, size_t count);
 
+void sigmote_sha256_compress_rv32(uint32_t state[8], const uint8_t *block);
+
 /* These need the SHA extensions. The second hashes a whole message. */
 void sigmote_sha256_blocks_shani(uint32_t state[8], const uint8_t *data, size_t count);
 void sigmote_sha256_shani(uint8_t out[32], const uint8_t *data, size_t size);
