@@ -24,7 +24,11 @@ def _show(result: Result, as_json: bool) -> None:
         output.print_json({**result.summary, "machine": machine(), "rows": rows})
         return
     for key, value in result.summary.items():
-        output.say(f"{key}: {value}")
+        if value and isinstance(value, list) and isinstance(value[0], dict):
+            output.say(f"{key}:")
+            output.table(list(value[0]), (entry.values() for entry in value))
+        else:
+            output.say(f"{key}: {value}")
     output.table(
         ("name", "unit", "ours", "peer", "speedup", "peer name"),
         (

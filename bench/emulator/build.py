@@ -45,7 +45,7 @@ def _is_current(output: Path) -> bool:
     try:
         inputs = output.with_suffix(".d").read_text().replace("\\\n", " ").split()[1:]
         return all(Path(name).stat().st_mtime_ns < output.stat().st_mtime_ns for name in inputs)
-    except FileNotFoundError:
+    except FileNotFoundError:  # Plain assembly has no such list, and is quick.
         return False
 
 

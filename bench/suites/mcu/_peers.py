@@ -1,0 +1,91 @@
+"""The other signers. Each is built in several ways, and its fastest stands."""
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+
+import peers
+from emulator import CORTEX_M4, Target, compile_files
+from suites.mcu._measure import PROGRAMS, Figures, measure
+
+_LEVELS = ("-Os", "-O2", "-O3")
+_COMBS = {2: (2, 5), 22: (11, 6)}  # By table size: blocks and teeth
+_MBEDTLS_CURVES = {"secp256k1": "SECP256K1", "p256": "SECP256R1"}
+_MBEDTLS_FILES = (
+    *("bignum", "bignum_core", "constant_time", "ecdsa", "ecp", "ecp_curves"),
+    *("hmac_drbg", "md", "platform_util", "sha256"),
+)
+
+
+def _best(builds: Iterable[Figures]) -> Figures:
+    return min(builds, key=lambda figures: figures.cost)
+
+
+@cache
+def libsecp256k1(target: Target, table_kb: int = 22) -> Figures:
+    source, (blocks, teeth) = peers.secp256k1_source(), _COMBS[table_kb]
+    files = [source / f"src/{name}.c" for name in ("secp256k1", "precomputed_ecmult_gen")]
+    flags = [f"-I{source / 'include'}", f"-DCOMB_BLOCKS={blocks}", f"-DCOMB_TEETH={teeth}", "-w"]
+    flags += ["-DENABLE_MODULE_RECOVERY", "-DUSE_EXTERNAL_DEFAULT_CALLBACKS"]
+    name = f"libsecp256k1 0.8.0, {table_kb} KB table"
+    if target == CORTEX_M4:
+        files.append(source / "src/asm/field_10x26_arm.s")
+        flags.append("-DUSE_EXTERNAL_ASM")
+        name += ", assembly"
+
+    def build(level: str) -> Figures:
+        sources = [*files, PROGRAMS / "libsecp256k1.c"]
+        objects = compile_files(target.compiler, sources, [level, *flags])
+        return measure(f"{name}, {level}", target, objects, "secp256k1_sign")
+
+    return _best(map(build, _LEVELS))
+
+
+@cache
+def emill() -> Figures:
+    """Its table is indexed by the secret, as it is by default; the FPU holds its spilled values."""
+    source = peers.crate("p256-cortex-m4-sys", "0.1.0") / "P256-Cortex-M4"
+    files = [source / "p256-cortex-m4.c", source / "p256-cortex-m4-asm-gcc.S", PROGRAMS / "emill.c"]
+    unused = ["verify", "keygen", "ecdh", "raw_scalarmult_generic", "raw_scalarmult_base"]
+    unused += [f"to_octet_string_{form}" for form in ("uncompressed", "compressed", "hybrid")]
+    unused += ["decompress_point", "decode_point"]
+    flags = [f"-I{source}", *(f"-Dinclude_p256_{part}=0" for part in unused)]
+
+    def build(level: str, abi: str) -> Figures:
+        options = (*CORTEX_M4.compiler.flags, f"-mfloat-abi={abi}")
+        target = replace(CORTEX_M4, compiler=replace(CORTEX_M4.compiler, flags=options))
+        objects = compile_files(target.compiler, files, [level, *flags])
+        name = f"Emill's P-256, {level}{', FPU' if abi == 'hard' else ''}"
+        return measure(name, target, objects, "p256_sign_with_nonce")
+
+    return _best(itertools.starmap(build, itertools.product(_LEVELS, ("soft", "hard"))))
+
+
+@cache
+def micro_ecc(target: Target) -> Figures:
+    source = peers.crate("micro-ecc-sys", "0.3.2") / "micro-ecc"
+    unused = ("secp160r1", "secp192r1", "secp224r1", "secp256r1")
+    flags = [f"-I{source}", *(f"-DuECC_SUPPORTS_{curve}=0" for curve in unused), "-w"]
+    flags += ["-DuECC_OPTIMIZATION_LEVEL=3", "-DuECC_SQUARE_FUNC=1", "-fomit-frame-pointer"]
+
+    def build(level: str) -> Figures:
+        objects = compile_files(target.compiler, [PROGRAMS / "micro_ecc.c"], [level, *flags])
+        return measure(f"micro-ecc, {level}", target, objects, "secp256k1_sign_with_nonce")
+
+    return _best(map(build, _LEVELS))
+
+
+@cache
+def mbedtls(target: Target, curve: str) -> Figures:
+    source = peers.crate("mbedtls-rs-sys", "0.3.1") / "mbedtls"
+    files = [*(source / f"library/{name}.c" for name in _MBEDTLS_FILES), PROGRAMS / "mbedtls.c"]
+    group = f"MBEDTLS_ECP_DP_{_MBEDTLS_CURVES[curve]}"
+    flags = [f"-I{source / 'include'}", f"-I{PROGRAMS}", f"-D{group}_ENABLED", f"-DCURVE={group}"]
+    flags += ["-DMBEDTLS_CONFIG_FILE=<mbedtls_signer_config.h>", f"-DOPEN={curve}_open"]
+
+    def build(level: str) -> Figures:
+        objects = compile_files(target.compiler, files, [level, *flags])
+        return measure(f"Mbed TLS 3.6.5, {level}", target, objects, f"{curve}_sign")
+
+    return _best(map(build, _LEVELS))

@@ -1,0 +1,35 @@
+/* The linter runs without the peer's headers, of which this is one. */
+#if __has_include(<secp256k1_silentpayments.h>)
+#include <secp256k1_preallocated.h>
+#include <secp256k1_recovery.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef struct signer {
+    secp256k1_context *context;
+    uint8_t secret[32];
+    _Alignas(16) uint8_t memory[512];
+} signer;
+
+/* In place of the library's own, which would link stdio. */
+void secp256k1_default_illegal_callback_fn(const char *message, void *data) {
+    __builtin_trap();
+}
+
+void secp256k1_default_error_callback_fn(const char *message, void *data) {
+    __builtin_trap();
+}
+
+void secp256k1_open(signer *key, const uint8_t secret[32]) {
+    key->context = secp256k1_context_preallocated_create(key->memory, SECP256K1_CONTEXT_NONE);
+    memcpy(key->secret, secret, 32);
+}
+
+void sign(signer *key, uint8_t out[65], const uint8_t digest[32]) {
+    secp256k1_ecdsa_recoverable_signature signature;
+    int id;
+    secp256k1_ecdsa_sign_recoverable(key->context, &signature, digest, key->secret, NULL, NULL);
+    secp256k1_ecdsa_recoverable_signature_serialize_compact(key->context, out, &id, &signature);
+    out[64] = (uint8_t)id;
+}
+#endif
