@@ -10,9 +10,10 @@
 #include "crypto/ec/invert.h"
 #include <sigmote/ecdsa.h>
 
-/* Each curve's table of multiples of the generator: 2, 21 or 85 KiB. */
+/* Each curve's table of multiples of the generator: 2, 13, 21 or 85 KiB. With UMAAL an addition is
+ * so cheap beside a scan that 13 is as fast as 21. */
 #ifndef SIGMOTE_CURVE_TABLE_KB
-#define SIGMOTE_CURVE_TABLE_KB (SIGMOTE_TINY ? 2 : SIGMOTE_FAST ? 85 : 21)
+#define SIGMOTE_CURVE_TABLE_KB (SIGMOTE_TINY ? 2 : SIGMOTE_FAST ? 85 : SIGMOTE_ARM ? 13 : 21)
 #endif
 
 /* With caches, an entry should fill one line. */

@@ -21,9 +21,7 @@ void sigmote_mod_montgomery(const modulus *m, num *out, limb product[2 * LIMBS])
         limb factor = product[i] * m->inverse; /* This multiple of m clears limb i. */
         limb carry = 0;
         for (size_t j = 0; j < LIMBS; j++) {
-            wide sum = (wide)factor * m->value.v[j] + product[i + j] + carry;
-            product[i + j] = (limb)sum;
-            carry = (limb)(sum >> LIMB_BITS);
+            product[i + j] = multiply_add(factor, m->value.v[j], product[i + j], &carry);
         }
         wide sum = (wide)product[i + LIMBS] + carry + top;
         product[i + LIMBS] = (limb)sum;

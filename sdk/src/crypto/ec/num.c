@@ -49,11 +49,9 @@ void sigmote_num_halve(num *out, const num *a, limb top_bit) {
 void sigmote_num_mul(limb product[2 * LIMBS], const num *a, const num *b) {
     memset(product, 0, sizeof(num));
     for (size_t i = 0; i < LIMBS; i++) {
-        limb carry = 0;
+        limb factor = a->v[i], carry = 0;
         for (size_t j = 0; j < LIMBS; j++) {
-            wide sum = (wide)a->v[i] * b->v[j] + product[i + j] + carry;
-            product[i + j] = (limb)sum;
-            carry = (limb)(sum >> LIMB_BITS);
+            product[i + j] = multiply_add(factor, b->v[j], product[i + j], &carry);
         }
         product[i + LIMBS] = carry;
     }

@@ -3,6 +3,7 @@
 #define SIGMOTE_CRYPTO_EC_NUM_H
 
 #include "base/bytes.h"
+#include "base/config.h"
 #include <stdbool.h>
 
 /* Tests set 32 on a 64-bit host, to run the code that a microcontroller runs. */
@@ -54,6 +55,18 @@ static inline limb mask_of(limb bit) {
 
 static inline limb mask_if_zero(limb value) {
     return mask_of((~value & (value - 1)) >> (LIMB_BITS - 1));
+}
+
+/* Returns the low limb of a b + c + *carry, which cannot overflow, and leaves the high one. */
+static inline limb multiply_add(limb a, limb b, limb c, limb *carry) {
+#if SIGMOTE_ARM
+    __asm__("umaal %0, %1, %2, %3" : "+r"(c), "+r"(*carry) : "r"(a), "r"(b));
+    return c;
+#else
+    wide sum = (wide)a * b + c + *carry;
+    *carry = (limb)(sum >> LIMB_BITS);
+    return (limb)sum;
+#endif
 }
 
 static inline limb num_bit(const num *a, unsigned index) {

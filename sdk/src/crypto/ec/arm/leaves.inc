@@ -17,7 +17,14 @@
 
 local_function multiply /* [r0] times [r1] */
     product
+.Lreduce:
     reduce
+
+    .type square, %function
+    .thumb_func
+square: /* Of [r0]. It shares the reduction, and so the section. */
+    square_product
+    b .Lreduce
 
 /* Applies a chain of carries to r0-r7 and [r8]. */
 .macro chain first, next
@@ -51,8 +58,10 @@ local_function increase /* plus [r8] */
 .endm
 
 function LEAF(sqr_umaal)
-    mov r2, r1
-    b.w LEAF(mul_umaal)
+    push {r0, r4-r11, lr}
+    mov r0, r1
+    bl square
+    store_and_return
 
 function LEAF(mul_umaal)
     push {r0, r4-r11, lr}
@@ -96,8 +105,12 @@ linear_leaf LEAF(sub_umaal), subtract
 
 .macro times a, b
     address r0, \a
+    .if \a == \b
+    bl square
+    .else
     address r1, \b
     bl multiply
+    .endif
 .endm
 
 .macro plus operand

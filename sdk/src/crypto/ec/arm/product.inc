@@ -74,3 +74,58 @@
     ldr r8, [sp, #44]
     row lr, r8, r4, r5, r6, r7
 .endm
+
+/* The six products of two different limbs of r9-r12, added to r2-r4 and carried into r5-r8. */
+.macro triangle
+    movs r5, #0
+    movs r6, #0
+    movs r7, #0
+    mov r8, #0
+    umaal r2, r5, r9, r10
+    umaal r3, r5, r9, r11
+    umaal r4, r5, r9, r12
+    umaal r4, r6, r10, r11
+    umaal r5, r6, r10, r12
+    umaal r6, r7, r11, r12
+.endm
+
+/* Doubles two limbs, with the carry flag, and adds a limb's square, with lr as its carry. */
+.macro diagonal low, high, limb, zero
+    adcs \low, \low, \low
+    umaal \low, lr, \limb, \limb
+    adcs \high, \high, \high
+    umaal \high, lr, \zero, \zero
+.endm
+
+/* [r0] squared, left as `product` leaves it. Nothing between the doublings changes the carry. */
+.macro square_product
+    push {r1, lr}
+    sub sp, #48
+    ldm r0!, {r9-r12}
+    movs r2, #0
+    movs r3, #0
+    movs r4, #0
+    triangle
+    umull r1, lr, r9, r9
+    adds r2, r2, r2
+    umaal r2, lr, r8, r8
+    diagonal r3, r4, r10, r8
+    spill 0, r1, r2, r3, r4
+    str lr, [sp, #32]
+
+    block r5, r6, r7, r8, r1, r2, r3, r4
+    ldr lr, [sp, #32]
+    mov r9, #0
+    diagonal r5, r6, r11, r9
+    diagonal r7, r8, r12, r9
+    spill 16, r5, r6, r7, r8
+
+    ldmdb r0, {r9-r12}
+    triangle
+    diagonal r1, r2, r9, r8
+    diagonal r3, r4, r10, r8
+    diagonal r5, r6, r11, r8
+    adcs r7, r7, r7
+    umaal r7, lr, r12, r12
+    adc r8, r8, lr
+.endm
