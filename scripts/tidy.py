@@ -17,6 +17,9 @@ PASSED = Path("build/tidy")
 # For files outside that build: fuzz targets and benchmarks.
 DEFAULT_FLAGS = ["-Isdk/include", "-Isdk/src", "-Isdk/tests", "-Ibench"]
 DEFAULT_FLAGS += [f"-I{folder}" for folder in Path("sdk/providers").glob("*/include")]
+# And the firmware, against Debian's lwIP.
+DEFAULT_FLAGS += ["-Ifirmware", "-Isdk/ports/lwip/include", "-isystem/usr/include/lwip"]
+DEFAULT_FLAGS += ["-Isdk/ports/posix/include"]
 
 
 def flags_by_file() -> dict[Path, list[str]]:

@@ -1,0 +1,11 @@
+# Debian's lwIP runs in a thread of its own, with core locking, as the ESP32's does.
+find_path(SIGMOTE_LWIP_INCLUDE lwip/tcpip.h PATH_SUFFIXES lwip)
+find_library(SIGMOTE_LWIP_LIBRARY lwip)
+if(SIGMOTE_LWIP_INCLUDE AND SIGMOTE_LWIP_LIBRARY)
+  add_executable(test_lwip test_lwip.c ../../ports/lwip/tcp.c)
+  target_include_directories(test_lwip PRIVATE ../../ports/lwip/include)
+  target_include_directories(test_lwip SYSTEM PRIVATE ${SIGMOTE_LWIP_INCLUDE})
+  target_link_libraries(test_lwip PRIVATE sigmote_check ${SIGMOTE_LWIP_LIBRARY})
+  add_test(NAME test_lwip COMMAND test_lwip)
+  set_tests_properties(test_lwip PROPERTIES TIMEOUT 120)
+endif()

@@ -1,0 +1,47 @@
+#include "support/ram_flash.h"
+#include "support/seeded_entropy.h"
+#include <sigmote/ecdsa.h>
+#include <sigmote/eth_device.h>
+
+static uint64_t ticks_ms(void *context) {
+    (void)context;
+    return 0;
+}
+
+int main(void) {
+    static const char *const channels[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i"};
+    static sigmote_eth_device device;
+    static sigmote_value values[18];
+    uint64_t seed = 1;
+    sigmote_entropy entropy = {&seed, read_seeded};
+    sigmote_endpoint node = {0};
+    sigmote_software_key key;
+    ram_flash ram;
+    ram_flash_init(&ram, 4096, 8);
+    CHECK_OK(sigmote_software_key_generate(&key, sigmote_secp256k1(), &entropy));
+    CHECK_OK(sigmote_url_parse(&node.url, "http://node"));
+    sigmote_eth_device_config config = {.flash = &ram.flash,
+                                        .clock = &(sigmote_clock){.ticks_ms = ticks_ms},
+                                        .entropy = &entropy,
+                                        .node = &node,
+                                        .key = &key.key,
+                                        .chain_id = 1,
+                                        .contract = "",
+                                        .channels = channels,
+                                        .channel_count = 9};
+
+    /* Bad settings leave the flash alone. */
+    CHECK_STATUS(sigmote_eth_device_start(&device, &config), SIGMOTE_ERR_LIMIT);
+    config.client = (sigmote_client_config){.values = values, .value_count = 18};
+    CHECK(sigmote_eth_device_start(&device, &config) != SIGMOTE_OK);
+    CHECK_STATUS(sigmote_outbox_open(&device.outbox, &ram.flash), SIGMOTE_ERR_NOT_FOUND);
+
+    config.contract = "0x0000000000000000000000000000000000000001";
+    for (uint64_t boot = 0; boot < 3; boot++) {
+        memset(&device, 0xa5, sizeof device);
+        CHECK_OK(sigmote_eth_device_start(&device, &config));
+        CHECK(sigmote_outbox_next(&device.outbox) == boot);
+        CHECK_OK(sigmote_outbox_append(&device.outbox, &(sigmote_row){.values = values}));
+    }
+    ram_flash_free(&ram);
+}
