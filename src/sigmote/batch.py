@@ -141,7 +141,7 @@ def row_from_native(row: CData, names: Sequence[str]) -> Row:
     return Row(row.time_ns if row.has_time else None, values, attachment)
 
 
-def _native_value(value: Decimal | None) -> tuple[int, int, bool]:
+def native_value(value: Decimal | None) -> tuple[int, int, bool]:
     if value is None:
         return 0, 0, True
     exponent = value.as_tuple().exponent
@@ -158,7 +158,7 @@ class NativeRow:
     def __init__(self, row: Row) -> None:
         if row.time_ns is not None and row.time_ns not in TIMES_NS:
             raise InputError("the row's time is outside the years 1678 to 2261; check its unit")
-        self._values = ffi.new("sigmote_value[]", [_native_value(v) for v in row.values.values()])
+        self._values = ffi.new("sigmote_value[]", [native_value(v) for v in row.values.values()])
         self._attachment = ffi.from_buffer("uint8_t[]", row.attachment)
         time = (row.time_ns is not None, row.time_ns or 0)
         self.pointer: CData = ffi.new(

@@ -18,13 +18,16 @@ from sigmote.cli import connection, device, output, verdict
 from sigmote.cli.readings import open_readings, with_reading_flags
 from sigmote.demo import Demo, Result
 from sigmote.errors import InputError
+from sigmote.firmware import boards, files
+from sigmote.firmware.machine import Machine
 from sigmote.keystore import Key
 from sigmote.ledgers import Settings, local
-from sigmote.readings import Options, sample
+from sigmote.readings import Options, Readings, sample
 
 app = typer.Typer()
 
 _NODES = ", ".join(node for nodes in chains.NODES.values() for node in nodes)
+_FIRMWARE_LEDGERS = ("ethereum", "quorum")
 
 
 @app.command()
@@ -41,6 +44,14 @@ def demo(
     rows_per_tx: Annotated[
         int | None,
         typer.Option(min=1, max=2**32 - 1, metavar="N", help="At most this many a transaction."),
+    ] = None,
+    target: Annotated[
+        str | None,
+        typer.Option(help=f"Send from firmware under QEMU: {', '.join(boards.BOARDS)}."),
+    ] = None,
+    resets: Annotated[
+        int | None,
+        typer.Option(min=0, max=1000, metavar="N", help="Cut the target's power N times; else 1."),
     ] = None,
     fund: device.Fund = None,
     html: verdict.Html = None,
@@ -62,6 +73,7 @@ def demo(
         rows = stack.enter_context(open_readings(_input(file, folder), reading))
         name = file or "a synthetic sample"
         say(f"Read {rows.count:,} rows of {', '.join(rows.channels)} from {name}.")
+        machine = _machine(target, resets, settings, node, rows)
         if settings.rpc:
             if node:
                 raise InputError("--node starts a chain and --rpc names one; choose one of them")
@@ -78,14 +90,19 @@ def demo(
         run = Demo(ledger, say)
         settings = run.set_up(admin, key, device.funds(ledger, admin, fund))
         with output.progress("Sending", rows.count) as advance:
-            seconds = run.send(key, rows, folder, rows_per_tx, advance)
+            if machine:
+                seconds = machine.send(settings, key, rows, folder, rows_per_tx, advance)
+            else:
+                seconds = run.send(key, rows, folder, rows_per_tx, advance)
         say(f"Stored, signed and delivered them with the C client in {seconds:.2f} s.")
+        if machine:
+            say(machine.summary())
         with output.progress("Auditing"):
             result = run.prove(rows, seconds, wishes)
         if page:
             page.writelines(report.page(result.audit, settings, wishes, name))
     if as_json:
-        output.print_json(result.to_json())
+        output.print_json(result.to_json() | (machine.to_json() if machine else {}))
     else:
         say(_cost(result))
         verdict.conclude(result.audit, say)
@@ -104,6 +121,24 @@ def _as_typed(context: typer.Context, settings: Settings) -> Settings:
         and not connection.given(context, flags.get(each.name, each.name))
     }
     return replace(settings, **blank)
+
+
+def _machine(
+    target: str | None, resets: int | None, settings: Settings, node: str | None, rows: Readings
+) -> Machine | None:
+    if target is None:
+        if resets is not None:
+            raise InputError("--resets cuts the power of firmware; give --target too")
+        return None
+    board = boards.find(target)
+    nodes = [name for ledger in _FIRMWARE_LEDGERS for name in chains.NODES[ledger]]
+    if settings.rpc or settings.ledger not in _FIRMWARE_LEDGERS or node not in (None, *nodes):
+        raise InputError(
+            "the firmware reaches only an Ethereum node that the demo starts; leave out --rpc and "
+            f"--ledger, and choose --node from {', '.join(nodes)}"
+        )
+    files.channel_names(rows.channels)
+    return Machine(board, 1 if resets is None else resets)
 
 
 def _input(file: str | None, folder: Path) -> Path:

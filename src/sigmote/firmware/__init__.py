@@ -1,0 +1,1 @@
+"""The SDK as firmware on emulated microcontrollers. See docs/firmware.md."""
