@@ -1,0 +1,42 @@
+"""Flash and RAM of the whole client on a Cortex-M4: `python bench/budget.py [PROFILE]`."""
+
+import sys
+from dataclasses import dataclass
+
+import stack_bound
+from harness import ROOT
+from sigmote import toolchain
+from sigmote.firmware import boards, build
+
+
+@dataclass(frozen=True)
+class Budget:
+    flash: int
+    static_ram: int
+    deepest: list[stack_bound.Function]
+    symbols: list[str]
+
+    @property
+    def stack(self) -> int:
+        return stack_bound.depth(self.deepest)
+
+
+def measure(profile: str = "tiny") -> Budget:
+    folder = ROOT / f"build/budget-{profile}"
+    options = [f"-DSIGMOTE_PROFILE={profile}", "-DDUMP_TYPES=ON"]
+    elf = build.compile_target(boards.find("cortex-m4"), folder, "budget", *options)
+    lines = toolchain.run(["arm-none-eabi-size", "-A", elf]).splitlines()
+    size = {line.split()[0]: int(line.split()[1]) for line in lines if line.startswith(".")}
+    return Budget(
+        flash=sum(size.get(name, 0) for name in (".text", ".rodata", ".ARM.exidx", ".data")),
+        static_ram=size.get(".data", 0) + size[".bss"],
+        deepest=stack_bound.deepest(elf, folder.rglob("*.optimized"), "start"),
+        symbols=toolchain.run(["arm-none-eabi-nm", "--just-symbols", elf]).split(),
+    )
+
+
+if __name__ == "__main__":
+    budget = measure(*sys.argv[1:])
+    print(f"flash {budget.flash}, static RAM {budget.static_ram}, stack at most {budget.stack}:")
+    for function in budget.deepest:
+        print(f"{function.frame:6} {function.name}")

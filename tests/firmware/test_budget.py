@@ -1,0 +1,50 @@
+"""The whole client, with outbox and HTTP, on a Cortex-M4."""
+
+import pytest
+
+import budget
+import stack_bound
+from sigmote.toolchain import run
+
+PROGRAM = """
+typedef struct sink { void (*write)(struct sink *, int); struct sink *next; } sink;
+#define FRAME(size) volatile char frame[size]; frame[0] = 0
+__attribute__((noipa)) void emit(sink *to, int byte) { FRAME(100); to->write(to, byte); FRAME_END }
+void wrapper(sink *self, int byte) { FRAME(200); emit(self->next, byte); FRAME_END }
+void last(sink *self, int byte) { FRAME(400); }
+void unrelated(int byte) { FRAME(3000); }
+void (*volatile other)(int);
+void start(void) {
+    static sink inner = {last}, outer = {wrapper, &inner};
+    other = unrelated;
+    emit(&outer, 1);
+}
+""".replace("FRAME_END", "frame[0] = 1;")
+
+
+@pytest.fixture(scope="module")
+def client():
+    return budget.measure("tiny")
+
+
+@pytest.mark.system
+def test_it_fits_48_kb_of_flash_and_8_kb_of_ram(client):
+    assert {"sigmote_outbox_open", "sigmote_http_poll", "sigmote_eth_tx_sign"} < {*client.symbols}
+    assert client.flash <= 48 * 1024
+    assert client.static_ram + client.stack <= 8 * 1024
+
+
+@pytest.mark.system
+def test_no_heap_is_linked(client):
+    assert [name for name in client.symbols if "alloc" in name or "sbrk" in name] == []
+
+
+def test_the_bound_follows_callbacks_and_agrees_with_the_compilers_frames(tmp_path):
+    (tmp_path / "a.c").write_text(PROGRAM)
+    flags = ["-mcpu=cortex-m4", "-Os", "-fdump-tree-optimized", "-fstack-usage", "-nostdlib"]
+    run(["arm-none-eabi-gcc", *flags, "-Wl,-e,start,-N", "a.c", "-o", "a.elf"], cwd=tmp_path)
+    chain = stack_bound.deepest(tmp_path / "a.elf", tmp_path.glob("*.optimized"), "start")
+    assert [each.name for each in chain] == ["start", "emit", "wrapper", "emit", "last"]
+    usage = [line.split("\t") for line in next(tmp_path.glob("*.su")).read_text().splitlines()]
+    frames = {place.rpartition(":")[2]: int(size) for place, size, _ in usage}
+    assert stack_bound.depth(chain) == sum(frames[each.name] for each in chain) > 800
