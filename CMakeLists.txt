@@ -1,4 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
+if(ESP_PLATFORM)
+  include(${CMAKE_CURRENT_LIST_DIR}/sdk/ports/esp_idf/component.cmake)
+  return()
+endif()
 project(sigmote VERSION 0.1.0 LANGUAGES C ASM)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -26,6 +30,14 @@ endif()
 add_subdirectory(sdk)
 if(SKBUILD)
   add_subdirectory(bindings)
+endif()
+if(SKBUILD_STATE STREQUAL "wheel") # `sigmote demo --target` compiles these.
+  install(DIRECTORY firmware sdk DESTINATION sigmote/firmware/source COMPONENT python
+          REGEX "/sdk/(tests|fuzz|providers)$" EXCLUDE)
+endif()
+option(SIGMOTE_INSTALL "Install the CMake and pkg-config packages" ${PROJECT_IS_TOP_LEVEL})
+if(SIGMOTE_INSTALL AND NOT SKBUILD)
+  include(sdk/package/install.cmake)
 endif()
 if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD AND NOT SIGMOTE_FUZZ)
   add_subdirectory(examples)

@@ -1,4 +1,5 @@
 #include "base/bytes.h"
+#include "base/calendar.h"
 #include <sigmote/posix.h>
 #include <sys/random.h>
 #include <time.h>
@@ -11,8 +12,6 @@
 #define TICKS CLOCK_MONOTONIC
 #endif
 
-/* A board without a battery boots into 1970 or 2000. This is the start of 2020. */
-#define EARLIEST_SET_TIME 1577836800
 #define GETENTROPY_MAX 256
 
 static uint64_t ticks_ms(void *context) {
@@ -24,10 +23,9 @@ static uint64_t ticks_ms(void *context) {
 
 static bool unix_ns(void *context, int64_t *out) {
     (void)context;
-    struct timespec now;
-    bool set = clock_gettime(CLOCK_REALTIME, &now) == 0 && now.tv_sec >= EARLIEST_SET_TIME;
-    *out = set ? (int64_t)now.tv_sec * 1000000000 + now.tv_nsec : 0;
-    return set;
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    return calendar_ns(out, now.tv_sec, now.tv_nsec);
 }
 
 sigmote_clock sigmote_posix_clock(void) {

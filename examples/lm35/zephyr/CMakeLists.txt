@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+list(APPEND EXTRA_ZEPHYR_MODULES ${CMAKE_CURRENT_LIST_DIR}/../../..)
+find_package(Zephyr REQUIRED HINTS $ENV{ZEPHYR_BASE})
+project(lm35)
+target_sources(app PRIVATE src/main.c)

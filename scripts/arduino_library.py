@@ -1,0 +1,44 @@
+"""Pack the SDK as a library for the Arduino IDE and PlatformIO, which want one src/ folder.
+
+Usage: python3 scripts/arduino_library.py [ZIP]   The default is dist/Sigmote.zip.
+"""
+
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+# Each file or folder of the repository, and its place in the library.
+PLACES = {
+    "LICENSE": "LICENSE",
+    "sdk/ports/arduino/library.properties": "library.properties",
+    "sdk/ports/arduino/library.json": "library.json",
+    "sdk/ports/arduino/Sigmote.h": "src/Sigmote.h",
+    "sdk/include": "src",
+    "sdk/src": "src",
+    "sdk/ports/lwip/include": "src",
+    "sdk/ports/lwip/tcp.c": "src/ports/lwip_tcp.c",
+    "sdk/ports/esp_idf/include": "src",
+    "sdk/ports/esp_idf/esp.c": "src/ports/esp.c",
+    "examples/lm35/arduino/LM35.ino": "examples/LM35/LM35.ino",
+    "examples/lm35/esp_idf/partitions.csv": "examples/LM35/partitions.csv",
+}
+
+
+def pack(output: Path) -> None:
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, place in PLACES.items():
+            source = ROOT / name
+            files = sorted(filter(Path.is_file, source.rglob("*"))) if source.is_dir() else [source]
+            for file in files:
+                archive.write(file, Path("Sigmote", place, file.relative_to(source)))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 2 or not all(word.endswith(".zip") for word in sys.argv[1:]):
+        sys.exit(__doc__)
+    target = Path(sys.argv[1]) if sys.argv[1:] else ROOT / "dist/Sigmote.zip"
+    pack(target)
+    print(target)

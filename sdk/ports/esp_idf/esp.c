@@ -1,0 +1,100 @@
+#include "base/bytes.h"
+#include "base/calendar.h"
+#include <esp_partition.h>
+#include <esp_random.h>
+#include <esp_timer.h>
+#include <nvs.h>
+#include <sigmote/esp.h>
+#include <sys/time.h>
+
+static uint64_t ticks_ms(void *context) {
+    (void)context;
+    return (uint64_t)esp_timer_get_time() / 1000;
+}
+
+static bool unix_ns(void *context, int64_t *out) {
+    (void)context;
+    struct timeval now = {0};
+    (void)gettimeofday(&now, NULL);
+    return calendar_ns(out, now.tv_sec, now.tv_usec * 1000);
+}
+
+sigmote_clock sigmote_esp_clock(void) {
+    return (sigmote_clock){.ticks_ms = ticks_ms, .unix_ns = unix_ns};
+}
+
+static sigmote_status read_entropy(void *context, uint8_t *out, size_t size) {
+    (void)context;
+    esp_fill_random(out, size);
+    return SIGMOTE_OK;
+}
+
+sigmote_entropy sigmote_esp_entropy(void) {
+    return (sigmote_entropy){.read = read_entropy};
+}
+
+static sigmote_status stored(esp_err_t error) {
+    return error == ESP_OK ? SIGMOTE_OK : SIGMOTE_ERR_FLASH;
+}
+
+static sigmote_status read_flash(void *context, uint8_t *out, uint32_t address, size_t size) {
+    return stored(esp_partition_read(context, address, out, size));
+}
+
+static sigmote_status program(void *context, uint32_t address, const uint8_t *data, size_t size) {
+    return stored(esp_partition_write(context, address, data, size));
+}
+
+static sigmote_status erase(void *context, uint32_t sector) {
+    const esp_partition_t *partition = context;
+    size_t size = partition->erase_size;
+    return stored(esp_partition_erase_range(partition, sector * size, size));
+}
+
+sigmote_status sigmote_esp_flash_open(sigmote_flash *flash, const char *label) {
+    *flash = (sigmote_flash){0};
+    const esp_partition_t *partition =
+        esp_partition_find_first(ESP_PARTITION_TYPE_DATA, ESP_PARTITION_SUBTYPE_ANY, label);
+    if (partition == NULL) {
+        return SIGMOTE_ERR_NOT_FOUND;
+    }
+    if (partition->encrypted) {
+        return SIGMOTE_ERR_UNSUPPORTED;
+    }
+    *flash = (sigmote_flash){.context = (void *)partition,
+                             .read = read_flash,
+                             .program = program,
+                             .erase = erase,
+                             .sector_size = partition->erase_size,
+                             .sector_count = partition->size / partition->erase_size,
+                             .unit_size = 4};
+    return SIGMOTE_OK;
+}
+
+static sigmote_status create_key(sigmote_software_key *key, const sigmote_curve *curve,
+                                 nvs_handle_t nvs) {
+    sigmote_entropy entropy = sigmote_esp_entropy();
+    TRY(sigmote_software_key_generate(key, curve, &entropy));
+    TRY(stored(nvs_set_blob(nvs, "key", key->secret, sizeof key->secret)));
+    return stored(nvs_commit(nvs));
+}
+
+sigmote_status sigmote_esp_key_open(sigmote_software_key *key, const sigmote_curve *curve) {
+    nvs_handle_t nvs;
+    TRY(stored(nvs_open("sigmote", NVS_READWRITE, &nvs)));
+    uint8_t secret[32];
+    size_t size = sizeof secret;
+    esp_err_t error = nvs_get_blob(nvs, "key", secret, &size);
+    sigmote_status status = SIGMOTE_ERR_FLASH;
+    if (error == ESP_ERR_NVS_NOT_FOUND) {
+        status = create_key(key, curve, nvs);
+    } else if (error == ESP_OK && size == sizeof secret) {
+        status = sigmote_software_key_init(key, curve, secret);
+    }
+    nvs_close(nvs);
+    sigmote_wipe(secret, sizeof secret);
+    if (status != SIGMOTE_OK) {
+        sigmote_wipe(key, sizeof *key);
+    }
+    return status;
+}

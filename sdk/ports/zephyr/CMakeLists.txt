@@ -1,0 +1,10 @@
+# Zephyr comes here through zephyr/module.yml. Any other build passes by.
+if(NOT CONFIG_SIGMOTE)
+  return()
+endif()
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../../src/*.c ../../src/*.S)
+zephyr_include_directories(include ../../include)
+zephyr_library_named(sigmote)
+zephyr_library_sources(${sources} system.c tcp.c)
+zephyr_library_include_directories(../../src)
+zephyr_library_compile_definitions(SIGMOTE_PROFILE=${CONFIG_SIGMOTE_PROFILE})

@@ -1,0 +1,4 @@
+name: sigmote
+build:
+  cmake: sdk/ports/zephyr
+  kconfig: sdk/ports/zephyr/Kconfig
