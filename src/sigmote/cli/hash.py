@@ -97,7 +97,7 @@ def _line(each: advisor.Candidate) -> list[str]:
 
 def _show(advice: advisor.Advice) -> None:
     needs, measured = advice.needs, advice.measured
-    output.say(f"Cycles here (about {measured.hertz / 1e9:.1f} GHz) and in the paper", "bold")
+    output.say(f"Cycles here (about {measured.hertz / 1e9:.2g} GHz) and in the paper", "bold")
     rows: dict[str, list[str]] = {}
     for point in advice.beside_paper():
         row = rows.setdefault(point["name"], [point["name"]])

@@ -67,7 +67,7 @@ def draw(advice: Advice, path: Path) -> None:
     colours = [_COLOURS[verdict] for verdict in verdicts]
     times = [each.nanoseconds for each in ranking]
     _bars(time, "Time, ns", times, colours)
-    time.set(xscale="log", xlim=(min(times) / 3, max(times) * 6))
+    time.set(xscale="log", xlim=(min(times) / 3, max(times) * 20))
     _bars(code, "Code, bytes", [each.code_bytes or 0 for each in ranking], colours)
     if needs.flash is not None:
         _limit(code, needs.flash, f"the budget, {needs.flash:,}")

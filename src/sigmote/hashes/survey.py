@@ -9,6 +9,9 @@ from sigmote.errors import InputError
 TARGETS = {
     "host": "sigmote.hashes.host",
     "host-portable": "sigmote.hashes.host",
+    "cortex-m4": "sigmote.hashes.simulated",
+    "rv32": "sigmote.hashes.simulated",
+    "arm-linux": "sigmote.hashes.simulated",
 }
 """Each is a module with `survey(target, sizes, advance) -> Survey`."""
 
