@@ -88,7 +88,9 @@ class Machine:
         self._free = _KEPT
         self._blocks = Recorder(engine, unicorn.UC_HOOK_BLOCK, "on_block")
         accesses = unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE
-        self._accesses = Recorder(engine, accesses, "on_access") if traced else None
+        self._accesses = (
+            Recorder(engine, accesses, "on_access", self._core.epsr) if traced else None
+        )
 
     def keep(self, data: bytes) -> int:
         """The address of a copy that stays, such as a context for several calls."""

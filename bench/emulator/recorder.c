@@ -6,6 +6,8 @@
 typedef struct event_log {
     uint64_t *events;
     size_t room, count;
+    int (*write_register)(void *engine, int name, const void *value);
+    int epsr; /* That register's name on a Cortex-M, and otherwise 0 */
 } event_log;
 
 static void record(event_log *log, uint64_t address, uint64_t size) {
@@ -21,6 +23,12 @@ void on_block(void *engine, uint64_t address, uint32_t size, event_log *log) {
 }
 
 void on_access(void *engine, int kind, uint64_t address, int size, int64_t value, event_log *log) {
-    (void)engine, (void)value;
+    (void)value;
+    /* Before this hook, unicorn 2.1 stores the state of an IT block, and never clears it: later
+     * instructions would become conditional. */
+    const uint32_t thumb_only = 1U << 24;
+    if (log->epsr != 0) {
+        log->write_register(engine, log->epsr, &thumb_only);
+    }
     record(log, address, (uint64_t)kind << 8 | (uint64_t)size);
 }

@@ -20,7 +20,13 @@ _ROOM = 1 << 25
 
 
 class _Log(ctypes.Structure):
-    _fields_ = (("events", ctypes.c_void_p), ("room", ctypes.c_size_t), ("count", ctypes.c_size_t))
+    _fields_ = (
+        ("events", ctypes.c_void_p),
+        ("room", ctypes.c_size_t),
+        ("count", ctypes.c_size_t),
+        ("write_register", ctypes.c_void_p),
+        ("epsr", ctypes.c_int),
+    )
 
 
 @cache
@@ -35,9 +41,10 @@ def _hooks() -> ctypes.CDLL:
 
 
 class Recorder:
-    def __init__(self, engine: unicorn.Uc, kind: int, hook: str) -> None:
+    def __init__(self, engine: unicorn.Uc, kind: int, hook: str, epsr: int = 0) -> None:
         self._events = np.empty(_ROOM, np.uint64)
-        self._log = _Log(self._events.ctypes.data, _ROOM, 0)
+        write_register = ctypes.cast(uclib.uc_reg_write, ctypes.c_void_p)
+        self._log = _Log(self._events.ctypes.data, _ROOM, 0, write_register, epsr)
         callback = ctypes.cast(_hooks()[hook], ctypes.c_void_p)
         handle, everywhere = ctypes.c_size_t(), (ctypes.c_uint64(1), ctypes.c_uint64(0))
         # The Python binding takes only Python callbacks.

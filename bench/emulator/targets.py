@@ -20,6 +20,8 @@ class Core:
     return_address: int
     code_bit: int = 0
     """Set in the address of every function."""
+    epsr: int = 0
+    """See recorder.c."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ def _thumb(model: int) -> Core:
         stack_pointer=arm.UC_ARM_REG_SP,
         return_address=arm.UC_ARM_REG_LR,
         code_bit=1,
+        epsr=0 if model == arm.UC_CPU_ARM_CORTEX_A9 else arm.UC_ARM_REG_EPSR,
     )
 
 
@@ -66,6 +69,7 @@ def _arm(cpu: str) -> Compiler:
 CORTEX_M4 = Target("cortex-m4", _arm("cortex-m4"), _thumb(arm.UC_CPU_ARM_CORTEX_M4), True)
 CORTEX_M33 = Target("cortex-m33", _arm("cortex-m33"), _thumb(arm.UC_CPU_ARM_CORTEX_M33))
 CORTEX_M0 = Target("cortex-m0", _arm("cortex-m0"), _thumb(arm.UC_CPU_ARM_CORTEX_M0))
+# Its C library is partly in Arm mode, which runs here but cannot be counted or traced.
 CORTEX_A9 = Target("cortex-a9", _arm("cortex-a9"), _thumb(arm.UC_CPU_ARM_CORTEX_A9))
 RV32 = Target(
     "rv32",

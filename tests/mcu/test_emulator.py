@@ -24,6 +24,21 @@ counted:
     mov r0, r2            @ 1
     pop {r4, r5, pc}      @ 4 + 2
 """
+CONDITIONAL = """
+    .syntax unified
+    .thumb
+    .global conditional
+    .thumb_func
+conditional:
+    cmp r0, r0
+    itt eq
+    ldreq r0, [r0]
+    addeq r0, #1
+    cmp r0, #0
+    b 1f
+1:  adds r0, #1
+    bx lr
+"""
 LEAKS = """
 int indexes(const volatile char *table, int secret) { return table[secret]; }
 int branches(const volatile char *table, int secret) {
@@ -45,6 +60,11 @@ def test_counts(tmp_path):
     run = counted.call("counted", bytes([5, 0, 0, 0, 7, 0, 0, 0]))
     assert (run.value, run.instructions, run.cycles, run.stack) == (40, 22, 46, 12)
     assert run.by_function() == {"counted": 46}
+
+
+def test_tracing_does_not_disturb_an_it_block(tmp_path):
+    traced = machine(CORTEX_M4, tmp_path / "conditional.S", CONDITIONAL, ["conditional"])
+    assert traced.call("conditional", bytes([5, 0, 0, 0])).value == 7
 
 
 @pytest.mark.parametrize("target", BOTH, ids=lambda target: target.name)
