@@ -1,7 +1,8 @@
 /* No start-up code: the emulator loads each section where it runs. */
 SECTIONS {
     .text 0x10000 : { *(.text .text.*) *(.rodata .rodata.* .srodata .srodata.*) }
-    .data 0x20000000 : { *(.data .data.* .sdata .sdata.*) }
+    . = 0x20000000;
+    .data : { *(.data .data.* .sdata .sdata.*) }
     .bss : { *(.bss .bss.* .sbss .sbss.* COMMON) }
     /DISCARD/ : { *(.ARM.exidx* .ARM.extab* .eh_frame) }
 }

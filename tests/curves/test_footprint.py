@@ -10,6 +10,7 @@ FLAGS = [
     "-ffunction-sections",
     "-fdata-sections",
     "-DSIGMOTE_PROFILE=tiny",
+    "-DSIGMOTE_PORTABLE",  # tests/mcu/test_budgets.py has the tuned code's budgets.
 ]
 SIGNER = """
 #include <sigmote/ecdsa.h>
@@ -26,7 +27,6 @@ def signer(root, tmp_path_factory):
     folder, source = tmp_path_factory.mktemp("signer"), root / "sdk/src"
     (folder / "main.c").write_text(SIGNER)
     patterns = ["base/*.c", "crypto/key.c", "crypto/ec/*.c", "crypto/hash/sha256.c"]
-    patterns += ["crypto/*/arm/*.S"]
     files = [file for pattern in patterns for file in source.glob(pattern)]
     options = [
         f"-I{source}",

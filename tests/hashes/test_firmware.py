@@ -24,9 +24,8 @@ def test_no_branch_or_address_depends_on_the_message(program, bits):
 def objects(root, tmp_path_factory):
     folder, sdk = tmp_path_factory.mktemp("cortex-m4"), root / "sdk"
     sources = [*sdk.glob("src/crypto/hash/*.c"), sdk / "src/base/io.c", sdk / "src/base/cpu.c"]
-    sources += sdk.glob("src/crypto/hash/arm/*.S")
     options = ["-c", "-ffunction-sections", "-fdata-sections", f"-I{sdk}/include", f"-I{sdk}/src"]
-    subprocess.run([*CORTEX_M4, *options, *sources], cwd=folder, check=True)
+    subprocess.run([*CORTEX_M4, "-DSIGMOTE_PORTABLE", *options, *sources], cwd=folder, check=True)
     return list(folder.iterdir())
 
 

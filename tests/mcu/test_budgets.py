@@ -26,6 +26,21 @@ def test_an_eip1559_transaction_fits(target, profile, flash):
     assert [name for name in image.symbols if "alloc" in name or "sbrk" in name] == []
 
 
+@pytest.mark.parametrize(
+    ("operation", "flash"),
+    [
+        ("secp256k1_sign", 10 * KB),
+        ("p256_sign", 10 * KB),
+        ("keccak256", 3 * KB),
+        ("sha256", 2 * KB),
+    ],
+)
+def test_a_tiny_operation_fits(operation, flash):
+    figures = _ours.measure(CORTEX_M4, "tiny", operation)
+    assert figures.flash <= flash
+    assert figures.stack <= 1.25 * KB
+
+
 def test_energy():
     board = _board.load(_board.DEFAULT)
     assert board.compute_uj(240_000) == pytest.approx(3.3 * 64)  # One millisecond

@@ -23,10 +23,10 @@ void sigmote_transform_fg_umaal(inversion *state);
 void sigmote_transform_de_umaal(inversion *state, signed_limb to_d, signed_limb to_e);
 
 _Static_assert(offsetof(sigmote_curve, constants) == 0 && offsetof(curve_constants, p.value) == 0,
-               "lookup.S finds p there");
+               "lookup_umaal.S finds p there");
 _Static_assert(offsetof(inversion, f) == 36 && offsetof(inversion, d) == 108 &&
                    offsetof(inversion, delta) == 184 && offsetof(inversion, batch) == 188,
-               "invert.S has these offsets");
+               "invert_umaal.S has these offsets");
 #endif
 
 #endif
