@@ -9,7 +9,8 @@ FLAGS = [
     "-Os",
     "-ffunction-sections",
     "-fdata-sections",
-    "-DSIGMOTE_CURVE_TABLE_KB=2",
+    "-DSIGMOTE_PROFILE=tiny",
+    "-DSIGMOTE_PORTABLE",  # tests/mcu/test_budgets.py has the tuned code's budgets.
 ]
 SIGNER = """
 #include <sigmote/ecdsa.h>

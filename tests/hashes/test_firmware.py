@@ -25,7 +25,7 @@ def objects(root, tmp_path_factory):
     folder, sdk = tmp_path_factory.mktemp("cortex-m4"), root / "sdk"
     sources = [*sdk.glob("src/crypto/hash/*.c"), sdk / "src/base/io.c", sdk / "src/base/cpu.c"]
     options = ["-c", "-ffunction-sections", "-fdata-sections", f"-I{sdk}/include", f"-I{sdk}/src"]
-    subprocess.run([*CORTEX_M4, *options, *sources], cwd=folder, check=True)
+    subprocess.run([*CORTEX_M4, "-DSIGMOTE_PORTABLE", *options, *sources], cwd=folder, check=True)
     return list(folder.iterdir())
 
 

@@ -9,6 +9,7 @@
 #include "secrets_of_ciphers.h"
 #include "support/check.h"
 #include <sigmote/ecdsa.h>
+#include <sigmote/hardened.h>
 #include <sigmote/hmac.h>
 #include <sigmote/keccak.h>
 #include <valgrind/memcheck.h>
@@ -17,16 +18,24 @@ static sigmote_cpu cpu;
 static uint8_t secret[300];
 static volatile uint8_t observed;
 
+static sigmote_status read_secret(void *context, uint8_t *out, size_t size) {
+    (void)context;
+    memcpy(out, secret, size);
+    return SIGMOTE_OK;
+}
+
 static void use_curve(const sigmote_curve *curve) {
     sigmote_software_key key;
     sigmote_signature signature;
     uint8_t shared[32];
+    const sigmote_entropy entropy = {NULL, read_secret};
     curve = sigmote_curve_on(curve, cpu);
     uint64_t noise = 1;
     CHECK_OK(sigmote_software_key_generate(&key, curve, &(sigmote_entropy){&noise, read_noise}));
     key.cpu = cpu;
     CHECK_OK(sigmote_sign_digest(&key.key, &signature, secret + 32));
     CHECK_OK(sigmote_sign_hedged(&key, &signature, secret + 32, secret + 64));
+    CHECK_OK(sigmote_sign_blinded(&key, &signature, secret + 32, &entropy));
     CHECK_OK(sigmote_ecdh(&key, shared, key.key.public_key, 65));
 }
 
