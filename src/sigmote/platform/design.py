@@ -1,0 +1,210 @@
+"""Design files: a SoC, its accelerators and its power figures. See docs/platform-designs.md."""
+
+import copy
+import math
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sigmote import nesting, textfile
+from sigmote.errors import InputError
+from sigmote.platform import accelerators, sources
+from sigmote.platform.accelerators import Accelerator
+from sigmote.platform.fields import Table, choice
+from sigmote.platform.socs import MAX_ACCELERATORS, SLOT_BYTES, SOCS, Soc
+
+VERSION = 1
+MAX_FILE_BYTES = 64 << 10
+MAX_DEPTH = 8
+_MAX_SHIFT = 10  # QEMU's limit.
+
+
+@dataclass(frozen=True)
+class Cpu:
+    mhz: float
+    cpi: float
+    cores: int
+    wake_us: float
+    rated_mhz: float
+    volts: float | None
+    uw_per_mhz: float
+    leakage_mw: float
+
+
+@dataclass(frozen=True)
+class Bus:
+    read_ns: float
+    write_ns: float
+    dma_latency_ns: float
+
+
+@dataclass(frozen=True)
+class Power:
+    nominal_volts: float
+    min_volts: float
+    threshold_volts: float
+    stall_share: float
+    idle_share: float
+    uw_per_mhz_kge: float
+    leakage_uw_per_kge: float
+    bus_pj_per_byte: float
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    soc: Soc
+    cpu: Cpu
+    bus: Bus
+    power: Power
+    accelerators: tuple[Accelerator, ...]
+    """Those that are enabled."""
+    table: Mapping[str, Any] = field(compare=False, repr=False)
+    folder: Path = field(compare=False, repr=False)
+
+    @property
+    def instruction_ns(self) -> float:
+        return 1000 * self.cpu.cpi / self.cpu.mhz
+
+    @property
+    def shift(self) -> int:
+        """QEMU counts 2 ** shift of its own nanoseconds for an instruction."""
+        return min(max(round(math.log2(self.instruction_ns)), 0), _MAX_SHIFT)
+
+    @property
+    def time_scale(self) -> float:
+        """The design's nanoseconds in one of QEMU's."""
+        return self.instruction_ns / (1 << self.shift)
+
+    @property
+    def area_kge(self) -> float:
+        return sum(each.area_kge for each in self.accelerators)
+
+    def changed(self, settings: Mapping[str, object]) -> "Design":
+        """A copy with other values, given by dotted key, as in {"cpu.mhz": 100}."""
+        table = copy.deepcopy(dict(self.table))
+        for dotted, value in settings.items():
+            *path, key = dotted.split(".")
+            if len(path) > MAX_DEPTH:
+                raise InputError(f"{dotted!r:.60} is no key of a design; write it as cpu.mhz")
+            named = table.get("accelerator")
+            if path[:1] == ["accelerator"] and path[1:] and named and key != "preset":
+                choice("the accelerator", path[1], named)
+            inner = table
+            for part in path:
+                inner = inner.setdefault(part, {})
+                if not isinstance(inner, dict):
+                    raise InputError(f"{dotted} is no key of a design: {part} is not a table")
+            inner[key] = value
+        return parse(table, self.name, self.folder)
+
+
+def built_in() -> dict[str, Path]:
+    return {file.stem: file for file in sorted((sources() / "designs").glob("*.toml"))}
+
+
+def load(name: str | Path = "default") -> Design:
+    """A design file, or a built-in design by its name."""
+    path = Path(name) if Path(name).is_file() else built_in().get(str(name))
+    if path is None:
+        raise InputError(
+            f"{name} is neither a file nor a built-in design; those are {', '.join(built_in())}"
+        )
+    try:
+        return parse(read_toml(textfile.read(path, MAX_FILE_BYTES)), path.stem, path.parent)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def read_toml(text: str) -> dict[str, Any]:
+    lines = text.splitlines()
+    code = "\n".join(line.partition("#")[0] for line in lines)
+    too_deep = InputError(f"it nests more than {MAX_DEPTH} deep; is it a design file?")
+    if nesting.json_depth(code) > MAX_DEPTH:
+        raise too_deep
+    try:
+        table = tomllib.loads("\n".join(lines))
+        if _depth(table) > MAX_DEPTH:
+            raise too_deep
+    except RecursionError:
+        raise too_deep from None
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"it is not TOML: {error}; text needs straight quotes") from None
+    return table
+
+
+def _depth(value: object) -> int:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return 1 + max(map(_depth, inner)) if inner else 0
+
+
+def parse(content: Mapping[str, Any], name: str = "design", folder: Path = Path()) -> Design:
+    """`folder` is where the files of custom models are looked for."""
+    table = Table("", content)
+    if not table.has("version"):
+        raise InputError(f"the version is missing; begin the file with: version = {VERSION}")
+    if type(version := table.get("version")) is not int or version != VERSION:
+        raise InputError(
+            f"version {version!r:.60} is unknown; this sigmote reads version = {VERSION}"
+        )
+    name = table.text("name", name if name.isprintable() else "design")
+    soc = SOCS[choice("soc", table.get("soc"), SOCS)]
+    cpu, bus = _cpu(table.table("cpu"), soc), _bus(table.table("bus"), soc)
+    power = _power(table.table("power"))
+    enabled: list[Accelerator] = []
+    for key, each in table.table("accelerator").content.items():
+        slot = len(enabled) + 1
+        place = soc.base + slot * SLOT_BYTES, soc.first_irq + slot
+        if found := accelerators.parse(key, each, folder, place, (bus.read_ns, bus.write_ns)):
+            enabled.append(found)
+    if len(enabled) > MAX_ACCELERATORS:
+        raise InputError(f"a design holds {MAX_ACCELERATORS} accelerators at most; disable some")
+    table.table("sweep")
+    table.finish()
+    return Design(name, soc, cpu, bus, power, tuple(enabled), content, folder.absolute())
+
+
+def _cpu(table: Table, soc: Soc) -> Cpu:
+    cpu = Cpu(
+        mhz=table.number("mhz", 10 if soc.linux else 1, 4000, soc.mhz),
+        cpi=table.number("cpi", 0.25, 16, 1),
+        cores=table.integer("cores", 1, soc.max_cores, 1),
+        wake_us=table.number("wake_us", 0, 10_000, 0),
+        rated_mhz=table.number("rated_mhz", 1, 4000, soc.mhz),
+        volts=table.optional("volts", 0.3, 3.3),
+        uw_per_mhz=table.number("uw_per_mhz", 0, 1e5, soc.uw_per_mhz),
+        leakage_mw=table.number("leakage_mw", 0, 1e5, soc.leakage_mw),
+    )
+    table.finish()
+    return cpu
+
+
+def _bus(table: Table, soc: Soc) -> Bus:
+    bus = Bus(
+        read_ns=table.number("read_ns", 0, 1e6, soc.access_ns),
+        write_ns=table.number("write_ns", 0, 1e6, soc.access_ns),
+        dma_latency_ns=table.number("dma_latency_ns", 0, 1e5, soc.access_ns),
+    )
+    table.finish()
+    return bus
+
+
+def _power(table: Table) -> Power:
+    power = Power(
+        nominal_volts=table.number("nominal_volts", 0.3, 3.3, 1.1),
+        min_volts=table.number("min_volts", 0.3, 3.3, 0.8),
+        threshold_volts=table.number("threshold_volts", 0, 3.3, 0.45),
+        stall_share=table.number("stall_share", 0, 1, 0.5),
+        idle_share=table.number("idle_share", 0, 1, 0.05),
+        uw_per_mhz_kge=table.number("uw_per_mhz_kge", 0, 1000, 0.5),
+        leakage_uw_per_kge=table.number("leakage_uw_per_kge", 0, 1000, 2),
+        bus_pj_per_byte=table.number("bus_pj_per_byte", 0, 1e5, 10),
+    )
+    table.finish()
+    if not power.threshold_volts < power.min_volts <= power.nominal_volts:
+        raise InputError("[power] needs threshold_volts < min_volts <= nominal_volts; change one")
+    return power

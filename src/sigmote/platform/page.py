@@ -1,0 +1,130 @@
+"""A sweep's report, as one HTML file that needs nothing else."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
+from typing import Any
+
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff;
+       max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
+h2 { margin-top: 2.2rem; border-bottom: 1px solid #d5dbe3; }
+figure { margin: 1.2rem 0; overflow-x: auto; }
+img { max-width: 100%; }
+table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; }
+caption { text-align: left; font-weight: 600; padding-bottom: .3rem; }
+th, td { padding: .25rem .7rem; text-align: left; border-bottom: 1px solid #e4e8ee; }
+th { background: #f2f5f9; }
+"""
+_MARKERS = "osD^vP*X"
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    page_only: bool = False
+    """Too long for a terminal."""
+
+
+@dataclass(frozen=True)
+class Curves:
+    title: str
+    x_label: str
+    y_label: str
+    series: Mapping[str, Sequence[tuple[float, float]]]
+    log: bool = True
+    joined: bool = True
+    labels: Sequence[tuple[float, float, str]] = ()
+
+
+Part = Heading | Paragraph | Table | Curves
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    parts: Sequence[Part]
+    data: dict[str, Any] = field(default_factory=dict)
+    """For `--json`."""
+
+
+def write(report: Report, path: Path) -> None:
+    title = escape(report.title)
+    path.write_text(
+        '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{title}</title><style>{_STYLE}</style>\n<h1>{title}</h1>\n"
+        + "\n".join(map(_html, report.parts))
+        + "\n</html>\n",
+        encoding="utf-8",
+    )
+
+
+def _html(part: Part) -> str:
+    match part:
+        case Heading(text):
+            return f"<h2>{escape(text)}</h2>"
+        case Paragraph(text):
+            return f"<p>{escape(text)}</p>"
+        case Table(caption, headings, rows):
+            body = _row("th", headings) + "".join(_row("td", row) for row in rows)
+            return f"<figure><table><caption>{escape(caption)}</caption>{body}</table></figure>"
+        case Curves():
+            source = f"data:image/svg+xml;base64,{base64.b64encode(_plot(part)).decode()}"
+            return f'<figure><img alt="{escape(part.title)}" src="{source}"></figure>'
+
+
+def _row(tag: str, cells: Sequence[object]) -> str:
+    texts = (escape("" if cell is None else str(cell)) for cell in cells)
+    return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>\n"
+
+
+def _plot(curves: Curves) -> bytes:
+    import matplotlib
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import FuncFormatter, NullFormatter
+
+    with matplotlib.rc_context({"text.parse_math": False, "svg.hashsalt": "", "font.size": 9}):
+        figure = Figure(figsize=(7.5, 4), layout="constrained")
+        axes = figure.subplots()
+        for index, (name, points) in enumerate(curves.series.items()):
+            axes.plot(
+                [x for x, _ in points],
+                [y for _, y in points],
+                label=name,
+                marker=_MARKERS[index % len(_MARKERS)],
+                markersize=4 if curves.joined else 6,
+                linestyle="-" if curves.joined else "",
+            )
+        for x, y, text in curves.labels:
+            axes.annotate(text, (x, y), xytext=(4, 4), textcoords="offset points")
+        everything = [point for points in curves.series.values() for point in points]
+        for index, (axis, scale) in enumerate(
+            ((axes.xaxis, axes.set_xscale), (axes.yaxis, axes.set_yscale))
+        ):
+            values = [point[index] for point in everything]
+            if curves.log and values and max(values) >= 20 * min(values) > 0:
+                scale("log")
+                axis.set_minor_formatter(NullFormatter())
+            axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+        axes.set(title=curves.title, xlabel=curves.x_label, ylabel=curves.y_label)
+        axes.grid(color="#e4e8ee")
+        axes.legend(frameon=False)
+        image = io.BytesIO()
+        figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
+    return image.getvalue()
