@@ -14,6 +14,7 @@ endif()
 
 option(SIGMOTE_TESTS "Build the C tests" OFF)
 option(SIGMOTE_SANITIZE "Build everything under ASan and UBSan" OFF)
+option(SIGMOTE_VERIFY "Build the verifier for servers, inside another project too" OFF)
 option(SIGMOTE_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 
 if(SIGMOTE_SANITIZE OR SIGMOTE_FUZZ)
@@ -28,6 +29,9 @@ if(SIGMOTE_TESTS)
 endif()
 
 add_subdirectory(sdk)
+if(UNIX AND (PROJECT_IS_TOP_LEVEL OR SIGMOTE_VERIFY))
+  add_subdirectory(verify)
+endif()
 if(SKBUILD)
   add_subdirectory(bindings)
 endif()

@@ -1,12 +1,16 @@
 """What every suite shares: the shape of a result, and fair timing against a peer."""
 
 import os
+import pkgutil
 import platform
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any
+
+from sigmote.errors import InputError
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -54,6 +58,21 @@ def interleave(sides: Mapping[str, Callable[[], float]], rounds: int = 25) -> di
         for name, measure in sides.items():
             best[name] = min(best[name], measure())
     return best
+
+
+def rows_of_modules(package: str, words: Sequence[str]) -> list[Row]:
+    """From `rows(wanted)` of each module, those whose names hold one of the words, or all."""
+
+    def wanted(name: str) -> bool:
+        return not words or any(word in name for word in words)
+
+    rows: list[Row] = []
+    for module in pkgutil.iter_modules(import_module(package).__path__):
+        if not module.name.startswith("_"):
+            rows += import_module(f"{package}.{module.name}").rows(wanted)
+    if not rows:
+        raise InputError(f"no row matches {' '.join(words)}; leave the words out to see all")
+    return rows
 
 
 def machine() -> dict[str, Any]:

@@ -93,6 +93,13 @@ def sdk() -> Library:
     return Library(ROOT / "sdk/include", ROOT / "build/release/sdk/libsigmote.a")
 
 
+def verify() -> list[Library]:
+    """Our library for servers, and the SDK that it needs."""
+    _cmake(ROOT, ROOT / "build/release", "sigmote_verify")
+    archive = ROOT / "build/release/verify/libsigmote_verify.a"
+    return [Library(ROOT / "verify/include", archive), sdk()]
+
+
 def program(name: str, sources: Sequence[Path], libraries: Sequence[Library]) -> Path:
     """Compile a timing program into build/bench. It may include the SDK's private headers."""
     output = ROOT / "build/bench" / name

@@ -3,7 +3,7 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 
 add_subdirectory(measure)
 
-set(libraries sigmote sigmote_posix sigmote_measure)
+set(libraries sigmote sigmote_posix sigmote_measure sigmote_verify)
 set(folders "")
 set(headers "")
 foreach(library IN LISTS libraries)

@@ -19,7 +19,7 @@ DEFAULT_FLAGS = ["-Isdk/include", "-Isdk/src", "-Isdk/tests", "-Ibench"]
 DEFAULT_FLAGS += [f"-I{folder}" for folder in Path("sdk/providers").glob("*/include")]
 # And the firmware, against Debian's lwIP.
 DEFAULT_FLAGS += ["-Ifirmware", "-Isdk/ports/lwip/include", "-isystem/usr/include/lwip"]
-DEFAULT_FLAGS += ["-Isdk/ports/posix/include"]
+DEFAULT_FLAGS += ["-Isdk/ports/posix/include", "-Iverify/include", "-Iverify/src"]
 
 
 def flags_by_file() -> dict[Path, list[str]]:

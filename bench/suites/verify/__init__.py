@@ -1,0 +1,13 @@
+"""Batches of signatures and Fabric blocks, beside the fastest peers.
+
+Each module here has `rows(wanted) -> Iterator[Row]`. `bench/run verify WORD...` keeps the rows
+whose names hold one of the words.
+"""
+
+from collections.abc import Sequence
+
+from harness import Result, rows_of_modules
+
+
+def run(arguments: Sequence[str]) -> Result:
+    return Result(rows_of_modules(__name__, arguments))
