@@ -38,6 +38,8 @@ endif()
 if(SKBUILD_STATE STREQUAL "wheel") # `sigmote demo --target` compiles these.
   install(DIRECTORY firmware sdk DESTINATION sigmote/firmware/source COMPONENT python
           REGEX "/sdk/(tests|fuzz|providers)$" EXCLUDE)
+  install(DIRECTORY rtl DESTINATION sigmote/hw COMPONENT python
+          REGEX "/rtl/.*/(tests|__pycache__)$" EXCLUDE)
 endif()
 option(SIGMOTE_INSTALL "Install the CMake and pkg-config packages" ${PROJECT_IS_TOP_LEVEL})
 if(SIGMOTE_INSTALL AND NOT SKBUILD)

@@ -31,6 +31,7 @@ COMMANDS = (
     "cid",
     "rng",
     "verify",
+    "hw",
 )
 
 

@@ -11,7 +11,15 @@ pytest_plugins = ["support.chains", "support.fabric", "support.sawtooth"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parent
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Every test under rtl/ needs Verilator or Yosys."""
+    for item in items:
+        if item.path.is_relative_to(ROOT / "rtl"):
+            item.add_marker(pytest.mark.system)
 
 
 @pytest.fixture(scope="session")

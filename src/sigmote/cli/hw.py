@@ -1,0 +1,180 @@
+"""`sigmote hw`: simulate, synthesize and lint the cores in rtl/."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from sigmote.cli import output
+from sigmote.errors import InputError
+from sigmote.hw import cores, design, simulate, synthesis
+
+app = typer.Typer(no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(metavar="CORE", help=", ".join(cores.CORES))]
+Parameters = Annotated[
+    list[str] | None,
+    typer.Option("--parameter", "-p", metavar="NAME=N", help="Set a parameter of the core."),
+]
+_COLUMNS = {
+    "lut": "LUT",
+    "ff": "FF",
+    "dsp": "DSP",
+    "bram": "BRAM",
+    "gate_equivalents": "gates, estimated",
+    "path_ns": "path, ns",
+}
+
+
+@app.callback()
+def hw() -> None:
+    """Simulate or synthesize a hardware core.
+
+    Example: sigmote hw run sha256
+    """
+
+
+def _parameters(name: str, settings: list[str] | None, any_name: bool = False) -> dict[str, int]:
+    known = design.defaults(cores.find(name).source)
+    chosen = {}
+    for setting in settings or ():
+        found = re.fullmatch(r"([A-Za-z]\w{0,63})=([0-9]{1,9})", setting.strip(), re.ASCII)
+        if not found:
+            raise InputError(f"{setting!r} is not a parameter; write it as NAME=NUMBER")
+        if found[1] not in known and not any_name:
+            have = ", ".join(known) or "none"
+            raise InputError(f"{name} has no parameter {found[1]}; it has {have}")
+        chosen[found[1]] = int(found[2])
+    return chosen
+
+
+def _number(value: object) -> object:
+    if isinstance(value, float):
+        return f"{value:,.3f}".rstrip("0").rstrip(".")
+    return f"{value:,}" if isinstance(value, int) else value
+
+
+@app.command("list")
+def list_(as_json: output.Json = False) -> None:
+    """List the cores and their parameters.
+
+    Example: sigmote hw list
+    """
+    listed: dict[str, Any] = {
+        name: {
+            "summary": core.summary,
+            "parameters": design.defaults(core.source) | dict(core.parameters),
+        }
+        for name, core in cores.CORES.items()
+    }
+    if as_json:
+        output.print_json({"cores": listed, "folder": str(design.root())})
+        return
+    rows = [
+        (name, each["summary"], " ".join(f"{k}={v}" for k, v in each["parameters"].items()))
+        for name, each in listed.items()
+    ]
+    output.table(("core", "job", "parameters"), rows)
+    output.say(f"For FuseSoC: --cores-root {design.root()}", "dim")
+
+
+@app.command()
+def run(
+    name: Name,
+    trace: Annotated[bool, typer.Option("--trace", help="Write waveforms to CORE.vcd.")] = False,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=2**31 - 1, help="Repeat an earlier run's inputs.")
+    ] = None,
+    parameters: Parameters = None,
+    as_json: output.Json = False,
+) -> None:
+    """Simulate a core on fresh random inputs, check its results and count its cycles.
+
+    Example: sigmote hw run sha256 --trace
+    """
+    chosen = _parameters(name, parameters)
+    waves = Path(f"{name}.vcd").absolute() if trace else None
+    if waves:
+        waves.write_bytes(b"")  # A folder that cannot be written is refused before the build.
+    with output.progress(f"Simulating {name}"):
+        result = simulate.measure(name, waves, seed, **chosen)
+    if waves:
+        result["trace"] = str(waves)
+        output.note(f"The waveforms are in {waves}")
+    if as_json:
+        output.print_json(result)
+        return
+    for section, figures in result.items():
+        if isinstance(figures, dict):
+            output.table(("operation", section), ((k, _number(v)) for k, v in figures.items()))
+            output.say("")
+    output.say(f"Simulated, and every result checked. Repeat with --seed {result['seed']}.", "dim")
+
+
+def _show_synthesis(result: dict[str, Any], path: bool) -> None:
+    columns = [key for key in _COLUMNS if key in result]
+    rows = []
+    for name, figures in [*result["units"].items(), (result["core"], result)]:
+        count = figures.get("instances", 1)
+        label = f"each {name} of {count}" if count > 1 else name
+        rows.append([label, *(_number(figures.get(x)) for x in columns), figures.get("quoted")])
+    quoted = ["quoted"] if any(row[-1] for row in rows) else []
+    headings = ["part", *(_COLUMNS[key] for key in columns), *quoted]
+    output.table(headings, (row[: len(headings)] for row in rows))
+    if path and "path" in result:
+        output.say("")
+        output.table(("ns", "cell", "name"), (step.values() for step in result["path"]))
+    output.say(
+        "Yosys's counts for UltraScale+. The path is its estimate for the 7 series, without wires.",
+        "dim",
+    )
+
+
+@app.command()
+def synth(
+    name: Name,
+    parameters: Parameters = None,
+    top: Annotated[
+        str | None, typer.Option(metavar="MODULE", help="Only this module of the core.")
+    ] = None,
+    only: Annotated[
+        Literal["area", "timing"] | None, typer.Option(help="Leave out the other, to save time.")
+    ] = None,
+    path: Annotated[bool, typer.Option("--path", help="List the longest path's cells.")] = False,
+    as_json: output.Json = False,
+) -> None:
+    """Report a core's area and longest path. The first run of a large core takes minutes.
+
+    Example: sigmote hw synth sha256 --path
+    """
+    core, chosen = cores.find(name), _parameters(name, parameters, any_name=top is not None)
+    target, units = core.load(**chosen), core.units
+    if top is not None:
+        modules = [file.stem for file in target.sources if not file.stem.endswith("_pkg")]
+        if top not in modules:
+            raise InputError(f"{name} has no module {top!r}; it has {', '.join(modules)}")
+        target, name = target.wrapped(top, **chosen), top
+        units = tuple(unit for unit in units if cores.find(unit).load().top != top)
+    with output.progress(f"Synthesizing {name}"):
+        result = synthesis.report(name, target, units, only)
+    for part, figures in [*result["units"].items(), (name, result)]:
+        if part in cores.CORES and cores.CORES[part].quoted:
+            figures["quoted"] = cores.CORES[part].quoted
+    if as_json:
+        output.print_json(result)
+    else:
+        _show_synthesis(result, path)
+
+
+@app.command()
+def lint(name: Name, parameters: Parameters = None, as_json: output.Json = False) -> None:
+    """Check a core with all of Verilator's warnings on. Exits with 1 on any.
+
+    Example: sigmote hw lint sha256
+    """
+    simulate.lint(cores.find(name).load(**_parameters(name, parameters)))
+    if as_json:
+        output.print_json({"core": name, "clean": True})
+    else:
+        output.say(f"{name} is clean")

@@ -1,0 +1,1 @@
+"""Simulation, synthesis and proofs of the cores in rtl/."""

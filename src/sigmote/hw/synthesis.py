@@ -1,0 +1,102 @@
+"""Area and longest path, from Yosys's netlists. docs/hardware.md explains the method."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from sigmote import toolchain
+from sigmote.errors import SigmoteError
+from sigmote.hw.design import Design
+from sigmote.hw.netlist import Netlist, run_yosys, synthesize
+
+# The LUTs that a memory or shift-register cell occupies (Xilinx UG574).
+_MEMORY_LUTS = {
+    "SRL16E": 1, "SRLC32E": 1, "RAM32X1S": 1, "RAM64X1S": 1, "RAM128X1S": 2, "RAM256X1S": 4,
+    "RAM512X1S": 8, "RAM32X1D": 2, "RAM64X1D": 2, "RAM128X1D": 4, "RAM256X1D": 8, "RAM32M": 4,
+    "RAM64M": 4, "RAM32M16": 8, "RAM64M8": 8, "RAM32X16DR8": 8, "RAM64X8SW": 8,
+}  # fmt: skip
+_LOGIC_LUTS = ("INV", "LUT1", "LUT2", "LUT3", "LUT4", "LUT5", "LUT6", "LUT6_2")
+_FLIP_FLOPS = ("FDRE", "FDSE", "FDCE", "FDPE")
+
+# Two-input NAND gates for the logic that each cell typically holds. A DSP counts as a 26 by 17
+# array of AND gates and full adders. Memories are left out.
+_GATES = {
+    "INV": 0.7, "LUT1": 0.7, "LUT2": 2, "LUT3": 3, "LUT4": 4.5, "LUT5": 6, "LUT6": 7.5,
+    "MUXF7": 2.3, "MUXF8": 2.3, "MUXF9": 2.3, "CARRY4": 18, "CARRY8": 36, "DSP48E2": 3200,
+    "FDRE": 6, "FDSE": 6, "FDCE": 7, "FDPE": 7, "SRL16E": 24, "SRLC32E": 144,
+}  # fmt: skip
+
+# Cells that both families share, and that Yosys has delays for.
+_TIMED = {*_LOGIC_LUTS[:-1], *_FLIP_FLOPS, "MUXF7", "MUXF8", "CARRY4", "SRL16E", "SRLC32E"}
+
+_TIME = """read_verilog -lib -specify +/xilinx/cells_sim.v
+read_rtlil linked.il
+hierarchy -top {top}
+flatten -noscopeinfo
+clkbufmap -buf BUFG O:I
+sta
+"""
+
+
+def area(cells: Counter[str]) -> dict[str, Any]:
+    memory = sum(cells[name] * luts for name, luts in _MEMORY_LUTS.items())
+    return {
+        "lut": sum(cells[name] for name in _LOGIC_LUTS) + memory,
+        "lut_as_memory": memory,
+        "ff": sum(cells[name] for name in _FLIP_FLOPS),
+        "dsp": cells["DSP48E2"],
+        "bram": cells["RAMB36E2"] + cells["RAMB18E2"] / 2,
+        "gate_equivalents": int(round(sum(cells[x] * n for x, n in _GATES.items()), -2)),
+    }
+
+
+def longest_path(netlist: Netlist) -> dict[str, Any]:
+    """Timed in a Yosys of its own: after `synth_xilinx`, `sta` skips some flip-flops and RAMs."""
+    modules = {each.key: each.text for each in netlist.walk()}
+    script = _TIME.format(top=netlist.key)
+
+    def build(folder: Path) -> None:
+        (folder / "linked.il").write_text("".join(modules.values()))
+        run_yosys(folder, script)
+        (folder / "linked.il").unlink()
+
+    key = hashlib.sha256(repr([script, *modules]).encode()).hexdigest()[:16]
+    folder = toolchain.cached(f"hw-timing-{netlist.name}-{key}", build)
+    log = (folder / "yosys.log").read_text().partition("Executing STA pass")[2]
+    if untimed := re.findall(r"(?:Module|Cell type) '(.+)' (?:has no timing|not recog)", log):
+        raise SigmoteError(f"Yosys has no delays for {', '.join(untimed)}; the path is unknown")
+    latest = re.search(r"Latest arrival time in .* is (\d+):", log)
+    steps = re.findall(r"^ +(\d+) (\S+) \((\w+\.\S+)\)$", log, re.MULTILINE)
+    return {
+        "path_ns": int(latest[1]) / 1000 if latest else 0.0,
+        "path": [
+            {"ns": int(time) / 1000, "cell": cell, "name": "" if "$auto" in name else name}
+            for time, name, cell in reversed(steps)
+        ],
+    }
+
+
+def report(
+    name: str, design: Design, units: Sequence[str] = (), only: str | None = None
+) -> dict[str, Any]:
+    """UltraScale+ counts and the 7 series' longest path, or `only` the "area" or the "timing"."""
+    result: dict[str, Any] = {"core": name, "parameters": dict(design.parameters), "units": {}}
+    mapped = None
+    if only != "timing":
+        mapped = synthesize(name, design, "xcup", units)
+        result |= area(mapped.cells()) | {"cells": dict(sorted(mapped.cells().items()))}
+        for unit in mapped.units:
+            count = sum(each.name == unit.name for each in mapped.units)
+            result["units"][unit.name] = {"instances": count, **area(unit.cells())}
+        if mapped.units:
+            result["units"]["rest"] = {"instances": 1, **area(mapped.own_cells())}
+    if only != "area":
+        if mapped is None or not set(mapped.cells()) <= _TIMED:
+            mapped = synthesize(name, design, "xc7", units)
+        result |= longest_path(mapped)
+        for unit in {each.key: each for each in mapped.units}.values():
+            result["units"].setdefault(unit.name, {})["path_ns"] = longest_path(unit)["path_ns"]
+    return result
