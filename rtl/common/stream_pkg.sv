@@ -8,6 +8,13 @@ package stream_pkg;
     logic [127:0] data;   // byte i in data[8*i +: 8], as on AXI
   } beat_t;
 
+  // Half a beat. The last word of a packet is never full, so padding always has room in it.
+  typedef struct packed {
+    logic        last;
+    logic [2:0]  bytes;  // zero unless `last`
+    logic [63:0] data;   // unused bytes are zero
+  } word_t;
+
   // Ones over the first `bytes` bytes.
   function automatic logic [127:0] byte_mask(logic [4:0] bytes);
     logic [127:0] mask;

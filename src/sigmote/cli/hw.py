@@ -119,7 +119,7 @@ def _show_synthesis(result: dict[str, Any], path: bool) -> None:
         count = figures.get("instances", 1)
         label = f"each {name} of {count}" if count > 1 else name
         rows.append([label, *(_number(figures.get(x)) for x in columns), figures.get("quoted")])
-    quoted = ["quoted"] if any(row[-1] for row in rows) else []
+    quoted = ["Leonardi 2022, quoted"] if any(row[-1] for row in rows) else []
     headings = ["part", *(_COLUMNS[key] for key in columns), *quoted]
     output.table(headings, (row[: len(headings)] for row in rows))
     if path and "path" in result:

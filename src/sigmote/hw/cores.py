@@ -14,14 +14,15 @@ class Core:
     parameters: Mapping[str, int] = field(default_factory=dict)
     units: tuple[str, ...] = ()  # cores inside it that are synthesized and reported apart
     measure: str = "measure.py"
-    quoted: str = ""  # a published area to show beside ours
+    quoted: str = ""  # the area in Leonardi 2022, to show beside ours
 
     def load(self, **parameters: int) -> design.Design:
         return design.load(self.source, **{**self.parameters, **parameters})
 
 
 CORES: dict[str, Core] = {
-    "fifo": Core("common", "A queue for valid and ready streams"),
+    "sha256": Core("sha256", "SHA-256 of a stream of messages", quoted="15 kGE"),
+    "hash": Core("hash", "SHA-2, SHA-3, Keccak-256 and HMAC", quoted="30 + 33 kGE"),
 }
 
 

@@ -32,6 +32,9 @@ _GATES = {
 # Cells that both families share, and that Yosys has delays for.
 _TIMED = {*_LOGIC_LUTS[:-1], *_FLIP_FLOPS, "MUXF7", "MUXF8", "CARRY4", "SRL16E", "SRLC32E"}
 
+# Asserting a reset is no one-cycle path, though Yosys would time it from there through Q.
+_ASYNCHRONOUS_RESET = re.compile(r"^(    connect \\(?:CLR|PRE)) .*", re.MULTILINE)
+
 _TIME = """read_verilog -lib -specify +/xilinx/cells_sim.v
 read_rtlil linked.il
 hierarchy -top {top}
@@ -59,11 +62,12 @@ def longest_path(netlist: Netlist) -> dict[str, Any]:
     script = _TIME.format(top=netlist.key)
 
     def build(folder: Path) -> None:
-        (folder / "linked.il").write_text("".join(modules.values()))
+        linked = _ASYNCHRONOUS_RESET.sub(r"\1 1'0", "".join(modules.values()))
+        (folder / "linked.il").write_text(linked)
         run_yosys(folder, script)
         (folder / "linked.il").unlink()
 
-    key = hashlib.sha256(repr([script, *modules]).encode()).hexdigest()[:16]
+    key = hashlib.sha256(repr([script, _ASYNCHRONOUS_RESET, *modules]).encode()).hexdigest()[:16]
     folder = toolchain.cached(f"hw-timing-{netlist.name}-{key}", build)
     log = (folder / "yosys.log").read_text().partition("Executing STA pass")[2]
     if untimed := re.findall(r"(?:Module|Cell type) '(.+)' (?:has no timing|not recog)", log):
