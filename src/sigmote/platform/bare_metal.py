@@ -1,0 +1,135 @@
+"""The guest of the RV32 SoC: builds platform/rv32, and writes its jobs."""
+
+import os
+import shutil
+import struct
+import sysconfig
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from sigmote import toolchain
+from sigmote.errors import InputError, SigmoteError
+from sigmote.platform import bare_metal_checks as checks
+from sigmote.platform import build, sources
+from sigmote.platform.accelerators import BLOCK_BYTES
+from sigmote.platform.design import Design
+from sigmote.platform.fields import choice
+from sigmote.platform.jobs import Guest, Job
+from sigmote.platform.socs import MAX_ACCELERATORS
+
+PAPER_FUNCTIONS = {
+    "buildkeyAddress": ("sigmote_sawtooth_address",),
+    "createTransaction": ("sigmote_eth_tx_sign_into",),
+    "ecdsa_sign_digest": ("sigmote_sign_hedged", "block_sign"),
+    "init_rfc6979": ("sigmote_nonce_first",),
+    "scalar_multiply": ("sigmote_multiply_generator",),
+    "bn_inverse": ("sigmote_invert",),
+    "keccak_256": ("sigmote_keccak_f1600",),
+    "sha256": ("sigmote_sha256_update", "sigmote_sha256_final"),
+    "sha512": ("sigmote_sha512_update", "sigmote_sha512_final"),
+}
+
+# In the order of the enums of platform/rv32.
+_WORKLOADS = ("ethereum", "sawtooth", "fabric", "hash", "aes", "sensor", "firmware", "program")
+_OFFLOADS = ("auto", "always", "never", "ecpm")
+_WAITS = ("adaptive", "interrupt", "poll")
+_STAGES = ("other", "hash", "sign", "cipher", "verify")
+_MODELS = {"custom": 0, "block": 1, "tile": 2, "tile-rtl": 2}
+_FUNCTIONS = (*BLOCK_BYTES, "aes-gcm")
+_DEVICE = struct.Struct("<36sIII")
+_INPUT_BYTES = 1024
+_JOB = struct.Struct(f"<6I{_INPUT_BYTES}sI")
+_MAX_ARGUMENTS = 32
+
+_COMPILER = "riscv64-unknown-elf-gcc"
+_REMEDY = "on Debian 12, run: sudo apt-get install"
+_SOURCES = (
+    "rv32/*",
+    "include/*",
+    "../sdk/include/**/*",
+    "../sdk/src/**/*",
+    "../sdk/providers/tile/**/*",
+    "../firmware/boards/rv32/compiler.cmake",
+)
+
+
+@cache
+def fingerprint() -> str:
+    return build.digest(build.matching(*_SOURCES))
+
+
+def prepare(design: Design, jobs: Sequence[Job], folder: Path) -> Guest:
+    programs = {job.program for job in jobs}
+    if len(programs) > 1:
+        raise InputError("the RV32 SoC runs one program in a boot; give its jobs the same one")
+    devices = b"".join(
+        _DEVICE.pack(each.name.encode(), _MODELS[each.model], each.address, each.irq)
+        for each in design.accelerators
+    )
+    packed = struct.pack("<II", len(design.accelerators), len(jobs))
+    packed += devices.ljust(MAX_ACCELERATORS * _DEVICE.size, b"\0") + b"".join(map(_pack, jobs))
+    program = programs.pop()
+    image = _own_program(Path(program), folder) if program else _built() / "workloads.elf"
+    return Guest(("-bios", "none", "-kernel", image), packed, _STAGES, [image], checks.check)
+
+
+def _pack(job: Job) -> bytes:
+    choice("on the RV32 SoC, the software", job.software, ("tuned",))
+    choice("on the RV32 SoC, the offload", job.offload, _OFFLOADS)
+    given = checks.guest_input(job)
+    if len(given) >= _INPUT_BYTES or len(job.arguments) > _MAX_ARGUMENTS:
+        raise InputError(f"give up to {_MAX_ARGUMENTS} arguments, of {_INPUT_BYTES} bytes in all")
+    return _JOB.pack(
+        _WORKLOADS.index(job.workload),
+        _FUNCTIONS.index(checks.algorithm(job)),
+        job.payload,
+        job.repeat,
+        _OFFLOADS.index(job.offload),
+        _WAITS.index(job.wait),
+        given,
+        len(job.arguments),
+    )
+
+
+@cache
+def _built() -> Path:
+    """The folder of workloads.elf and libboard.a."""
+    toolchain.require(_COMPILER, f"{_REMEDY} gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf")
+    if not Path(
+        toolchain.run([_COMPILER, "-print-file-name=picolibc.specs"]).strip()
+    ).is_absolute():
+        raise SigmoteError(f"picolibc is not installed; {_REMEDY} picolibc-riscv64-unknown-elf")
+    # CMake and Ninja may have come from PyPI, into an environment that is not activated.
+    path = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
+    if not (shutil.which("cmake", path=path) and shutil.which("ninja", path=path)):
+        raise SigmoteError(f"CMake or Ninja is not installed; {_REMEDY} cmake ninja-build")
+
+    def compile_all(folder: Path) -> None:
+        env = {"PATH": path, "CFLAGS": "", "ASMFLAGS": "", "LDFLAGS": ""}
+        work = folder / "build"
+        toolchain.run(["cmake", "-S", sources() / "rv32", "-B", work, "-G", "Ninja"], env=env)
+        toolchain.run(["cmake", "--build", work], env=env)
+        for name in ("workloads.elf", "libboard.a"):
+            (work / name).rename(folder / name)
+        shutil.rmtree(work)
+
+    key = build.digest((), fingerprint(), toolchain.run([_COMPILER, "--version"]))
+    return toolchain.cached(f"platform-rv32-{key}", compile_all)
+
+
+def _own_program(source: Path, folder: Path) -> Path:
+    if source.suffix != ".c":
+        raise InputError(f"{source}: a program for the RV32 SoC is one C file, named FILE.c")
+    here, sdk = sources() / "rv32", sources().parent / "sdk"
+    command: list[str | Path] = [
+        *(_COMPILER, "-march=rv32imac", "-mabi=ilp32", "--specs=picolibc.specs", "-O2"),
+        *(f"-I{here}", f"-I{sdk}/include", f"-I{sdk}/providers/tile/include"),
+        *("-nostartfiles", "-Wl,--gc-sections", f"-T{here}/image.ld"),
+        *(source.absolute(), _built() / "libboard.a", "-o", folder / "program.elf"),
+    ]
+    try:
+        toolchain.run(command)
+    except SigmoteError as error:
+        raise InputError(f"{source} does not compile; {error}") from None
+    return folder / "program.elf"

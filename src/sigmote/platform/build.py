@@ -1,0 +1,104 @@
+"""Compiles the bridge, the SystemC process and its models into the user's cache."""
+
+import hashlib
+import re
+import shutil
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+from sigmote import toolchain
+from sigmote.errors import InputError, SigmoteError
+from sigmote.platform import sources
+from sigmote.platform.accelerators import Accelerator
+from sigmote.platform.socs import Soc
+
+QEMU_SERIES = "7.2"
+_CXX = ("g++", "-std=c++17", "-O1", "-Wall", "-Wextra")
+_INSTALL = "on Debian 12, run: sudo apt-get install"
+_MODEL_HEADERS = ("models/*.h", "bridge/link.h", "include/*.h")
+
+
+def digest(files: Iterable[Path], *texts: str) -> str:
+    whole = hashlib.sha256("\0".join(texts).encode())
+    for file in sorted(files):
+        whole.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
+    return whole.hexdigest()[:12]
+
+
+def matching(*patterns: str) -> list[Path]:
+    """Files of the platform's sources."""
+    return [file for pattern in patterns for file in sources().glob(pattern) if file.is_file()]
+
+
+@cache
+def qemu(soc: Soc) -> str:
+    """Its path, if it is the version whose insides the bridge knows."""
+    path = toolchain.require(soc.qemu, f"{_INSTALL} {soc.qemu_package}")
+    found = re.search(r"version (\d+\.\d+)", toolchain.run([path, "--version"]))
+    if not found or found[1] != QEMU_SERIES:
+        raise SigmoteError(
+            f"{path} is QEMU {found[1] if found else 'of an unknown version'}, and the bridge "
+            f"works only with {QEMU_SERIES}; put that first on the PATH ({_INSTALL} "
+            f"{soc.qemu_package})"
+        )
+    return path
+
+
+@cache
+def _compiler() -> str:
+    headers = ("/usr/include/systemc", "/usr/include/openssl/ec.h")
+    if not shutil.which("g++") or not all(Path(each).exists() for each in headers):
+        raise SigmoteError(
+            f"the platform needs a C++ compiler, SystemC and OpenSSL; {_INSTALL} "
+            "g++ libsystemc-dev libssl-dev"
+        )
+    return toolchain.run(["g++", "--version"])
+
+
+def _compiled(name: str, command: Sequence[str | Path], inputs: Iterable[Path]) -> Path:
+    flags = (each for each in command if isinstance(each, str))
+    key = digest(inputs, _compiler(), *flags)
+
+    def build(folder: Path) -> None:
+        toolchain.run([*command, "-o", folder / name])
+
+    return toolchain.cached(f"platform-{Path(name).stem}-{key}", build) / name
+
+
+@cache
+def bridge() -> Path:
+    command = ("gcc", "-O2", "-Wall", "-Wextra", "-shared", "-fPIC", *matching("bridge/*.c"))
+    return _compiled("bridge.so", command, matching("bridge/*", "include/*.h"))
+
+
+@cache
+def process() -> Path:
+    command = (*_CXX, "-rdynamic", sources() / "models/core/main.cpp", "-lsystemc")
+    inputs = matching("models/core/*", "models/model.h", "bridge/link.h", "include/*.h")
+    return _compiled("models", command, inputs)
+
+
+def model(accelerator: Accelerator) -> Path:
+    """A library that the SystemC process loads."""
+    return _custom(accelerator.source) if accelerator.source else _built_in(accelerator.model)
+
+
+@cache
+def _built_in(name: str) -> Path:
+    command = (*_CXX, "-shared", "-fPIC", sources() / f"models/{name}.cpp", "-lcrypto")
+    return _compiled(f"{name}.so", command, matching(f"models/{name}.cpp", *_MODEL_HEADERS))
+
+
+@cache
+def _custom(source: str) -> Path:
+    def build(folder: Path) -> None:
+        (folder / "model.cpp").write_text(source, encoding="utf-8")
+        command = [*_CXX, "-shared", "-fPIC", f"-I{sources()}/models", "model.cpp", "-lcrypto"]
+        try:
+            toolchain.run([*command, "-o", "model.so"], cwd=folder)
+        except SigmoteError as error:
+            raise InputError(f"a model of the design does not compile; {error}") from None
+
+    key = digest(matching(*_MODEL_HEADERS), _compiler(), source)
+    return toolchain.cached(f"platform-custom-{key}", build) / "model.so"

@@ -1,0 +1,88 @@
+"""Time by function: the guest's symbols going in, and shares beside the paper's coming out."""
+
+import struct
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from sigmote import toolchain
+
+_OUTSIDE = ("[kernel or unnamed]", "[asleep]")
+_SIGNATURE = "ecdsa_sign_digest"
+
+# Percentages quoted from Kromes 2024. Table 1 is of a whole 32-byte transaction.
+_TABLE_1 = {
+    "sawtooth": {"buildkeyAddress": 2.96, "sha256": 2.52, "sha512": 4.52, _SIGNATURE: 90.87},
+    "ethereum": {
+        "SetupContractData": 5.25,
+        "createTransaction": 91.93,
+        "keccak_256": 2.08,
+        _SIGNATURE: 79.29,
+    },
+}
+# Table 2 is of one signature.
+_TABLE_2 = {"init_rfc6979": 3.09, "scalar_multiply": 86.01, "bn_inverse": 19.79}
+
+
+def prepare(programs: Sequence[Path], folder: Path) -> list[str]:
+    """Writes the ranges that platform/bridge/profile.c reads, and returns their names."""
+    found: dict[int, tuple[int, str]] = {}
+    for program in programs:
+        for line in toolchain.run(["nm", "-P", "-t", "d", "--defined-only", program]).splitlines():
+            name, kind, address, *size = line.split()
+            if kind in "tTwW" and not name.startswith(("$", ".")):
+                start = int(address) & ~1  # The low bit marks Thumb code.
+                found[start] = max(found.get(start, (0, "")), (int(size[0]) if size else 0, name))
+    ranges: list[tuple[int, int, str]] = []
+    for start, following in pairwise([*sorted(found), None]):
+        assert start is not None
+        length, name = found[start]
+        if (length or following) and not (ranges and start < ranges[-1][1]):
+            # The compiler's copies, such as f.part.0, count as f.
+            ranges.append((start, start + length if length else following or 0, name.split(".")[0]))
+    packed = b"".join(struct.pack("<QQ", start, end) for start, end, _ in ranges)
+    (folder / "functions.bin").write_bytes(packed)
+    return [name for *_, name in ranges] + list(_OUTSIDE)
+
+
+def read(names: Sequence[str], folder: Path) -> dict[int, list[dict[str, Any]]]:
+    """For each point, the shares of its time in each function alone, and with what it calls."""
+    points: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(lambda: [0, 0]))
+    for line in (folder / "profile.txt").read_text().splitlines():
+        point, index, own, total = map(int, line.split())
+        times = points[point][names[index]]
+        times[:] = times[0] + own, max(times[1], total, times[0] + own)
+    shares = {}
+    for point, functions in points.items():
+        whole = sum(own for own, _ in functions.values())
+        shares[point] = [
+            {"function": name, "own": own / whole, "total": total / whole}
+            for name, (own, total) in sorted(functions.items(), key=lambda item: -item[1][1])
+        ]
+    return shares
+
+
+def beside_paper(
+    workload: str, shares: Sequence[Mapping[str, Any]], ours: Mapping[str, Sequence[str]]
+) -> list[dict[str, Any]]:
+    """Kromes's rows with our percentages. `ours` names our functions for each of the paper's."""
+    if workload not in _TABLE_1:
+        return []
+    totals = {each["function"]: each["total"] for each in shares}
+
+    def percent(function: str) -> float:
+        return 100 * float(sum(totals.get(name, 0) for name in ours.get(function, ())))
+
+    return [
+        {
+            "table": table,
+            "function": function,
+            "paper_percent": quoted,
+            "our_percent": 100 * percent(function) / whole if whole and percent(function) else None,
+            "our_functions": [name for name in ours.get(function, ()) if name in totals],
+        }
+        for table, rows, whole in ((1, _TABLE_1[workload], 100), (2, _TABLE_2, percent(_SIGNATURE)))
+        for function, quoted in rows.items()
+    ]
