@@ -1,0 +1,140 @@
+"""The instructions of the `ecc` engine, as rtl/ecc/ecc_pkg.sv has them, and their timing."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+from sigmote.hw.ecc.schedule import Kind
+
+REGISTERS = 64
+MOST_IDLE = 31
+JUMP_CYCLES = 2  # the word fetched after a jump is dropped
+DIVIDE_CYCLES = 648  # from DIVIDE to the AWAIT that it lets through
+
+# The comb reads the scalar as 4 blocks of 4 teeth, 16 bits apart.
+BLOCKS, TEETH, SPACING = 4, 4, 16
+
+
+class Job(IntEnum):
+    SIGN = 0
+    VERIFY = 1
+    PUBLIC_KEY = 2
+    MULTIPLY = 3
+    MULTIPLY_ANY = 4
+
+
+JOB_CODES = 8  # the ROM begins with a jump for each; a reset starts just after them
+
+
+class Status(IntEnum):
+    OK = 0
+    BAD_KEY = 1
+    BAD_NONCE = 2
+    BAD_POINT = 3
+    BAD_SIGNATURE = 4
+    INFINITY = 5
+    BAD_CURVE = 6
+    BAD_OP = 7
+
+
+class Op(IntEnum):
+    NOP = 0
+    ADD = 1  # a + b modulo the modulus
+    SUBTRACT = 2
+    LESS = 3  # all ones if a < b, else 0
+    PICK = 4  # a if the scalar's top bit is set, else b
+    PICK_CHANGED = 5  # a if that bit differs from the one last shifted out, else b
+    MULTIPLY = 6  # a * b modulo the job's named prime
+    LOW = 7  # the halves of a * b
+    HIGH = 8
+    CONSTANT = 9  # of the job's curve
+    TABLE = 10  # a coordinate of the comb's point for a block of the scalar
+    QUOTIENT = 11
+    DIVIDE = 12  # begin a / b modulo the modulus
+    MODULUS = 13
+    SCALAR = 14
+    SHIFT = 15
+    REQUIRE = 16  # if a is even, the job fails with the status in `target`, unless it has already
+    RECOVERY = 17  # the recovery id, from the low bits of a and b
+    FORGET = 18  # wipe the divider and the recovery id
+    READ = 19
+    WRITE = 20  # `target` marks the last word
+    AWAIT = 21  # the divider
+    COUNT = 22
+    LOOP = 23  # jump, unless the count has run out
+    JUMP = 24
+    CALL = 25
+    RETURN = 26
+    START = 27  # read a job's first word, and jump to the address that is its code
+
+
+class Instruction(NamedTuple):
+    op: Op
+    idle: int = 0  # cycles without an issue after this one
+    target: int = 0
+    a: int = 0
+    b: int = 0
+
+    @classmethod
+    def with_number(cls, op: Op, number: int, target: int = 0) -> "Instruction":
+        if not 0 <= number < REGISTERS**2:
+            raise ValueError(f"{number} does not fit an instruction")
+        return cls(op, 0, target, *divmod(number, REGISTERS))
+
+    @property
+    def number(self) -> int:
+        return self.a * REGISTERS + self.b
+
+    def encode(self) -> int:
+        return self.op << 23 | self.idle << 18 | self.target << 12 | self.number
+
+
+@dataclass(frozen=True)
+class Machine:
+    """A configuration of the engine. The small one has no MULTIPLY and no divider."""
+
+    small: bool
+
+    @property
+    def product_interval(self) -> int:
+        return 18 if self.small else 1
+
+    def latency(self, op: Op) -> int:
+        """Cycles from an issue to that of an instruction that reads its result; 0 without one."""
+        if op in (Op.LOW, Op.HIGH):
+            return 19 if self.small else 7
+        return _LATENCIES.get(op, 0)
+
+    def kind(self, op: Op) -> Kind:
+        latency = self.latency(op)
+        uses = [("issue", 0)] + [("write", latency)] * (latency > 0)
+        if op in (Op.LOW, Op.HIGH):
+            uses += [("multiplier", cycle) for cycle in range(self.product_interval)]
+        return Kind(
+            op.name,
+            latency,
+            tuple(uses),
+            reads=_READS.get(op, ()),
+            writes=_WRITES.get(op, ()),
+            commutes=op in (Op.ADD, Op.MULTIPLY, Op.LOW, Op.HIGH),
+        )
+
+
+FULL, SMALL = Machine(small=False), Machine(small=True)
+
+_LATENCIES = {
+    **dict.fromkeys((Op.READ, Op.START), 1),
+    **dict.fromkeys((Op.PICK, Op.PICK_CHANGED, Op.QUOTIENT), 2),
+    **dict.fromkeys((Op.ADD, Op.SUBTRACT, Op.LESS, Op.CONSTANT, Op.TABLE), 3),
+    Op.MULTIPLY: 11,
+}
+_READS: dict[Op, tuple[str, ...]] = {
+    **dict.fromkeys((Op.ADD, Op.SUBTRACT, Op.DIVIDE), ("modulus",)),
+    **dict.fromkeys((Op.PICK, Op.PICK_CHANGED, Op.TABLE), ("scalar",)),
+}
+_WRITES: dict[Op, tuple[str, ...]] = {
+    **dict.fromkeys((Op.DIVIDE, Op.QUOTIENT, Op.FORGET), ("divider",)),
+    **dict.fromkeys((Op.SCALAR, Op.SHIFT), ("scalar",)),
+    Op.MODULUS: ("modulus",),
+    Op.REQUIRE: ("status",),
+}

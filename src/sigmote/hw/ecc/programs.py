@@ -1,0 +1,324 @@
+"""The jobs of the `ecc` engine. None has a branch, so each always takes the same time.
+
+After a change, run `python scripts/ecc_roms.py`.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from sigmote.hw.ecc import formulas
+from sigmote.hw.ecc.assembler import Assembler, Program
+from sigmote.hw.ecc.code import Code, Number
+from sigmote.hw.ecc.constants import Constant
+from sigmote.hw.ecc.formulas import twice
+from sigmote.hw.ecc.isa import (
+    BLOCKS,
+    JOB_CODES,
+    REGISTERS,
+    SPACING,
+    Instruction,
+    Job,
+    Machine,
+    Op,
+    Status,
+)
+
+VARIABLES = [
+    *("m", "m_inverse", "m_square"),  # the modulus, 1/m modulo 2^256, and 2^512 modulo m
+    *("a", "b", "b_scaled"),  # the curve; 3b for the comb and 4b for the ladder
+    *("first", "digest", "k", "r", "s", "x", "y"),
+    *("X", "Y", "Z", "X2", "Y2", "Z2"),  # two projective points
+    *("numerator", "denominator", "quotient"),
+]
+Point = tuple[Number, Number, Number]
+
+
+def point(c: Code, suffix: str = "") -> Point:
+    return c["X" + suffix], c["Y" + suffix], c["Z" + suffix]
+
+
+def store(c: Code, value: Point, suffix: str = "") -> None:
+    c["X" + suffix], c["Y" + suffix], c["Z" + suffix] = value
+
+
+class Writer(Assembler):
+    """`general` marks work modulo n or a caller's prime, which MULTIPLY does not serve."""
+
+    @contextmanager
+    def code(self, general: bool = False) -> Iterator[Code]:
+        code = Code(self.machine, montgomery=general or self.machine.small)
+        yield code
+        self.block(code.block)
+
+    def variant(self, label: str, general: bool) -> str:
+        return f"{label}_general" if general and not self.machine.small else label
+
+    def begin_division(self) -> None:
+        """Plain numerator / denominator. The scalar is lost."""
+        if self.machine.small:
+            self.call("fermat")
+            return
+        with self.code() as c:
+            c.do(Op.DIVIDE, c["numerator"], c["denominator"])
+
+    def end_division(self, name: str) -> None:
+        if not self.machine.small:
+            self.emit(Instruction(Op.AWAIT))
+        with self.code() as c:
+            c[name] = c["quotient"] if self.machine.small else c.do(Op.QUOTIENT)
+
+
+def fermat(w: Writer) -> None:
+    """Division without a divider: the denominator to the power of m - 2."""
+    with w.code() as c:
+        c["quotient"] = c.enter(c.one)
+        c.do(Op.SCALAR, -twice(c.one))
+    with w.repeat(256), w.code() as c:
+        square = c["quotient"] * c["quotient"]
+        c["quotient"] = c.do(Op.PICK, square * c["denominator"], square)
+        c.do(Op.SHIFT)
+    with w.code() as c:
+        # The denominator stood for itself over 2^256, so the power is 2^512 too large.
+        c["quotient"] = c["quotient"] * c["numerator"] * c.one
+
+
+def use_named_curve(w: Writer) -> None:
+    with w.code() as c:
+        c.use_modulus(Constant.P)
+        c["a"], c["b"] = c.enter(c.constant(Constant.A)), c.enter(c.constant(Constant.B))
+
+
+def use_given_curve(w: Writer) -> None:
+    """From p in `first`, and plain a and b."""
+    with w.code(general=True) as c:
+        c["m"] = c["m_inverse"] = c["first"]
+        c["m_square"] = c.one
+        c.do(Op.MODULUS, c.zero)
+        for holds in c["m"], twice(c.one) + c.one < c["m"], c["a"] < c["m"], c["b"] < c["m"]:
+            c.require(holds, Status.BAD_CURVE)
+    # Newton's method doubles the right bits of 1/m; an odd m is its own inverse to three.
+    with w.repeat(7), w.code(general=True) as c:
+        error = twice(c.one) - c.do(Op.LOW, c["m"], c["m_inverse"])
+        c["m_inverse"] = c.do(Op.LOW, c["m_inverse"], error)
+    with w.code(general=True) as c:
+        c.do(Op.MODULUS, c["m"])
+    # 2^272 stands for 2^16, and four squarings make that 2^256.
+    with w.repeat(256 + 16), w.code(general=True) as c:
+        c["m_square"] = twice(c["m_square"])
+    with w.repeat(4), w.code(general=True) as c:
+        c["m_square"] = c["m_square"] * c["m_square"]
+    with w.code(general=True) as c:
+        a, b = c["a"], c["b"] = c.enter(c["a"]), c.enter(c["b"])
+        b3 = twice(b) + b
+        discriminant = twice(twice(a * a * a)) + b3 * (twice(b3) + b3)
+        c.require(c.zero < discriminant, Status.BAD_CURVE)
+
+
+def enter_point(w: Writer, general: bool) -> None:
+    """Check that plain x and y lie on the curve."""
+    with w.code(general) as c:
+        c.require(c["x"] < c["m"], Status.BAD_POINT)
+        c.require(c["y"] < c["m"], Status.BAD_POINT)
+        x, y = c["x"], c["y"] = c.enter(c["x"]), c.enter(c["y"])
+        c.require(c.is_zero((x * x + c["a"]) * x + c["b"] - y * y), Status.BAD_POINT)
+
+
+def ladder(w: Writer, general: bool) -> None:
+    """X, Y, Z = k (x, y), by Montgomery's ladder. It is right for any k and any point's order."""
+    with w.code(general) as c:
+        c.do(Op.SCALAR, c["k"])
+        c["b_scaled"] = twice(twice(c["b"]))
+        c["X"], c["Z"] = c.one, c.zero
+        c["X2"], c["Z2"] = c["x"] * c.one, c.one
+    # The first point is the last step's double and the second its sum, so they are never swapped.
+    with w.repeat(256), w.code(general) as c:
+        double, total = (c["X"], c["Z"]), (c["X2"], c["Z2"])
+        x, z = (c.do(Op.PICK_CHANGED, *pair) for pair in zip(total, double, strict=True))
+        c["X"], c["Z"] = formulas.double_x((x, z), c["a"], c["b_scaled"])
+        c["X2"], c["Z2"] = formulas.add_x(double, total, c["x"], c["a"], c["b_scaled"])
+        c.do(Op.SHIFT)
+    with w.code(general) as c:
+        x1, z1, x2, z2 = (
+            c.do(Op.PICK_CHANGED, c[changed], c[same])
+            for changed, same in (("X2", "X"), ("Z2", "Z"), ("X", "X2"), ("Z", "Z2"))
+        )
+        usual = formulas.recover_y((x1, z1), (x2, z2), (c["x"], c["y"]), c["a"], c["b"])
+        opposite = c["x"] * c.one, -c["y"] * c.one, c.one
+        c["X"], c["Y"], c["Z"] = c.select(c.is_zero(z2), *zip(opposite, usual, strict=True))
+
+
+def comb(w: Writer) -> None:
+    """X, Y, Z = k G, for k below n. Ends with the modulus p."""
+    with w.code() as c:
+        c.do(Op.MODULUS, c.constant(Constant.N))
+        c.do(Op.SCALAR, c["k"] - c.constant(Constant.COMB_EXCESS))
+        store(c, (c.zero, c.one, c.zero))
+    use_named_curve(w)
+    with w.code() as c:
+        c["b_scaled"] = twice(c["b"]) + c["b"]
+    with w.repeat(SPACING), w.code() as c:
+
+        def add(p: Point, q: Point) -> Point:
+            return formulas.add(p, q, c["a"], c["b_scaled"])
+
+        # Scaling all three coordinates alike changes nothing, so plain ones serve either way.
+        t = [
+            (c.do(Op.TABLE, immediate=2 * i), c.do(Op.TABLE, immediate=2 * i + 1), c.one)
+            for i in range(BLOCKS)
+        ]
+        store(c, add(add(add(t[0], t[1]), add(t[2], t[3])), add(point(c), point(c))))
+        c.do(Op.SHIFT)
+
+
+def to_affine(w: Writer, general: bool = False) -> None:
+    """Plain x and y, from X, Y and Z."""
+    with w.code(general) as c:
+        c["numerator"], c["denominator"] = c.enter(c.one), c["Z"]
+    w.begin_division()
+    w.end_division("quotient")
+    with w.code(general) as c:
+        c["x"], c["y"] = c["X"] * c["quotient"], c["Y"] * c["quotient"]
+
+
+def sign(w: Writer) -> None:
+    w.read("digest", "k")
+    with w.code(general=True) as c:
+        c.use_modulus(Constant.N)
+        c.require_scalar(c["first"], Status.BAD_KEY)
+        c.require_scalar(c["k"], Status.BAD_NONCE)
+        c["numerator"], c["denominator"] = c["m_square"], c["k"]
+    w.begin_division()
+    w.call("comb")
+    w.end_division("s")
+    to_affine(w)
+    with w.code(general=True) as c:
+        minus_y = -c["y"]
+        c.use_modulus(Constant.N)
+        r = c["x"] + c.zero
+        s = (r * c["first"] + c["digest"] * c.one) * c["s"]
+        c.require(c.zero < r, Status.BAD_NONCE)
+        c.require(c.zero < s, Status.BAD_NONCE)
+        c["s"], y = c.select(-s < s, (-s, s), (minus_y, c["y"]))
+        c["r"] = r
+        c.do(Op.RECOVERY, y, r < c["x"])
+    w.write("r", "s")
+
+
+def verify(w: Writer) -> None:
+    with w.code() as c:
+        c["x"] = c["first"]
+    w.read("y", "digest", "r", "s")
+    use_named_curve(w)
+    enter_point(w, general=False)
+    with w.code(general=True) as c:
+        c.use_modulus(Constant.N)
+        c.require_scalar(c["r"], Status.BAD_SIGNATURE)
+        c.require_scalar(c["s"], Status.BAD_SIGNATURE)
+        c["numerator"], c["denominator"] = c.enter(c.one), c["s"]
+    w.begin_division()
+    w.end_division("s")
+    with w.code(general=True) as c:
+        c["k"], c["digest"] = c["r"] * c["s"], c["digest"] * c["s"]
+    use_named_curve(w)
+    w.call("ladder")
+    with w.code() as c:
+        store(c, point(c), "2")
+        c["k"] = c["digest"]
+    w.call("comb")
+    with w.code() as c:
+        store(c, formulas.add(point(c), point(c, "2"), c["a"], c["b_scaled"]))
+    # At infinity x comes out as 0, which no r equals.
+    to_affine(w)
+    with w.code() as c:
+        c.use_modulus(Constant.N)
+        c.require(c.is_zero(c["x"] + c.zero - c["r"]), Status.BAD_SIGNATURE)
+        c["r"] = c.one
+    w.write("r")
+
+
+def take_key(w: Writer) -> None:
+    with w.code() as c:
+        c.require_scalar(c["first"], Status.BAD_KEY)
+        c["k"] = c["first"]
+
+
+def public_key(w: Writer) -> None:
+    take_key(w)
+    w.call("comb")
+    to_affine(w)
+    w.write("x", "y")
+
+
+def multiply_point(w: Writer, general: bool) -> None:
+    enter_point(w, general)
+    w.call(w.variant("ladder", general))
+    with w.code() as c:
+        c.require(c.zero < c["Z"], Status.INFINITY)
+    to_affine(w, general)
+    w.write("x", "y")
+
+
+def multiply(w: Writer) -> None:
+    w.read("x", "y")
+    take_key(w)
+    use_named_curve(w)
+    multiply_point(w, general=False)
+
+
+def multiply_any(w: Writer) -> None:
+    w.read("a", "b", "k", "x", "y")
+    use_given_curve(w)
+    multiply_point(w, general=True)
+
+
+def refuse(w: Writer) -> None:
+    with w.code() as c:
+        c.require(c.zero, Status.BAD_OP)
+    w.write("first")
+
+
+def wipe(w: Writer) -> None:
+    """Zero every register, and push zeros through every unit."""
+    for register in range(REGISTERS):
+        w.emit(Instruction.with_number(Op.CONSTANT, Constant.ZERO, register))
+    for op in Op.MODULUS, Op.SCALAR, Op.FORGET, Op.PICK, Op.ADD:
+        w.emit(Instruction(op))
+    w.drain(w.machine.latency(Op.ADD))
+    op = Op.LOW if w.machine.small else Op.MULTIPLY
+    w.emit(Instruction(op))
+    w.drain(w.machine.latency(op))
+
+
+JOBS = {
+    Job.SIGN: sign,
+    Job.VERIFY: verify,
+    Job.PUBLIC_KEY: public_key,
+    Job.MULTIPLY: multiply,
+    Job.MULTIPLY_ANY: multiply_any,
+}
+
+
+@cache
+def assemble(machine: Machine) -> Program:
+    w = Writer(machine, VARIABLES)
+    for code in range(JOB_CODES):
+        w.jump(JOBS[Job(code)].__name__ if code in JOBS else "refuse")
+    w.label("wipe")
+    wipe(w)
+    w.read("first", op=Op.START)
+    for job in *JOBS.values(), refuse:
+        w.label(job.__name__)
+        job(w)
+        w.jump("wipe")
+    with w.routine("comb"):
+        comb(w)
+    with w.routine("ladder"):
+        ladder(w, general=False)
+    if machine.small:
+        with w.routine("fermat"):
+            fermat(w)
+    else:
+        with w.routine("ladder_general"):
+            ladder(w, general=True)
+    return w.finish()
