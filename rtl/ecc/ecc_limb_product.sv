@@ -20,9 +20,13 @@ module ecc_limb_product (
 
   for (genvar i = 0; i < 3; i++) begin : gen_a
     for (genvar j = 0; j < 4; j++) begin : gen_b
+      // Without `keep`, Yosys moves the register into the middle of the DSP block, which leaves the
+      // next stage 1.4 ns less.
+      (* keep *) logic [40:0] tile_d;
       logic [40:0] tile_q;
+      assign tile_d = 41'(a[24*i+:24]) * 41'(b[17*j+:17]);
       always_ff @(posedge clk_i) begin
-        if (enable_i[0]) tile_q <= 41'(a[24*i+:24]) * 41'(b[17*j+:17]);
+        if (enable_i[0]) tile_q <= tile_d;
       end
       assign tiles[i][j] = tile_q;
     end

@@ -21,6 +21,8 @@ class Core:
 
 
 CORES: dict[str, Core] = {
+    "ecc": Core("ecc", "The device's engine: ECDSA, and point multiplication on any curve"),
+    "small": Core("ecc_small", "The ecc engine for little FPGAs and ASICs"),
     "sha256": Core("sha256", "SHA-256 of a stream of messages", quoted="15 kGE"),
     "hash": Core("hash", "SHA-2, SHA-3, Keccak-256 and HMAC", quoted="30 + 33 kGE"),
 }

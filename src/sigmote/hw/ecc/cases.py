@@ -47,7 +47,7 @@ def public_key(curve: int, key: int) -> Case:
 
 
 def signature(curve: int, key: int, digest: int, r: int, s: int) -> Case:
-    """The job that must give this signature, or its twin with a low s: its nonce follows from it."""
+    """The job that must give this signature, with a low s. The nonce follows from the key."""
     n = CURVES[curve].n
     nonce = (digest + r * key) * pow(s, -1, n) % n
     x, y = _times_g(_NAMED[curve], nonce)
