@@ -25,6 +25,8 @@ CORES: dict[str, Core] = {
     "small": Core("ecc_small", "The ecc engine for little FPGAs and ASICs"),
     "sha256": Core("sha256", "SHA-256 of a stream of messages", quoted="15 kGE"),
     "hash": Core("hash", "SHA-2, SHA-3, Keccak-256 and HMAC", quoted="30 + 33 kGE"),
+    "aes": Core("aes", "AES-128 and AES-256 in seven modes", quoted="56 kGE"),
+    "rng": Core("rng", "Health tests, a conditioner and a CTR_DRBG"),
 }
 
 
