@@ -1,0 +1,182 @@
+"""`sigmote verify block`: check a Fabric ledger."""
+
+import base64
+import re
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sigmote.cli import output
+from sigmote.errors import InputError
+from sigmote.fabric import identity, profile
+from sigmote.fabric.client import Client
+from sigmote.fabric.verify import Checker, Finding, Report, sources, state
+from sigmote.fabric.verify.report import NEVER_CHECKED
+from sigmote.transport import Options
+
+SAVE_SECONDS = 5
+MAX_SHOWN = 50
+
+app = typer.Typer(no_args_is_help=True)
+
+
+@app.callback()
+def verify() -> None:
+    """Check the blocks of a Fabric ledger.
+
+    Example: sigmote verify block blockfile_000000
+    """
+
+
+def _hash(text: str) -> bytes:
+    text = text.strip()
+    if digits := re.fullmatch(r"(?:0[xX])?([0-9a-fA-F]{64})", text):
+        return bytes.fromhex(digits[1])
+    if re.fullmatch(r"[A-Za-z0-9+/]{43}=", text):
+        return base64.b64decode(text)
+    raise InputError("--trust is not a block's hash; give 64 hex digits, or 44 of base64")
+
+
+def _from_files(
+    stack: ExitStack, files: list[Path], first: int, last: int | None
+) -> Iterator[sources.Block]:
+    found = sources.Files(files, first)
+    advance = stack.enter_context(output.progress("Checking bytes", found.size))
+    return sources.between(found.blocks(advance), first, last)
+
+
+def _from_peer(
+    stack: ExitStack, peer: str, key: Path | None, options: Options, first: int, last: int | None
+) -> Iterator[sources.Block]:
+    network = profile.load(peer)
+    if (key := network.reader_key or key) is None:
+        raise InputError("only members may read Fabric; give --key, or set `reader_key`")
+    client = stack.enter_context(Client(network, identity.load_key(key), options))
+    last = client.newest() if last is None else min(last, client.newest())
+    advance = stack.enter_context(output.progress("Checking blocks", max(last + 1 - first, 0)))
+    return sources.pull(client, first, last, advance)
+
+
+def _check(checker: Checker, blocks: Iterator[sources.Block], path: Path | None) -> Report:
+    due = 0.0
+
+    def save() -> None:
+        nonlocal due
+        if path and (now := time.monotonic()) >= due and (latest := checker.state):
+            state.save(path, latest)
+            due = now + max(SAVE_SECONDS, 20 * (time.monotonic() - now))
+
+    report = checker.check(blocks, save)
+    due = 0.0
+    save()
+    return report
+
+
+def _list(kind: str, findings: list[Finding], style: str) -> None:
+    for each in findings[:MAX_SHOWN]:
+        place = f"block {each.block}"
+        if each.transaction is not None:
+            place += f", transaction {each.transaction}" + (f" ({each.id})" if each.id else "")
+        flag = f" [the peer's flag: {each.peer}]" if each.peer else ""
+        output.say(f"{kind}: {place}: {each.reason}{flag}", style)
+    if len(findings) > MAX_SHOWN:
+        output.say(f"More are {kind}; --json lists them.", style)
+
+
+def _show(report: Report) -> None:
+    _list("invalid", report.invalid, "red")
+    _list("unchecked", report.unchecked, "yellow")
+    channel = f" of channel {report.channel}" if report.channel else ""
+    output.say(
+        f"Blocks {report.first_block} to {report.last_block}{channel}: "
+        f"{report.invalid_blocks:,} invalid, {report.unchecked_blocks:,} unchecked",
+        "bold",
+    )
+    output.say(
+        f"{report.transactions:,} transactions: {report.valid:,} valid, "
+        f"{report.invalid_transactions:,} invalid, {report.unchecked_transactions:,} unchecked; "
+        f"{report.signatures:,} signatures",
+        "bold",
+    )
+    anchor = "pinned" if report.pinned else "not pinned: see --trust"
+    output.say(f"First hash {report.first_hash} ({anchor})")
+    output.say(f"Last hash  {report.last_hash}")
+    output.say(f"Never checked: {'; '.join(NEVER_CHECKED)}.", "dim")
+
+
+def _peer_flag(text: str, metavar: str = "FILE") -> typer.models.OptionInfo:
+    flag: typer.models.OptionInfo = typer.Option(help=text, metavar=metavar, rich_help_panel="Peer")
+    return flag
+
+
+@app.command()
+def block(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="FILE...",
+            help="A peer's block files or their folder, or blocks from `peer channel fetch`; "
+            "- for a pipe. The first block must hold a configuration.",
+            show_default=False,
+        ),
+    ] = None,
+    trust: Annotated[
+        str | None, typer.Option(metavar="HASH", help="The hash that the first block must have.")
+    ] = None,
+    first: Annotated[
+        int, typer.Option("--from", min=0, metavar="N", help="Start at this configuration block.")
+    ] = 0,
+    last: Annotated[
+        int | None, typer.Option("--to", min=0, metavar="N", help="Stop after this block.")
+    ] = None,
+    state_file: Annotated[
+        Path | None,
+        typer.Option("--state", metavar="FILE", help="Save progress here, and resume from it."),
+    ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Also fail if a transaction is unchecked.")
+    ] = False,
+    threads: Annotated[
+        int | None, typer.Option(min=1, max=256, metavar="N", help="One for each core by default.")
+    ] = None,
+    peer: Annotated[
+        str | None, _peer_flag("Pull the blocks from the peers of this profile.", "PROFILE")
+    ] = None,
+    key: Annotated[Path | None, _peer_flag("A member's key, if the profile has none.")] = None,
+    tls_cert: Annotated[Path | None, _peer_flag("A client certificate.")] = None,
+    tls_key: Annotated[Path | None, _peer_flag("The client certificate's key.")] = None,
+    as_json: output.Json = False,
+) -> None:
+    """Check hashes, signatures, certificates and endorsement policies. Exits with 1 if any fail.
+
+    Example: sigmote verify block ledgersData/chains/chains/mychannel --state check.json
+    """
+    pinned = None if trust is None else _hash(trust)
+    saved = state.load(state_file) if state_file else None
+    first = saved.report.last_block if saved else first
+    if last is not None and last < first:
+        raise InputError(
+            f"--to {last} lies before block {first}, where this check starts; raise it"
+        )
+    with ExitStack() as stack:
+        if files:
+            blocks = _from_files(stack, files, first, last)
+        elif peer:
+            options = Options(client_cert=tls_cert, client_key=tls_key)
+            blocks = _from_peer(stack, peer, key, options, first, last)
+        else:
+            raise InputError("there is nothing to check; give block files, or --peer PROFILE")
+        checker = stack.enter_context(Checker(trust=pinned, state=saved, threads=threads))
+        if saved:
+            output.note(f"Resuming after block {first}; earlier blocks are not read again.")
+        report = _check(checker, blocks, state_file)
+    passed = report.passed and not (strict and report.unchecked_transactions)
+    if as_json:
+        output.print_json(report.to_json() | {"passed": passed})
+    else:
+        _show(report)
+    raise typer.Exit(0 if passed else 1)

@@ -1,0 +1,205 @@
+"""An organisation's membership service: who belongs to it, and in which role."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import IntEnum
+
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519
+
+from sigmote.errors import InputError
+from sigmote.fabric.identity import public_key_of
+from sigmote.fabric.verify import certificates
+from sigmote.fabric.verify.certificates import Certificate, Chain, Refused
+from sigmote.protobuf import Message
+
+MAX_IDENTITY_BYTES = 64 << 10
+MAX_PRINCIPAL_DEPTH = 8
+
+MEMBER, ADMIN, CLIENT, PEER, ORDERER = range(5)
+BY_ROLE, BY_UNIT, BY_IDENTITY, BY_ANONYMITY, COMBINED = range(5)
+_X509 = 0
+
+
+class Version(IntEnum):
+    """Of the MSPs' rules, which the channel's capabilities choose."""
+
+    V1_0 = 0
+    V1_1 = 1  # Clients and peers by OU
+    V1_4_3 = 2  # Admins and orderers too
+    V3_0 = 3  # Ed25519
+
+
+@dataclass(frozen=True)
+class Identity:
+    label: str
+    """For people to read."""
+    msp: "Msp | None" = None
+    """None unless the MSP's CAs issued it."""
+    refusal: str | None = None
+    unchecked: str | None = None
+    public_key: bytes | None = None
+    name: bytes = bytes(32)
+    units: tuple[str, ...] = ()
+    certifiers: bytes = b""
+
+
+class Msp:
+    def __init__(self, value: bytes, version: Version) -> None:
+        wrapper = Message(value)
+        config = wrapper.packed(2)
+        self.id, self.is_x509 = config.text(1), wrapper.integer(1) == _X509
+        self._version = version
+        if self.is_x509:
+            try:
+                self._set_up(config)
+            except (Refused, *certificates.DAMAGE) as error:
+                raise InputError(f"the MSP {self.id} cannot be set up: {error}") from None
+
+    def _set_up(self, config: Message) -> None:
+        self._sha2 = config.message(8).text(1) in ("", "SHA2")
+        self._chain_hash = (config.message(8).text(2) or "SHA256").lower()
+        self._roots, self._intermediates = (
+            list({each.x509: each for each in map(Certificate, config.repeated(field))}.values())
+            for field in (2, 3)
+        )
+        self._above_others = {up for each in self._intermediates for up in self._chain(each)[1:]}
+        self._admins = {self._name(self._chain(Certificate(pem))) for pem in config.repeated(4)}
+        self._crls = [
+            x509.load_der_x509_crl(certificates.der_of(crl) if b"-----" in crl[:64] else crl)
+            for crl in config.repeated(5)
+        ]
+        self._revoked: dict[Certificate, set[int]] = {}
+        self._units = {self._unit(Message(each)) for each in config.repeated(7)}
+        nodes, fields = config.message(11), {CLIENT: 2, PEER: 3, ADMIN: 4, ORDERER: 5}
+        self._roles = {
+            role: self._unit(nodes.message(field))
+            for role, field in fields.items()
+            if nodes.integer(1)
+            and nodes.repeated(field)
+            and self._version >= (Version.V1_1 if role in (CLIENT, PEER) else Version.V1_4_3)
+        }
+
+    def _chain(self, certificate: Certificate) -> Chain:
+        return certificates.chain_of(certificate, self._roots, self._intermediates)
+
+    def _name(self, chain: Chain) -> bytes:
+        return hashlib.sha256(self.id.encode() + certificates.digest_of(chain, 1)).digest()
+
+    def _certifiers(self, chain: Chain) -> bytes:
+        return certificates.digest_of(chain, algorithm=self._chain_hash)
+
+    def _unit(self, unit: Message) -> tuple[str, bytes]:
+        """Its name, and the chain that must have issued it, if it names one."""
+        issuer = unit.blob(1)
+        return unit.text(2), issuer and self._certifiers(self._chain(Certificate(issuer)))
+
+    def _serials_revoked_by(self, issuer: Certificate) -> set[int]:
+        """A CRL counts whatever its dates."""
+        if issuer not in self._revoked:
+            self._revoked[issuer] = serials = set()
+            own = issuer.extension(x509.SubjectKeyIdentifier)
+            for crl in self._crls:
+                with suppress(x509.ExtensionNotFound, *certificates.DAMAGE):
+                    named = crl.extensions.get_extension_for_class(x509.AuthorityKeyIdentifier)
+                    if (
+                        own
+                        and named.value.key_identifier == own.digest
+                        and crl.is_signature_valid(issuer.key)  # type: ignore[arg-type]
+                    ):
+                        serials.update(entry.serial_number for entry in crl)
+        return self._revoked[issuer]
+
+    def _refusal(self, chain: Chain, certifiers: bytes) -> str | None:
+        own = chain[0]
+        is_ed25519 = isinstance(own.key, ed25519.Ed25519PublicKey) and self._version >= Version.V3_0
+        if not (isinstance(own.key, ec.EllipticCurvePublicKey) or is_ed25519):
+            return "the channel does not allow its kind of key"
+        if own.is_ca or len(chain) == 1:
+            return "a CA's certificate is no identity"
+        if chain[1] in self._above_others:
+            return "its CA has issued other CAs, and so may not issue identities"
+        if own.serial in self._serials_revoked_by(chain[1]):
+            return "its certificate is revoked"
+        if self._units and self._units.isdisjoint((unit, certifiers) for unit in own.units):
+            return "it has none of the MSP's organisational units"
+        issuers = dict(self._roles.values())
+        roles = [issuers[unit] for unit in own.units if unit in issuers]
+        if self._roles and len(roles) != 1:
+            return "its organisational units do not give it exactly one role"
+        if roles and roles[0] not in (b"", certifiers):
+            return "its role is reserved for another CA"
+        return None
+
+    def _beyond_us(self, chain: Chain) -> str | None:
+        if public_key_of(chain[0].x509) is None:
+            is_ed25519 = isinstance(chain[0].key, ed25519.Ed25519PublicKey)
+            return "its key is Ed25519" if is_ed25519 else "its key is not on P-256"
+        if not self._sha2:
+            return "its MSP signs with SHA-3"
+        limits = (x509.NameConstraints, x509.PolicyConstraints)
+        if any(each.extension(kind) for each in chain for kind in limits):
+            return "its chain has name or policy constraints"
+        return None
+
+    def identify(self, pem: bytes) -> Identity:
+        if not self.is_x509:
+            name = hashlib.sha256(pem).digest()
+            return Identity(f"a member of {self.id}", self, None, "it is Idemix", None, name)
+        label, key = f"a signer of {self.id}", None
+        try:
+            own = Certificate(pem)
+            label, key = (
+                f"{own.subject.rfc4514_string()[:200]} of {self.id}",
+                public_key_of(own.x509),
+            )
+            chain = self._chain(own)
+        except Refused as refused:
+            return Identity(label, refusal=str(refused), public_key=key)
+        certifiers = self._certifiers(chain[1:] or chain)
+        refusal = self._refusal(chain, certifiers)
+        unchecked = None if refusal else self._beyond_us(chain)
+        name = self._name(chain)
+        return Identity(label, self, refusal, unchecked, key, name, tuple(own.units), certifiers)
+
+    def _has_role(self, identity: Identity, role: int) -> bool:
+        if role == ADMIN and identity.name in self._admins:
+            return True
+        by_unit = role in self._roles and self._roles[role][0] in identity.units
+        return not identity.refusal and (role == MEMBER or by_unit)
+
+    def satisfies(self, identity: Identity, principal: bytes, depth: int = 0) -> bool:
+        """For an Idemix identity: whether it might."""
+        wrapper = Message(principal)
+        kind, body = wrapper.integer(1), wrapper.packed(2)
+        if kind == COMBINED:
+            parts = body.repeated(1) if depth < MAX_PRINCIPAL_DEPTH else []
+            return bool(parts) and all(self.satisfies(identity, p, depth + 1) for p in parts)
+        if kind == BY_ANONYMITY:
+            return body.integer(1) == (0 if self.is_x509 else 1)
+        if body.text(1) != self.id:
+            return False
+        if not self.is_x509:
+            return True
+        if kind == BY_ROLE:
+            return self._has_role(identity, body.integer(2))
+        if identity.refusal:
+            return False
+        if kind == BY_UNIT:
+            return body.text(2) in identity.units and body.blob(3) == identity.certifiers
+        return kind == BY_IDENTITY and self.identify(body.blob(2)).name == identity.name
+
+
+def identify(msps: dict[str, Msp], serialized: bytes) -> Identity:
+    if not serialized:
+        return Identity("a signer", refusal="the channel does not know it")
+    if len(serialized) > MAX_IDENTITY_BYTES:
+        return Identity("a signer", refusal=f"its identity is over {MAX_IDENTITY_BYTES:,} bytes")
+    try:
+        fields = Message(serialized)
+    except InputError:
+        return Identity("a signer", refusal="its identity cannot be read")
+    if msp := msps.get(fields.text(1)):
+        return msp.identify(fields.blob(2))
+    return Identity(f"a signer of {fields.text(1)[:100]}", refusal="the channel has no such MSP")

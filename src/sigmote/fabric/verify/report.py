@@ -1,0 +1,75 @@
+"""What a check has found."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from sigmote.native import ffi
+
+MAX_INVALID = 100_000
+MAX_UNCHECKED = 1000
+MAX_REASON = 1000
+
+NEVER_CHECKED = (
+    "read conflicts",
+    "transaction ids repeated from earlier blocks",
+    "the admins' signatures on a change of configuration",
+)
+"""The peer's flag stands for the first two, and the orderers' signatures for the third."""
+
+_CODES = ffi.typeof("sigmote_tx_code").elements
+
+
+def code_name(code: int) -> str:
+    return str(_CODES.get(code, f"CODE_{code}")).removeprefix("SIGMOTE_TX_")
+
+
+@dataclass(frozen=True)
+class Finding:
+    block: int
+    transaction: int | None
+    """Its place in the block; None if this is about the whole block."""
+    id: str | None
+    code: str
+    reason: str
+    peer: str | None = None
+    """The peer's flag, if the block has them."""
+
+
+@dataclass
+class Report:
+    channel: str = ""
+    first_block: int = 0
+    first_hash: str = ""
+    last_block: int = 0
+    last_hash: str = ""
+    pinned: bool = False
+    blocks: int = 0
+    transactions: int = 0
+    signatures: int = 0
+    valid: int = 0
+    invalid_blocks: int = 0
+    invalid_transactions: int = 0
+    unchecked_blocks: int = 0
+    unchecked_transactions: int = 0
+    invalid: list[Finding] = field(default_factory=list)
+    unchecked: list[Finding] = field(default_factory=list)
+
+    def add(self, finding: Finding) -> None:
+        """Beyond the limits it is only counted, so that memory stays flat."""
+        kind, limit = (
+            ("unchecked", MAX_UNCHECKED)
+            if finding.code == "UNCHECKED"
+            else ("invalid", MAX_INVALID)
+        )
+        counter = f"{kind}_{'blocks' if finding.transaction is None else 'transactions'}"
+        setattr(self, counter, getattr(self, counter) + 1)
+        if len(listed := getattr(self, kind)) < limit:
+            listed.append(finding)
+
+    @property
+    def passed(self) -> bool:
+        """An unchecked transaction is still proven to be the orderers'; an unchecked block is not."""
+        return not (self.invalid_blocks or self.invalid_transactions or self.unchecked_blocks)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"passed": self.passed, **asdict(self), "never_checked": list(NEVER_CHECKED)}

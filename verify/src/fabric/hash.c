@@ -1,0 +1,147 @@
+/* Every digest of a run, through the multi-buffer SHA-256. Most messages are made of parts, which
+ * are first joined in scratch memory. */
+#include "fabric/run.h"
+#include <sigmote/hex.h>
+#include <sigmote/sha2.h>
+
+enum { QUEUE_MESSAGES = 4096, QUEUE_BYTES = 6 << 20, DIGEST = 32 };
+
+typedef struct queue {
+    sigmote_cpu cpu;
+    size_t count, used;
+    sigmote_hash_message messages[QUEUE_MESSAGES];
+    uint8_t *targets[QUEUE_MESSAGES];
+    uint8_t digests[QUEUE_MESSAGES][DIGEST];
+    uint8_t joined[QUEUE_BYTES];
+} queue;
+
+static void flush(queue *q) {
+    sigmote_sha256_many(q->cpu, q->digests[0], q->messages, q->count);
+    for (size_t i = 0; i < q->count; i++) {
+        memcpy(q->targets[i], q->digests[i], DIGEST);
+    }
+    q->count = q->used = 0;
+}
+
+static void push_whole(queue *q, uint8_t *target, span message) {
+    q->messages[q->count] = message;
+    q->targets[q->count++] = target;
+    if (q->count == QUEUE_MESSAGES) {
+        flush(q);
+    }
+}
+
+/* The parts stand `stride` bytes apart, so that they may be members of larger things. */
+static span part_at(const span *parts, size_t stride, size_t index) {
+    return *(const span *)(const void *)((const char *)parts + stride * index);
+}
+
+static void hash_alone(sigmote_cpu cpu, uint8_t *target, const span *parts, size_t stride,
+                       size_t count) {
+    sigmote_sha256_context context;
+    sigmote_sha256_init(&context);
+    context.cpu = cpu;
+    for (size_t i = 0; i < count; i++) {
+        span part = part_at(parts, stride, i);
+        if (part.size > 0) {
+            sigmote_sha256_update(&context, part.data, part.size);
+        }
+    }
+    sigmote_sha256_final(&context, target);
+}
+
+static void push(queue *q, uint8_t *target, const span *parts, size_t stride, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        size += part_at(parts, stride, i).size;
+    }
+    if (size > QUEUE_BYTES) {
+        hash_alone(q->cpu, target, parts, stride, count);
+        return;
+    }
+    if (size > QUEUE_BYTES - q->used) {
+        flush(q);
+    }
+    span message = {q->joined + q->used, size};
+    for (size_t i = 0; i < count; i++) {
+        span part = part_at(parts, stride, i);
+        if (part.size > 0) {
+            memcpy(q->joined + q->used, part.data, part.size);
+            q->used += part.size;
+        }
+    }
+    push_whole(q, target, message);
+}
+
+static void push_block(queue *q, sigmote_block_run *run, sigmote_block *block) {
+    span header = {block->header, block->header_size};
+    push_whole(q, block->hash, header);
+    if (block->transaction_count > 0) {
+        const sigmote_block_transaction *first = &run->transactions[block->first_transaction];
+        push(q, block->data_digest, &first->envelope, sizeof *first, block->transaction_count);
+    }
+    for (size_t i = 0; i < block->signature_count; i++) {
+        sigmote_block_signature *signature = &run->signatures[block->first_signature + i];
+        span parts[] = {signature->message[0], signature->message[1], header};
+        push(q, signature->item.digest, parts, sizeof(span), 3);
+    }
+}
+
+static void push_transaction(queue *q, sigmote_block_transaction *tx,
+                             sigmote_block_signature *signatures) {
+    push_whole(q, signatures[0].item.digest, signatures[0].message[0]);
+    for (size_t i = 1; i < tx->signature_count; i++) {
+        push(q, signatures[i].item.digest, signatures[i].message, sizeof(span), 2);
+    }
+    if (tx->is_call) {
+        span parts[] = {tx->nonce, signatures[0].identity};
+        push(q, tx->id_digest, parts, sizeof(span), 2);
+        push(q, tx->proposal_digest, tx->proposal, sizeof(span), 3);
+    }
+}
+
+/* The peer makes these two checks before it looks into the endorsers' response. */
+static void compare(sigmote_block_transaction *tx) {
+    char id[2 * DIGEST];
+    sigmote_hex_encode(id, tx->id_digest, DIGEST);
+    if (!span_equals(tx->id, (span){(const uint8_t *)id, sizeof id})) {
+        settle(tx, SIGMOTE_TX_BAD_PROPOSAL_TXID, "its id is not the hash of its nonce and creator");
+    } else if (tx->proposal[0].size > 0 &&
+               !span_equals(tx->proposal_hash, (span){tx->proposal_digest, DIGEST})) {
+        settle(tx, SIGMOTE_TX_INVALID_ENDORSER_TRANSACTION,
+               "the endorsers answered another proposal");
+    }
+}
+
+sigmote_status sigmote_block_run_hash(sigmote_block_run *run, sigmote_cpu cpu) {
+    queue *q = sigmote_run_scratch(run, sizeof *q);
+    if (q == NULL) {
+        return SIGMOTE_ERR_SPACE;
+    }
+    q->cpu = cpu;
+    q->count = q->used = 0;
+    /* The long messages go first, so that the short ones fill the lanes beside them. */
+    for (size_t i = 0; i < run->block_count; i++) {
+        push_block(q, run, &run->blocks[i]);
+    }
+    for (size_t i = 0; i < run->transaction_count; i++) {
+        sigmote_block_transaction *tx = &run->transactions[i];
+        if (tx->signature_count > 0) {
+            push_transaction(q, tx, run->signatures + tx->first_signature);
+        }
+    }
+    flush(q);
+    for (size_t i = 0; i < run->block_count; i++) {
+        sigmote_block *block = &run->blocks[i];
+        if (block->transaction_count > 0 &&
+            !span_equals(block->data_hash, (span){block->data_digest, DIGEST})) {
+            block->fault = "its transactions do not match the data hash in its header";
+        }
+    }
+    for (size_t i = 0; i < run->transaction_count; i++) {
+        if (run->transactions[i].is_call) {
+            compare(&run->transactions[i]);
+        }
+    }
+    return SIGMOTE_OK;
+}
