@@ -31,18 +31,23 @@ static void push_whole(queue *q, uint8_t *target, span message) {
     }
 }
 
-/* The parts stand `stride` bytes apart, so that they may be members of larger things. */
-static span part_at(const span *parts, size_t stride, size_t index) {
-    return *(const span *)(const void *)((const char *)parts + stride * index);
+/* The parts of a message: these spans, or else these transactions' envelopes. */
+typedef struct parts {
+    const span *spans;
+    size_t count;
+    const sigmote_block_transaction *transactions;
+} parts;
+
+static span part_at(parts all, size_t index) {
+    return all.spans != NULL ? all.spans[index] : all.transactions[index].envelope;
 }
 
-static void hash_alone(sigmote_cpu cpu, uint8_t *target, const span *parts, size_t stride,
-                       size_t count) {
+static void hash_alone(sigmote_cpu cpu, uint8_t *target, parts all) {
     sigmote_sha256_context context;
     sigmote_sha256_init(&context);
     context.cpu = cpu;
-    for (size_t i = 0; i < count; i++) {
-        span part = part_at(parts, stride, i);
+    for (size_t i = 0; i < all.count; i++) {
+        span part = part_at(all, i);
         if (part.size > 0) {
             sigmote_sha256_update(&context, part.data, part.size);
         }
@@ -50,21 +55,21 @@ static void hash_alone(sigmote_cpu cpu, uint8_t *target, const span *parts, size
     sigmote_sha256_final(&context, target);
 }
 
-static void push(queue *q, uint8_t *target, const span *parts, size_t stride, size_t count) {
+static void push(queue *q, uint8_t *target, parts all) {
     size_t size = 0;
-    for (size_t i = 0; i < count; i++) {
-        size += part_at(parts, stride, i).size;
+    for (size_t i = 0; i < all.count; i++) {
+        size += part_at(all, i).size;
     }
     if (size > QUEUE_BYTES) {
-        hash_alone(q->cpu, target, parts, stride, count);
+        hash_alone(q->cpu, target, all);
         return;
     }
     if (size > QUEUE_BYTES - q->used) {
         flush(q);
     }
     span message = {q->joined + q->used, size};
-    for (size_t i = 0; i < count; i++) {
-        span part = part_at(parts, stride, i);
+    for (size_t i = 0; i < all.count; i++) {
+        span part = part_at(all, i);
         if (part.size > 0) {
             memcpy(q->joined + q->used, part.data, part.size);
             q->used += part.size;
@@ -78,12 +83,12 @@ static void push_block(queue *q, sigmote_block_run *run, sigmote_block *block) {
     push_whole(q, block->hash, header);
     if (block->transaction_count > 0) {
         const sigmote_block_transaction *first = &run->transactions[block->first_transaction];
-        push(q, block->data_digest, &first->envelope, sizeof *first, block->transaction_count);
+        push(q, block->data_digest, (parts){NULL, block->transaction_count, first});
     }
     for (size_t i = 0; i < block->signature_count; i++) {
         sigmote_block_signature *signature = &run->signatures[block->first_signature + i];
-        span parts[] = {signature->message[0], signature->message[1], header};
-        push(q, signature->item.digest, parts, sizeof(span), 3);
+        span spans[] = {signature->message[0], signature->message[1], header};
+        push(q, signature->item.digest, (parts){spans, 3, NULL});
     }
 }
 
@@ -91,12 +96,12 @@ static void push_transaction(queue *q, sigmote_block_transaction *tx,
                              sigmote_block_signature *signatures) {
     push_whole(q, signatures[0].item.digest, signatures[0].message[0]);
     for (size_t i = 1; i < tx->signature_count; i++) {
-        push(q, signatures[i].item.digest, signatures[i].message, sizeof(span), 2);
+        push(q, signatures[i].item.digest, (parts){signatures[i].message, 2, NULL});
     }
     if (tx->is_call) {
-        span parts[] = {tx->nonce, signatures[0].identity};
-        push(q, tx->id_digest, parts, sizeof(span), 2);
-        push(q, tx->proposal_digest, tx->proposal, sizeof(span), 3);
+        span spans[] = {tx->nonce, signatures[0].identity};
+        push(q, tx->id_digest, (parts){spans, 2, NULL});
+        push(q, tx->proposal_digest, (parts){tx->proposal, 3, NULL});
     }
 }
 

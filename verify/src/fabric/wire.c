@@ -95,12 +95,16 @@ __attribute__((noinline, cold)) static size_t group_size(span data, uint32_t num
     span rest = data;
     open[depth++] = number;
     for (wire_field field; depth > 0;) {
-        if (!token(&rest, &field, INT32_MAX) || (field.type == GROUP && depth == MAX_GROUP_DEPTH) ||
-            (field.type == GROUP_END && open[--depth] != field.number)) {
+        if (!token(&rest, &field, INT32_MAX)) {
             return 0;
         }
         if (field.type == GROUP) {
+            if (depth == MAX_GROUP_DEPTH) {
+                return 0;
+            }
             open[depth++] = field.number;
+        } else if (field.type == GROUP_END && open[--depth] != field.number) {
+            return 0;
         }
     }
     return data.size - rest.size;

@@ -60,7 +60,9 @@ class Checker:
     @property
     def state(self) -> State | None:
         """Whole only between runs."""
-        return self._judge and State(self.report, self._judge.config.envelope, self._chaincodes)
+        if self._judge is None:
+            return None
+        return State(self.report, self._judge.config.envelope, self._chaincodes)
 
     def check(
         self, blocks: Iterable[Block], after_run: Callable[[], None] = lambda: None

@@ -98,7 +98,7 @@ class Msp:
     def _serials_revoked_by(self, issuer: Certificate) -> set[int]:
         """A CRL counts whatever its dates."""
         if issuer not in self._revoked:
-            self._revoked[issuer] = serials = set()
+            serials = self._revoked.setdefault(issuer, set())
             own = issuer.extension(x509.SubjectKeyIdentifier)
             for crl in self._crls:
                 with suppress(x509.ExtensionNotFound, *certificates.DAMAGE):

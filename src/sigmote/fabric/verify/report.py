@@ -68,7 +68,7 @@ class Report:
 
     @property
     def passed(self) -> bool:
-        """An unchecked transaction is still proven to be the orderers'; an unchecked block is not."""
+        """An unchecked transaction is still proven to be in the ledger; such a block is not."""
         return not (self.invalid_blocks or self.invalid_transactions or self.unchecked_blocks)
 
     def to_json(self) -> dict[str, Any]:

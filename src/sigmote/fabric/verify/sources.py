@@ -172,4 +172,4 @@ def blocks(path: Path) -> Iterator[bytes]:
             encode(*((1, rest.read(_varint(rest))) for _ in range(_varint(rest)))) for _ in range(2)
         )
         header = [field for field in ((1, number), (2, previous), (3, data_hash)) if field[1]]
-        yield encode((1, encode(*header)), (2, data), (3, metadata))  # type: ignore[arg-type]
+        yield encode((1, encode(*header)), (2, data), (3, metadata))

@@ -42,10 +42,11 @@ def _definition(sequence: int, validation: str, collections: str, doubt: str) ->
 
 
 def _state(report: dict[str, Any], config: str, chaincodes: dict[str, Any]) -> State:
-    listed = {kind: [Finding(**each) for each in report[kind]] for kind in ("invalid", "unchecked")}
+    for kind in ("invalid", "unchecked"):
+        report[kind] = [Finding(**each) for each in report[kind]]
     definitions = {name: _definition(**each) for name, each in chaincodes["definitions"].items()}
     return State(
-        Report(**report | listed), bytes.fromhex(config), Chaincodes(definitions, chaincodes["gap"])
+        Report(**report), bytes.fromhex(config), Chaincodes(definitions, chaincodes["gap"])
     )
 
 

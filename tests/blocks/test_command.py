@@ -1,0 +1,183 @@
+"""`sigmote verify block`, its files and its state."""
+
+import base64
+import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sigmote.errors import InputError
+from sigmote.fabric.verify import Checker, runs, sources, state
+from sigmote.fabric.verify.config import Config
+from sigmote.protobuf import Message, encode
+from support.ledger import Ledger, check, stored, transaction, varint
+
+
+@pytest.fixture(scope="module")
+def made():
+    """Blocks 0 to 6. Block 3 has too few endorsements, and block 4 is a configuration."""
+    made = Ledger()
+    made.order([made.transaction(), made.transaction()])
+    made.order([transaction(made.creator, made.peers[:1])])
+    made.reconfigure()
+    made.order([made.transaction()])
+    made.order([made.transaction()])
+    return made
+
+
+def read(*paths, first=0, last=None, **options):
+    with Checker(threads=1, **options) as checker:
+        return checker.check(sources.between(sources.Files(paths, first).blocks(), first, last))
+
+
+def test_the_shared_vector(cli, shared):
+    found = json.loads(cli("verify", "block", shared / "vectors/fabric", "--json").stdout)
+    counts = [found[key] for key in ("blocks", "transactions", "valid", "signatures")]
+    assert (counts, found["invalid"], found["unchecked"]) == ([8, 8, 8, 22], [], [])
+
+
+def test_a_bad_transaction_is_named(cli, made, tmp_path):
+    text = cli("verify", "block", made.write(tmp_path / "blockfile"), status=1).stdout
+    assert "invalid: block 3, transaction 0 (" in text
+    assert "8 transactions: 7 valid, 1 invalid, 0 unchecked; 25 signatures" in text
+
+
+def test_trust_and_strict(cli, made, tmp_path):
+    path, pin = made.write(tmp_path / "blockfile"), base64.b64encode(made.hashes[4]).decode()
+    found = json.loads(cli("verify", "block", path, "--from", 4, "--trust", pin, "--json").stdout)
+    assert (found["pinned"], found["valid"], len(found["unchecked"])) == (True, 1, 2)
+    cli("verify", "block", path, "--from", 4, "--strict", status=1)
+    assert "64 hex" in cli("verify", "block", path, "--trust", "abc", status=2).stderr
+    refused = read(path, trust=made.hashes[4])
+    assert ([each.code for each in refused.invalid], refused.valid) == (["UNTRUSTED"], 0)
+
+
+def test_files_of_either_kind_in_any_order(made, tmp_path):
+    whole = read(made.write(tmp_path / "whole"))
+    assert list(sources.blocks(tmp_path / "whole")) == made.blocks
+    for number, block in enumerate(made.blocks):
+        (tmp_path / f"{9 - number}.block").write_bytes(block)
+    assert read(tmp_path) == whole
+    (tmp_path / "empty").touch()
+    tail, head = made.write(tmp_path / "b", slice(3, None)), made.write(tmp_path / "a", slice(2))
+    assert read(tail, tmp_path / "empty", tmp_path / "7.block", head) == whole
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (lambda blocks: b"".join(map(stored, blocks))[:-1], "truncated: it ends within the block"),
+        (lambda blocks: stored(blocks[0]) + b"\x80", "truncated: it ends within the block"),
+        (lambda blocks: blocks[0][:-9], "truncated or damaged"),
+        (lambda blocks: stored(blocks[0]) + varint(2**40) + bytes(99), "over Fabric's limit"),
+        (lambda blocks: stored(blocks[0]) + bytes(99), "truncated or damaged"),
+        (lambda blocks: blocks[2], "block 2 holds no configuration"),
+        (lambda blocks: b'{"data": {}}', "not a Fabric block"),
+        (lambda blocks: b"", "no blocks"),
+        (
+            lambda blocks: encode((1, Message(blocks[0]).blob(1)), (2, b"\x0a\0" * 500_001)),
+            "oversized",
+        ),
+    ],
+)
+def test_bad_files_get_a_clear_error(made, tmp_path, content, words):
+    (tmp_path / "bad").write_bytes(content(made.blocks))
+    with pytest.raises(InputError, match=words):
+        read(tmp_path / "bad")
+
+
+def test_a_file_of_one_oversized_block(cli, tmp_path):
+    (tmp_path / "huge.block").write_bytes(b"\x0a")
+    os.truncate(tmp_path / "huge.block", 200 << 20)
+    assert "over Fabric's limit" in cli("verify", "block", "huge.block", status=2).stderr
+
+
+def test_a_resumed_check_ends_as_an_unbroken_one(cli, made, tmp_path):
+    path = made.write(tmp_path / "blockfile")
+    whole = read(path).to_json()
+    path.write_bytes(path.read_bytes()[:-9])
+    assert "truncated" in cli("verify", "block", path, "--state", "s", status=2).stderr
+    assert state.load(tmp_path / "s").report.last_block == 5
+    resumed = cli("verify", "block", made.write(path), "--state", "s", "--json", status=1)
+    assert json.loads(resumed.stdout) == whole
+
+
+def test_it_resumes_after_any_block(made, tmp_path, monkeypatch):
+    monkeypatch.setattr(runs, "RUN_BYTES", 1)
+    path, saved = made.write(tmp_path / "blockfile"), []
+
+    def save():
+        saved.append(tmp_path / f"{len(saved)}.json")
+        state.save(saved[-1], checker.state)
+
+    with Checker(threads=1) as checker:
+        whole = checker.check(sources.Files([path]).blocks(), save)
+    for number in range(7):
+        assert read(path, first=number, state=state.load(saved[number])) == whole
+    assert check(made.blocks[3:], state=state.load(saved[2])) == whole
+
+    for blocks, words in ((Ledger().blocks[1:], "does not continue"), ([], "do not reach")):
+        with pytest.raises(InputError, match=words):
+            check(blocks, state=state.load(saved[1]))
+    with pytest.raises(InputError, match="correct --trust"):
+        check(made.blocks[1:], state=state.load(saved[1]), trust=bytes(32))
+
+    good = saved[3].read_text()
+    for text, words in (
+        (good.replace('"version": 1', '"version": 2'), "use a newer sigmote"),
+        (good.replace('"valid": 4', '"valid": 5'), "damaged"),
+        (good[:-1], "damaged"),
+        ("[]", "damaged"),
+    ):
+        saved[0].write_text(text)
+        with pytest.raises(InputError, match=words):
+            state.load(saved[0])
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_a_damaged_configuration_is_read_or_refused(made, data):
+    envelope = bytearray(Message(made.blocks[0]).message(2).packed(1).packed(1).blob(2))
+    envelope[data.draw(st.integers(0, 9999)) % len(envelope)] = data.draw(st.integers(0, 255))
+    with suppress(InputError):
+        config = Config(bytes(envelope))
+        identity = config.identify(made.creator.identity)
+        assert identity.refusal or identity.unchecked or identity.public_key
+        assert config.ordering_policy()
+
+
+def peak_megabytes(path):
+    # The child reports its own peak, since one from `wait` would include ours before its exec.
+    program = (
+        "import atexit, runpy, sys\n"
+        "atexit.register(lambda: print(open('/proc/self/status').read(), file=sys.stderr))\n"
+        "runpy.run_module('sigmote', run_name='__main__')"
+    )
+    command = [sys.executable, "-c", program, "verify", "block", path, "--json", "--threads", "2"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    return json.loads(result.stdout), int(result.stderr.split("VmHWM:")[1].split()[0]) >> 10
+
+
+@pytest.mark.long
+def test_a_gigabyte_in_flat_memory(tmp_path):
+    made = Ledger()
+    # The same transactions in every block, which only a peer's index of ids would notice.
+    envelopes = [made.transaction() for _ in range(500)]
+    peaks = []
+    for gigabytes in (0.4, 1):
+        with (tmp_path / "blockfile_000000").open("ab") as file:
+            while file.tell() < gigabytes * 2**30:
+                made.order(envelopes)
+                file.writelines(map(stored, made.blocks))
+                made.blocks.clear()
+        found, peak = peak_megabytes(tmp_path)
+        assert found["valid"] == found["transactions"] == 2 + 500 * (len(made.hashes) - 2)
+        peaks.append(peak)
+    (tmp_path / "blockfile_000000").unlink()
+    print(f"Peak memory in MB: {peaks}")
+    assert peaks[1] < min(1.25 * peaks[0], 450)

@@ -1,0 +1,61 @@
+"""Our verdicts against the flags of a real peer, on a network of this file's own."""
+
+import json
+import random
+
+import pytest
+
+from fabric_traffic import Traffic
+from sigmote import chains
+from sigmote.fabric.verify import sources
+from sigmote.fabric.verify.report import code_name
+from sigmote.protobuf import Message, encode
+from support import ledger, ledger_cases
+
+pytestmark = pytest.mark.system
+
+
+def flags(blocks):
+    return [code_name(f) for block in blocks for f in Message(block).message(3).repeated(1)[2]]
+
+
+def mutants(network, count):
+    """Well-signed transactions whose answers have random bytes changed."""
+    chance, peers = random.Random(7), [network.enrol(name, "peer") for name in ("org1", "org2")]
+    results = ledger.writes("sigmote", {"first": b"1", "second": b"2"})
+    answer = ledger.outcome("sigmote", results) + encode((2, encode((1, "sigmote"), (3, "event"))))
+    for _ in range(count):
+        changed = bytearray(answer)
+        changed[chance.randrange(len(answer))] ^= 1 << chance.randrange(8)
+        yield ledger.transaction(network.creator, peers, answer=bytes(changed))
+
+
+def test_verdicts_equal_the_peers_flags(cli):
+    with chains.start("fabric") as chain, Traffic(chain) as network:
+        # So that a transaction and its repeat share a block.
+        network.configure("Orderer/BatchSize", encode((1, 20), (2, 1 << 24), (3, 1 << 24)))
+        network.configure("Orderer/BatchTimeout", encode((1, "500ms")))
+        endorsed = network.order(network.endorse(20))
+        mutated = network.order(list(mutants(network, 400)))
+        expected, crafted = ledger_cases.run(network)
+        everything = list(sources.blocks(network.block_file))
+
+        def run(*arguments, status=1):
+            return json.loads(cli("verify", "block", *arguments, "--json", status=status).stdout)
+
+        from_files = run(network.block_file.parent)
+        early = run("--peer", chain.url, "--state", "state.json", "--to", 4, status=0)
+        assert early["last_block"] == 4
+        assert run("--peer", chain.url, "--state", "state.json") == from_files
+
+    # Without the flags, so that they cannot help.
+    report = ledger.check(ledger.with_flags(block, b"") for block in everything)
+    assert (report.invalid_blocks, report.unchecked) == (0, [])
+    ours = [code for block in everything for code in ledger.verdicts(report, block)]
+    names = [name for name, _ in expected]
+    assert list(zip(names, flags(crafted), strict=True)) == expected
+    assert ours[1:] == flags(everything[1:])
+    assert set(flags(endorsed)) == {"VALID"}
+    assert len(set(flags(mutated))) >= 5
+    assert len(from_files["invalid"]) == len(report.invalid)
+    assert all(each["code"] == each["peer"] for each in from_files["invalid"])
