@@ -8,42 +8,36 @@ module ecc_limb_product (
   output logic [34:0] columns_o[4]
 );
 
-  localparam int Diagonals = 6;
+  typedef logic [129:0] row_t;
 
-  logic [71:0]  a;
-  logic [67:0]  b;
-  logic [40:0]  tiles[3][4];
-  logic [129:0] rows[Diagonals];
+  // Tile (i, j) weighs 2^(24i + 17j), so the 41-bit tiles of a diagonal lie end to end.
+  function automatic row_t diagonal(logic [71:0] a, logic [67:0] b, int offset);
+    logic [2:0][40:0] tiles = '0;
+    for (int i = 0; i < 3; i++) begin
+      if (i + offset >= 0 && i + offset < 4) begin
+        tiles[i] = 41'(a[24*i+:24]) * 41'(b[17*((i+offset)&3)+:17]);
+      end
+    end
+    return offset < 0 ? 130'(tiles) >> (-17 * offset) : 130'(tiles) << (17 * offset);
+  endfunction
+
+  function automatic row_t [1:0] three_to_two(row_t x, row_t y, row_t z);
+    return {((x & y) | (z & (x | y))) << 1, x ^ y ^ z};
+  endfunction
+
+  logic [71:0] a;
+  logic [67:0] b;
+  row_t [3:0]  rows_q;
 
   assign a = 72'(a_i);
   assign b = 68'(b_i);
 
-  for (genvar i = 0; i < 3; i++) begin : gen_a
-    for (genvar j = 0; j < 4; j++) begin : gen_b
-      // Without `keep`, Yosys moves the register into the middle of the DSP block, which leaves the
-      // next stage 1.4 ns less.
-      (* keep *) logic [40:0] tile_d;
-      logic [40:0] tile_q;
-      assign tile_d = 41'(a[24*i+:24]) * 41'(b[17*j+:17]);
-      always_ff @(posedge clk_i) begin
-        if (enable_i[0]) tile_q <= tile_d;
-      end
-      assign tiles[i][j] = tile_q;
+  // There is time for one level of logic after the multipliers: six rows become four.
+  always_ff @(posedge clk_i) begin
+    if (enable_i[0]) begin
+      rows_q[1:0] <= three_to_two(diagonal(a, b, -2), diagonal(a, b, -1), diagonal(a, b, 0));
+      rows_q[3:2] <= three_to_two(diagonal(a, b, 1), diagonal(a, b, 2), diagonal(a, b, 3));
     end
-  end
-
-  // The tiles of a diagonal lie end to end, so each diagonal is one number.
-  for (genvar d = 0; d < Diagonals; d++) begin : gen_diagonal
-    logic [129:0] placed[3];
-    for (genvar i = 0; i < 3; i++) begin : gen_tile
-      localparam int J = i + d - 2;
-      if (J >= 0 && J < 4) begin : gen_present
-        assign placed[i] = 130'(tiles[i][J]) << (24 * i + 17 * J);
-      end else begin : gen_absent
-        assign placed[i] = '0;
-      end
-    end
-    assign rows[d] = placed[0] | placed[1] | placed[2];
   end
 
   for (genvar c = 0; c < 4; c++) begin : gen_column
@@ -51,9 +45,8 @@ module ecc_limb_product (
     logic [34:0] column_q;
     always_ff @(posedge clk_i) begin
       if (enable_i[1]) begin
-        column_q <= 35'(rows[0][32*c+:Bits]) + 35'(rows[1][32*c+:Bits]) +
-                    35'(rows[2][32*c+:Bits]) + 35'(rows[3][32*c+:Bits]) +
-                    35'(rows[4][32*c+:Bits]) + 35'(rows[5][32*c+:Bits]);
+        column_q <= 35'(rows_q[0][32*c+:Bits]) + 35'(rows_q[1][32*c+:Bits]) +
+                    35'(rows_q[2][32*c+:Bits]) + 35'(rows_q[3][32*c+:Bits]);
       end
     end
     assign columns_o[c] = column_q;
