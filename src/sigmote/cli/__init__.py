@@ -32,6 +32,7 @@ COMMANDS = (
     "rng",
     "verify",
     "hw",
+    "platform",
 )
 
 

@@ -4,7 +4,7 @@ import hashlib
 from typing import Any
 
 import coincurve
-import rlp
+import rlp  # type: ignore[import-untyped]
 from Crypto.Hash import keccak
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes, serialization
@@ -119,5 +119,7 @@ def _encrypt(name: str, data: bytes) -> bytes:
     zeros = bytes(16)
     if name == "aes-gcm":
         return aead.AESGCM(zeros).encrypt(zeros[:12], data, None)
-    mode = {"aes-ecb": modes.ECB(), "aes-cbc": modes.CBC(zeros), "aes-ctr": modes.CTR(zeros)}[name]
-    return Cipher(algorithms.AES(zeros), mode).encryptor().update(data)
+    mode: Any = {"aes-ecb": modes.ECB(), "aes-cbc": modes.CBC(zeros), "aes-ctr": modes.CTR(zeros)}[
+        name
+    ]
+    return bytes(Cipher(algorithms.AES(zeros), mode).encryptor().update(data))

@@ -17,6 +17,8 @@ QEMU_SERIES = "7.2"
 _CXX = ("g++", "-std=c++17", "-O1", "-Wall", "-Wextra")
 _INSTALL = "on Debian 12, run: sudo apt-get install"
 _MODEL_HEADERS = ("models/*.h", "bridge/link.h", "include/*.h")
+_TILE_HEADERS = "../sdk/providers/tile/include/sigmote/tile_[rd]*.h"
+_SOURCES = {"block": "block.cpp", "tile": "tile/fast.cpp", "tile-rtl": "tile/rtl.cpp"}
 
 
 def digest(files: Iterable[Path], *texts: str) -> str:
@@ -68,7 +70,8 @@ def _compiled(name: str, command: Sequence[str | Path], inputs: Iterable[Path]) 
 
 @cache
 def bridge() -> Path:
-    command = ("gcc", "-O2", "-Wall", "-Wextra", "-shared", "-fPIC", *matching("bridge/*.c"))
+    command: list[str | Path] = ["gcc", "-O2", "-Wall", "-Wextra", "-shared", "-fPIC"]
+    command += matching("bridge/*.c")
     return _compiled("bridge.so", command, matching("bridge/*", "include/*.h"))
 
 
@@ -85,9 +88,34 @@ def model(accelerator: Accelerator) -> Path:
 
 
 @cache
+def fingerprint(with_rtl: bool) -> str:
+    """Changes with anything on the host's side that could change a result."""
+    files = matching("bridge/*", "include/*", "models/**/*", _TILE_HEADERS)
+    here = Path(__file__).parent
+    files += [here / "simulator.py", here / "power.py", here / "results.py"]
+    if not with_rtl:
+        return digest(files)
+    from sigmote.hw import design
+
+    return digest(files, design.load("tile").digest())
+
+
+@cache
 def _built_in(name: str) -> Path:
-    command = (*_CXX, "-shared", "-fPIC", sources() / f"models/{name}.cpp", "-lcrypto")
-    return _compiled(f"{name}.so", command, matching(f"models/{name}.cpp", *_MODEL_HEADERS))
+    source = sources() / "models" / _SOURCES[name]
+    inputs = [source, *matching(*_MODEL_HEADERS)]
+    command: list[str | Path] = [*_CXX, "-shared", "-fPIC", source, "-lcrypto"]
+    if name != "block":
+        inputs += matching("models/tile/*.h", _TILE_HEADERS)
+        command += ["-I", sources().parent / "sdk/providers/tile/include"]
+    if name == "tile-rtl":
+        from sigmote.hw import design
+        from sigmote.hw import model as verilated
+
+        rtl = verilated.library(design.load("tile"))
+        command += [f"-isystem{folder}" for folder in rtl.includes]
+        command += [*map(str, rtl.archives), *verilated.LINK_FLAGS]
+    return _compiled(f"{name}.so", command, inputs)
 
 
 @cache

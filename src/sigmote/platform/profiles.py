@@ -36,12 +36,11 @@ def prepare(programs: Sequence[Path], folder: Path) -> list[str]:
                 start = int(address) & ~1  # The low bit marks Thumb code.
                 found[start] = max(found.get(start, (0, "")), (int(size[0]) if size else 0, name))
     ranges: list[tuple[int, int, str]] = []
-    for start, following in pairwise([*sorted(found), None]):
-        assert start is not None
+    for start, following in pairwise([*sorted(found), 0]):
         length, name = found[start]
         if (length or following) and not (ranges and start < ranges[-1][1]):
             # The compiler's copies, such as f.part.0, count as f.
-            ranges.append((start, start + length if length else following or 0, name.split(".")[0]))
+            ranges.append((start, start + length if length else following, name.split(".")[0]))
     packed = b"".join(struct.pack("<QQ", start, end) for start, end, _ in ranges)
     (folder / "functions.bin").write_bytes(packed)
     return [name for *_, name in ranges] + list(_OUTSIDE)

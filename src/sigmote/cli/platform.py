@@ -1,0 +1,332 @@
+"""`sigmote platform`: run a workload on the virtual platform, and explore designs."""
+
+import math
+import tempfile
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sigmote import toolchain
+from sigmote.cli import output
+from sigmote.errors import InputError
+from sigmote.platform import accelerators, fields, jobs, page, profiles, simulator
+from sigmote.platform import build as host
+from sigmote.platform import design as designs
+from sigmote.platform.results import Result, amount, duration, energy
+from sigmote.platform.sweep import plan, report, runner
+
+PRESETS = ("kromes", "leonardi")
+_PROFILE_ROWS = 25
+_MAX_TIMEOUT_S = 1e6
+
+app = typer.Typer(no_args_is_help=True)
+
+_DESIGN_HELP = "A design file, or a built-in design: see `sigmote platform designs`."
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change the design, as in cpu.mhz=300."),
+]
+Rtl = Annotated[bool, typer.Option("--rtl", help="Simulate the tile's RTL, not its fast model.")]
+Timeout = Annotated[
+    float, typer.Option(metavar="SECONDS", help="Of the host's time, for one boot.")
+]
+
+
+def _among(names: tuple[str, ...]) -> Any:
+    return typer.Option(metavar="NAME", help=f"One of {', '.join(names)}.")
+
+
+@app.callback()
+def platform() -> None:
+    """Run real software on a simulated SoC, and learn which accelerator pays.
+
+    Example: sigmote platform run --workload sawtooth --payload 1K
+    """
+
+
+def _value(text: str) -> object:
+    """As TOML would read it, but text needs no quotes."""
+    try:
+        return designs.read_toml(f"value = {text}")["value"]
+    except InputError:
+        return text.strip()
+
+
+def _assignments(flag: str, given: list[str] | None) -> dict[str, str]:
+    for each in given or ():
+        if not each.partition("=")[0].strip() or "=" not in each:
+            raise InputError(f"{flag} {each!r} lacks KEY=VALUE; write it as {flag} cpu.mhz=300")
+    return {key.strip(): value for key, value in (each.split("=", 1) for each in given or ())}
+
+
+def _design(name: str, settings: list[str] | None, rtl: bool) -> designs.Design:
+    changes = {key: _value(text) for key, text in _assignments("--set", settings).items()}
+    design = designs.load(name).changed(changes)
+    tiles = [each.name for each in design.accelerators if each.model.startswith("tile")]
+    if rtl and not tiles:
+        raise InputError(f"--rtl is for the tile, and {name} has none; leave it out")
+    return design.changed({f"accelerator.{each}.model": "tile-rtl" for each in tiles if rtl})
+
+
+def _seconds(timeout: float) -> float:
+    if math.isnan(timeout) or not 0 < timeout <= _MAX_TIMEOUT_S:
+        raise InputError(f"--timeout is {timeout:g}; give seconds, up to {_MAX_TIMEOUT_S:,.0f}")
+    return timeout
+
+
+@app.command()
+def run(
+    name: Annotated[str, typer.Argument(metavar="[DESIGN]", help=_DESIGN_HELP)] = "default",
+    workload: Annotated[str, _among(jobs.WORKLOADS)] = "ethereum",
+    payload: Annotated[str, typer.Option(metavar="BYTES", help="Such as 32, 1K or 5M.")] = "32",
+    algorithm: Annotated[
+        str, typer.Option(metavar="NAME", help="For hash and aes, such as sha512 or aes-cbc.")
+    ] = "",
+    software: Annotated[str, _among(jobs.SOFTWARE)] = "tuned",
+    offload: Annotated[str, _among(jobs.OFFLOADS)] = "auto",
+    wait: Annotated[str, _among(jobs.WAITS)] = "adaptive",
+    repeat: Annotated[int, typer.Option(metavar="N", help="Report the mean of so many.")] = 1,
+    program: Annotated[
+        str, typer.Option(metavar="FILE", help="Your own program, in place of a workload.")
+    ] = "",
+    arguments: Annotated[
+        list[str] | None, typer.Option("--arg", metavar="TEXT", help="One for that program.")
+    ] = None,
+    settings: Settings = None,
+    rtl: Rtl = False,
+    profile: Annotated[
+        bool, typer.Option("--profile", help="Show the share of time by function.")
+    ] = False,
+    console: Annotated[
+        bool, typer.Option("--console", help="Show what the guest printed.")
+    ] = False,
+    timeout: Timeout = simulator.TIMEOUT_S,
+    as_json: output.Json = False,
+) -> None:
+    """Boot a design, run one workload, and report its virtual time, traffic and energy.
+
+    Example: sigmote platform run kromes --workload sawtooth --offload always --profile
+    """
+    design = _design(name, settings, rtl)
+    job = jobs.Job(
+        "program" if program else workload,
+        fields.size("--payload", payload),
+        algorithm,
+        software,
+        offload,
+        wait,
+        repeat,
+        program,
+        tuple(arguments or ()),
+    )
+    with output.progress(f"Simulating {design.soc.name}", 1) as advance:
+        (result,) = simulator.simulate(
+            design, [job], profile=profile, timeout=_seconds(timeout), progress=advance
+        )
+    if console and result.console:
+        output.note(result.console.rstrip())
+    functions = simulator.guest_module(design).PAPER_FUNCTIONS
+    paper = profiles.beside_paper(job.workload, result.profile, functions) if profile else []
+    if as_json:
+        about = {"design": design.name, "soc": design.soc.name, "area_kge": design.area_kge}
+        output.print_json({**result.to_json(), **about, "paper_profile": paper})
+    else:
+        _show_result(design, result)
+        _show_profile(result, paper)
+
+
+def _show_result(design: designs.Design, result: Result) -> None:
+    job, total = result.job, max(result.virtual_ns, 1)
+    models = ", ".join(f"{each.name} ({each.model})" for each in design.accelerators)
+    output.say(f"{design.name}: {design.soc.name} at {design.cpu.mhz:g} MHz; {models or 'alone'}")
+    output.say(
+        f"{job.program or job.workload}, {amount(job.payload)}: {duration(result.virtual_ns)} "
+        f"(simulated), {energy(result.energy_uj)} (estimated)\n",
+        "bold",
+    )
+    stages = result.breakdown.items()
+    output.table(
+        ("stage", "time", "share"), ((key, duration(ns), f"{ns / total:.1%}") for key, ns in stages)
+    )
+    output.say(
+        f"\nCPU: {result.instructions:,.0f} instructions, {duration(result.stall_ns)} stalled on "
+        f"the bus, {duration(result.idle_ns)} asleep\n"
+        f"Bus: {result.bus_bytes:,.0f} bytes, {result.dma_bytes:,.0f} of them by DMA; "
+        f"interrupts: {result.interrupts:,g}"
+    )
+    consumers = result.energy_breakdown_uj.items()
+    output.say(
+        "Energy: " + ", ".join(f"{key.split('.')[-1]} {energy(uj)}" for key, uj in consumers)
+    )
+
+
+def _show_profile(result: Result, paper: list[dict[str, Any]]) -> None:
+    if result.profile:
+        output.say("")
+        output.table(
+            ("function", "with callees", "alone"),
+            (
+                (each["function"], f"{each['total']:.1%}", f"{each['own']:.1%}")
+                for each in result.profile[:_PROFILE_ROWS]
+            ),
+        )
+    if paper:
+        output.say(
+            "\nBeside Kromes 2024: Table 1 is of a transaction, Table 2 of a signature", "bold"
+        )
+        output.table(
+            ("table", "function", "paper (quoted)", "ours", "our functions"),
+            (
+                (
+                    row["table"],
+                    row["function"],
+                    f"{row['paper_percent']:.2f}%",
+                    "-" if row["our_percent"] is None else f"{row['our_percent']:.2f}%",
+                    ", ".join(row["our_functions"]),
+                )
+                for row in paper
+            ),
+        )
+
+
+@app.command()
+def sweep(
+    name: Annotated[str | None, typer.Argument(metavar="[DESIGN]", help=_DESIGN_HELP)] = None,
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=A,B", help="An axis, as in payload=64,1K or cpu.mhz=50,100."),
+    ] = None,
+    preset: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"Repeat a paper: {' or '.join(PRESETS)}.")
+    ] = None,
+    settings: Settings = None,
+    rtl: Rtl = False,
+    html: Annotated[Path, typer.Option(metavar="FILE", help="The page.")] = Path("sweep.html"),
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Of a Dask cluster: tcp://HOST:8786.")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=256, metavar="N", help="Boots at once, here.")
+    ] = None,
+    results: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Cache them here, not in the user's cache."),
+    ] = None,
+    timeout: Timeout = simulator.TIMEOUT_S,
+    as_json: output.Json = False,
+) -> None:
+    """Simulate every combination in a design's sweep table, and recommend one. It resumes.
+
+    Example: sigmote platform sweep rv32 --vary workload=hash --vary payload=16,256,4K
+    """
+    if html.is_dir() or not html.parent.is_dir():
+        raise InputError("--html takes a file in a folder that exists")
+    if preset is None:
+        axes = {key: _values(text) for key, text in _assignments("--vary", vary).items()}
+        planned = plan.make(_design(name or "explore", settings, rtl), axes)
+        boots = planned.boots
+    elif name or vary or settings or rtl:
+        raise InputError(
+            "--preset fixes its designs and jobs; give no DESIGN, --vary, --set or --rtl"
+        )
+    else:
+        paper = import_module(
+            f"sigmote.platform.presets.{fields.choice('--preset', preset, PRESETS)}"
+        )
+        boots = paper.boots()
+    with output.progress("Simulating designs", len(boots)) as advance:
+        finished = runner.run(
+            boots,
+            results or toolchain.cache_folder() / "platform-results",
+            scheduler=scheduler,
+            workers=workers,
+            timeout=_seconds(timeout),
+            progress=advance,
+        )
+    found = (
+        report.make(planned, finished.results) if preset is None else paper.report(finished.results)
+    )
+    page.write(found, html)
+    counts = {"designs": len(boots), "simulated": finished.simulated, "cached": finished.cached}
+    if as_json:
+        output.print_json({**found.data, **counts, "page": str(html)})
+    else:
+        _show_report(found)
+    output.note("{designs} designs: {simulated} simulated, {cached} cached".format(**counts))
+    output.note(f"The page is {html}")
+
+
+def _values(text: str) -> list[Any]:
+    whole = _value(text)
+    return whole if isinstance(whole, list) else [_value(each) for each in text.split(",")]
+
+
+def _show_report(found: page.Report) -> None:
+    output.say(found.title, "bold")
+    for part in found.parts:
+        if isinstance(part, page.Heading | page.Paragraph):
+            output.say(f"\n{part.text}", "bold" if isinstance(part, page.Heading) else "")
+        elif isinstance(part, page.Table) and not part.page_only:
+            output.say(f"\n{part.caption}", "bold")
+            output.table(part.headings, part.rows)
+
+
+@app.command("designs")
+def list_designs(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="Print this one's file.")
+    ] = None,
+    as_json: output.Json = False,
+) -> None:
+    """List the built-in designs and accelerator presets, or print a design to start from.
+
+    Example: sigmote platform designs kromes > mine.toml
+    """
+    texts = {each: path.read_text() for each, path in designs.built_in().items()}
+    if name is not None:
+        texts = {name: texts[fields.choice("the design", name, texts)]}
+    presets = accelerators.presets()
+    if as_json:
+        output.print_json({"designs": texts, "presets": presets})
+    elif name is not None:
+        print(texts[name], end="")
+    else:
+        rows = ((each, text.partition("\n")[0].lstrip("# ")) for each, text in texts.items())
+        output.table(("design", ""), rows)
+        output.say("")
+        output.table(
+            ("preset", "MHz", "a block takes", "kGE", "functions"),
+            (
+                (
+                    each,
+                    f"{preset['mhz']:g}",
+                    duration(preset["latency_ns"]) if "latency_ns" in preset else "",
+                    f"{preset['area_kge']:,g}",
+                    " ".join(preset.get("functions", ())),
+                )
+                for each, preset in presets.items()
+            ),
+        )
+
+
+@app.command()
+def build(
+    name: Annotated[str, typer.Argument(metavar="[DESIGN]", help=_DESIGN_HELP)] = "default",
+    rtl: Rtl = False,
+    as_json: output.Json = False,
+) -> None:
+    """Build all that a design needs, its guest included. A run does this too, the first time.
+
+    Example: sigmote platform build leonardi
+    """
+    design = _design(name, None, rtl)
+    made = {"qemu": host.qemu(design.soc), "bridge": host.bridge(), "systemc": host.process()}
+    made |= {f"accelerator.{each.name}": host.model(each) for each in design.accelerators}
+    with tempfile.TemporaryDirectory(prefix="sigmote-") as folder:
+        simulator.guest_module(design).prepare(design, [jobs.Job("ethereum")], Path(folder))
+    if as_json:
+        output.print_json({key: str(path) for key, path in made.items()})
+    else:
+        output.say(f"{design.name} is built, in {toolchain.cache_folder()}")

@@ -1,0 +1,152 @@
+"""Turns a design's [sweep] table into boots, with a software baseline for every candidate."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from sigmote.errors import InputError
+from sigmote.platform import fields
+from sigmote.platform.design import Design
+from sigmote.platform.jobs import Boot, Job
+
+MAX_DESIGNS = 10_000
+MAX_JOBS = 1000
+_JOB_KEYS = ("workload", "algorithm", "software", "program", "repeat", "payload", "offload", "wait")
+_DESIGN_ROOTS = ("soc", "cpu", "bus", "power", "accelerator")
+# A loss must show, so a sweep offloads whatever it can unless it is told otherwise.
+_DEFAULTS: dict[str, list[Any]] = {
+    "workload": ["ethereum"],
+    "payload": [32, 256, 1024, 4096, 32768],
+    "offload": ["always"],
+}
+
+
+@dataclass(frozen=True)
+class Point:
+    """One job on one design, and where to find its result and that of software alone."""
+
+    name: str
+    """Of the candidate: a design and its way of driving the accelerators."""
+    settings: Mapping[str, Any]
+    boot: Boot
+    job: Job
+    baseline: Boot
+
+    @property
+    def baseline_job(self) -> Job:
+        return _in_software(self.job)
+
+
+@dataclass(frozen=True)
+class Plan:
+    design: Design
+    boots: Sequence[Boot]
+    points: Sequence[Point]
+    target_payload: int
+
+
+def make(design: Design, overrides: Mapping[str, list[Any]]) -> Plan:
+    """`overrides` replace axes of the design's [sweep] table, or add to them."""
+    given = dict(_flatten(design.table.get("sweep", {})))
+    if "program" in given:
+        given["program"] = [str(design.folder / str(each)) for each in given["program"]]
+    given |= overrides
+    if "program" in given:
+        given["program"] = [str(Path(str(each)).absolute()) for each in given["program"]]
+        given.setdefault("workload", ["program"])
+    axes = {**_DEFAULTS, **given}
+    for key, values in axes.items():
+        if key.partition(".")[0] not in _DESIGN_ROOTS:
+            fields.choice("the sweep's key", key, (*_JOB_KEYS, "target_payload", "cpu.mhz"))
+        if not values:
+            raise InputError(f"the sweep's {key} has no values; give at least one")
+    payloads = sorted({fields.size("the payload", each) for each in axes["payload"]})
+    targets = axes.pop("target_payload", [payloads[len(payloads) // 2]])
+    if len(targets) != 1:
+        raise InputError("target_payload is the one size to recommend a design for; give one")
+    target = fields.size("target_payload", targets[0])
+    axes["payload"] = sorted({*payloads, target})
+
+    job_axes = {key: axes.pop(key) for key in _JOB_KEYS if key in axes}
+    if not axes:
+        axes = {f"accelerator.{each.name}.enabled": [True, False] for each in design.accelerators}
+    jobs = [Job(**each) for each in _combinations(job_axes, MAX_JOBS, "jobs")]
+    jobs = list(dict.fromkeys(jobs))
+    ways = [key for key in ("offload", "wait") if len(job_axes.get(key, ())) > 1]
+    return Plan(design, *_lay_out(design, axes, jobs, ways), target)
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """A dotted key means the same with and without quotes, and one value is a list of one."""
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value if isinstance(value, list) else [value]
+
+
+def _combinations(axes: Mapping[str, list[Any]], limit: int, what: str) -> list[dict[str, Any]]:
+    if (count := math.prod(map(len, axes.values()))) > limit:
+        raise InputError(f"the sweep has {count:,} {what}, over {limit:,}; give fewer values")
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+
+def _in_software(job: Job) -> Job:
+    return replace(job, offload="never", wait="adaptive")
+
+
+def _lay_out(
+    design: Design, axes: Mapping[str, list[Any]], jobs: Sequence[Job], ways: Sequence[str]
+) -> tuple[list[Boot], list[Point]]:
+    boots: dict[str, Boot] = {}
+    points: list[Point] = []
+    software_jobs = list(dict.fromkeys(map(_in_software, jobs)))
+    varied = [key for key, values in axes.items() if len(values) > 1]
+    for settings in _combinations(axes, MAX_DESIGNS, "designs"):
+        try:
+            changed = design.changed(settings)
+        except InputError as error:
+            raise InputError(f"in the sweep, {error}") from None
+        # The bus and the wake-up time matter only to accelerators.
+        bare = replace(
+            changed, accelerators=(), bus=design.bus, cpu=replace(changed.cpu, wake_us=0)
+        )
+        if repr(bare) not in boots:
+            label = _label(bare, settings, varied)
+            base = boots[repr(bare)] = Boot(label, bare, software_jobs)
+            points += [Point(label, _shown(bare, settings), base, job, base) for job in base.jobs]
+        if changed.accelerators and repr(changed) not in boots:
+            label = _label(changed, settings, varied)
+            boot = boots[repr(changed)] = Boot(label, changed, jobs)
+            for job in jobs:
+                way = {key: getattr(job, key) for key in ways}
+                name = ", ".join([label, *(f"{key}={value}" for key, value in way.items())])
+                points.append(
+                    Point(name, _shown(changed, settings) | way, boot, job, boots[repr(bare)])
+                )
+    return list(boots.values()), points
+
+
+def _shown(design: Design, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Those settings that make a difference to this design."""
+    present = tuple(f"accelerator.{each.name}." for each in design.accelerators)
+    return {
+        key: value
+        for key, value in settings.items()
+        if (key.startswith(present) or not key.startswith("accelerator."))
+        and (present or not key.startswith(("bus.", "cpu.wake_us")))
+        and not key.endswith(".enabled")
+    }
+
+
+def _label(design: Design, settings: Mapping[str, Any], varied: Sequence[str]) -> str:
+    parts = [" + ".join(each.name for each in design.accelerators) or "software alone"]
+    parts += [
+        f"{key.removeprefix('accelerator.')}={value}"
+        for key, value in _shown(design, settings).items()
+        if key in varied
+    ]
+    return ", ".join(parts)

@@ -1,0 +1,159 @@
+"""Runs boots on Dask, here or on a cluster, and keeps each result as it arrives."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sigmote.errors import InputError, SigmoteError
+from sigmote.platform import build, simulator
+from sigmote.platform.jobs import Boot
+from sigmote.platform.results import Result
+
+CACHE_VERSION = 1
+_MAX_ENTRY_BYTES = 256 << 20
+_CONNECT_TIMEOUT_S = 10
+
+Outcome = list[dict[str, Any]] | SigmoteError
+Task = tuple[str, Boot, float]
+
+
+@dataclass(frozen=True)
+class Finished:
+    results: dict[str, list[Result]]
+    """By the boot's label."""
+    simulated: int
+    cached: int
+
+
+def key(boot: Boot) -> str:
+    """Stands for all that a boot's results depend on."""
+    with_rtl = any(each.model == "tile-rtl" for each in boot.design.accelerators)
+    programs = [Path(job.program) for job in boot.jobs if job.program]
+    parts = (
+        replace(boot.design, name=""),
+        list(boot.jobs),
+        build.digest(set(programs)),
+        build.fingerprint(with_rtl),
+        simulator.guest_module(boot.design).fingerprint(),
+    )
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def run(
+    boots: Sequence[Boot],
+    cache: Path,
+    *,
+    scheduler: str | None = None,
+    workers: int | None = None,
+    timeout: float = simulator.TIMEOUT_S,
+    progress: Callable[[int], None] = lambda done: None,
+) -> Finished:
+    """A boot that fails does not stop the others; the first failure is raised at the end."""
+    cache.mkdir(parents=True, exist_ok=True)
+    keys = {boot.label: key(boot) for boot in boots}
+    known = {each: found for each in keys.values() if (found := _load(cache / f"{each}.json"))}
+    wanted = {keys[boot.label]: boot for boot in boots if keys[boot.label] not in known}
+    cached, failures = len(known), []
+    progress(cached)
+
+    def arrived(name: str, outcome: Outcome) -> None:
+        if isinstance(outcome, SigmoteError):
+            failures.append((wanted[name].label, outcome))
+        else:
+            _store(cache / f"{name}.json", outcome)
+            known[name] = [Result.from_json(each) for each in outcome]
+        progress(len(known) + len(failures))
+
+    tasks = [(name, boot, timeout) for name, boot in wanted.items()]
+    if scheduler:
+        for name, outcome in _on_cluster(tasks, scheduler):
+            arrived(name, outcome)
+    elif tasks:
+        _here(tasks, workers or len(os.sched_getaffinity(0)), arrived)
+    if failures:
+        label, error = failures[0]
+        raise type(error)(
+            f"{len(failures)} of {len(boots)} designs failed, and the others are cached. "
+            f"The first was {label}: {error}"
+        )
+    return Finished({label: known[each] for label, each in keys.items()}, len(wanted), cached)
+
+
+def _load(path: Path) -> list[Result] | None:
+    """None for an entry that is absent, damaged or of another version: it is simulated again."""
+    try:
+        if path.stat().st_size > _MAX_ENTRY_BYTES:
+            return None
+        entry = json.loads(path.read_bytes())
+        if entry["version"] != CACHE_VERSION:
+            return None
+        return [Result.from_json(each) for each in entry["results"]]
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return None
+
+
+def _store(path: Path, results: list[dict[str, Any]]) -> None:
+    unfinished = path.with_suffix(f".{os.getpid()}.partial")
+    unfinished.write_text(json.dumps({"version": CACHE_VERSION, "results": results}))
+    unfinished.replace(path)
+
+
+def _simulate(task: Task) -> tuple[str, Outcome]:
+    name, boot, timeout = task
+    try:
+        if key(boot) != name:
+            raise SigmoteError("a worker has other sources; install this very sigmote on each")
+        results = simulator.simulate(boot.design, boot.jobs, timeout=timeout)
+    except SigmoteError as error:
+        return name, error
+    except OSError as error:
+        return name, SigmoteError(f"{error}; does the worker have this file, at this path?")
+    return name, [each.to_json() for each in results]
+
+
+def _here(tasks: Sequence[Task], workers: int, arrived: Callable[[str, Outcome], None]) -> None:
+    """Threads are enough: each only waits for its QEMU. Nothing listens on any port."""
+    from dask.base import compute
+    from dask.callbacks import Callback
+    from dask.delayed import delayed
+
+    jobs = [delayed(partial(_simulate, task), pure=False)() for task in tasks]
+    keys = {job.key for job in jobs}
+
+    def after(name: object, result: tuple[str, Outcome], *_: object) -> None:
+        if name in keys:
+            arrived(*result)
+
+    with Callback(posttask=after):  # type: ignore[no-untyped-call]
+        compute(*jobs, scheduler="threads", num_workers=workers)  # type: ignore[no-untyped-call]
+
+
+def _on_cluster(tasks: Sequence[Task], scheduler: str) -> Iterator[tuple[str, Outcome]]:
+    """The scheduler gives the work of a lost worker to another."""
+    try:
+        import distributed
+    except ImportError:
+        raise InputError("--scheduler needs more of Dask; pip install 'sigmote[cluster]'") from None
+    cluster: Any = distributed
+    try:
+        client = cluster.Client(scheduler, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise SigmoteError(
+            f"cannot reach the Dask scheduler: {error}; check --scheduler, such as tcp://HOST:8786"
+        ) from None
+    with client:
+        futures = [client.submit(partial(_simulate, task), pure=False) for task in tasks]
+        try:
+            for future in cluster.as_completed(futures, loop=client.loop):
+                yield future.result()
+        except (ImportError, cluster.KilledWorker, CancelledError, OSError) as error:
+            raise SigmoteError(
+                f"the Dask cluster failed: {error}; check that each worker has this sigmote, and "
+                "run the command again to resume"
+            ) from None
