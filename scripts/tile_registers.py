@@ -94,11 +94,14 @@ def python_names(registers: list[Register], codes: Codes) -> str:
     return "\n".join([*lines, ""])
 
 
-def codes_package(codes: Codes) -> str:
+def codes_package(registers: list[Register], codes: Codes) -> str:
     def camel(name: str) -> str:
         return name.title().replace("_", "").replace("256K1", "256k1")
 
     lines = [f"// {NOTICE}", "package tile_codes_pkg;"]
+    for register in registers:
+        name = f"{camel(register.name)}Address"
+        lines.append(f"  localparam logic [11:0] {name} = 12'h{register.address:03x};")
     for kind, members in codes.items():
         if kind == "flag":
             names = {value.bit_length() - 1: name.lower() for name, value, _ in members}
@@ -164,7 +167,7 @@ def generated() -> dict[Path, str]:
         codes[kind] = [(m.name, m.value, m.rdl_desc) for m in members]  # type: ignore[union-attr]
     top = compiler.elaborate().top
     registers = [Register(node) for node in top.descendants() if isinstance(node, RegNode)]
-    rtl = register_block(top) | {"tile_codes_pkg.sv": codes_package(codes)}
+    rtl = register_block(top) | {"tile_codes_pkg.sv": codes_package(registers, codes)}
     return {ROOT / "rtl/tile/generated" / name: text for name, text in rtl.items()} | {
         ROOT / "sdk/providers/tile/include/sigmote/tile_regs.h": c_header(registers, codes),
         ROOT / "rtl/tile/tile_names.py": python_names(registers, codes),

@@ -27,6 +27,7 @@ CORES: dict[str, Core] = {
     "hash": Core("hash", "SHA-2, SHA-3, Keccak-256 and HMAC", quoted="30 + 33 kGE"),
     "aes": Core("aes", "AES-128 and AES-256 in seven modes", quoted="56 kGE"),
     "rng": Core("rng", "Health tests, a conditioner and a CTR_DRBG"),
+    "tile": Core("tile", "All of these behind AXI, with DMA", units=("hash", "aes", "rng", "ecc")),
 }
 
 

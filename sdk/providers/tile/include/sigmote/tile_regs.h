@@ -44,7 +44,7 @@
 #define SIGMOTE_TILE_IRQ_ENABLE_QUEUES_MASK 0xfu
 #define SIGMOTE_TILE_IRQ_ENABLE_QUEUES_SHIFT 0u
 
-/* When a queue asks for an interrupt. At 0, each job with the `INTERRUPT` flag does. */
+/* When a queue asks for an interrupt. 0 turns a rule off; without either, it asks after each job with the `INTERRUPT` flag. */
 #define SIGMOTE_TILE_COALESCE 0x018
 #define SIGMOTE_TILE_COALESCE_JOBS_MASK 0xffu
 #define SIGMOTE_TILE_COALESCE_JOBS_SHIFT 0u
