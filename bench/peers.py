@@ -1,7 +1,8 @@
-"""C libraries that the suites measure against, each built once from its crate's source."""
+"""C libraries that the suites measure against, each built or fetched once."""
 
 import json
 import shutil
+import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from sigmote import toolchain
 
 AWS_LC_CRATE = ("aws-lc-sys", "0.48.0")  # What aws-lc-rs 1.20.0 uses.
 SECP256K1_CRATE = ("secp256k1-sys", "0.14.1")  # Holds libsecp256k1 0.8.0.
+CRYPTO_MB_VERSION = "2026.2.0"
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,18 @@ def aws_lc() -> Library:
 
     folder = toolchain.cached("-".join(AWS_LC_CRATE), build)
     return Library(folder / "include", folder / "libcrypto.a")
+
+
+def crypto_mb() -> Library:
+    """Intel's multi-buffer library, as Intel builds it for PyPI. It runs only with AVX-512 IFMA."""
+
+    def install(folder: Path) -> None:
+        wheels = [f"ipp-crypto-{part}=={CRYPTO_MB_VERSION}" for part in ("static", "include")]
+        installer = [ROOT / ".venv/bin/uv", "pip", "install", "--python", sys.executable]
+        toolchain.run([*installer, "--no-deps", "--prefix", folder, *wheels])
+
+    folder = toolchain.cached(f"ipp-crypto-{CRYPTO_MB_VERSION}", install)
+    return Library(folder / "include/aggregator", folder / "lib/libcrypto_mb.a")
 
 
 def secp256k1_source() -> Path:

@@ -3,12 +3,27 @@
 A key is 32 bytes, a public key is SEC 1 (33 or 65 bytes), and a signature is r || s.
 """
 
+import itertools
+import os
 from collections.abc import Iterable
 
 from sigmote.errors import InputError
 from sigmote.native import CData, check, ffi, lib
 
 CURVES: dict[str, CData] = {"secp256k1": lib.sigmote_secp256k1(), "p256": lib.sigmote_p256()}
+
+_SLICE = 32768  # Items that are packed for C at a time
+_NO_ITEM = bytes(ffi.sizeof("sigmote_verify_item"))  # Never valid
+_verifiers: dict[str, CData] = {}
+
+
+def _abandon_verifiers() -> None:
+    """In a forked child, where a thread of the parent may have left one locked."""
+    while _verifiers:
+        ffi.gc(_verifiers.popitem()[1], None)
+
+
+os.register_at_fork(after_in_child=_abandon_verifiers)
 
 
 def _curve(name: str) -> CData:
@@ -94,10 +109,64 @@ def verify(curve: str, public_key: bytes, digest: bytes, signature: bytes) -> bo
     return bool(status == lib.SIGMOTE_OK)
 
 
-def verify_batch(curve: str, items: Iterable[tuple[bytes, bytes, bytes]]) -> list[bool]:
-    """A verdict for each (public_key, digest, signature)."""
-    _curve(curve)
-    return [verify(curve, *item) for item in items]
+def new_verifier(
+    curve: str, threads: int | None = None, cache_bytes: int | None = None, cpu: int | None = None
+) -> CData:
+    """A `sigmote_verifier *` of its own, with the defaults of sigmote/verifier.h."""
+    options = ffi.new("sigmote_verifier_options *", lib.sigmote_verifier_defaults())
+    limits = (("threads", threads, 1, 32), ("cache_bytes", cache_bytes, 0, 63), ("cpu", cpu, 0, 32))
+    for name, value, least, bits in limits:
+        if value is not None:
+            if not isinstance(value, int) or not least <= value < 2**bits:
+                raise InputError(f"{name} must be a whole number from {least} to 2^{bits} - 1")
+            setattr(options, name, value)
+    out = ffi.new("sigmote_verifier **")
+    status = lib.sigmote_verifier_new(out, lib.sigmote_curve_id_of(_curve(curve)), options)
+    check(status, "cannot start the batch verifier")
+    return ffi.gc(out[0], lib.sigmote_verifier_free)
+
+
+def verifier(curve: str) -> CData:
+    """This process's `sigmote_verifier *`, which remembers keys from one call to the next."""
+    if curve not in _verifiers:
+        _verifiers.setdefault(curve, new_verifier(curve))
+    return _verifiers[curve]
+
+
+def _pack(item: tuple[bytes, bytes, bytes]) -> bytes:
+    """A `sigmote_verify_item`."""
+    try:
+        point, digest, signature = item
+    except (TypeError, ValueError):
+        raise InputError("each item must be (public_key, digest, signature)") from None
+    if not (type(point) is type(digest) is type(signature) is bytes and len(digest) == 32):
+        point, digest = _bytes(point, "a public key"), _bytes(digest, "a digest", 32)
+        signature = _bytes(signature, "a signature")
+    if len(signature) == 64:
+        if len(point) == 65 and point[0] == 4:
+            return point + digest + signature
+        if len(point) == 33 and point[0] != 4:
+            return point + bytes(32) + digest + signature
+    return _NO_ITEM
+
+
+def verify_batch(
+    curve: str, items: Iterable[tuple[bytes, bytes, bytes]], using: CData | None = None
+) -> list[bool]:
+    """What `verify` gives for each (public_key, digest, signature), but faster and on all cores.
+
+    `using` is a `new_verifier` for the same curve, in place of the shared one.
+    """
+    handle = using or verifier(curve)
+    if lib.sigmote_verifier_curve(handle) != lib.sigmote_curve_id_of(_curve(curve)):
+        raise InputError(f"that verifier is for another curve; use new_verifier({curve!r})")
+    remaining, verdicts = iter(items), bytearray()
+    while packed := b"".join(map(_pack, itertools.islice(remaining, _SLICE))):
+        array = ffi.from_buffer("sigmote_verify_item[]", packed)
+        out = ffi.new("uint8_t[]", len(array))
+        lib.sigmote_verify_batch(handle, out, array, len(array))
+        verdicts += ffi.buffer(out)
+    return list(map(bool, verdicts))
 
 
 def recover(curve: str, digest: bytes, signature: bytes) -> bytes:

@@ -23,7 +23,7 @@ typedef struct sigmote_verifier sigmote_verifier;
 typedef struct sigmote_verifier_options {
     sigmote_cpu cpu;    /* Clear bits to force a back end; 0 is the portable one. */
     unsigned threads;   /* The most that work on one call, the caller included */
-    size_t cache_bytes; /* The cap on all tables together; 0 keeps none. */
+    size_t cache_bytes; /* The cap on all tables, but for the generator's first 32 KiB */
 } sigmote_verifier_options;
 
 /* It holds no pointers, so Go and Python can fill an array of these as plain bytes. */
@@ -37,7 +37,8 @@ typedef struct sigmote_verifier_stats {
     const char *backend;   /* "avx512-ifma", "avx512", "avx2" or "portable" */
     uint64_t signatures;   /* So far */
     uint64_t with_table;   /* Those of them whose key had a table */
-    uint64_t tables_built; /* So far, the generator's and those since dropped included */
+    uint64_t exceptional;  /* Those that met a case the fast additions leave to the SDK */
+    uint64_t tables_built; /* Those since dropped included */
     size_t cache_bytes;    /* What the tables take now */
 } sigmote_verifier_stats;
 
@@ -45,7 +46,8 @@ typedef struct sigmote_verifier_stats {
 sigmote_verifier_options sigmote_verifier_defaults(void);
 
 /* `options` may be NULL for the defaults. SIGMOTE_ERR_ARGUMENT for an unknown curve or no threads,
- * SIGMOTE_ERR_SPACE without memory. Tables are built, and threads started, only when they pay. */
+ * SIGMOTE_ERR_SPACE without memory. A back end that fails a short self-test gives way to the next;
+ * SIGMOTE_ERR_UNSUPPORTED if all do. Tables are built, and threads started, only when they pay. */
 sigmote_status sigmote_verifier_new(sigmote_verifier **out, sigmote_curve_id curve,
                                     const sigmote_verifier_options *options);
 
@@ -62,6 +64,7 @@ void sigmote_verify_messages(sigmote_verifier *verifier, uint8_t *verdicts,
                              sigmote_verify_item *items, const sigmote_hash_message *messages,
                              size_t count);
 
+sigmote_curve_id sigmote_verifier_curve(const sigmote_verifier *verifier);
 sigmote_verifier_stats sigmote_verifier_stats_of(sigmote_verifier *verifier);
 
 #ifdef __cplusplus

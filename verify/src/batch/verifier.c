@@ -1,60 +1,216 @@
-#include <sigmote/verifier.h>
-#include <stdatomic.h>
+/* Chooses a back end, and cuts each call into chunks for the threads. */
+#include "batch/chunk.h"
+#include "batch/pool.h"
+#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
-struct sigmote_verifier {
-    const sigmote_curve *curve;
-    sigmote_cpu cpu;
-    _Atomic uint64_t signatures;
+enum {
+    LEAST_SHARE = 32, /* Fewer signatures are done before another thread has woken. */
+    MOST_THREADS = 1024,
+    MOST_SPARES = 64 /* Workers that are kept, beyond one for each thread */
 };
 
-sigmote_verifier_options sigmote_verifier_defaults(void) {
-    return (sigmote_verifier_options){sigmote_cpu_detect(), 1, (size_t)256 << 20};
+struct sigmote_verifier {
+    batch_engine engine;
+    sigmote_verifier_options options;
+    table_cache *cache;
+    thread_pool *pool;
+    pthread_mutex_t lock; /* For what follows */
+    worker *spares;
+    unsigned spare_count;
+    sigmote_verifier_stats stats;
+};
+
+static worker *take_worker(sigmote_verifier *v) {
+    pthread_mutex_lock(&v->lock);
+    worker *w = v->spares;
+    if (w != NULL) {
+        v->spares = w->next_spare;
+        v->spare_count--;
+    }
+    pthread_mutex_unlock(&v->lock);
+    return w ? w : sigmote_worker_new(&v->engine);
 }
 
-sigmote_status sigmote_verifier_new(sigmote_verifier **out, sigmote_curve_id curve,
-                                    const sigmote_verifier_options *options) {
-    sigmote_verifier_options chosen = options ? *options : sigmote_verifier_defaults();
-    *out = NULL;
-    if ((curve != SIGMOTE_P256 && curve != SIGMOTE_SECP256K1) || chosen.threads == 0) {
-        return SIGMOTE_ERR_ARGUMENT;
+static void return_worker(sigmote_verifier *v, worker *w, size_t signatures, chunk_counts counts) {
+    pthread_mutex_lock(&v->lock);
+    v->stats.signatures += signatures;
+    v->stats.with_table += counts.with_table;
+    v->stats.exceptional += counts.exceptional;
+    if (w != NULL && v->spare_count < v->options.threads + MOST_SPARES) {
+        w->next_spare = v->spares;
+        v->spares = w;
+        v->spare_count++;
+        w = NULL;
     }
-    *out = calloc(1, sizeof **out);
-    if (*out == NULL) {
-        return SIGMOTE_ERR_SPACE;
-    }
-    (*out)->cpu = chosen.cpu & sigmote_cpu_detect();
-    (*out)->curve =
-        sigmote_curve_on(curve == SIGMOTE_P256 ? sigmote_p256() : sigmote_secp256k1(), (*out)->cpu);
-    return SIGMOTE_OK;
+    pthread_mutex_unlock(&v->lock);
+    free(w);
 }
 
-void sigmote_verifier_free(sigmote_verifier *verifier) {
-    free(verifier);
+typedef struct call {
+    sigmote_verifier *verifier;
+    uint8_t *verdicts;
+    const sigmote_verify_item *items;
+    size_t count, share;
+    sigmote_verify_item *to_hash; /* The same items, if there are messages */
+    const sigmote_hash_message *messages;
+} call;
+
+static void hash_messages(const call *c, size_t first, size_t count) {
+    uint8_t digests[CHUNK * 32];
+    sigmote_sha256_many(c->verifier->options.cpu, digests, c->messages + first, count);
+    for (size_t i = 0; i < count; i++) {
+        memcpy(c->to_hash[first + i].digest, digests + 32 * i, 32);
+    }
+}
+
+static void run_share(void *context, size_t part) {
+    const call *c = context;
+    sigmote_verifier *v = c->verifier;
+    size_t first = part * c->share, left = c->count - first;
+    size_t count = left < c->share ? left : c->share;
+    const sigmote_verify_item *items = c->items + first;
+    if (c->to_hash != NULL) {
+        hash_messages(c, first, count);
+    }
+    chunk_counts counts = {0};
+    worker *w = take_worker(v);
+    if (w != NULL) {
+        const point_table *tables[CHUNK + 1];
+        table_builder builder = sigmote_worker_builder(w);
+        sigmote_cache_acquire(v->cache, tables, items, count, &builder);
+        counts = sigmote_verify_chunk(w, c->verdicts + first, items, tables, count);
+        sigmote_cache_release(v->cache, tables, count);
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            c->verdicts[first + i] = sigmote_verify_plainly(v->engine.curve, &items[i]);
+        }
+    }
+    return_worker(v, w, count, counts);
+}
+
+static size_t divide_up(size_t a, size_t b) {
+    return (a + b - 1) / b;
+}
+
+/* Equal shares of whole vectors, as large as may be, and the same number for each thread. */
+static void run(call *c) {
+    if (c->count == 0) {
+        return;
+    }
+    size_t threads = c->verifier->options.threads;
+    size_t parts = divide_up(c->count, CHUNK * threads) * threads;
+    c->share = divide_up(c->count, parts * 8) * 8;
+    c->share = c->share < LEAST_SHARE ? LEAST_SHARE : c->share;
+    sigmote_pool_run(c->verifier->pool, run_share, c, divide_up(c->count, c->share));
 }
 
 void sigmote_verify_batch(sigmote_verifier *verifier, uint8_t *verdicts,
                           const sigmote_verify_item *items, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        sigmote_signature signature = {0};
-        memcpy(&signature, items[i].signature, 64);
-        size_t size = items[i].public_key[0] == 4 ? 65 : 33;
-        verdicts[i] = sigmote_verify(verifier->curve, items[i].public_key, size, items[i].digest,
-                                     &signature) == SIGMOTE_OK;
-    }
-    verifier->signatures += count;
+    run(&(call){verifier, verdicts, items, count, 0, NULL, NULL});
 }
 
 void sigmote_verify_messages(sigmote_verifier *verifier, uint8_t *verdicts,
                              sigmote_verify_item *items, const sigmote_hash_message *messages,
                              size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        sigmote_sha256_many(verifier->cpu, items[i].digest, &messages[i], 1);
-    }
-    sigmote_verify_batch(verifier, verdicts, items, count);
+    run(&(call){verifier, verdicts, items, count, 0, items, messages});
+}
+
+sigmote_curve_id sigmote_verifier_curve(const sigmote_verifier *verifier) {
+    return sigmote_curve_id_of(verifier->engine.curve);
 }
 
 sigmote_verifier_stats sigmote_verifier_stats_of(sigmote_verifier *verifier) {
-    return (sigmote_verifier_stats){.backend = "portable", .signatures = verifier->signatures};
+    pthread_mutex_lock(&verifier->lock);
+    sigmote_verifier_stats stats = verifier->stats;
+    pthread_mutex_unlock(&verifier->lock);
+    sigmote_cache_report(verifier->cache, &stats);
+    return stats;
+}
+
+sigmote_verifier_options sigmote_verifier_defaults(void) {
+    return (sigmote_verifier_options){sigmote_cpu_detect(), sigmote_core_count(), 256 << 20};
+}
+
+/* SIGMOTE_ERR_UNSUPPORTED if the back end fails its self-test. */
+static sigmote_status start_on(sigmote_verifier *v, const batch_backend *backend) {
+    free(v->engine.constants);
+    v->engine.backend = backend;
+    v->engine.constants =
+        aligned_alloc(CACHE_LINE, divide_up(backend->constants_size, CACHE_LINE) * CACHE_LINE);
+    worker *w = v->engine.constants ? sigmote_worker_new(&v->engine) : NULL;
+    if (w == NULL) {
+        return SIGMOTE_ERR_SPACE;
+    }
+    backend->prepare(v->engine.constants, v->engine.curve);
+
+    sigmote_software_key one;
+    (void)sigmote_software_key_init(&one, v->engine.curve, (const uint8_t[32]){[31] = 1});
+    if (!sigmote_self_test(w, one.key.public_key)) {
+        free(w);
+        return SIGMOTE_ERR_UNSUPPORTED;
+    }
+    table_builder builder = sigmote_worker_builder(w);
+    v->cache = sigmote_cache_new(v->options.cache_bytes, one.key.public_key, &builder);
+    v->pool = sigmote_pool_new(v->options.threads - 1);
+    v->stats.backend = backend->name;
+    return_worker(v, w, 0, (chunk_counts){0});
+    return v->cache && v->pool ? SIGMOTE_OK : SIGMOTE_ERR_SPACE;
+}
+
+sigmote_status sigmote_verifier_new_on(sigmote_verifier **out, sigmote_curve_id curve,
+                                       const sigmote_verifier_options *options,
+                                       const batch_backend *const *backends) {
+    *out = NULL;
+    if ((curve != SIGMOTE_P256 && curve != SIGMOTE_SECP256K1) ||
+        (options != NULL && options->threads == 0)) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    sigmote_verifier *v = calloc(1, sizeof *v);
+    if (v == NULL) {
+        return SIGMOTE_ERR_SPACE;
+    }
+    pthread_mutex_init(&v->lock, NULL);
+    v->options = options ? *options : sigmote_verifier_defaults();
+    v->options.cpu &= sigmote_cpu_detect();
+    v->options.threads = v->options.threads < MOST_THREADS ? v->options.threads : MOST_THREADS;
+    v->engine.curve = sigmote_curve_on(curve == SIGMOTE_P256 ? sigmote_p256() : sigmote_secp256k1(),
+                                       v->options.cpu);
+    sigmote_status status = SIGMOTE_ERR_UNSUPPORTED;
+    for (; *backends != NULL && status == SIGMOTE_ERR_UNSUPPORTED; backends++) {
+        if (((*backends)->needs & ~v->options.cpu) == 0) {
+            status = start_on(v, *backends);
+        }
+    }
+    if (status != SIGMOTE_OK) {
+        sigmote_verifier_free(v);
+        return status;
+    }
+    *out = v;
+    return SIGMOTE_OK;
+}
+
+sigmote_status sigmote_verifier_new(sigmote_verifier **out, sigmote_curve_id curve,
+                                    const sigmote_verifier_options *options) {
+    static const batch_backend *const backends[] = {
+#if SIGMOTE_VERIFY_X86_64
+        &sigmote_verify_ifma, &sigmote_verify_avx512, &sigmote_verify_avx2,
+#endif
+        &sigmote_verify_portable, NULL};
+    return sigmote_verifier_new_on(out, curve, options, backends);
+}
+
+void sigmote_verifier_free(sigmote_verifier *verifier) {
+    if (verifier == NULL) {
+        return;
+    }
+    sigmote_pool_free(verifier->pool);
+    sigmote_cache_free(verifier->cache);
+    for (worker *w = verifier->spares, *next; w != NULL; w = next) {
+        next = w->next_spare;
+        free(w);
+    }
+    pthread_mutex_destroy(&verifier->lock);
+    free(verifier->engine.constants);
+    free(verifier);
 }
