@@ -95,7 +95,9 @@ def _microseconds(case: Case, sides: Sequence[tuple[str, int, int]]) -> list[flo
     """For a signature, on each side: its program, its threads, and its share of a turn."""
     items = _items(case.keys, case.signatures)
     commands = [[str(_program(name)), str(items), str(case.batch), str(n)] for name, n, _ in sides]
-    turns = [range(case.signatures)[i : i + case.turn] for i in range(0, case.signatures, case.turn)]
+    turns = [
+        range(case.signatures)[i : i + case.turn] for i in range(0, case.signatures, case.turn)
+    ]
     best = [[float("inf")] * len(turns) for _ in sides]
     for _ in range(case.rounds):
         with one_core() if case.threads == 1 else nullcontext(), ExitStack() as stack:

@@ -8,11 +8,11 @@
 #include <time.h>
 
 /* Each width, and after how many signatures the one before it has cost as much more as it costs to
- * build. */
+ * build. A wider one would save a few additions, but miss the CPU's caches at each of the rest. */
 static const struct {
     unsigned width;
     uint64_t price;
-} tiers[] = {{NARROWEST, 5}, {7, 128}, {10, 1024}, {13, 16384}, {16, 524288}};
+} tiers[] = {{NARROWEST, 5}, {7, 128}, {10, 1024}, {13, 16384}};
 
 enum { TIERS = sizeof tiers / sizeof *tiers, WAYS = 4, SETS = 8192, HUGE_PAGE = 2 << 20 };
 
@@ -86,17 +86,24 @@ static void enter_ring(table_cache *cache, known_key *k) {
     k->older->newer = cache->recency.older = k;
 }
 
-static shared_table *new_table(unsigned width) {
+/* The widest fills whole huge pages, since look-ups go all over it. */
+static size_t size_of(unsigned width) {
     size_t bytes = table_bytes(width);
+    return bytes < HUGE_PAGE / 2 ? bytes : (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+}
+
+static shared_table *new_table(unsigned width) {
+    size_t bytes = size_of(width);
     shared_table *t = malloc(sizeof *t);
-    void *entries;
-    if (t == NULL || posix_memalign(&entries, bytes < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, bytes)) {
+    record *entries = aligned_alloc(bytes < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, bytes);
+    if (t == NULL || entries == NULL) {
         free(t);
+        free(entries);
         return NULL;
     }
 #ifdef MADV_HUGEPAGE
     if (bytes >= HUGE_PAGE) {
-        (void)madvise(entries, bytes / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+        (void)madvise(entries, bytes, MADV_HUGEPAGE);
     }
 #endif
     *t = (shared_table){.table = {width, entries}, .users = 1};
@@ -150,7 +157,7 @@ static known_key *sight(table_cache *cache, const uint8_t key[65], uint64_t hash
 static known_key *count_use(table_cache *cache, const uint8_t key[65], uint64_t hash) {
     known_key *k = find(cache, key, hash);
     if (k == NULL) {
-        return cache->cap < table_bytes(NARROWEST) ? NULL : sight(cache, key, hash);
+        return cache->cap < size_of(NARROWEST) ? NULL : sight(cache, key, hash);
     }
     if (k->last_used != cache->now) {
         leave_ring(k);
@@ -164,7 +171,7 @@ static known_key *count_use(table_cache *cache, const uint8_t key[65], uint64_t 
 static unsigned width_due(const table_cache *cache, const known_key *k) {
     unsigned width = 0;
     for (int i = 0; i < TIERS && k->uses >= tiers[i].price; i++) {
-        width = i == 0 || table_bytes(tiers[i].width) <= cache->cap / 8 ? tiers[i].width : width;
+        width = i == 0 || size_of(tiers[i].width) <= cache->cap / 8 ? tiers[i].width : width;
     }
     return k->building || (k->table && k->table->table.width >= width) ? 0 : width;
 }
@@ -174,7 +181,7 @@ static unsigned width_due(const table_cache *cache, const known_key *k) {
  * quarter of the cap is kept for first tables, which save by far the most for their size. */
 static bool make_room(table_cache *cache, const known_key *k, unsigned width) {
     size_t limit = width == NARROWEST ? cache->cap : cache->cap / 4 * 3;
-    for (known_key *oldest = cache->recency.newer; cache->bytes + table_bytes(width) > limit;) {
+    for (known_key *oldest = cache->recency.newer; cache->bytes + size_of(width) > limit;) {
         if (oldest == &cache->recency || oldest->last_used >= k->since || oldest->building) {
             return false;
         }
@@ -195,7 +202,7 @@ static void build_if_due(table_cache *cache, known_key *k, const table_builder *
     shared_table *t = make_room(cache, k, width) ? new_table(width) : NULL;
     bool built = false;
     if (t != NULL) {
-        cache->bytes += t->charge = table_bytes(width);
+        cache->bytes += t->charge = size_of(width);
         pthread_mutex_unlock(&cache->lock);
         built = builder->build(builder->context, &t->table, k->key);
         pthread_mutex_lock(&cache->lock);
@@ -294,7 +301,7 @@ table_cache *sigmote_cache_new(size_t cap, const uint8_t generator[65],
     cache->recency.newer = cache->recency.older = &cache->recency;
     pthread_mutex_init(&cache->lock, NULL);
     pthread_cond_init(&cache->built, NULL);
-    while (cache->bucket_mask + 1 < cap / table_bytes(NARROWEST) && cache->bucket_mask < 1 << 20) {
+    while (cache->bucket_mask + 1 < cap / size_of(NARROWEST) && cache->bucket_mask < 1 << 20) {
         cache->bucket_mask = 2 * cache->bucket_mask + 1;
     }
     cache->buckets = (known_key **)calloc(cache->bucket_mask + 1, sizeof *cache->buckets);

@@ -1,33 +1,32 @@
-/* The SDK's inversion by division steps, free to branch: it takes each run of halvings at once, and stops
- * as soon as it is done. */
+/* The SDK's inversion by division steps, free to branch: it takes each run of halvings at once, and
+ * stops as soon as it is done. */
 #include "batch/backend.h"
 
 static void divsteps_var(inversion *state) {
     limb f = (limb)state->f.v[0], g = (limb)state->g.v[0];
     limb u = 1, v = 0, q = 0, r = 1;
-    signed_limb delta = state->delta, left = DIVSTEPS;
-    for (;;) {
-        signed_limb zeros = __builtin_ctzll(g | (limb)1 << left);
+    /* This is negative where delta is positive, and flipping its bits negates delta. */
+    signed_limb count = ~(state->delta >> 1), left = DIVSTEPS;
+    for (signed_limb zeros; g != 0 && (zeros = __builtin_ctzll(g)) < left; left -= zeros) {
         g >>= zeros;
         u <<= zeros;
         v <<= zeros;
-        delta += 2 * zeros;
-        left -= zeros;
-        if (left == 0) {
-            break;
-        }
+        count -= zeros;
         /* By masks, since no branch predictor could guess this. */
-        limb swap = mask_of((limb)-delta >> (LIMB_BITS - 1));
-        g += (f ^ swap) - swap;
+        limb swap = (limb)(count >> (LIMB_BITS - 1));
+        limb sum = g + f;
+        __asm__("" : "+r"(sum)); /* It need not wait for the mask. */
+        g = sum - (2 * f & swap);
         q += (u ^ swap) - swap;
         r += (v ^ swap) - swap;
         f += g & swap;
         u += q & swap;
         v += r & swap;
-        delta = (signed_limb)(((limb)delta ^ swap) - swap);
+        count ^= (signed_limb)swap;
     }
-    state->batch = (transition){(signed_limb)u, (signed_limb)v, (signed_limb)q, (signed_limb)r};
-    state->delta = delta;
+    state->batch = (transition){(signed_limb)(u << left), (signed_limb)(v << left), (signed_limb)q,
+                                (signed_limb)r};
+    state->delta = ~(count - left) * 2 + 1;
 }
 
 void sigmote_invert_var(const modulus *m, num *value) {

@@ -21,7 +21,8 @@ void prepare(const sigmote_verify_item *items, size_t count, char **settings) {
         ECDSA_SIG_free(signatures[i]);
         keys[i] = EC_KEY_new_by_curve_name(NID_X9_62_prime256v1);
         signatures[i] = ECDSA_SIG_new();
-        require(EC_KEY_oct2key(keys[i], items[i].public_key, 65, NULL));
+        const uint8_t *point = items[i].public_key;
+        require(o2i_ECPublicKey(&keys[i], &point, 65) != NULL);
         require(ECDSA_SIG_set0(signatures[i], BN_bin2bn(items[i].signature, 32, NULL),
                                BN_bin2bn(items[i].signature + 32, 32, NULL)));
     }

@@ -221,7 +221,6 @@ FUNCTION void check(const void *constants, void *scratch, job *const *jobs, size
     }
     size_t most = SLOTS / (LADDER_WIDTH - 1) * LANES; /* What `build_ladders` has slots for */
     for (size_t done = 0; done < count; done += most) {
-        check_without_tables(c, scratch, jobs + done, smaller(most, count - done),
-                             generator);
+        check_without_tables(c, scratch, jobs + done, smaller(most, count - done), generator);
     }
 }

@@ -72,8 +72,8 @@ INLINE void fe_sub(const field *f, fe *out, const fe *a, const fe *b) {
 INLINE void fe_negate_where(const field *f, fe *out, const fe *a, lanes mask) {
     fe result;
     UNROLL for (int i = 0; i < PLACES; i++) {
-        result.v[i] = RADIX == 52 ? choose(mask, f->m.v[i] - a->v[i], a->v[i])
-                                  : (a->v[i] ^ mask) - mask;
+        result.v[i] =
+            RADIX == 52 ? choose(mask, f->m.v[i] - a->v[i], a->v[i]) : (a->v[i] ^ mask) - mask;
     }
     fe_finish(out, &result);
 }
@@ -118,7 +118,8 @@ FUNCTION void fe_splat(fe *out, const num *a) {
     from_words(out, words);
 }
 
-/* Inverts every lane of a reduced number with one inversion, of their product. False if one is 0. */
+/* Inverts every lane of a reduced number with one inversion, of their product. False if one is 0.
+ */
 FUNCTION bool invert_lanes(const field *f, fe *value) {
     fe others[3], all = *value;
     int steps = 0;

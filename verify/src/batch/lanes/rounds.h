@@ -3,7 +3,7 @@
 
 enum {
     SLOTS = 264,        /* The most vector additions in a round. A table has up to 260 powers. */
-    WORTH_A_ROUND = 16, /* Fewer save less than the inversion costs. */
+    WORTH_A_ROUND = 11, /* Fewer save less than the inversion costs. */
     GROUPS = CHUNK / LANES,
     MOST_TERMS = 2 * 256 / NARROWEST,
     LADDER_WIDTH = 5, /* For keys without a table */
@@ -46,12 +46,21 @@ FUNCTION void invert_runs(const field *f, workspace *w, size_t count) {
     w->rise[0] = product;
 }
 
+/* Loads the terms in turn. Their entries are seldom in the cache, so it asks for them early. */
+FUNCTION void load_next_term(const field *f, point *out, const each_lane *terms, size_t i,
+                             size_t count) {
+    enum { AHEAD = 5 };
+    for (size_t next = i ? i + AHEAD : 1; next <= i + AHEAD && next < count; next++) {
+        prefetch(&terms[next]);
+    }
+    load_term(f, out, &terms[i]);
+}
+
 /* Slot i belongs to group i % groups, and has terms[i] added to it, or else points[i]. */
 typedef struct additions {
     size_t count, groups;
     const each_lane *terms;
     const point *points;
-    size_t ahead; /* So many terms follow these, and are fetched into the cache meanwhile. */
 } additions;
 
 /* Sets each slot's `run`, and its `rise` times the runs before it. `product` gets all the runs. */
@@ -63,7 +72,7 @@ FUNCTION void gather_slopes(const curve_lanes *c, workspace *w, fe *product, con
         point loaded;
         const point *q = round->terms ? &loaded : &round->points[i];
         if (round->terms) {
-            load_term(f, &loaded, &round->terms[i]);
+            load_next_term(f, &loaded, round->terms, i, round->count);
         }
         fe_sub(f, &w->run[i], &q->x, &w->sums[i].x);
         fe_sub(f, &loaded.y, &q->y, &w->sums[i].y);
@@ -93,9 +102,6 @@ FUNCTION void add_round(const curve_lanes *c, workspace *w, const additions *rou
         point *sum = &w->sums[i];
         const fe *slope = &slopes[i % 2];
         fe x;
-        if (i < round->ahead) {
-            prefetch(&round->terms[round->count + i]);
-        }
         fe_sum(&t, &w->run[i], &sum->x, 1);
         f->sqr(f, &x, slope, &t);
         if (i > 0) {
@@ -121,22 +127,17 @@ typedef struct leftover {
  * group has as many running sums as fill a round; when the terms are used up, those are paired. */
 FUNCTION leftover add_terms(const curve_lanes *c, workspace *w, size_t groups, size_t count) {
     size_t sums = smaller(count / 2, SLOTS / groups), next = sums;
-    for (size_t i = 0; i < smaller(2 * sums, count) * groups; i++) {
-        prefetch(&w->terms[i]);
-    }
     for (size_t i = 0; i < sums * groups; i++) {
-        load_term(&c->p, &w->sums[i], &w->terms[i]);
+        load_next_term(&c->p, &w->sums[i], w->terms, i, sums * groups);
     }
     memset(w->exceptional, 0, groups * sizeof *w->exceptional);
     for (size_t step; (step = smaller(sums, count - next)) * groups >= WORTH_A_ROUND;) {
-        additions round = {step * groups, groups, &w->terms[next * groups], NULL, 0};
+        add_round(c, w, &(additions){step * groups, groups, &w->terms[next * groups], NULL});
         next += step;
-        round.ahead = (count - next) * groups;
-        add_round(c, w, &round);
     }
     for (size_t step; (step = sums / 2) * groups >= WORTH_A_ROUND;) {
         sums -= step;
-        add_round(c, w, &(additions){step * groups, groups, NULL, &w->sums[sums * groups], 0});
+        add_round(c, w, &(additions){step * groups, groups, NULL, &w->sums[sums * groups]});
     }
     return (leftover){groups, sums, next, count};
 }

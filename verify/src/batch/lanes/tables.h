@@ -34,14 +34,15 @@ FUNCTION void fill_rows(const curve_lanes *c, workspace *w, record *entries, siz
             for (size_t i = 0; i < count; i++) {
                 for (int lane = 0; lane < LANES; lane++) {
                     size_t at = index_at(first + i, lane, total), row = at >> (k - 1);
-                    sources[i].of[lane] = (uintptr_t)&entries[(row << (width - 1)) + (at & (known - 1))];
+                    sources[i].of[lane] =
+                        (uintptr_t)&entries[(row << (width - 1)) + (at & (known - 1))];
                     steps[i].of[lane] = (uintptr_t)&w->powers[row * width + k];
                 }
             }
             for (size_t i = 0; i < count; i++) {
                 load_term(&c->p, &w->sums[i], &sources[i]);
             }
-            add_round(c, w, &(additions){count, 1, steps, NULL, 0});
+            add_round(c, w, &(additions){count, 1, steps, NULL});
             for (size_t i = 0; i < count; i++) {
                 sources[i].all += known * sizeof(record);
                 store_point(&c->p, &sources[i], &w->sums[i]);

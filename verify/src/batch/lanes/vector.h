@@ -116,13 +116,13 @@ INLINE lanes choose(lanes mask, lanes if_set, lanes if_clear) {
 #else
 #define ALL_LANES(F, size) FOUR_LANES(F, size, 0), FOUR_LANES(F, size, 4)
 #endif
-#define SWAP_CORNERS(rows, size)                                              \
-    UNROLL for (int i = 0; i < LANES; i++) {                                  \
-        if (!(i & (size))) {                                                  \
-            lanes upper = (rows)[i], lower = (rows)[i + (size)];              \
-            (rows)[i] = SHUFFLE(upper, lower, ALL_LANES(UPPER, size));        \
+#define SWAP_CORNERS(rows, size)                                                \
+    UNROLL for (int i = 0; i < LANES; i++) {                                    \
+        if (!(i & (size))) {                                                    \
+            lanes upper = (rows)[i], lower = (rows)[i + (size)];                \
+            (rows)[i] = SHUFFLE(upper, lower, ALL_LANES(UPPER, size));          \
             (rows)[i + (size)] = SHUFFLE(upper, lower, ALL_LANES(LOWER, size)); \
-        }                                                                     \
+        }                                                                       \
     }
 #endif
 
@@ -178,6 +178,6 @@ INLINE void store_words(const each_lane *addresses, lanes words[8]) {
 
 INLINE void prefetch(const each_lane *addresses) {
     UNROLL for (int lane = 0; lane < LANES; lane++) {
-        __builtin_prefetch(record_at(addresses, lane), 0, 2);
+        __builtin_prefetch(record_at(addresses, lane));
     }
 }
