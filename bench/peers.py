@@ -68,7 +68,7 @@ def crypto_mb() -> Library:
 
     def install(folder: Path) -> None:
         wheels = [f"ipp-crypto-{part}=={CRYPTO_MB_VERSION}" for part in ("static", "include")]
-        installer = [ROOT / ".venv/bin/uv", "pip", "install", "--python", sys.executable]
+        installer = [str(ROOT / ".venv/bin/uv"), "pip", "install", "--python", sys.executable]
         toolchain.run([*installer, "--no-deps", "--prefix", folder, *wheels])
 
     folder = toolchain.cached(f"ipp-crypto-{CRYPTO_MB_VERSION}", install)

@@ -47,15 +47,15 @@ class Case:
 
 KNOWN, FRESH = (16, 100_000), (8192, 8192)
 CASES = {
-    "p256_known": Case(*KNOWN, 256, 512, "aws_lc", 32, rounds=10),
-    "p256_fresh": Case(*FRESH, 256, 256, "aws_lc", 104, rounds=12),
+    "p256_known": Case(*KNOWN, 256, 512, "aws_lc", 32, rounds=8),
+    "p256_fresh": Case(*FRESH, 256, 256, "aws_lc", 104, rounds=8),
     "p256_known_ifma": Case(*KNOWN, 256, 1024, "crypto_mb", 96, rounds=10),
     "p256_fresh_ifma": Case(*FRESH, 256, 256, "crypto_mb", 128, rounds=10),
     **{f"p256_known_batch{n}": Case(*KNOWN, n, 512, "aws_lc", 16, rounds=3) for n in (1, 4, 16)},
     **{f"p256_fresh_batch{n}": Case(1024, 1024, n, 64, "aws_lc", 64, rounds=5) for n in (1, 4, 16)},
     "p256_flood_batch1": Case(1024, 1024, 1, 64, "plain", 64, rounds=5),
-    "p256_known_threads2": Case(*KNOWN, 4096, 4096, "ours", 4096, rounds=8, threads=2),
-    "p256_fresh_threads2": Case(*FRESH, 1024, 1024, "ours", 1024, rounds=8, threads=2),
+    "p256_known_threads2": Case(*KNOWN, 4096, 4096, "ours", 4096, rounds=5, threads=2),
+    "p256_fresh_threads2": Case(*FRESH, 1024, 1024, "ours", 1024, rounds=5, threads=2),
 }
 
 
@@ -74,10 +74,13 @@ def _items(keys: int, signatures: int) -> Path:
     return path
 
 
+_our_libraries = cache(peers.verify)
+
+
 @cache
 def _program(name: str) -> Path:
     others = {"aws_lc": peers.aws_lc, "crypto_mb": peers.crypto_mb}
-    libraries = [*peers.verify(), *([others[name]()] if name in others else [])]
+    libraries = [*_our_libraries(), *([others[name]()] if name in others else [])]
     sources = [PROGRAMS / "timer.c", PROGRAMS / f"{name}.c"]
     return peers.program(f"verify_{name}", sources, libraries)
 

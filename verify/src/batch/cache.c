@@ -214,11 +214,15 @@ static void build_if_due(table_cache *cache, known_key *k, const table_builder *
     if (built) {
         k->table = t;
         cache->tables_built++;
-    } else if (k->table != NULL) {
+    } else if (k == &cache->generator || k->table != NULL) {
         k->uses = 0;
     } else {
         forget(cache, k);
     }
+}
+
+static bool awaits_first_table(const known_key *k) {
+    return k != NULL && k->building && k->table == NULL;
 }
 
 static void build_all_due(table_cache *cache, known_key **keys, const sigmote_verify_item *items,
@@ -233,8 +237,7 @@ static void build_all_due(table_cache *cache, known_key **keys, const sigmote_ve
     build_if_due(cache, &cache->generator, builder);
     /* Waiting for a first table that another thread is building is quicker than doing without. */
     for (size_t i = 0; i < count; i++) {
-        const known_key *k;
-        while ((k = find(cache, items[i].public_key, hashes[i])) && k->building && !k->table) {
+        while (awaits_first_table(find(cache, items[i].public_key, hashes[i]))) {
             pthread_cond_wait(&cache->built, &cache->lock);
         }
     }

@@ -40,7 +40,8 @@ bool sigmote_self_test(worker *w, const uint8_t generator[65]) {
         return false;
     }
     const point_table of_key = {NARROWEST, entries};
-    const point_table of_generator = {NARROWEST, entries + bytes / sizeof *entries};
+    const point_table of_generator = {NARROWEST,
+                                      entries + (windows_of(NARROWEST) << (NARROWEST - 1))};
     table_builder builder = sigmote_worker_builder(w);
     bool passed = builder.build(w, &of_key, signer.key.public_key) &&
                   builder.build(w, &of_generator, generator) &&

@@ -12,8 +12,14 @@
 #define INTRINSIC(name) stand_in##name
 #endif
 
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define SANITIZED
+#endif
+#endif
+
 /* Under a sanitizer, unrolled products take long to compile and gain nothing. */
-#if defined(STAND_IN) || defined(__SANITIZE_ADDRESS__)
+#if defined(STAND_IN) || defined(SANITIZED) || defined(__SANITIZE_ADDRESS__)
 #define INLINE FUNCTION inline
 #define UNROLL
 #undef REGISTER
