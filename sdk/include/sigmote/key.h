@@ -38,6 +38,12 @@ struct sigmote_key {
                                   const uint8_t digest[32]);
     sigmote_status (*sign_message)(sigmote_key *key, sigmote_signature *out,
                                    sigmote_message_hash hash, const sigmote_source *message);
+    /* Optional, for hardware that hashes. An Ethereum transaction that fits `room` is laid out
+     * there and goes to `sign_message`; a Sawtooth payload goes to `sha512`. Neither is used
+     * where it answers SIGMOTE_ERR_UNSUPPORTED, and `sha512` is never pending. */
+    uint8_t *room;
+    size_t room_size;
+    sigmote_status (*sha512)(sigmote_key *key, uint8_t out[64], const sigmote_source *message);
 };
 
 /* Each may answer SIGMOTE_PENDING: call again with the same arguments. `out` is zeroed unless the

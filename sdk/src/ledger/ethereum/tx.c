@@ -104,6 +104,17 @@ sigmote_status sigmote_eth_tx_sign(sigmote_key *key, sigmote_signature *signatur
                                    const sigmote_eth_tx *tx) {
     uint8_t digest[32];
     *signature = (sigmote_signature){0};
+    if (key->room != NULL && key->sign_message != NULL && key->curve == SIGMOTE_SECP256K1) {
+        sigmote_sink sink = sigmote_sink_buffer(key->room, key->room_size);
+        if (sigmote_eth_tx_write(&sink, tx, NULL) == SIGMOTE_OK) {
+            sigmote_source message = sigmote_source_buffer(key->room, sink.size);
+            sigmote_status status =
+                key->sign_message(key, signature, SIGMOTE_MESSAGE_KECCAK256, &message);
+            if (status != SIGMOTE_ERR_UNSUPPORTED) {
+                return status;
+            }
+        }
+    }
     TRY(sigmote_eth_tx_digest(digest, tx));
     return sigmote_eth_sign_digest(key, signature, digest);
 }

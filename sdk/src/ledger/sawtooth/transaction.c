@@ -135,12 +135,18 @@ static sigmote_status sign_header(char id[SIGMOTE_SAWTOOTH_ID_SIZE], sigmote_key
 }
 
 sigmote_status sigmote_sawtooth_tx_prepare(sigmote_sawtooth_tx *tx, const uint8_t batcher[33]) {
+    memmove(tx->batcher, batcher, sizeof tx->batcher);
+    if (tx->signer != NULL && tx->signer->sha512 != NULL) {
+        sigmote_status status = tx->signer->sha512(tx->signer, tx->payload_hash, &tx->payload);
+        if (status != SIGMOTE_ERR_UNSUPPORTED) {
+            return status;
+        }
+    }
     sigmote_sha512_context hash;
     sigmote_sha512_init(&hash);
     sigmote_sink sink = sigmote_sha512_sink(&hash);
     sigmote_sink_copy(&sink, &tx->payload);
     sigmote_sha512_final(&hash, tx->payload_hash);
-    memmove(tx->batcher, batcher, sizeof tx->batcher);
     return sink.status;
 }
 
