@@ -1,0 +1,7 @@
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  return()
+endif()
+add_library(sigmote_linux STATIC break_even.c cipher.c devices.c hash.c key.c multiply.c)
+add_library(sigmote::linux ALIAS sigmote_linux)
+target_include_directories(sigmote_linux PUBLIC include PRIVATE ../../src ../tile/include)
+target_link_libraries(sigmote_linux PUBLIC sigmote)
