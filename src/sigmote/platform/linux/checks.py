@@ -1,0 +1,147 @@
+"""The workloads' inputs, and checks of their outputs by libraries that we did not write."""
+
+import hashlib
+import hmac
+import struct
+import zlib
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
+
+import coincurve
+import numpy as np
+import rlp
+from Crypto.Hash import keccak
+from cryptography import x509
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec, utils
+from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
+
+from sigmote.errors import SigmoteError
+from sigmote.platform.jobs import Job
+from sigmote.platform.linux import workloads
+from sigmote.protobuf import Message
+
+# As in platform/guest/workload. They are no secret.
+KEY, IV = bytes(range(1, 33)), bytes(range(101, 117))
+_CHAIN_ID = 1337
+_BREAK_EVEN = struct.Struct(f"<{len(workloads.FUNCTIONS)}I")
+_NEVER, _UNMEASURED = 2**32 - 1, 2**32 - 2
+
+
+def payload(size: int) -> bytes:
+    words = np.arange(1, size // 4 + 2, dtype="<u4") * np.uint32(2654435761)
+    return words.tobytes()[:size]
+
+
+def context(job: Job) -> str:
+    """What the guest cannot make for itself."""
+    if job.workload == "fabric":
+        return _certificate()
+    if job.workload == "firmware":
+        signature = _p256_key().sign(payload(job.payload), ec.ECDSA(hashes.SHA256(), True))
+        return "".join(f"{half:064x}" for half in utils.decode_dss_signature(signature))
+    return ""
+
+
+def check(job: Job, output: bytes) -> dict[str, Any]:
+    if job.workload == "program":
+        return {}
+    if job.offload == "sink":
+        return {"checked": False}
+    try:
+        good = _is_right(job, payload(job.payload), output[_BREAK_EVEN.size :])
+    except (ValueError, LookupError, InvalidSignature, rlp.DecodingError):
+        good = False
+    if not good:
+        raise SigmoteError(f"the workload {job.workload} gave a wrong result: a model is at fault")
+    if workloads.plan(job).offload != "auto":
+        return {"checked": True}
+    sizes = zip(workloads.FUNCTIONS, _BREAK_EVEN.unpack_from(output), strict=True)
+    measured = {
+        name: None if size == _NEVER else size for name, size in sizes if size != _UNMEASURED
+    }
+    return {"checked": True, "break_even_bytes": measured}
+
+
+def _is_right(job: Job, data: bytes, output: bytes) -> bool:
+    algorithm = workloads.plan(job).algorithm
+    match job.workload:
+        case "hash":
+            return output == _digest(algorithm, data)
+        case "aes":
+            return output == _adler(_encrypt(algorithm, data))
+        case "sensor":
+            sealed = _encrypt("aes-ctr", data)
+            return output == _adler(sealed + hmac.digest(KEY[16:], IV + sealed, "sha256"))
+        case "firmware":
+            return output == _digest("sha256", data) + b"\1"
+        case "ethereum":
+            *fields, v, r, s = rlp.decode(output)
+            signed = _sign(_digest("keccak256", rlp.encode([*fields, _CHAIN_ID, 0, 0])))
+            head = _digest("keccak256", b"set(bytes)")[:4] + (32).to_bytes(32)
+            call = head + len(data).to_bytes(32) + data + bytes(-len(data) % 32)
+            parity = int.from_bytes(v) - 35 - 2 * _CHAIN_ID
+            signature = r.rjust(32, b"\0") + s.rjust(32, b"\0") + bytes([parity])
+            return bool(fields[5] == call and signature == signed)
+        case "sawtooth":
+            batch = Message(output).packed(1)
+            transaction = batch.packed(3)
+            return (
+                transaction.blob(3).endswith(data)
+                and transaction.packed(1).text(9) == _digest("sha512", transaction.blob(3)).hex()
+                and batch.packed(1).text(2) == transaction.text(2)
+                and all(
+                    each.text(2) == _sign(_digest("sha256", each.blob(1)))[:64].hex()
+                    for each in (batch, transaction)
+                )
+            )
+        case _:
+            signed_proposal = Message(output)
+            proposal, signature = signed_proposal.blob(1), signed_proposal.blob(2)
+            _p256_key().public_key().verify(signature, proposal, ec.ECDSA(hashes.SHA256()))
+            return data in proposal
+
+
+def _adler(data: bytes) -> bytes:
+    return zlib.adler32(data).to_bytes(4, "little")
+
+
+def _sign(digest: bytes) -> bytes:
+    return coincurve.PrivateKey(KEY).sign_recoverable(digest, hasher=None)
+
+
+def _digest(name: str, data: bytes) -> bytes:
+    if name == "keccak256":
+        return keccak.new(data=data, digest_bits=256).digest()
+    return hashlib.new(name.replace("-", "_"), data).digest()
+
+
+def _encrypt(name: str, data: bytes) -> bytes:
+    key, mode = KEY if name.startswith("aes256") else KEY[:16], name[-3:]
+    if mode == "gcm":
+        return aead.AESGCM(key).encrypt(IV[:12], data, None)
+    chaining: dict[str, Any] = {"ecb": modes.ECB(), "cbc": modes.CBC(IV), "ctr": modes.CTR(IV)}
+    return bytes(Cipher(algorithms.AES(key), chaining[mode]).encryptor().update(data))
+
+
+def _p256_key() -> ec.EllipticCurvePrivateKey:
+    return ec.derive_private_key(int.from_bytes(KEY), ec.SECP256R1())
+
+
+@cache
+def _certificate() -> str:
+    """Of the usual size, and the same each time."""
+    name = x509.Name.from_rfc4514_string("CN=sensor,OU=client,O=org1.example.com")
+    key = _p256_key()
+    builder = x509.CertificateBuilder(
+        issuer_name=name,
+        subject_name=name,
+        public_key=key.public_key(),
+        serial_number=1,
+        not_valid_before=datetime(2020, 1, 1, tzinfo=UTC),
+        not_valid_after=datetime(2030, 1, 1, tzinfo=UTC),
+    ).add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
+    signed = builder.sign(key, hashes.SHA256(), ecdsa_deterministic=True)
+    return signed.public_bytes(serialization.Encoding.PEM).decode()

@@ -1,0 +1,92 @@
+"""From a job to the words of platform/guest/workload, which runs it."""
+
+from dataclasses import dataclass
+
+from sigmote.errors import InputError
+from sigmote.platform.design import Design
+from sigmote.platform.fields import choice
+from sigmote.platform.jobs import Job
+
+HASHES = (
+    *(f"{sha}{bits}" for sha in ("sha", "sha3-") for bits in (224, 256, 384, 512)),
+    "keccak256",
+)
+CIPHERS = tuple(
+    f"aes{bits}-{mode}" for bits in ("", "256") for mode in ("ecb", "cbc", "ctr", "gcm")
+)
+FUNCTIONS = (*HASHES, "aes-ecb", "aes-cbc", "aes-ctr", "ecpm", "aes-gcm")
+"""In the order of `sigmote_linux_function`."""
+
+TRANSACTIONS = ("ethereum", "sawtooth", "fabric")
+_MAX_KERNEL_GCM = 60 << 10  # What one socket takes before it must be read.
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A job, with its defaults filled in and its combination checked."""
+
+    software: str
+    offload: str
+    algorithm: str
+    chunk: int
+
+
+def plan(job: Job) -> Plan:
+    software = job.software
+    if software == "paper" and job.workload not in TRANSACTIONS:
+        software = "openssl"  # Leonardi's baseline
+    if job.workload in TRANSACTIONS:
+        known = ("tuned",) if job.workload == "fabric" else ("tuned", "paper")
+        choice(f"the software for {job.workload}", software, known)
+    # Only the SDK weighs the choice. Other software runs alone until it is told otherwise.
+    offload = "never" if job.offload == "auto" and software != "tuned" else job.offload
+    if software == "openssl" and offload != "never":
+        raise InputError("OpenSSL uses no accelerator; choose the software `tuned` or `kernel`")
+    found = Plan(software, offload, _algorithm(job), _chunk(job))
+    if found.algorithm == "keccak256" and software != "tuned" and offload in ("never", "ecpm"):
+        raise InputError(f"the software `{software}` has no keccak256; choose sha3-256")
+    gcm = found.algorithm.endswith("gcm")
+    if software == "kernel" and gcm and not 0 < job.payload <= _MAX_KERNEL_GCM:
+        raise InputError(f"GCM through the Crypto API takes 1 to {_MAX_KERNEL_GCM} bytes")
+    return found
+
+
+def _algorithm(job: Job) -> str:
+    if job.workload == "hash":
+        return choice("the hash", job.algorithm or "sha256", HASHES)
+    if job.workload != "aes":
+        if job.algorithm:
+            raise InputError(f"the workload {job.workload} takes no algorithm; leave it out")
+        return "sha256"
+    name = choice("the cipher", job.algorithm or "aes-cbc", CIPHERS)
+    if name.endswith(("ecb", "cbc")) and job.payload % 16:
+        raise InputError(f"{name} needs a payload that is a multiple of 16")
+    return name
+
+
+def _chunk(job: Job) -> int:
+    chunk = 0
+    for argument in job.arguments:
+        name, _, value = argument.partition("=")
+        chunk = int(value) if value.isdecimal() and len(value) < 9 else 0
+        if name != "chunk" or job.software != "kernel" or chunk == 0 or chunk % 16:
+            raise InputError(
+                f"the workload {job.workload} does not take {argument!r:.60}; its one argument is "
+                "chunk=BYTES, a multiple of 16, with the software `kernel`"
+            )
+    return chunk
+
+
+def words(design: Design, job: Job, context: str) -> list[str]:
+    chosen = plan(job)
+    if chosen.offload == "sink" and not design.accelerators:
+        raise InputError(f"{design.name} has no accelerator, so there is no driver to time")
+    if chosen.offload == "sink" and job.workload in TRANSACTIONS:
+        raise InputError("the sink leaves no signature to encode; use it for hash or aes")
+    offload = "always" if chosen.offload == "sink" else chosen.offload
+    family, _, mode = chosen.algorithm.partition("-")
+    algorithm = {"aes": f"aes-128-{mode}", "aes256": f"aes-256-{mode}"}.get(
+        family, chosen.algorithm
+    )
+    numbers = map(str, (job.payload, job.repeat, chosen.chunk))
+    return ["workload", job.workload, chosen.software, offload, algorithm, *numbers, context]
