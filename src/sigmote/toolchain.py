@@ -57,3 +57,13 @@ def run(
         words = " ".join(map(str, command))
         raise SigmoteError(f"`{words}` failed:\n{(result.stdout + result.stderr)[-4000:]}")
     return result.stdout
+
+
+def install_packages(folder: Path, versions: Mapping[str, str]) -> None:
+    """Put exactly these Python packages in `folder`, for PYTHONPATH."""
+    uv = shutil.which("uv", path=Path(sys.executable).parent) or shutil.which("uv")
+    installer = [sys.executable, "-m", "pip", "install"]
+    if uv:
+        installer = [uv, "pip", "install", "--python", sys.executable, "--compile-bytecode"]
+    pins = [f"{name}=={version}" for name, version in versions.items()]
+    run([*installer, "--no-deps", "--target", folder, *pins], folder)

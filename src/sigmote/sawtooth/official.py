@@ -5,7 +5,6 @@ import asyncio
 import functools
 import inspect
 import os
-import shutil
 import sys
 import sysconfig
 import types
@@ -28,12 +27,7 @@ _PACKAGES = {
 
 def install() -> Path:
     def build(folder: Path) -> None:
-        uv = shutil.which("uv", path=Path(sys.executable).parent) or shutil.which("uv")
-        installer = [sys.executable, "-m", "pip", "install"]
-        if uv:
-            installer = [uv, "pip", "install", "--python", sys.executable, "--compile-bytecode"]
-        pins = [f"{name}=={version}" for name, version in _PACKAGES.items()]
-        toolchain.run([*installer, "--no-deps", "--target", folder, *pins], folder)
+        toolchain.install_packages(folder, _PACKAGES)
 
     versions = "-".join(_PACKAGES.values())
     return toolchain.cached(f"sawtooth-sdk-{versions}-{sysconfig.get_config_var('SOABI')}", build)

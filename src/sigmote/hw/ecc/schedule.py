@@ -233,7 +233,7 @@ def schedule(
     """The shortest of `attempts` schedules, the same on every run.
 
     `variables` gives each variable's register, and `free` the other registers of each bank.
-    An `elastic` schedule stays right when issues are delayed, at the price of more registers.
+    An `elastic` schedule stays right if idle cycles are put in, at the price of more registers.
     """
     nodes = _graph(block)
     tallest = max((node.height for node in nodes), default=0)
