@@ -11,6 +11,7 @@ from Crypto.Hash import keccak
 from cryptography.hazmat.primitives import cmac, hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
+
 from support.remote import remote, rv32
 from support.tile_jobs import TILE, Tile
 

@@ -35,7 +35,11 @@ class Surroundings {
     virtual Bytes take(uint32_t address, size_t size, bool listed = false) = 0;
     virtual void give(uint32_t address, Bytes bytes, bool listed = false) = 0;
     virtual void occupy(Unit unit, double cycles) = 0;
-    virtual Bytes random(size_t size) = 0;
+    // The generator updates its state after the last byte, which hides `meanwhile` cycles.
+    virtual Bytes random(size_t size, double meanwhile = 0) = 0;
+
+    double latency = 0; // Of the memory, in cycles
+    size_t pieces = 0;  // Of the last transfer
 };
 
 class Job {
@@ -55,7 +59,8 @@ class Job {
         case OP(AES):
             return cipher();
         case OP(RANDOM):
-            return around_.give(job_.destination, around_.random(job_.size),
+            return around_.give(job_.destination,
+                                around_.random(job_.size, around_.latency + timing::WRITE),
                                 has(FLAG(DESTINATION_LIST)));
         case OP(SIGN):
         case OP(VERIFY):
@@ -111,7 +116,7 @@ class Job {
 
     Bytes wrap(const Bytes &under, Bytes secret) {
         Bytes iv = around_.random(16);
-        around_.occupy(AES, timing::wrap(secret.size()));
+        around_.occupy(AES, timing::wrap(secret.size(), around_.latency));
         Bytes tag = Aes(under, false).gcm(secret, iv, sealed_.header());
         return iv + secret + tag;
     }
@@ -119,7 +124,7 @@ class Job {
     Bytes unwrap(const Bytes &under, uint32_t address, size_t size) {
         Bytes iv = around_.take(address, 16), secret = around_.take(address + 16, size);
         Bytes tag = around_.take(address + 16 + size, 16);
-        around_.occupy(AES, timing::wrap(size));
+        around_.occupy(AES, timing::unwrap(size, around_.latency));
         require(Aes(under, true).gcm(secret, iv, sealed_.header()) == tag, CODE(TAG));
         return secret;
     }
@@ -140,7 +145,8 @@ class Job {
             state.begin_hmac(secret);
         }
         Bytes message = source();
-        around_.occupy(HASH, timing::hash(job_, secret.size()));
+        around_.occupy(HASH, timing::hash(job_, secret.size(), state.state_size(), around_.pieces,
+                                          around_.latency));
         if (saving) {
             require(job_.size % hashing::BLOCK_BYTES[algorithm] == 0, CODE(BAD_DESCRIPTOR));
             Bytes saved = state.absorb(message).save();
@@ -184,7 +190,7 @@ class Job {
         }
         tag.resize(tag.empty() ? 0 : job_.tag_size);
         bool forged = has(FLAG(DECRYPT)) && around_.take(job_.result, tag.size()) != tag;
-        around_.occupy(AES, timing::aes(job_, key_size));
+        around_.occupy(AES, timing::aes(job_, key_size, around_.latency));
         around_.give(job_.destination, data, has(FLAG(DESTINATION_LIST)));
         require(!forged, CODE(TAG));
         around_.give(job_.result, has(FLAG(SAVE)) ? iv : has(FLAG(DECRYPT)) ? Bytes() : tag);
@@ -198,13 +204,13 @@ class Job {
             digest = Hash(job_.hash - 1).finish(digest);
         }
         if (job_.op == OP(VERIFY)) {
-            around_.occupy(ECC, timing::VERIFY[job_.algorithm - 1]);
+            around_.occupy(ECC, timing::VERIFY);
             curves::Point point = curves::point(curve.group, given.data());
             require(point != nullptr, CODE(BAD_POINT));
             return require(curve.verify(point, digest, iv), CODE(BAD_SIGNATURE));
         }
         around_.occupy(HASH, has(FLAG(NONCE)) ? 0 : timing::NONCE);
-        around_.occupy(ECC, timing::SIGN[job_.algorithm - 1]);
+        around_.occupy(ECC, timing::SIGN);
         require(curve.in_range(given.data()), CODE(BAD_KEY));
         auto result = has(FLAG(NONCE)) ? curve.sign(given, digest, iv) : curve.sign(given, digest);
         require(result.has_value(), CODE(BAD_KEY));
@@ -213,7 +219,7 @@ class Job {
 
     Bytes public_key(const Bytes &secret) {
         Ecdsa curve(job_.algorithm);
-        around_.occupy(ECC, timing::PUBLIC_KEY[job_.algorithm - 1]);
+        around_.occupy(ECC, timing::PUBLIC_KEY);
         require(curve.in_range(secret.data()), CODE(BAD_KEY));
         return curve.public_key(secret);
     }
@@ -222,7 +228,7 @@ class Job {
         Bytes scalar = key(), input = source(), xy(64);
         bool custom = job_.algorithm == SIGMOTE_TILE_CURVE_CUSTOM;
         Ecdsa named(job_.algorithm);
-        around_.occupy(ECC, timing::MULTIPLY[job_.algorithm - 1]);
+        around_.occupy(ECC, custom ? timing::MULTIPLY_ON_ANY_CURVE : timing::MULTIPLY);
         require(custom || named.in_range(scalar.data()), CODE(BAD_KEY));
         curves::Group own = custom ? curves::group(input.data()) : curves::Group();
         const EC_GROUP *group = custom ? own.get() : named.group.get();

@@ -115,18 +115,15 @@ def _lay_out(
             changed, accelerators=(), bus=design.bus, cpu=replace(changed.cpu, wake_us=0)
         )
         if repr(bare) not in boots:
-            label = _label(bare, settings, varied)
+            label = _name(bare, settings, varied)
             base = boots[repr(bare)] = Boot(label, bare, software_jobs)
             points += [Point(label, _shown(bare, settings), base, job, base) for job in base.jobs]
         if changed.accelerators and repr(changed) not in boots:
-            label = _label(changed, settings, varied)
-            boot = boots[repr(changed)] = Boot(label, changed, jobs)
+            boot = boots[repr(changed)] = Boot(_name(changed, settings, varied), changed, jobs)
             for job in jobs:
-                way = {key: getattr(job, key) for key in ways}
-                name = ", ".join([label, *(f"{key}={value}" for key, value in way.items())])
-                points.append(
-                    Point(name, _shown(changed, settings) | way, boot, job, boots[repr(bare)])
-                )
+                whole = settings | {key: getattr(job, key) for key in ways}
+                name = _name(changed, whole, [*varied, *ways])
+                points.append(Point(name, _shown(changed, whole), boot, job, boots[repr(bare)]))
     return list(boots.values()), points
 
 
@@ -142,11 +139,12 @@ def _shown(design: Design, settings: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _label(design: Design, settings: Mapping[str, Any], varied: Sequence[str]) -> str:
-    parts = [" + ".join(each.name for each in design.accelerators) or "software alone"]
-    parts += [
-        f"{key.removeprefix('accelerator.')}={value}"
+def _name(design: Design, settings: Mapping[str, Any], varied: Sequence[str]) -> str:
+    """Such as "ecpm + sha (sha.buffer_blocks=10, wait=poll)"."""
+    units = " + ".join(each.name for each in design.accelerators)
+    details = ", ".join(
+        f"{key.removeprefix(f'accelerator.{units}.').removeprefix('accelerator.')}={value}"
         for key, value in _shown(design, settings).items()
         if key in varied
-    ]
-    return ", ".join(parts)
+    )
+    return (units or "software alone") + (f" ({details})" if details else "")
