@@ -14,7 +14,7 @@ extern volatile uint8_t uart;
 #define CONTROL(name) control[SIGMOTE_CONTROL_##name / 4]
 
 board_job job;
-__attribute__((section(".noinit"), aligned(64))) uint8_t payload[MAX_PAYLOAD];
+__attribute__((section(".noinit"), aligned(4096))) uint8_t payload[MAX_PAYLOAD];
 
 static struct {
     uint32_t device_count, job_count;

@@ -62,7 +62,9 @@ def keys(run):
     run("load", TILE.OP_KEY_LOAD, TILE.HASH_SHA256, slot=1, key=KEY, purpose=TILE.OP_HMAC)
     keyed = {"op": TILE.OP_HMAC, "algorithm": TILE.HASH_SHA256, "slot": 1, "source": DATA[:64]}
     run("HMAC with a slot", **keyed, flags=TILE.FLAG_SLOT)
-    run("HMAC with a slot, save", **keyed, flags=TILE.FLAG_SLOT | TILE.FLAG_SAVE)
+    state = run("HMAC with a slot, save", **keyed, flags=TILE.FLAG_SLOT | TILE.FLAG_SAVE).result
+    keyed |= {"iv": state, "iv_size": 0, "flags": TILE.FLAG_SLOT | TILE.FLAG_RESTORE}
+    run("HMAC with a slot, restore", **keyed)
 
 
 def measure(model, latency_cycles):
@@ -84,7 +86,9 @@ def measure(model, latency_cycles):
 
 @pytest.mark.parametrize("latency_cycles", [4, 10])
 def test_every_job_is_within_five_percent(latency_cycles):
-    (fast, fast_total), (rtl, rtl_total) = (measure(m, latency_cycles) for m in ("tile", "tile-rtl"))
+    (fast, fast_total), (rtl, rtl_total) = (
+        measure(m, latency_cycles) for m in ("tile", "tile-rtl")
+    )
     errors = {label: fast[label] / rtl[label] - 1 for label in rtl}
     worst = max(errors, key=lambda label: abs(errors[label]))
     print(f"{len(errors)} jobs; the worst is {worst}, by {errors[worst]:+.1%}")

@@ -64,7 +64,7 @@ class Remote:
         return int.from_bytes(self.ask(TIME), "little")
 
     def arena(self):
-        """Free memory, aligned to 64 bytes."""
+        """Free memory, aligned to a page."""
         return int.from_bytes(self.ask(ARENA), "little")
 
 

@@ -36,6 +36,7 @@ class Tile : public Model {
     class Queue : public Surroundings {
       public:
         Queue(Tile &tile, unsigned number) : tile_(tile), number_(number) {
+            latency = std::ceil(tile.parameter("dma_latency_ns") * tile.parameter("mhz") / 1e3);
         }
 
         bool busy() const {
@@ -155,7 +156,7 @@ class Tile : public Model {
 
         // Time that the job spent waiting for programmed input has overlapped with its work.
         void spend(double cycles) {
-            sc_time duration = tile_.clock_cycles(cycles);
+            sc_time duration = tile_.clock_cycles(std::max(cycles, 0.0));
             sc_time overlap = std::min(duration, std::exchange(starved_, sc_core::SC_ZERO_TIME));
             sc_time end = sc_core::sc_time_stamp() + duration - overlap;
             while (!stopped_ && sc_core::sc_time_stamp() < end) {
@@ -189,6 +190,7 @@ class Tile : public Model {
                     std::lround((sc_core::sc_time_stamp() - start) / tile_.clock_cycles(1));
                 auto *status = reinterpret_cast<uint8_t *>(&job.status);
                 move(tlm::TLM_WRITE_COMMAND, {address + TILE(REQUEST_SIZE), 8}, status);
+                spend(latency + timing::AFTER_JOB);
             }
             head_++;
             code_ = job.status;
@@ -234,9 +236,9 @@ class Tile : public Model {
         }
 
         void transfer(tlm::tlm_command command, uint32_t address, Bytes &data, bool listed) {
-            double latency =
-                std::ceil(tile_.parameter("dma_latency_ns") * tile_.parameter("mhz") / 1e3);
-            spend(latency + (command == tlm::TLM_READ_COMMAND ? timing::READ : timing::WRITE));
+            double first_segment = listed ? latency + timing::FIRST_SEGMENT : 0;
+            spend(latency + (command == tlm::TLM_READ_COMMAND ? timing::READ + first_segment
+                                                              : timing::WRITE));
             require(!listed || address % sizeof(Piece) == 0, CODE(BAD_DESCRIPTOR));
             for (uint32_t done = 0; done < data.size(); address += sizeof(Piece)) {
                 Piece piece{address, uint32_t(data.size())};
@@ -248,11 +250,13 @@ class Tile : public Model {
                 }
                 move(command, piece, &data[done]);
                 done += piece.size;
+                pieces++;
             }
         }
 
         Bytes take(uint32_t address, size_t size, bool listed) override {
             Bytes data(size);
+            pieces = 0;
             if (is_pio()) {
                 sc_time since = sc_core::sc_time_stamp();
                 for (size_t at = 0; at < size; at += 4) {
@@ -296,9 +300,9 @@ class Tile : public Model {
             }
         }
 
-        Bytes random(size_t size) override {
+        Bytes random(size_t size, double meanwhile) override {
             bool seeded = std::exchange(tile_.seeded_, true);
-            occupy(RNG, timing::random(size) + (seeded ? 0 : timing::SEED_RNG));
+            occupy(RNG, timing::random(size) - meanwhile + (seeded ? 0 : timing::SEED_RNG));
             Bytes data(size);
             std::generate(data.begin(), data.end(), std::ref(tile_.entropy_));
             return data;

@@ -39,7 +39,7 @@ class Surroundings {
     virtual Bytes random(size_t size, double meanwhile = 0) = 0;
 
     double latency = 0; // Of the memory, in cycles
-    size_t pieces = 0;  // Of the last transfer
+    size_t pieces = 0;  // Of the last input
 };
 
 class Job {

@@ -19,10 +19,9 @@ constexpr double REGISTER_ACCESS = 4;
 constexpr double BEFORE_JOB = 6, AFTER_JOB = 12; // Outside what a descriptor's `cycles` counts
 constexpr double DESCRIPTOR = 8, STATUS = 10;
 constexpr double READ = 12, WRITE = 8, FIRST_SEGMENT = 15; // Each also waits out the latency.
-constexpr double SPLIT_RESULT = 6;                         // A short write that takes two bursts
 constexpr unsigned BURST_BYTES = 128;
 constexpr double READ_KEY = 20, READ_ROOT = 15, STORE_KEY = 30, ERASE_KEY = 15;
-constexpr double STATE_KEY = 120, NONCE = 1722, SEED_RNG = 1511;
+constexpr double STATE_KEY = 163, NONCE = 1722, SEED_RNG = 1511;
 constexpr double SIGN = 4060, PUBLIC_KEY = 3983, VERIFY = 16931;
 constexpr double MULTIPLY = 12870, MULTIPLY_ON_ANY_CURVE = 32080;
 
@@ -57,8 +56,10 @@ inline double hash(const Descriptor &job, size_t key_size, size_t state_size, si
     size_t block = hashing::BLOCK_BYTES[algorithm];
     bool saving = job.flags & FLAG(SAVE), resuming = job.flags & FLAG(RESTORE);
     bool key_block = job.op == OP(HMAC) && !resuming;
+    size_t result_size = saving ? state_size : hashing::DIGEST_BYTES[algorithm];
+    bool two_bursts = job.result % BURST_BYTES + result_size > BURST_BYTES;
     double cycles = 20 + absorb(algorithm, job.size + (key_block ? block : 0), !saving) +
-                    3 * beats(saving ? state_size : hashing::DIGEST_BYTES[algorithm]) +
+                    3 * beats(result_size) + (two_bursts ? 5 : 0) +
                     (resuming ? 2 * beats(state_size) : 0) +
                     segments(pieces, hash_block(algorithm) / block, latency);
     if (job.op == OP(HMAC)) {
