@@ -1,0 +1,3 @@
+module sigmote/bccsp
+
+go 1.21
