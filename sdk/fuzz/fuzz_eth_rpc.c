@@ -2,6 +2,7 @@
  * be the same whether that comes whole or a byte at a time. */
 #include "support/check.h"
 #include "support/script_stream.h"
+#include <sigmote/eth_logs.h>
 #include <sigmote/eth_rpc.h>
 
 enum { QUERIES = 3 };
@@ -22,6 +23,24 @@ static sigmote_status ask(sigmote_eth_query *queries, size_t count, const char *
         CHECK(*at >= ' ' && *at <= '~');
     }
     return status;
+}
+
+static void read_logs(const char *reply, size_t size) {
+    static script server;
+    static const uint8_t zeros[32];
+    sigmote_eth_log logs[2];
+    uint8_t data[8];
+    sigmote_eth_logs found = {.logs = logs, .capacity = 2, .data = data, .data_capacity = 8};
+    CHECK_OK(script_init(&server, "http://node"));
+    CHECK_OK(sigmote_eth_logs_start(&found, &server.http, zeros, zeros));
+    CHECK_STATUS(sigmote_eth_logs_poll(&found), SIGMOTE_PENDING);
+    server.reply = reply;
+    server.reply_size = size;
+    server.hangs_up = true;
+    CHECK(sigmote_eth_logs_poll(&found) == SIGMOTE_OK || found.count == 0);
+    for (size_t i = 0; i < found.count; i++) {
+        CHECK(logs[i].size == 0 || logs[i].data + logs[i].size <= data + sizeof data);
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -57,6 +76,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         free(whole[i].out);
         free(split[i].out);
     }
+    read_logs(reply, reply_size);
     free(reply);
     return 0;
 }

@@ -68,7 +68,8 @@ typedef enum sigmote_abi_form {
     SIGMOTE_ABI_FORM_WORD,     /* `pointer` to a sigmote_u256 */
     SIGMOTE_ABI_FORM_BYTES,    /* `pointer` to `size` bytes */
     SIGMOTE_ABI_FORM_SOURCE,   /* `pointer` to a sigmote_source of `size` bytes */
-    SIGMOTE_ABI_FORM_LIST      /* `pointer` to `size` values */
+    SIGMOTE_ABI_FORM_LIST,     /* `pointer` to `size` values */
+    SIGMOTE_ABI_FORM_COMPUTED  /* `size` values, each made by `computed.item` */
 } sigmote_abi_form;
 
 typedef struct sigmote_abi_value {
@@ -77,6 +78,10 @@ typedef struct sigmote_abi_value {
     union {
         uint64_t number;
         const void *pointer;
+        struct {
+            const void *context;
+            struct sigmote_abi_value (*item)(const void *context, size_t index);
+        } computed;
     } as;
 } sigmote_abi_value;
 
@@ -95,6 +100,11 @@ sigmote_abi_value sigmote_abi_source(const sigmote_source *data);
 
 /* For arrays and tuples. */
 sigmote_abi_value sigmote_abi_list(const sigmote_abi_value *items, size_t count);
+
+/* The same without an array of values: `item` is asked for each, perhaps many times. EIP-712 does
+ * not take these. */
+sigmote_abi_value sigmote_abi_computed(sigmote_abi_value (*item)(const void *context, size_t index),
+                                       const void *context, size_t count);
 
 /* Each returns the sink's status. A value that does not fit its type gives SIGMOTE_ERR_RANGE, one
  * of the wrong form or count SIGMOTE_ERR_ARGUMENT, and then nothing is written. `types` is a

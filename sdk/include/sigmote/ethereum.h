@@ -4,6 +4,7 @@
 
 #include <sigmote/abi.h>
 #include <sigmote/ecdsa.h>
+#include <sigmote/eth_logs.h>
 #include <sigmote/eth_wallet.h>
 #include <sigmote/hex.h>
 

@@ -27,6 +27,7 @@ COMMANDS = (
     "device",
     "relay",
     "doctor",
+    "abi",
     "hash",
     "cid",
     "rng",

@@ -6,7 +6,8 @@
 
 typedef struct node {
     sigmote_abi_type type;
-    const sigmote_abi_value *value;
+    sigmote_abi_value value;
+    size_t following; /* The index of the next item of the list that holds it. */
 } node;
 
 /* The lists around the current node, outermost first. */
@@ -17,13 +18,15 @@ typedef struct walk {
 
 /* Steps `item` to the next item of `list`, or to the first when it is zeroed. */
 static bool next_item(node *item, const node *list) {
-    const sigmote_abi_value *items = list->value->as.pointer;
-    size_t index = item->value == NULL ? 0 : (size_t)(item->value - items) + 1;
-    if (index == list->value->size) {
+    const sigmote_abi_value *items = &list->value;
+    if (item->following == items->size) {
         return false;
     }
     sigmote_abi_next_member(&item->type, &list->type);
-    item->value = items + index;
+    size_t index = item->following++;
+    item->value = items->form == SIGMOTE_ABI_FORM_COMPUTED
+                      ? items->as.computed.item(items->as.computed.context, index)
+                      : ((const sigmote_abi_value *)items->as.pointer)[index];
     return true;
 }
 
@@ -43,10 +46,15 @@ static bool is_dynamic(const node *at) {
     return sigmote_abi_static_size(&at->type) == 0;
 }
 
+static bool list_fits(const node *at) {
+    return at->value.form == SIGMOTE_ABI_FORM_COMPUTED ? abi_count_fits(&at->type, at->value.size)
+                                                       : abi_list_fits(&at->type, &at->value);
+}
+
 static void write_padded(sigmote_sink *sink, const node *at) {
-    sigmote_abi_write_plain(sink, &at->type, at->value);
+    sigmote_abi_write_plain(sink, &at->type, &at->value);
     if (abi_is_bytes(&at->type)) {
-        sigmote_abi_write_padding(sink, at->value->size);
+        sigmote_abi_write_padding(sink, at->value.size);
     }
 }
 
@@ -59,7 +67,7 @@ static size_t flatten(sigmote_sink *sink, node at) {
         words += (size_t)is_dynamic(&at) + (abi_is_counted(&at.type) || abi_is_bytes(&at.type));
         if (!abi_is_list(&at.type)) {
             write_padded(sink, &at);
-        } else if (!abi_list_fits(&at.type, at.value)) {
+        } else if (!list_fits(&at)) {
             sigmote_sink_fail(sink, SIGMOTE_ERR_ARGUMENT);
         }
     } while (sink->status == SIGMOTE_OK && advance(&w, &at, abi_is_list(&at.type)));
@@ -89,7 +97,7 @@ static void write_tuple(sigmote_sink *sink, node at) {
     do {
         enter = abi_is_list(&at.type) && (w.depth == 0 || is_dynamic(&at));
         if (abi_is_counted(&at.type) || abi_is_bytes(&at.type)) {
-            sigmote_abi_write_uint(sink, at.value->size);
+            sigmote_abi_write_uint(sink, at.value.size);
         }
         if (enter) {
             write_heads(sink, &at);
@@ -101,7 +109,7 @@ static void write_tuple(sigmote_sink *sink, node at) {
 
 static sigmote_status encode(sigmote_sink *sink, const uint8_t *selector, const char *signature,
                              sigmote_abi_value values) {
-    node tuple = {.value = &values};
+    node tuple = {.value = values};
     sigmote_sink trial = {.status = sigmote_abi_parse_signature(&tuple.type, signature)};
     if (trial.status == SIGMOTE_OK) {
         flatten(&trial, tuple);
@@ -127,7 +135,7 @@ sigmote_status sigmote_abi_encode_call(sigmote_sink *sink, const char *signature
 
 sigmote_status sigmote_abi_topic(uint8_t out[32], const char *type,
                                  const sigmote_abi_value *value) {
-    node root = {.value = value};
+    node root = {.value = *value};
     memset(out, 0, ABI_WORD);
     TRY(sigmote_abi_parse(&root.type, type));
     bool hashed = abi_is_list(&root.type) || abi_is_bytes(&root.type);

@@ -39,6 +39,11 @@ sigmote_abi_value sigmote_abi_list(const sigmote_abi_value *items, size_t count)
     return (sigmote_abi_value){SIGMOTE_ABI_FORM_LIST, count, {.pointer = items}};
 }
 
+sigmote_abi_value sigmote_abi_computed(sigmote_abi_value (*item)(const void *context, size_t index),
+                                       const void *context, size_t count) {
+    return (sigmote_abi_value){SIGMOTE_ABI_FORM_COMPUTED, count, {.computed = {context, item}}};
+}
+
 static void number_to_word(uint8_t word[ABI_WORD], uint64_t number, bool negative) {
     memset(word, negative ? 0xff : 0, ABI_WORD - 8);
     store_be64(word + ABI_WORD - 8, number);

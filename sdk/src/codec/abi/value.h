@@ -4,10 +4,13 @@
 
 #include "codec/abi/type.h"
 
+static inline bool abi_count_fits(const sigmote_abi_type *type, size_t count) {
+    return count == type->size || abi_is_counted(type);
+}
+
 /* Whether `value` is a list with a count that the array or tuple `type` allows. */
 static inline bool abi_list_fits(const sigmote_abi_type *type, const sigmote_abi_value *value) {
-    return value->form == SIGMOTE_ABI_FORM_LIST &&
-           (value->size == type->size || abi_is_counted(type));
+    return value->form == SIGMOTE_ABI_FORM_LIST && abi_count_fits(type, value->size);
 }
 
 /* Writes the word of a one-word type, or the bare bytes of `bytes` and `string`. */

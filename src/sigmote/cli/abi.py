@@ -1,0 +1,57 @@
+"""`sigmote abi`: code for a contract of one's own."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sigmote.abi import interface
+from sigmote.abi.header import default_prefix, generate
+from sigmote.cli import output
+from sigmote.errors import InputError
+
+app = typer.Typer(no_args_is_help=True)
+
+
+@app.callback()
+def abi() -> None:
+    """Make code for a contract of your own.
+
+    Example: sigmote abi header Thermostat.json --output thermostat.h
+    """
+
+
+@app.command()
+def header(
+    file: Annotated[
+        Path, typer.Argument(help="A JSON ABI, or a compiler's artifact; - is standard input.")
+    ],
+    target: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="Write the header here; else to standard output."),
+    ] = None,
+    prefix: Annotated[
+        str | None, typer.Option(help="Starts every C name; else the contract's name.")
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option(help="The contract to take from a file that has several.")
+    ] = None,
+    json: output.Json = False,
+) -> None:
+    """Write a C header with a typed function for each call, result, event and error.
+
+    Example: sigmote abi header Thermostat.json --output thermostat.h
+    """
+    contract, entries = interface.load(file, name)
+    made = generate(entries, prefix or default_prefix(contract))
+    if target:
+        if target.exists() and file.exists() and target.samefile(file):
+            raise InputError(f"{target} is the ABI itself; give --output another name")
+        target.write_text(made.text)
+    if json:
+        output.print_json({"functions": made.functions, "header": made.text})
+    elif target:
+        output.note(f"Wrote {len(made.functions)} functions to {target}.")
+    else:
+        sys.stdout.write(made.text)
