@@ -1,5 +1,6 @@
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 CONFIGURE = cmake -S . -B $@ -G Ninja --log-level=WARNING
+WORKERS = --numprocesses auto --maxprocesses 4 --dist loadfile
 
 .PHONY: demo test test-system test-long bench lint setup build/test build/fuzz clean
 
@@ -10,15 +11,15 @@ demo:
 test: lint build/test build/fuzz
 	.venv/bin/ctest --test-dir build/test --output-on-failure --parallel 2
 	scripts/fuzz quick
-	.venv/bin/pytest -q -m "not system and not long"
+	.venv/bin/pytest -q $(WORKERS) -m "not system and not long"
 
 test-system: build/test
 	@scripts/setup system
-	.venv/bin/pytest -q -m "system and not long"
+	.venv/bin/pytest -q $(WORKERS) -m "system and not long"
 
 test-long: build/test build/fuzz
 	@scripts/setup system
-	.venv/bin/pytest -q -m long
+	.venv/bin/pytest -q $(WORKERS) -m long
 	bench/run faults
 	scripts/fuzz 600
 

@@ -1,4 +1,5 @@
 import pytest
+
 from support.tutorial import follow
 
 pytestmark = pytest.mark.system

@@ -43,7 +43,7 @@ def _is_prefix(text: str) -> bool:
 
 def generate(entries: list[Entry], prefix: str) -> Header:
     if not _is_prefix(prefix):
-        raise InputError("--prefix takes up to 64 letters, digits and _, a letter first; not sigmote")
+        raise InputError("--prefix must be a C name of up to 64 characters, other than sigmote")
     names, header, parts = Names(), Header(), []
     types = Types(prefix, names)
     overloads = Counter((entry.kind, entry.signature.name) for entry in entries)
@@ -81,13 +81,18 @@ def _argument(name: str, kind: CType) -> tuple[str, str]:
     if kind is c_types.TEXT:
         return f"const char *{name}", f"sigmote_abi_string({name})"
     if kind is c_types.BYTES:
-        return f"const uint8_t *{name}, size_t {name}_size", f"sigmote_abi_bytes({name}, {name}_size)"
+        return (
+            f"const uint8_t *{name}, size_t {name}_size",
+            f"sigmote_abi_bytes({name}, {name}_size)",
+        )
     if kind.element:
         declared = f"const {kind.element.name} *{name}, size_t {name}_count"
         return declared, f"{kind.name}_value_({name}, {name}_count)"
     if kind.scalar or kind.extent:
         return "const " * bool(kind.extent) + kind.declare(name), kind.value.format(x=name)
-    return f"const {kind.name} *{name}", kind.value.format(x=f"(*{name})").replace(f"&(*{name})", name)
+    return f"const {kind.name} *{name}", kind.value.format(x=f"(*{name})").replace(
+        f"&(*{name})", name
+    )
 
 
 def _encoder(entry: Entry, name: str, types: Types) -> str:
@@ -137,7 +142,8 @@ def _decoder(entry: Entry, stem: str, types: Types) -> str:
     # Of an indexed argument that is not one word, a log holds only the hash.
     members = [
         c_types.fixed_bytes(32)
-        if signature.indexed >> index & 1 and (each.members or each.type.text in ("bytes", "string"))
+        if signature.indexed >> index & 1
+        and (each.members or each.type.text in ("bytes", "string"))
         else types.of(each)
         for index, each in enumerate(decoded.members)
     ]
