@@ -80,7 +80,7 @@ typedef struct sigmote_abi_value {
         const void *pointer;
         struct {
             const void *context;
-            struct sigmote_abi_value (*item)(const void *context, size_t index);
+            void (*item)(void); /* Of the type that sigmote_abi_computed takes. */
         } computed;
     } as;
 } sigmote_abi_value;

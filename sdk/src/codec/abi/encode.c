@@ -4,6 +4,8 @@
 #include "codec/abi/value.h"
 #include <sigmote/keccak.h>
 
+typedef sigmote_abi_value (*item_maker)(const void *context, size_t index);
+
 typedef struct node {
     sigmote_abi_type type;
     sigmote_abi_value value;
@@ -25,7 +27,7 @@ static bool next_item(node *item, const node *list) {
     sigmote_abi_next_member(&item->type, &list->type);
     size_t index = item->following++;
     item->value = items->form == SIGMOTE_ABI_FORM_COMPUTED
-                      ? items->as.computed.item(items->as.computed.context, index)
+                      ? ((item_maker)items->as.computed.item)(items->as.computed.context, index)
                       : ((const sigmote_abi_value *)items->as.pointer)[index];
     return true;
 }

@@ -41,7 +41,8 @@ sigmote_abi_value sigmote_abi_list(const sigmote_abi_value *items, size_t count)
 
 sigmote_abi_value sigmote_abi_computed(sigmote_abi_value (*item)(const void *context, size_t index),
                                        const void *context, size_t count) {
-    return (sigmote_abi_value){SIGMOTE_ABI_FORM_COMPUTED, count, {.computed = {context, item}}};
+    return (sigmote_abi_value){
+        SIGMOTE_ABI_FORM_COMPUTED, count, {.computed = {context, (void (*)(void))item}}};
 }
 
 static void number_to_word(uint8_t word[ABI_WORD], uint64_t number, bool negative) {
