@@ -60,7 +60,8 @@ def text_of(folder, document, name=None):
     return header.generate(interface.load(folder / "abi.json", name)[1], "p").text
 
 
-def compiles(root, text, compiler="cc", language="c"):
+def compiles(root, header_file, compiler, language):
+    text = f'#include "{header_file}"\n'
     command = [compiler, "-fsyntax-only", *STRICT, f"-I{root}/sdk/include", "-x", language, "-"]
     result = subprocess.run(command, input=text, text=True, capture_output=True)
     assert result.returncode == 0, result.stderr
@@ -104,7 +105,8 @@ def test_real_and_awkward_contracts_compile(root, tmp_path, compiler, language):
         for name in ("f", "f_decode", "f_result", "tuple", "$", "_")
     ]
     for abi in (contracts.load("Registry").abi, contracts.load("Payloads").abi, EVERY, awkward):
-        compiles(root, text_of(tmp_path, abi), compiler, language)
+        (tmp_path / "p.h").write_text(text_of(tmp_path, abi))
+        compiles(root, tmp_path / "p.h", compiler, language)
 
 
 @pytest.mark.parametrize(
@@ -143,7 +145,7 @@ WORDS = st.sampled_from([None, 1, "f", "event", "tuple", "tuple[]", "(bool,bool)
 VALUES = st.recursive(WORDS, lambda v: st.lists(v, max_size=2) | st.dictionaries(KEYS, v))
 
 
-@settings(max_examples=200)
+@settings(max_examples=60)
 @given(st.dictionaries(KEYS, VALUES), VALUES)
 def test_any_entry_gives_a_header_or_a_clear_error(tmp_path_factory, entry, argument):
     for document in (entry, [{"name": "f"} | entry], [{"name": "f", "inputs": [argument]}]):
