@@ -1,5 +1,6 @@
 import pytest
 
+from sigmote.toolchain import run
 from support.tutorial import follow
 
 pytestmark = pytest.mark.system
@@ -8,3 +9,11 @@ pytestmark = pytest.mark.system
 def test_the_firmware_engineer(root, tmp_path):
     printed = follow(root, "tutorial-firmware.md", tmp_path)
     assert all(printed.count(f"unit-{n:03}") >= 2 for n in range(1, 101))
+    source = root / "examples/thermostat/thermostat.c"
+    includes = [tmp_path, root / "sdk/include", root / "sdk/ports/posix/include"]
+    run(["clang-tidy", "--quiet", source, "--", *(f"-I{each}" for each in includes)])
+
+
+def test_the_operator(root, tmp_path):
+    follow(root, "tutorial-operator.md", tmp_path)
+    assert (tmp_path / "fleet.html").read_text().count("<svg") >= 3

@@ -73,6 +73,8 @@ def test_typed_calls_agree_with_eth_abi(root, cli, program, tmp_path):
     source, library = Path(__file__).with_name("typed_calls.c"), program("sdk/libsigmote.a")
     flags = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", f"-I{root}/sdk/include"]
     subprocess.run(["cc", *STRICT, *flags, "-I.", source, library], cwd=tmp_path, check=True)
+    tidy = ["clang-tidy", "--quiet", source, "--", flags[-1], f"-I{tmp_path}"]
+    subprocess.run(tidy, check=True)
     samples = [(-3, ["a", "é" * 40]), (7, []), (-32768, ["", "x", "y"])]
     owners = ["0x" + "12" * 20, "0x" + "34" * 20]
     values = [-(2**23), -(2**200), True, b"abc", bytes(range(33)), [[1, 2], [3, 255]]]

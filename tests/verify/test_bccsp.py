@@ -1,9 +1,9 @@
 import platform
 
-import accelerated_peer
-import builds
 import pytest
 
+import accelerated_peer
+import builds
 from sigmote import chains, toolchain
 from sigmote.chains.fabric import tools
 from sigmote.native import lib
@@ -13,7 +13,9 @@ from sigmote.native import lib
 @pytest.mark.parametrize("cgo", [True, False])
 def test_the_go_package_answers_as_fabric_does(root, cgo):
     builds.release("sigmote_verify", "verify/libsigmote_verify.a")
-    native = cgo and platform.machine() == "x86_64" and lib.sigmote_cpu_detect() & lib.SIGMOTE_CPU_AVX2
+    native = (
+        cgo and platform.machine() == "x86_64" and lib.sigmote_cpu_detect() & lib.SIGMOTE_CPU_AVX2
+    )
     env = {"EXPECT_NATIVE": "true" if native else "false"}
     for module in ("verify/bccsp", "verify/bccsp/conformance"):
         command = ["go", "test", "-count=1", f"-tags={'' if cgo else 'purego'}"]
