@@ -64,8 +64,9 @@ module aes
   op_e op_q, op;
   cmd_t cmd_q;
   status_e fault;
-  logic cbc, cmac, ccm, gcm, xts, counts, has_tag, wipe, idle;
+  logic ecb, cbc, cmac, ccm, gcm, xts, counts, has_tag, wipe, idle;
 
+  assign ecb = cmd_q.mode == ModeEcb;
   assign cbc = cmd_q.mode == ModeCbc;
   assign cmac = cmd_q.mode == ModeCmac;
   assign ccm = cmd_q.mode == ModeCcm;
@@ -167,7 +168,7 @@ module aes
 
   // The sequence of a job.
 
-  logic good_tag_size, plain_iv, hashed_iv, good_iv, spills, push, emit;
+  logic good_tag_size, plain_iv, hashed_iv, good_iv, spills, overflows, push, emit;
 
   always_comb begin
     good_tag_size = cmd_q.tag_bytes inside {[4 : 16]};
@@ -179,6 +180,7 @@ module aes
   assign hashed_iv = gcm && !plain_iv;
   assign good_iv = gcm ? in_q.bytes != '0 :
                    ccm ? in_q.bytes inside {[7 : 13]} : in_q.last && full;
+  assign overflows = (ccm || gcm) && &length_q[31:4] && full;
   assign spills = ccm && in_q.bytes > (long_aad_q ? 5'd10 : 5'd14);
 
   always_comb begin
@@ -198,7 +200,7 @@ module aes
       StKey: begin
         take = in_valid_q;
         if (take && (!full || in_q.last != key_last)) fault = AesBadLength;
-        if (take && key_last) state_d = cmac || gcm ? StZero : cmd_q.mode == ModeEcb ? StData : StIv;
+        if (take && key_last) state_d = cmac || gcm ? StZero : ecb ? StData : StIv;
       end
       StZero: begin
         if (quiet) op = OpZero;
@@ -270,9 +272,7 @@ module aes
       StFinish: if (out_free) state_d = StWipe;
       default: state_d = StWipe;
     endcase
-    if (take && !first_q && (in_q.bytes == '0 || (has_tag && !cmac && &length_q[31:4] && full))) begin
-      fault = AesBadLength;
-    end
+    if (take && !first_q && (in_q.bytes == '0 || overflows)) fault = AesBadLength;
   end
 
   // A fault takes effect a cycle later, which keeps the checks off the longest path.
@@ -317,10 +317,14 @@ module aes
 
   // The registers of the data path.
 
-  logic [127:0] padding, shifted_aad;
+  logic [127:0] closing, header, lengths, shifted_aad;
   logic [2:0] tag_code;
 
-  assign padding = 128'h80 << {in_q.bytes[3:0], 3'b0};
+  // CMAC's padding and subkey; CCM's B0; GCM's block of lengths.
+  assign closing = full ? mask_q : (128'h80 << {in_q.bytes[3:0], 3'b0}) ^ double_big(mask_q);
+  assign header = iv_q | swap_bytes(128'(cmd_q.data_bytes)) |
+      128'({cmd_q.aad_bytes != '0, tag_code, 3'b0});
+  assign lengths = {29'b0, state_q == StDataEnd ? cmd_q.aad_bytes : '0, 32'b0, length_q, 3'b0};
   assign shifted_aad = long_aad_q ? {in_q.data[79:0], spill_q} : {in_q.data[111:0], spill_q[15:0]};
   assign tag_code = cmd_q.tag_bytes[3:1] - 1'b1;
 
@@ -362,17 +366,11 @@ module aes
 
     if (!auth_valid_q) begin
       if (op_q == OpData) auth_q <= cmd_q.decrypt == gcm ? after_q : text;
-      else if (state_q == StHeader) begin
-        auth_q <= iv_q | swap_bytes(128'(cmd_q.data_bytes)) |
-            128'({cmd_q.aad_bytes != '0, tag_code, 3'b0});
-      end else if (state_q inside {StIvLength, StDataEnd}) begin
-        auth_q <= swap_bytes({
-          state_q == StDataEnd ? 64'({cmd_q.aad_bytes, 3'b0}) : 64'b0, 64'({length_q, 3'b0})
-        });
-      end else if (state_q == StAadRest) auth_q <= 128'(spill_q);
+      else if (state_q == StHeader) auth_q <= header;
+      else if (state_q inside {StIvLength, StDataEnd}) auth_q <= swap_bytes(lengths);
+      else if (state_q == StAadRest) auth_q <= 128'(spill_q);
       else if (ccm) auth_q <= shifted_aad;
-      else if (cmac && in_q.last) auth_q <= in_q.data ^ (full ? mask_q : padding ^ double_big(mask_q));
-      else auth_q <= in_q.data;
+      else auth_q <= in_q.data ^ (cmac && in_q.last ? closing : '0);
     end
 
     if (collect) begin

@@ -5,7 +5,7 @@ module aes_cipher
     parameter bit Decrypts = 1
 ) (
     input  logic         clk_i,
-    input  logic         wipe_i,       // at any time: forget all, and expand 256 zero bits as the key
+    input  logic         wipe_i,       // at any time: the key becomes 256 zero bits
     output logic         ready_o,      // for a key or a block; result_o holds the last block's
     input  logic         key_valid_i,  // a key is one word, or two if key256_i
     input  logic         key_last_i,

@@ -48,6 +48,10 @@ module hash
     PassOuter
   } pass_e;
 
+  if (!(BufferDepth inside {[1 : 4096]})) begin : gen_bad_depth
+    $error("BufferDepth must be from 1 to 4096");
+  end
+
   localparam int unsigned ScrubWidth = $clog2(BufferDepth + 1);
 
   state_e state_q, state_d;

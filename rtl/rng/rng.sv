@@ -44,6 +44,10 @@ module rng
     StFinish
   } state_e;
 
+  if (ReseedInterval == 0 || Patience == 0) begin : gen_bad_limit
+    $error("ReseedInterval and Patience must be 1 or more");
+  end
+
   localparam int unsigned Blocks = ConditioningBlocks == 0 ? 1 : ConditioningBlocks;
   typedef logic [$clog2(Blocks+1)-1:0] blocks_t;
   typedef logic [$clog2(ReseedInterval+1)-1:0] requests_t;

@@ -12,6 +12,10 @@ module rng_health #(
     output logic       alarm_o
 );
 
+  if (!(RepetitionCutoff inside {[2 : 512]} && ProportionCutoff inside {[2 : 512]})) begin : gen_bad
+    $error("RepetitionCutoff and ProportionCutoff must be from 2 to 512");
+  end
+
   logic [9:0] seen_q;  // the lower nine bits are the place in a window of 512
   logic [9:0] repeats_q, matches_q;
   logic [7:0] previous_q, first_q;

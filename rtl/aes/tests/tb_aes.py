@@ -13,15 +13,15 @@ from Crypto.Cipher import AES
 from sigmote.hw import bench
 from sigmote.hw.streams import Unit
 
+WIPED = "in_q", "iv_q", "mac_q", "mask_q", "after_q", "auth_q", "result", "hash", "out_o"
 TAG_SIZES = {"cmac": range(4, 17), "ccm": range(4, 17, 2), "gcm": (4, 8, *range(12, 17))}
 
 
 def any_job(mode=None):
     mode = mode or random.choice(MODES)
     size = random.choice([random.randrange(70), 16 * random.randrange(5)])
-    size = {"ecb": size // 16 * 16 + 16, "cbc": size // 16 * 16 + 16, "xts": size + 16}.get(
-        mode, size
-    )
+    if mode in ("ecb", "cbc", "xts"):
+        size += 16 - (0 if mode == "xts" else size % 16)
     job = fresh(mode, random.choice([128, 256]), size)
     if mode in TAGGED:
         job.tag_bytes = random.choice(TAG_SIZES[mode])
@@ -148,17 +148,7 @@ async def nothing_stays_after_a_job(dut):
         await any_job(mode).check(unit)
         await ClockCycles(dut.clk_i, 20)
         assert dut.idle_o.value
-        for name in [
-            "in_q",
-            "iv_q",
-            "mac_q",
-            "mask_q",
-            "after_q",
-            "auth_q",
-            "result",
-            "hash",
-            "out_o",
-        ]:
+        for name in WIPED:
             assert int(dut[name].value) == 0, name
 
 

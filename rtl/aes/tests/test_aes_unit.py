@@ -24,10 +24,8 @@ def block_case(mode, record):
 
 
 def cmac_case(record):
-    plain, forged = record["Msg"][: 2 * int(record["Mlen"])], "F" in record.get("Result", "")
-    return {"mode": "cmac", "key": record["Key"], "plain": plain, "sealed": [record["Mac"]]} | {
-        "forged": forged
-    }
+    case = {"mode": "cmac", "key": record["Key"], "plain": record["Msg"][: 2 * int(record["Mlen"])]}
+    return case | {"sealed": [record["Mac"]], "forged": record.get("Result", "").startswith("F")}
 
 
 def gcm_case(record):
@@ -63,10 +61,7 @@ def xts_case(record):
     return {"mode": "xts", "key": record["Key"], "iv": iv, "plain": plain, "sealed": sealed}
 
 
-def cases(path):
-    kind = next(
-        part for part in reversed(path.parts) if part in ["aes", "ccm", "cmac", "ctr", "gcm", "xts"]
-    )
+def cases(kind, path):
     match kind:
         case "aes" | "ctr":
             return [block_case(path.name[:3].lower(), each) for each in records(path)]
@@ -79,11 +74,11 @@ def cases(path):
 
 @pytest.mark.parametrize("stride", [60, pytest.param(1, marks=pytest.mark.long)])
 def test_nist_vectors(shared, tmp_path, stride):
-    folders = [
-        shared / "vectors/nist" / name for name in ["aes", "ccm", "cmac", "ctr", "gcm", "xts"]
-    ]
-    files = [x for folder in folders for x in sorted(folder.rglob("*.rsp")) if "MCT" not in x.name]
-    chosen = [case for file in files for case in cases(file)[::-stride]]
+    chosen = []
+    for kind in "aes", "ccm", "cmac", "ctr", "gcm", "xts":
+        for file in sorted((shared / "vectors/nist" / kind).rglob("*.rsp")):
+            if "MCT" not in file.name:  # A Monte Carlo file is 100,000 blocks, each its own job.
+                chosen += cases(kind, file)[::-stride]
     assert len({case["mode"] for case in chosen}) == 7
     assert {case["mode"] for case in chosen if case.get("forged")} == {"cmac", "ccm", "gcm"}
     (tmp_path / "vectors").write_text(json.dumps(chosen))

@@ -67,6 +67,9 @@ def prove(
             capture_output=True,
             text=True,
         )
-    if ended.returncode:
-        kind = Refuted if "DONE (FAIL" in ended.stdout else SigmoteError
-        raise kind(f"{mode} of {design.top} failed:\n{(ended.stdout + ended.stderr)[-4000:]}")
+        if ended.returncode:
+            said, log = ended.stdout + ended.stderr, folder / "proof/model/design.log"
+            if "base: task failed" in said:
+                said = log.read_text(errors="replace")
+            kind = Refuted if "DONE (FAIL" in said else SigmoteError
+            raise kind(f"{mode} of {design.top} failed:\n{said[-4000:]}")

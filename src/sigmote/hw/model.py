@@ -86,7 +86,8 @@ def library(
             f'`verilator_config\npublic_flat_rw -module "{design.top}" -var "*"\n'
         )
         arguments = [*options, "--output-split-cfuncs", "1500", *design_arguments(design)]
-        toolchain.run([tools.verilator(), "--Mdir", "model", *arguments], cwd=folder)
+        strict = ["-Werror-USERERROR", "-Werror-USERFATAL"]  # a core's checks of its parameters
+        toolchain.run([tools.verilator(), "--Mdir", "model", *arguments, *strict], cwd=folder)
         # Two large units cost less than many small ones, each of which would parse the headers.
         made = sorted(file.name for file in (folder / "model").glob("*.cpp"))
         for unit, level in ("fast", "-O1"), ("slow", "-O0"):

@@ -56,6 +56,11 @@ def area(cells: Counter[str]) -> dict[str, Any]:
     }
 
 
+def _source_name(cell: str) -> str:
+    """Only registers and memories keep a name that can be found in the source."""
+    return "" if "$" in cell else cell.partition("\\")[0]
+
+
 def longest_path(netlist: Netlist) -> dict[str, Any]:
     """Timed in a Yosys of its own: after `synth_xilinx`, `sta` skips some flip-flops and RAMs."""
     modules = {each.key: each.text for each in netlist.walk()}
@@ -77,7 +82,7 @@ def longest_path(netlist: Netlist) -> dict[str, Any]:
     return {
         "path_ns": int(latest[1]) / 1000 if latest else 0.0,
         "path": [
-            {"ns": int(time) / 1000, "cell": cell, "name": "" if "$auto" in name else name}
+            {"ns": int(time) / 1000, "cell": cell, "name": _source_name(name)}
             for time, name, cell in reversed(steps)
         ],
     }
