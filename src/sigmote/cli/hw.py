@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from sigmote.cli import output
+from sigmote.cli import hw_route, output
 from sigmote.errors import InputError
 from sigmote.hw import cores, design, simulate, synthesis
 
@@ -178,3 +178,6 @@ def lint(name: Name, parameters: Parameters = None, as_json: output.Json = False
         output.print_json({"core": name, "clean": True})
     else:
         output.say(f"{name} is clean")
+
+
+app.command()(hw_route.route)
