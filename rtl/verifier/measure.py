@@ -1,0 +1,33 @@
+"""Cycles from a job's first word to its result. A stream's figure includes filling and draining."""
+
+import random
+
+import cocotb
+import driver
+
+from sigmote.hw import bench
+from sigmote.hw.verifier.jobs import Op, Signer
+
+STREAM = 128
+STREAM_KEYS = 2
+
+
+@cocotb.test()
+async def measure(dut):
+    source = random.Random(random.getrandbits(64))
+
+    async def time(name, jobs):
+        times = await driver.run(dut, jobs)
+        bench.record(name, -(-times[-1] // len(jobs)))
+
+    def signed(signers, op):
+        return [signer.sign(source.getrandbits(256), op) for signer in signers]
+
+    await driver.start(dut)
+    await time("p256_verify", signed([Signer(source)], Op.GENERIC))
+    await time("p256_verify_stream", signed([Signer(source) for _ in range(STREAM)], Op.GENERIC))
+    known = [Signer(source) for _ in range(STREAM_KEYS)]
+    await time("p256_precompute", signed(known[:1], Op.PRECOMPUTE))
+    await driver.run(dut, signed(known[1:], Op.PRECOMPUTE))
+    await time("p256_known", signed(known[:1], Op.KNOWN))
+    await time("p256_known_stream", signed(source.choices(known, k=STREAM), Op.KNOWN))

@@ -1,0 +1,73 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from sigmote.hw import design, formal, simulate
+
+HERE = Path(__file__).parent
+LIMITS = {
+    "p256_verify": 30_000,
+    "p256_verify_stream": 5_000,
+    "p256_known": 4_500,
+    "p256_known_stream": 1_800,
+    "p256_precompute": 30_000,
+}
+# Modules whose outputs a proof lets take any value.
+PROOFS = {
+    "results": (),
+    "keys": (),
+    "context": ("verifier_program",),
+    "intake": ("ecc_divide", "verifier_below", "verifier_recoder"),
+}
+
+
+def run(tests, seed=1, **env):
+    settings = {name: str(value) for name, value in env.items()}
+    simulate.cocotb(design.load("verifier"), HERE / "tb_verifier.py", tests, settings, seed=seed)
+
+
+@pytest.mark.parametrize("parameters", [{}, {"Contexts": 3, "Keys": 4}])
+def test_lint(parameters):
+    simulate.lint(design.load("verifier", **parameters))
+
+
+@pytest.mark.parametrize("name", PROOFS)
+def test_proof(name):
+    wrapped = design.load("verifier").wrapped(f"{name}_proof", HERE / f"{name}_proof.sv")
+    formal.prove(wrapped, blackboxes=PROOFS[name])
+
+
+def test_cycles(cli):
+    cycles = json.loads(cli("hw", "run", "verifier", "--json").stdout)["cycles"]
+    assert cycles.keys() == LIMITS.keys()
+    assert all(0 < cycles[name] <= limit for name, limit in LIMITS.items()), cycles
+
+
+def test_exceptions_edges_back_pressure_the_cache_and_reset():
+    run(r"\.(?!seeded|nist)")
+
+
+@pytest.mark.parametrize("share", [4, pytest.param(1, marks=pytest.mark.long)])
+def test_nist(shared, share):
+    run("nist", VECTORS=shared / "vectors/nist/ecdsa", SHARE=share)
+
+
+def test_seeded_cases_against_openssl():
+    run("seeded", CASES=150)
+
+
+@pytest.mark.long
+@pytest.mark.timeout(3600)
+@pytest.mark.parametrize("seed", range(2, 6))
+def test_a_quarter_of_10000_seeded_cases_against_openssl(seed):
+    run("seeded", seed, CASES=2500)
+
+
+@pytest.mark.long
+@pytest.mark.timeout(7200)
+def test_area_and_path(cli):
+    found = json.loads(cli("hw", "synth", "verifier", "--json").stdout)
+    assert 0 < found["dsp"] <= 137
+    assert 0 < found["lut"] <= 45_000
+    assert 0 < found["path_ns"] <= 4.0
