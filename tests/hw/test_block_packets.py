@@ -32,3 +32,8 @@ def test_what_does_not_fit_is_refused(signatures):
 
 def test_a_result():
     assert Verdict.unpack(bytes.fromhex("0700000005000100")) == Verdict(7, 0b101, True, False)
+
+
+@pytest.mark.parametrize("flags", [["--generic"], ["--engine", "rtl", "--engines", "0"]])
+def test_the_machines_flags_are_checked(cli, flags):
+    assert "--engine" in cli("verify", "block", "blocks", *flags, status=2).stderr

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -108,6 +108,14 @@ def _show(report: Report) -> None:
     output.say(f"Never checked: {'; '.join(NEVER_CHECKED)}.", "dim")
 
 
+def _show_engine(figures: dict[str, Any]) -> None:
+    output.say(
+        f"Simulated block machine: {figures['cycles']:,} cycles, which at {figures['clock_mhz']} "
+        f"MHz is {figures['transactions_per_second']:,} transactions a second; its policies "
+        f"accepted {figures['policy_accepted']:,} and refused {figures['policy_refused']:,}."
+    )
+
+
 def _peer_flag(text: str, metavar: str = "FILE") -> typer.models.OptionInfo:
     flag: typer.models.OptionInfo = typer.Option(help=text, metavar=metavar, rich_help_panel="Peer")
     return flag
@@ -143,6 +151,17 @@ def block(
     threads: Annotated[
         int | None, typer.Option(min=1, max=256, metavar="N", help="One for each core by default.")
     ] = None,
+    engine: Annotated[
+        Literal["software", "rtl"],
+        typer.Option(help="rtl simulates the block machine, at about 20 transactions a second."),
+    ] = "software",
+    engines: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="With rtl: verifiers; 4 by default."),
+    ] = None,
+    generic: Annotated[
+        bool, typer.Option("--generic", help="With rtl: give no key a table.")
+    ] = False,
     peer: Annotated[
         str | None, _peer_flag("Pull the blocks from the peers of this profile.", "PROFILE")
     ] = None,
@@ -155,6 +174,8 @@ def block(
 
     Example: sigmote verify block ledgersData/chains/chains/mychannel --state check.json
     """
+    if engine != "rtl" and (engines or generic):
+        raise InputError("--engines and --generic set up the block machine; add --engine rtl")
     pinned = None if trust is None else _hash(trust)
     saved = state.load(state_file) if state_file else None
     first = saved.report.last_block if saved else first
@@ -170,13 +191,27 @@ def block(
             blocks = _from_peer(stack, peer, key, options, first, last)
         else:
             raise InputError("there is nothing to check; give block files, or --peer PROFILE")
-        checker = stack.enter_context(Checker(trust=pinned, state=saved, threads=threads))
+        rtl = None
+        if engine == "rtl":
+            # Imported here, so that the software's start does not pay for the simulator's tools.
+            from sigmote.hw import design
+            from sigmote.hw.block.engine import RtlEngine
+            from sigmote.hw.block.machine import Machine
+
+            machine = Machine(design.load("block", **({"Engines": engines} if engines else {})))
+            rtl = RtlEngine(stack.enter_context(machine), known_keys=not generic)
+        checker = stack.enter_context(
+            Checker(trust=pinned, state=saved, engine=rtl, threads=threads)
+        )
         if saved:
             output.note(f"Resuming after block {first}; earlier blocks are not read again.")
         report = _check(checker, blocks, state_file)
     passed = report.passed and not (strict and report.unchecked_transactions)
     if as_json:
-        output.print_json(report.to_json() | {"passed": passed})
+        simulated = {"engine": rtl.figures()} if rtl else {}
+        output.print_json(report.to_json() | {"passed": passed} | simulated)
     else:
         _show(report)
+        if rtl:
+            _show_engine(rtl.figures())
     raise typer.Exit(0 if passed else 1)

@@ -14,12 +14,16 @@ from sigmote.hw.design import Design
 
 CLOCK_HZ = 250_000_000
 MAX_ENGINES = 32
+MAX_KEYS = 256
 
 
 class Machine:
     def __init__(self, design: Design, trace: Path | None = None) -> None:
         if not 1 <= design.parameters.get("Engines", 1) <= MAX_ENGINES:
             raise InputError(f"choose from 1 to {MAX_ENGINES} engines")
+        keys = design.parameters.get("Keys", 16)
+        if not 8 <= keys <= MAX_KEYS or keys & keys - 1:
+            raise InputError(f"choose a power of two from 8 to {MAX_KEYS} for Keys")
         program = simulate.harness(design, design.folder / "harness.cpp", trace=trace is not None)
         self._process = subprocess.Popen(
             [program, *([trace] if trace else [])], stdin=subprocess.PIPE, stdout=subprocess.PIPE

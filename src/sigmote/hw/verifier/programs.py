@@ -244,7 +244,7 @@ def build() -> Program:
 @cache
 def generator_rom() -> dict[int, int]:
     """By address: the generator's comb, affine, and then the constants in row 15."""
-    words = {}
+    words: dict[int, int] = {}
     base: tuple[int, int] | None = P256.g
     for row in range(ROWS):
         multiple, step = base, P256.add(base, base)
