@@ -311,3 +311,8 @@ def test_units_and_listed_admins(made):
 def test_a_block_larger_than_the_hash_queue(made):
     made.order([made.transaction(results=writes("sigmote", {"key": bytes(7 << 20)}))])
     assert check(made.blocks).valid == 3
+
+
+def test_nobody_may_write_to_a_collection_that_is_not_defined(made):
+    made.order([made.transaction(results=writes("sigmote", collection="absent"))])
+    assert last(made) == [POLICY]

@@ -20,18 +20,23 @@ def flags(blocks):
 
 
 def mutants(network, count):
-    """Well-signed transactions whose answers have random bytes changed."""
+    """Well-signed transactions, each with one bit of its results or its event flipped."""
     chance, peers = random.Random(7), [network.enrol(name, "peer") for name in ("org1", "org2")]
     results = ledger.writes("sigmote", {"first": b"1", "second": b"2"})
-    answer = ledger.outcome("sigmote", results) + encode((2, encode((1, "sigmote"), (3, "event"))))
+    event = encode((1, "sigmote"), (3, "event"))
+    # A read conflict keeps them from being applied, since a write without a value stops a peer.
+    read = encode((1, encode((1, "key"), (2, encode((1, 999))))))
+    stale = encode((2, encode((1, "other"), (2, read))))
     for _ in range(count):
-        changed = bytearray(answer)
-        changed[chance.randrange(len(answer))] ^= 1 << chance.randrange(8)
-        yield ledger.transaction(network.creator, peers, answer=bytes(changed))
+        both = bytearray(results + event)
+        both[chance.randrange(len(both))] ^= 1 << chance.randrange(8)
+        answer = ledger.outcome("sigmote", stale + bytes(both[: len(results)]))
+        answer += encode((2, bytes(both[len(results) :])))
+        yield ledger.transaction(network.creator, peers, answer=answer)
 
 
-def test_verdicts_equal_the_peers_flags(cli):
-    with chains.start("fabric") as chain, Traffic(chain) as network:
+def test_verdicts_equal_the_peers_flags(cli, tmp_path):
+    with chains.start("fabric", data=tmp_path / "network") as chain, Traffic(chain) as network:
         # So that a transaction and its repeat share a block.
         network.configure("Orderer/BatchSize", encode((1, 20), (2, 1 << 24), (3, 1 << 24)))
         network.configure("Orderer/BatchTimeout", encode((1, "500ms")))
@@ -54,8 +59,11 @@ def test_verdicts_equal_the_peers_flags(cli):
     ours = [code for block in everything for code in ledger.verdicts(report, block)]
     names = [name for name, _ in expected]
     assert list(zip(names, flags(crafted), strict=True)) == expected
-    assert ours[1:] == flags(everything[1:])
+    assert ours[1:] == [
+        flag.replace("MVCC_READ_CONFLICT", "VALID") for flag in flags(everything[1:])
+    ]
     assert set(flags(endorsed)) == {"VALID"}
-    assert len(set(flags(mutated))) >= 5
+    assert len(set(flags(mutated))) >= 4
     assert len(from_files["invalid"]) == len(report.invalid)
+    assert {each["peer"] for each in from_files["unchecked"]} == {"MVCC_READ_CONFLICT"}
     assert all(each["code"] == each["peer"] for each in from_files["invalid"])

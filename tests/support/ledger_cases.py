@@ -116,7 +116,6 @@ class Cases:
             "no role": (issue(own, "Org1MSP", units=("sales",)), CREATOR),
             "two roles": (issue(own, "Org1MSP", units=("client", "peer")), CREATOR),
             "a CA as creator": (issue(own, "Org1MSP", is_ca=True), CREATOR),
-            "expired": (issue(own, "Org1MSP", days=(-0.5, -0.25)), VALID),
             "not yet in force": (issue(own, "Org1MSP", days=(5, 6)), VALID),
             "older than its CA": (issue(own, "Org1MSP", days=(-9, 9)), CREATOR),
             "for TLS clients only": (issue(own, "Org1MSP", extensions=[for_clients]), CREATOR),
@@ -127,7 +126,9 @@ class Cases:
             issue(stranger, "Org2MSP", ("peer",)),
             self.network.enrol("org2", "client"),
         )
+        expired = issue(own, "Org1MSP", ("peer",), days=(-0.5, -0.25))
         yield [
+            ("an expired endorser", self.endorsed([expired, self.two]), VALID),
             *((name, self.by(creator), flag) for name, (creator, flag) in creators.items()),
             ("an endorser of an unknown CA", self.endorsed([self.one, outsider]), POLICY),
             ("an endorser that is no peer", self.endorsed([self.one, client]), POLICY),
@@ -153,7 +154,6 @@ class Cases:
             ("another proposal", seal(creator, made, proposal=b"other"), structure),
             ("two actions", creator.seal(other.header, 2 * other.data()), structure),
             ("a group", creator.seal(third.header, third.data() + b"\x4b\x08\x01\x4c"), VALID),
-            ("a cut answer", answered(good[:-1]), "BAD_RESPONSE_PAYLOAD"),
             ("a message in two parts", answered(good + encode((4, encode((3, "2"))))), VALID),
             ("bad results", answered(outcome("sigmote", b"\x12\x05")), "BAD_RWSET"),
             (
@@ -170,6 +170,8 @@ class Cases:
             ),
             ("no such chaincode", self.endorsed(self.both, "absent"), "INVALID_CHAINCODE"),
         ]
+        # Alone, since a peer of 2.1 waits for ever if a good transaction follows it in its block.
+        yield [("a cut answer", answered(good[:-1]), "BAD_RESPONSE_PAYLOAD")]
 
     def define(self, *arguments, endorsers=None, **named):
         return self.endorsed(endorsers or self.both, "_lifecycle", definition(*arguments, **named))
@@ -205,7 +207,6 @@ class Cases:
             ("a collection's policy", private(two, "own"), VALID),
             ("not a collection's policy", private(one, "own"), POLICY),
             ("a collection without a policy", private(one, "plain"), VALID),
-            ("no such collection", private(one, "absent"), POLICY),
             ("an implicit collection", private(two, "_implicit_org_Org2MSP"), VALID),
             ("another's implicit collection", private(one, "_implicit_org_Org2MSP"), POLICY),
         ]

@@ -33,13 +33,16 @@ static void push_whole(queue *q, uint8_t *target, span message) {
 
 /* The parts of a message: these spans, or else these transactions' envelopes. */
 typedef struct parts {
-    const span *spans;
+    union {
+        const span *spans;
+        const sigmote_block_transaction *transactions;
+    };
     size_t count;
-    const sigmote_block_transaction *transactions;
+    bool are_envelopes;
 } parts;
 
 static span part_at(parts all, size_t index) {
-    return all.spans != NULL ? all.spans[index] : all.transactions[index].envelope;
+    return all.are_envelopes ? all.transactions[index].envelope : all.spans[index];
 }
 
 static void hash_alone(sigmote_cpu cpu, uint8_t *target, parts all) {
@@ -83,12 +86,13 @@ static void push_block(queue *q, sigmote_block_run *run, sigmote_block *block) {
     push_whole(q, block->hash, header);
     if (block->transaction_count > 0) {
         const sigmote_block_transaction *first = &run->transactions[block->first_transaction];
-        push(q, block->data_digest, (parts){NULL, block->transaction_count, first});
+        push(q, block->data_digest,
+             (parts){{.transactions = first}, block->transaction_count, true});
     }
     for (size_t i = 0; i < block->signature_count; i++) {
         sigmote_block_signature *signature = &run->signatures[block->first_signature + i];
         span spans[] = {signature->message[0], signature->message[1], header};
-        push(q, signature->item.digest, (parts){spans, 3, NULL});
+        push(q, signature->item.digest, (parts){{spans}, 3, false});
     }
 }
 
@@ -96,12 +100,12 @@ static void push_transaction(queue *q, sigmote_block_transaction *tx,
                              sigmote_block_signature *signatures) {
     push_whole(q, signatures[0].item.digest, signatures[0].message[0]);
     for (size_t i = 1; i < tx->signature_count; i++) {
-        push(q, signatures[i].item.digest, (parts){signatures[i].message, 2, NULL});
+        push(q, signatures[i].item.digest, (parts){{signatures[i].message}, 2, false});
     }
     if (tx->is_call) {
         span spans[] = {tx->nonce, signatures[0].identity};
-        push(q, tx->id_digest, (parts){spans, 2, NULL});
-        push(q, tx->proposal_digest, (parts){tx->proposal, 3, NULL});
+        push(q, tx->id_digest, (parts){{spans}, 2, false});
+        push(q, tx->proposal_digest, (parts){{tx->proposal}, 3, false});
     }
 }
 
