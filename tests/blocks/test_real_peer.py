@@ -29,7 +29,10 @@ def mutants(network, count):
     stale = encode((2, encode((1, "other"), (2, read))))
     for _ in range(count):
         both = bytearray(results + event)
-        both[chance.randrange(len(both))] ^= 1 << chance.randrange(8)
+        place = chance.randrange(len(both))
+        both[place] ^= 1 << chance.randrange(8)
+        if both[place] & 7 == 3:
+            continue  # A group. Fabric 2.1 lets any tag end one; today's decoder and ours do not.
         answer = ledger.outcome("sigmote", stale + bytes(both[: len(results)]))
         answer += encode((2, bytes(both[len(results) :])))
         yield ledger.transaction(network.creator, peers, answer=answer)
@@ -39,7 +42,7 @@ def test_verdicts_equal_the_peers_flags(cli, tmp_path):
     with chains.start("fabric", data=tmp_path / "network") as chain, Traffic(chain) as network:
         # So that a transaction and its repeat share a block.
         network.configure("Orderer/BatchSize", encode((1, 20), (2, 1 << 24), (3, 1 << 24)))
-        network.configure("Orderer/BatchTimeout", encode((1, "500ms")))
+        network.configure("Orderer/BatchTimeout", encode((1, "1s")))
         endorsed = network.order(network.endorse(20))
         mutated = network.order(list(mutants(network, 400)))
         expected, crafted = ledger_cases.run(network)

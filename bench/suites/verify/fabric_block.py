@@ -8,10 +8,10 @@ from pathlib import Path
 
 import fabric_traffic
 from harness import Row, interleave, one_core
-from sigmote import toolchain
+from sigmote import ecdsa, toolchain
 from sigmote.chains.fabric.tools import go_program
 from sigmote.errors import SigmoteError
-from sigmote.fabric.verify import Checker, Report, checker, sources
+from sigmote.fabric.verify import Checker, Report, sources
 
 ROUNDS = 5
 # A peer makes 5,000 transactions in a minute, so a long ledger is the same file again: 105,000
@@ -26,7 +26,7 @@ def _check(ledger: Path, verifier: object = None) -> Report:
 
 def _ours(ledger: Path, passes: int) -> float:
     start = time.process_time()
-    verifier = checker.new_verifier(threads=1)
+    verifier = ecdsa.new_verifier("p256", threads=1)
     valid = sum(_check(ledger, verifier).valid for _ in range(passes))
     return (time.process_time() - start) / valid * 1e6
 

@@ -107,7 +107,8 @@ class Certificate:
     def with_low_s(self, parent: "Certificate") -> bytes:
         """Anyone can negate the `s` of a certificate, so Fabric names it by this form of it."""
         der, signature = self.x509.public_bytes(Encoding.DER), self.x509.signature
-        if not isinstance(parent.key, ec.EllipticCurvePublicKey):
+        is_ecdsa = isinstance(self.x509.signature_algorithm_parameters, ec.ECDSA)
+        if not (is_ecdsa and isinstance(parent.key, ec.EllipticCurvePublicKey)):
             return der
         r, s = utils.decode_dss_signature(signature)
         low = utils.encode_dss_signature(r, min(s, parent.key.curve.group_order - s))

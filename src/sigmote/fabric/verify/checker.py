@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Self
 
+from sigmote import ecdsa
 from sigmote.errors import InputError
 from sigmote.fabric.verify import engine as engines
 from sigmote.fabric.verify import runs
@@ -12,20 +13,12 @@ from sigmote.fabric.verify.lifecycle import Chaincodes
 from sigmote.fabric.verify.report import MAX_REASON, Finding, Report, code_name
 from sigmote.fabric.verify.sources import Block
 from sigmote.fabric.verify.state import State
-from sigmote.native import CData, check, ffi, lib, text
+from sigmote.native import CData, check, lib, text
 
 Fault = tuple[str, str]
 """A block's code and reason."""
 
 _MAY_HAVE_COMMITTED = (lib.SIGMOTE_TX_VALID, lib.SIGMOTE_TX_NOT_VALIDATED)
-
-
-def new_verifier(threads: int) -> CData:
-    options = ffi.new("sigmote_verifier_options *", lib.sigmote_verifier_defaults())
-    options.threads = threads
-    made = ffi.new("sigmote_verifier **")
-    check(lib.sigmote_verifier_new(made, lib.SIGMOTE_P256, options), "cannot make a verifier")
-    return ffi.gc(made[0], lib.sigmote_verifier_free)
 
 
 class Checker:
@@ -43,7 +36,7 @@ class Checker:
     ) -> None:
         self._trust, self._engine = trust, engine
         self._threads = threads or lib.sigmote_verifier_defaults().threads
-        self._verifier = verifier or new_verifier(self._threads)
+        self._verifier = verifier or ecdsa.new_verifier("p256", self._threads)
         self._judge: Judge | None = None
         self._is_resuming = state is not None
         self.report = state.report if state else Report()

@@ -155,12 +155,13 @@ class Msp:
                 public_key_of(own.x509),
             )
             chain = self._chain(own)
+            name, certifiers = self._name(chain), self._certifiers(chain[1:] or chain)
         except Refused as refused:
             return Identity(label, refusal=str(refused), public_key=key)
-        certifiers = self._certifiers(chain[1:] or chain)
+        except certificates.DAMAGE:
+            return Identity(label, refusal="its chain cannot be read")
         refusal = self._refusal(chain, certifiers)
         unchecked = None if refusal else self._beyond_us(chain)
-        name = self._name(chain)
         return Identity(label, self, refusal, unchecked, key, name, tuple(own.units), certifiers)
 
     def _has_role(self, identity: Identity, role: int) -> bool:

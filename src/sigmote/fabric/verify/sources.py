@@ -139,10 +139,8 @@ def between(blocks: Iterable[Block], first: int, last: int | None) -> Iterator[B
         if first and number_of(block) < first:
             continue
         first = 0
-        if last is not None and number_of(block) > last + 1:
-            return
         yield block
-        if last is not None and number_of(block) == last:
+        if last is not None and number_of(block) >= last:
             return
 
 
