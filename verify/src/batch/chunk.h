@@ -34,8 +34,8 @@ chunk_counts sigmote_verify_chunk(worker *w, uint8_t *verdicts, const sigmote_ve
 /* By the SDK, whose additions have no exceptions. */
 bool sigmote_verify_plainly(const sigmote_curve *curve, const sigmote_verify_item *item);
 
-/* Whether the back end gets a few signatures right, on each of its paths. */
-bool sigmote_self_test(worker *w, const uint8_t generator[65]);
+/* SIGMOTE_ERR_UNSUPPORTED unless the back end gets a few signatures right on each of its paths. */
+sigmote_status sigmote_self_test(worker *w, const uint8_t generator[65]);
 
 /* `sigmote_verifier_new` on the first of `backends` that the CPU has and that passes its self-test.
  * The list ends with NULL. */

@@ -20,7 +20,7 @@ static bool agrees(worker *w, const sigmote_verify_item *items, size_t count,
     return right;
 }
 
-bool sigmote_self_test(worker *w, const uint8_t generator[65]) {
+sigmote_status sigmote_self_test(worker *w, const uint8_t generator[65]) {
     static const uint8_t secret[32] = "a key that only this test uses";
     sigmote_software_key signer;
     sigmote_signature signature;
@@ -37,7 +37,7 @@ bool sigmote_self_test(worker *w, const uint8_t generator[65]) {
     size_t bytes = table_bytes(NARROWEST), lanes = w->engine->backend->lanes;
     record *entries = aligned_alloc(CACHE_LINE, 2 * bytes);
     if (entries == NULL) {
-        return false;
+        return SIGMOTE_ERR_SPACE;
     }
     const point_table of_key = {NARROWEST, entries};
     const point_table of_generator = {NARROWEST,
@@ -49,5 +49,5 @@ bool sigmote_self_test(worker *w, const uint8_t generator[65]) {
                   agrees(w, items, ITEMS, &of_key, &of_generator) &&
                   agrees(w, items, lanes > 1 ? lanes : 2, NULL, &of_generator);
     free(entries);
-    return passed;
+    return passed ? SIGMOTE_OK : SIGMOTE_ERR_UNSUPPORTED;
 }

@@ -146,9 +146,10 @@ static sigmote_status start_on(sigmote_verifier *v, const batch_backend *backend
 
     sigmote_software_key one;
     (void)sigmote_software_key_init(&one, v->engine.curve, (const uint8_t[32]){[31] = 1});
-    if (!sigmote_self_test(w, one.key.public_key)) {
+    sigmote_status status = sigmote_self_test(w, one.key.public_key);
+    if (status != SIGMOTE_OK) {
         free(w);
-        return SIGMOTE_ERR_UNSUPPORTED;
+        return status;
     }
     table_builder builder = sigmote_worker_builder(w);
     v->cache = sigmote_cache_new(v->options.cache_bytes, one.key.public_key, &builder);
