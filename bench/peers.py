@@ -10,6 +10,7 @@ from pathlib import Path
 
 from harness import ROOT
 from sigmote import toolchain
+from sigmote.errors import SigmoteError
 
 AWS_LC_CRATE = ("aws-lc-sys", "0.48.0")  # What aws-lc-rs 1.20.0 uses.
 SECP256K1_CRATE = ("secp256k1-sys", "0.14.1")  # Holds libsecp256k1 0.8.0.
@@ -63,8 +64,8 @@ def aws_lc() -> Library:
     return Library(folder / "include", folder / "libcrypto.a")
 
 
-def crypto_mb() -> Library:
-    """Intel's multi-buffer library, as Intel builds it for PyPI. It runs only with AVX-512 IFMA."""
+def crypto_mb() -> list[Library]:
+    """Intel's own build, which runs only with AVX-512 IFMA, and the OpenSSL that it links with."""
 
     def install(folder: Path) -> None:
         wheels = [f"ipp-crypto-{part}=={CRYPTO_MB_VERSION}" for part in ("static", "include")]
@@ -72,7 +73,11 @@ def crypto_mb() -> Library:
         toolchain.run([*installer, "--no-deps", "--prefix", folder, *wheels])
 
     folder = toolchain.cached(f"ipp-crypto-{CRYPTO_MB_VERSION}", install)
-    return Library(folder / "include/aggregator", folder / "lib/libcrypto_mb.a")
+    openssl = Path(toolchain.run(["cc", "-print-file-name=libcrypto.so"]).strip())
+    if not openssl.is_absolute():
+        raise SigmoteError("crypto_mb needs OpenSSL's libcrypto; run `scripts/setup dev`")
+    include = folder / "include/aggregator"
+    return [Library(include, folder / "lib/libcrypto_mb.a"), Library(include, openssl)]
 
 
 def secp256k1_source() -> Path:

@@ -79,8 +79,9 @@ _our_libraries = cache(peers.verify)
 
 @cache
 def _program(name: str) -> Path:
-    others = {"aws_lc": peers.aws_lc, "crypto_mb": peers.crypto_mb}
-    libraries = [*_our_libraries(), *([others[name]()] if name in others else [])]
+    libraries = [*_our_libraries()]
+    if name in ("aws_lc", "crypto_mb"):
+        libraries += peers.crypto_mb() if name == "crypto_mb" else [peers.aws_lc()]
     sources = [PROGRAMS / "timer.c", PROGRAMS / f"{name}.c"]
     return peers.program(f"verify_{name}", sources, libraries)
 
