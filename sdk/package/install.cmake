@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-foreach(library IN ITEMS sigmote sigmote_callback sigmote_posix)
+foreach(library IN ITEMS sigmote sigmote_callback sigmote_posix sigmote_verify)
   if(NOT TARGET ${library})
     continue()
   endif()

@@ -42,7 +42,8 @@ SCALAR eight_lanes madd52(eight_lanes sum, eight_lanes a, eight_lanes b, int shi
     const uint64_t mask = ((uint64_t)1 << 52) - 1;
     for (int i = 0; i < 8; i++) {
         wide whole = (wide)((uint64_t)a[i] & mask) * ((uint64_t)b[i] & mask);
-        sum[i] = (long long)((uint64_t)sum[i] + ((uint64_t)(whole >> shift) & mask));
+        uint64_t wrapped = (uint64_t)sum[i] + ((uint64_t)(whole >> shift) & mask);
+        sum[i] = (long long)wrapped;
     }
     sum[7] ^= stand_in_is_faulty && shift > 0;
     return sum;
