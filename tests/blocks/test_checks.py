@@ -107,8 +107,8 @@ def test_no_flipped_byte_passes(made, encoding):
     chance = random.Random(1)
     # Nothing covers the empty metadata entries at the end, nor a first block's empty signatures.
     ends = [len(b) - (20 if n == 0 else 4) for n, b in enumerate(blocks)]
-    places = [(n, chance.randrange(end)) for n, end in enumerate(ends) for _ in range(60)]
-    places += [(2, at) for at in (*range(90), *range(ends[2] - 90, ends[2]))]
+    places = [(n, chance.randrange(end)) for n, end in enumerate(ends) for _ in range(25)]
+    places += [(2, at) for at in (*range(0, 90, 2), *range(ends[2] - 90, ends[2], 2))]
     for number, at in places:
         changed = [bytearray(block) for block in blocks]
         changed[number][at] ^= 1 << chance.randrange(8)

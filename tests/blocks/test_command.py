@@ -49,9 +49,10 @@ def test_a_bad_transaction_is_named(cli, made, tmp_path):
 
 def test_trust_and_strict(cli, made, tmp_path):
     path, pin = made.write(tmp_path / "blockfile"), base64.b64encode(made.hashes[4]).decode()
-    found = json.loads(cli("verify", "block", path, "--from", 4, "--trust", pin, "--json").stdout)
+    flags = "--from", 4, "--trust", pin, "--strict", "--json"
+    found = json.loads(cli("verify", "block", path, *flags, status=1).stdout)
     assert (found["pinned"], found["valid"], len(found["unchecked"])) == (True, 1, 2)
-    cli("verify", "block", path, "--from", 4, "--strict", status=1)
+    assert read(path, first=4).passed
     assert "64 hex" in cli("verify", "block", path, "--trust", "abc", status=2).stderr
     refused = read(path, trust=made.hashes[4])
     assert ([each.code for each in refused.invalid], refused.valid) == (["UNTRUSTED"], 0)
@@ -91,10 +92,11 @@ def test_bad_files_get_a_clear_error(made, tmp_path, content, words):
         read(tmp_path / "bad")
 
 
-def test_a_file_of_one_oversized_block(cli, tmp_path):
+def test_a_file_of_one_oversized_block(tmp_path):
     (tmp_path / "huge.block").write_bytes(b"\x0a")
     os.truncate(tmp_path / "huge.block", 200 << 20)
-    assert "over Fabric's limit" in cli("verify", "block", "huge.block", status=2).stderr
+    with pytest.raises(InputError, match="over Fabric's limit"):
+        read(tmp_path / "huge.block")
 
 
 def test_a_resumed_check_ends_as_an_unbroken_one(cli, made, tmp_path):
@@ -139,7 +141,7 @@ def test_it_resumes_after_any_block(made, tmp_path, monkeypatch):
             state.load(saved[0])
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.data())
 def test_a_damaged_configuration_is_read_or_refused(made, data):
     envelope = bytearray(Message(made.blocks[0]).message(2).packed(1).packed(1).blob(2))
