@@ -24,7 +24,7 @@ test-long: build/test build/fuzz
 	scripts/fuzz 600
 
 bench:
-	bench/run all
+	bench/run all --publish
 
 lint: build/test
 	scripts/lint

@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from sigmote import toolchain
 from sigmote.errors import InputError
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -38,6 +39,17 @@ class Result:
     summary: dict[str, Any] = field(default_factory=dict)
     """Goes at the top of the JSON."""
     passed: bool = True
+
+
+def figure(value: float | None) -> str:
+    """Whole numbers as they are, and others to at least three digits."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int) or abs(value) >= 99.95 or value == 0:
+        return f"{value:,.0f}"
+    return f"{value:#.3g}"
 
 
 @contextmanager
@@ -80,10 +92,13 @@ def machine() -> dict[str, Any]:
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     facts = {key.strip(): value.strip() for key, _, value in (x.partition(":") for x in lines)}
     wanted = {"adx", "aes", "avx2", "avx512f", "avx512ifma", "sha_ni"}
+    compiler = "clang" if "clang" in toolchain.run(["cc", "--version"]) else "gcc"
     return {
         "cpu": facts.get("model name", platform.processor()),
         "family": facts.get("cpu family"),
+        "model": facts.get("model"),
         "features": sorted(wanted.intersection(facts.get("flags", "").split())),
         "cores": os.cpu_count(),
+        "compiler": f"{compiler} {toolchain.run([compiler, '-dumpversion']).strip()}",
         "system": f"{platform.system()} {platform.machine()}",
     }

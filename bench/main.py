@@ -5,24 +5,21 @@ import pkgutil
 import sys
 from dataclasses import asdict
 from importlib import import_module
+from typing import Any
 
 import suites
-from harness import Result, machine
+from harness import Result, figure, machine
+from publish import publish
 from sigmote.cli import output
 from sigmote.errors import SigmoteError
 
 
-def _figure(value: float | None) -> str:
-    if value is None:
-        return ""
-    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
+def _as_json(name: str, result: Result) -> dict[str, Any]:
+    rows = [asdict(row) | {"speedup": row.speedup} for row in result.rows]
+    return {**result.summary, "suite": name, "machine": machine(), "rows": rows}
 
 
-def _show(result: Result, as_json: bool) -> None:
-    if as_json:
-        rows = [asdict(row) | {"speedup": row.speedup} for row in result.rows]
-        output.print_json({**result.summary, "machine": machine(), "rows": rows})
-        return
+def _show(result: Result) -> None:
     for key, value in result.summary.items():
         if value and isinstance(value, list) and isinstance(value[0], dict):
             output.say(f"{key}:")
@@ -32,7 +29,7 @@ def _show(result: Result, as_json: bool) -> None:
     output.table(
         ("name", "unit", "ours", "peer", "speedup", "peer name"),
         (
-            (row.name, row.unit, *map(_figure, (row.ours, row.peer, row.speedup)), row.peer_name)
+            (row.name, row.unit, *map(figure, (row.ours, row.peer, row.speedup)), row.peer_name)
             for row in result.rows
         ),
     )
@@ -43,17 +40,27 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="bench/run", epilog="Example: bench/run host --json")
     parser.add_argument("suite", choices=[*names, "all"])
     parser.add_argument("--json", action="store_true", help="print the result alone, as JSON")
+    parser.add_argument("--publish", action="store_true", help="write the figures into the docs")
     chosen, arguments = parser.parse_known_args()
-    passed = True
+    status, results = 0, []
     for name in names if chosen.suite == "all" else [chosen.suite]:
         try:
             result: Result = import_module(f"suites.{name}").run(arguments)
         except SigmoteError as error:
-            output.error(str(error))
-            return error.exit_status
-        _show(result, chosen.json)
-        passed &= result.passed
-    return 0 if passed else 1
+            output.error(f"{name}: {error}")
+            status = error.exit_status
+            continue
+        whole = _as_json(name, result)
+        output.print_json(whole) if chosen.json else _show(result)
+        if not result.passed:
+            status = 1
+        elif chosen.publish:
+            results.append(whole)
+            publish([whole])
+    if chosen.publish and chosen.suite == "all" and (stale := publish(results)):
+        output.error(f"no suite gave these figures; mend their markers: {', '.join(stale)}")
+        return status or 1
+    return status
 
 
 if __name__ == "__main__":

@@ -34,7 +34,8 @@ def c_reference() -> Iterator[str]:
     for path in (each for folder in HEADERS for each in sorted(ROOT.glob(f"{folder}/**/*.h"))):
         text, place = path.read_text(), path.relative_to(ROOT)
         about = re.match(_COMMENT, text, re.S)
-        yield f"\n## [sigmote/{path.name}](../../{place})\n\n{_sentence(about[1] if about else '')}\n"
+        yield f"\n## [sigmote/{path.name}](../../{place})\n"
+        yield f"\n{_sentence(about[1] if about else '')}\n"
         found = re.finditer(rf"^(?:{_COMMENT}\n)?(?:{_PROTOTYPE}[^\n]*\n)+", text, re.S | re.M)
         if groups := [each[0] for each in found]:
             yield "\n```c\n" + "\n".join(groups) + "```\n"

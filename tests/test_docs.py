@@ -1,4 +1,8 @@
 import re
+import subprocess
+import sys
+
+import publish
 
 LINK = re.compile(r"\]\(([^)\s]+)\)")
 
@@ -29,3 +33,41 @@ def test_every_link_leads_somewhere(root):
 def test_the_readme_lists_every_page(root):
     listed = {link.partition("#")[0] for link in LINK.findall(prose(root / "README.md"))}
     assert not {f"docs/{page.name}" for page in root.glob("docs/*.md")} - listed
+
+
+def test_the_references_are_those_of_the_source(root, tmp_path):
+    subprocess.run([sys.executable, root / "scripts/reference.py", tmp_path], check=True)
+    for name in ("c.md", "python.md"):
+        kept = (root / "docs/reference" / name).read_text()
+        assert kept == (tmp_path / name).read_text(), "run scripts/reference.py"
+
+
+def test_every_table_of_figures_is_filled_and_fits_its_marker(root):
+    for page in [root / "README.md", *root.glob("docs/**/*.md")]:
+        text = page.read_text()
+        assert "| ? |" not in text, page.name
+        assert publish.rewrite(text, [])[0] == text, page.name
+
+
+def test_results_reach_their_cells_and_no_others():
+    page = (
+        "| `a` | 1 |\n\n<!-- figures: {}.ours {}.speedup - {}.peer.flash s.machine -->\n"
+        "| Row | | | | | |\n|---|---|---|---|---|---|\n"
+        "| `a`, so called | 1 | 1 | 1 | 1 | 1 |\n| `gone` | 2 | not measured | 2 | 2 | 2 |\n"
+    )
+    row = {
+        "name": "a",
+        "ours": 12345.6,
+        "peer": 3,
+        "speedup": 2.0,
+        "details": {"peer": {"flash": 7}},
+    }
+    facts = {"cpu": "C|PU", "family": 25, "model": 1, "cores": 2, "compiler": "gcc 12"}
+    after, missing = publish.rewrite(page, [{"suite": "s", "machine": facts, "rows": [row]}])
+    machine = "C/PU (family 25, model 1), 2 cores, gcc 12"
+    assert after.splitlines()[:5] == page.splitlines()[:5]
+    assert after.splitlines()[5:] == [
+        f"| `a`, so called | 12,346 | 2.00 | 1 | 7 | {machine} |",
+        f"| `gone` | 2 | not measured | 2 | 2 | {machine} |",
+    ]
+    assert missing == ["gone.ours", "gone.peer.flash"]

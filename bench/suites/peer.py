@@ -1,4 +1,4 @@
-"""A real Fabric peer's time to validate a block, with and without verify/bccsp. Takes two minutes."""
+"""A real Fabric peer's time to validate a block, with and without verify/bccsp."""
 
 import accelerated_peer
 from harness import Result, Row

@@ -27,5 +27,6 @@ def rows(wanted: Callable[[str], bool]) -> Iterator[Row]:
             data = subprocess.check_output([program, mode])
             report = sp800_22.assess(sp800_22.split(data, bits=500_000, streams=32))
             details[mode] = {"passed": report.passed, "rank": report["rank"].proportion}
+            details[mode]["rank_passes"] = round(32 * (report["rank"].proportion or 0))
         seconds = _cpu_seconds() - start
     yield Row(NAME, "s", seconds, details=details)

@@ -52,4 +52,18 @@ def run(arguments: list[str]) -> Result:
     board = _board.load(parser.parse_args(arguments).board)
     names = [module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_"]
     rows = [row for name in names for row in import_module(f"{__name__}.{name}").rows()]
-    return Result([*rows, *_energy(board)], {"budgets": _budgets(), "peers": _sizes(rows)})
+    budgets = _budgets()
+    alone = [
+        Row(
+            f"m4_{each['profile']}_{each['operation']}",
+            "cycles",
+            each["cycles"],
+            None,
+            None,
+            "simulated",
+            each,
+        )
+        for each in budgets
+        if each["target"] == CORTEX_M4.name
+    ]
+    return Result([*rows, *_energy(board), *alone], {"budgets": budgets, "peers": _sizes(rows)})
