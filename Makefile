@@ -22,6 +22,7 @@ test-long: build/test build/fuzz
 	.venv/bin/pytest -q $(WORKERS) -m long
 	bench/run faults
 	scripts/fuzz 600
+	scripts/fresh-root
 
 bench:
 	bench/run all --publish

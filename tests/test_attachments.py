@@ -47,6 +47,8 @@ def test_the_audit_names_each_bad_attachment(cli, site):  # noqa: F811
         result = json.loads(
             cli("audit", "--ipfs", server.url, "--json", env=site.env, status=1).stdout
         )
+        said = cli("audit", "--ipfs", server.url, env=site.env, status=1).stdout
+    assert "the rows are proven, but 3 of their attachments are not" in said
     found = [(finding["sequence"], finding["kind"]) for finding in result["findings"]]
     assert found == [(1, "tampered"), (3, "unavailable"), (4, "unavailable")]
     assert result["devices"][0]["attachments_verified"] == 1

@@ -1,7 +1,9 @@
-"""The SDK's rules, read off its object files as built for a Cortex-M4."""
+"""The SDK's rules, read off its object files for a Cortex-M4, and the Python package's."""
 
+import ast
 import subprocess
 from collections import defaultdict
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -65,3 +67,18 @@ def test_it_has_no_mutable_globals(symbols):
     assert [
         (str(f), name) for f, kinds in symbols.items() for kind in "bBdDC" for name in kinds[kind]
     ] == []
+
+
+def test_python_imports_run_one_way_and_end_at_the_command_line(root):
+    package, uses = root / "src/sigmote", defaultdict(set)
+    for file in package.rglob("*.py"):
+        part = file.relative_to(package).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                names = (f"{prefix}{each.name}".removeprefix("sigmote.") for each in node.names)
+                own = prefix.startswith("sigmote.")
+                heads = {name.partition(".")[0] for name in names}
+                uses[part] |= (heads if own else heads & {"typer", "rich"}) - {part}
+    TopologicalSorter(uses).prepare()  # Raises on a cycle, and names it.
+    assert {part for part in uses if uses[part] & {"cli", "typer", "rich"}} == {"cli", "__main__"}

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from sigmote import batch, merkle
 from sigmote.errors import InputError
-from sigmote.relay import proofs, wire
+from sigmote.ledgers import proofs
+from sigmote.relay import wire
 from sigmote.rows import Row
 from support.registry import make_rows
 from support.relay import as_root

@@ -10,6 +10,7 @@ import pytest
 from sigmote import batch, ethereum, merkle
 from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
+from sigmote.ledgers.ethereum.relay_link import MAX_REQUEST
 from sigmote.native import lib, status_name
 from sigmote.relay import plan, wire
 from sigmote.relay.desk import Limits
@@ -109,7 +110,7 @@ def test_refusals(site, tmp_path):
         good = request(sender, one)
         assert post(relay, b"\2" + good[1:])[1][1] == lib.SIGMOTE_ERR_VERSION
         assert post(relay, good[:2] + b"else" + good[6:])[1][1] == lib.SIGMOTE_ERR_CHAIN_ID
-        assert post(relay, good.ljust(wire.MAX_REQUEST + 1))[0] == 413
+        assert post(relay, good.ljust(MAX_REQUEST + 1))[0] == 413
         assert post(relay, None, **{"Content-Length": str(10**15)})[0] == 413
         assert post(relay, None, **{"Content-Length": "-1"})[0] == 411
         assert post(relay, good, "/other")[0] == 404

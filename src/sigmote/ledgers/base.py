@@ -12,9 +12,9 @@ from sigmote.errors import SigmoteError
 
 if TYPE_CHECKING:
     from sigmote.batch import Head
-    from sigmote.delivery import NativeLink
     from sigmote.keystore import Key
-    from sigmote.relay.proofs import Held
+    from sigmote.ledgers.link import NativeLink
+    from sigmote.ledgers.proofs import Held
 
 MAX_CLOCK_SKEW_S = 15 * 60
 

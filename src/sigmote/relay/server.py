@@ -14,10 +14,10 @@ from typing import Any
 
 from sigmote import batch, merkle
 from sigmote.errors import InputError, SigmoteError
-from sigmote.relay import proofs
+from sigmote.ledgers import proofs
+from sigmote.ledgers.ethereum.relay_link import MAX_REQUEST
 from sigmote.relay.desk import Desk
 from sigmote.relay.store import Store
-from sigmote.relay.wire import MAX_REQUEST
 
 MAX_CONNECTIONS = 900  # Under the usual limit of 1,024 open files.
 IDLE_S = 30

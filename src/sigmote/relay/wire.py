@@ -9,7 +9,6 @@ from sigmote.hashes import keccak256
 from sigmote.native import ffi, lib
 
 VERSION: int = lib.SIGMOTE_RELAY_VERSION
-MAX_REQUEST = 32 << 10
 
 _TAG, _AT_BODY = slice(2, 6), 6
 _SIGNATURE_SIZE = 65

@@ -8,6 +8,7 @@ from importlib.resources import files
 from sigmote.audit import Audit, Wishes
 from sigmote.audit.device import DeviceAudit
 from sigmote.audit.report import plot
+from sigmote.audit.results import KINDS
 from sigmote.devices import ids, when
 from sigmote.ledgers import Settings
 from sigmote.rows import format_time
@@ -20,6 +21,10 @@ _OPEN_DEVICES = 5  # In a larger fleet, only the devices with findings start unf
 def conclusion(result: Audit) -> Iterator[str]:
     """The verdict in words, and then what helps to read it."""
     counts, comparison = result.tally.counts, result.comparison
+    attachments = counts["tampered"] + counts["unavailable"]
+    if attachments and attachments == sum(counts[kind] for kind in KINDS):
+        yield f"Failed: the rows are proven, but {attachments:,} of their attachments are not."
+        return
     if not comparison:
         if not result.passed:
             yield "Failed: the ledger's history is not whole and proven."

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sigmote import ecdsa
-from sigmote.delivery.link import HTTP_BUFFER_SIZE, NativeLink, connections
 from sigmote.errors import InputError
 from sigmote.forms import to_address
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Settings
+from sigmote.ledgers.link import HTTP_BUFFER_SIZE, NativeLink, connections
 from sigmote.native import check, ffi, lib
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from sigmote import ethereum, merkle
 from sigmote.batch import Head
-from sigmote.delivery import NativeLink
 from sigmote.errors import InputError, SigmoteError
 from sigmote.forms import to_address
 from sigmote.keystore import Key
@@ -27,7 +26,8 @@ from sigmote.ledgers.ethereum import contract, health, relay_link
 from sigmote.ledgers.ethereum.account import Account, Call
 from sigmote.ledgers.ethereum.link import open_link
 from sigmote.ledgers.ethereum.rpc import Refused, Rpc, block_time_ns, data, number, well_formed
-from sigmote.relay.proofs import Relays
+from sigmote.ledgers.link import NativeLink
+from sigmote.ledgers.proofs import Relays
 
 Log = dict[str, Any]
 

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from sigmote import ecdsa
-from sigmote.delivery.link import HTTP_BUFFER_SIZE, NativeLink, connections
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Settings
 from sigmote.ledgers.ethereum.link import destination
+from sigmote.ledgers.link import HTTP_BUFFER_SIZE, NativeLink, connections
 from sigmote.native import check, ffi, lib
-from sigmote.relay.wire import MAX_REQUEST
+
+MAX_REQUEST = 32 << 10
 
 
 @contextmanager

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sigmote.delivery.link import NativeLink
 from sigmote.fabric.client import Network
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Settings
 from sigmote.ledgers.fabric.settings import profile_of, registry_of, transport_of
+from sigmote.ledgers.link import NativeLink
 from sigmote.native import check, ffi, lib
 
 

@@ -11,7 +11,6 @@ from typing import Any
 
 from sigmote import chains, hashes
 from sigmote.batch import Head
-from sigmote.delivery import NativeLink
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ethereum import checksum_address
 from sigmote.fabric import blocks, identity
@@ -23,6 +22,7 @@ from sigmote.ledgers.fabric import checks
 from sigmote.ledgers.fabric.index import Index, moment
 from sigmote.ledgers.fabric.link import open_link
 from sigmote.ledgers.fabric.settings import profile_of, registry_of, transport_of
+from sigmote.ledgers.link import NativeLink
 
 VERSION = 1
 DEVICES_A_TRANSACTION = 500

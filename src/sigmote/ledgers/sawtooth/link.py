@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sigmote import ecdsa, keystore
-from sigmote.delivery.link import HTTP_BUFFER_SIZE, NativeLink, connections
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Settings
+from sigmote.ledgers.link import HTTP_BUFFER_SIZE, NativeLink, connections
 from sigmote.native import check, ffi, lib
 from sigmote.sawtooth.batches import CURVE
 

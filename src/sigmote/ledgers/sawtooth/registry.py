@@ -11,12 +11,12 @@ from functools import cached_property
 
 from sigmote import ecdsa, sawtooth
 from sigmote.batch import Head
-from sigmote.delivery import NativeLink
 from sigmote.errors import InputError, SigmoteError
 from sigmote.forms import checksum_address, to_address
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Check, Committed, DeviceKey, NewKey, NoRegistry, Settings, Stream
 from sigmote.ledgers.http import Node
+from sigmote.ledgers.link import NativeLink
 from sigmote.ledgers.sawtooth import proof
 from sigmote.ledgers.sawtooth.api import Api, ask, understood
 from sigmote.ledgers.sawtooth.index import Index, call_of
