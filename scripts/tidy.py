@@ -20,7 +20,7 @@ DEFAULT_FLAGS += [f"-I{folder}" for folder in Path("sdk/providers").glob("*/incl
 # And the firmware, against Debian's lwIP.
 DEFAULT_FLAGS += ["-Ifirmware", "-Isdk/ports/lwip/include", "-isystem/usr/include/lwip"]
 DEFAULT_FLAGS += ["-Isdk/ports/posix/include", "-Iverify/include", "-Iverify/src"]
-DEFAULT_FLAGS += ["-Iplatform/guest/include", "-Iplatform/include"]
+DEFAULT_FLAGS += ["-Iplatform/guest/include", "-Iplatform/include", "-Iplatform/rv32/include"]
 
 
 def flags_by_file() -> dict[Path, list[str]]:
