@@ -68,8 +68,10 @@ static bool read_field(sigmote_eth_logs *reader, const sigmote_json_token *token
         if (token->depth < TOPIC) {
             return token->type == SIGMOTE_JSON_ARRAY || token->type == SIGMOTE_JSON_ARRAY_END;
         }
-        return log->topic_count < sizeof log->topics / 32 &&
-               read_fixed(log->topics + 32 * log->topic_count++, 32, token);
+        if (log->topic_count >= sizeof log->topics / 32) {
+            return false;
+        }
+        return read_fixed(log->topics + 32 * log->topic_count++, 32, token);
     case DATA:
         return read_data(reader, token);
     default:

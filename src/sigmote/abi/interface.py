@@ -85,7 +85,7 @@ def _find(document: Any, contract: str | None, path: Path) -> tuple[str, list[An
 
 def _contracts(listed: dict[str, Any]) -> dict[str, Any]:
     """solc's --combined-json has "FILE:NAME"; its standard JSON has names within files."""
-    found = {}
+    found: dict[str, Any] = {}
     for key, value in listed.items():
         if isinstance(value, dict):
             found |= {key.rpartition(":")[2]: value} if "abi" in value else value
