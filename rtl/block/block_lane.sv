@@ -24,8 +24,8 @@ module block_lane
 
   localparam int CountBits = $clog2(Backlog + 1);
 
-  work_t work;
-  logic work_valid, work_ready;
+  work_t stored, work;
+  logic stored_valid, stored_ready, work_valid, work_ready;
   logic [CountBits-1:0] backlog;
 
   stream_fifo #(
@@ -38,10 +38,25 @@ module block_lane
       .in_valid_i,
       .in_ready_o,
       .in_data_i(in_work_i),
+      .out_valid_o(stored_valid),
+      .out_ready_i(stored_ready),
+      .out_data_o(stored),
+      .count_o(backlog)
+  );
+
+  // Reading so deep a FIFO takes much of a cycle.
+  stream_slice #(
+      .Width($bits(work_t))
+  ) u_read (
+      .clk_i,
+      .rst_ni,
+      .clear_i(1'b0),
+      .in_valid_i(stored_valid),
+      .in_ready_o(stored_ready),
+      .in_data_i(stored),
       .out_valid_o(work_valid),
       .out_ready_i(work_ready),
-      .out_data_o(work),
-      .count_o(backlog)
+      .out_data_o(work)
   );
 
   // With this much room a usual message enters at the bus's speed and holds up no other lane.

@@ -27,7 +27,7 @@ module verifier
   localparam int SlotBits = $clog2(Keys);
 
   if (Contexts < 2 || Contexts > Keys || Keys != 2 ** SlotBits) begin : gen_bad_parameters
-    $error("Keys must be a power of two, and Contexts from 2 to Keys");
+    $fatal(1, "Keys must be a power of two, and Contexts from 2 to Keys");
   end
 
   typedef logic [Contexts-1:0] contexts_t;

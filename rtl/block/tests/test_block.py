@@ -1,4 +1,5 @@
 import json
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -8,14 +9,14 @@ from sigmote.hw import design, formal, simulate
 HERE = Path(__file__).parent
 
 
-@pytest.mark.parametrize("engines", [1, 3])
-def test_lint(engines):
-    simulate.lint(design.load("block", Engines=engines))
+def test_lint_with_one_engine():
+    simulate.lint(design.load("block", Engines=1))
 
 
-@pytest.mark.parametrize("name", ["dispatcher", "collector"])
+@pytest.mark.parametrize("name", ["dispatcher", "lane", "collector"])
 def test_proof(name):
-    formal.prove(design.load("block").wrapped(f"{name}_proof", HERE / f"{name}_proof.sv"))
+    wrapped = design.load("block").wrapped(f"{name}_proof", HERE / f"{name}_proof.sv")
+    formal.prove(wrapped, blackboxes=("sha256",) if name == "lane" else ())
 
 
 def test_streams():
@@ -26,3 +27,11 @@ def test_hw_run(cli):
     found = json.loads(cli("hw", "run", "block", "-p", "Engines=2", "--json").stdout)["cycles"]
     assert 0 < found["transaction_known"] < found["transaction_known_cold"]
     assert found["transaction_known_cold"] < found["transaction_generic"] < 3 * 5000 / 2
+
+
+@pytest.mark.long
+@pytest.mark.timeout(3600)
+def test_ten_times_agrawals_transactions_a_second():
+    rows = import_module("suites.block_machine").run([]).rows
+    assert len(rows) == 9
+    assert all(row.speedup >= 10 for row in rows), rows

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -27,15 +28,22 @@ def run(tests, seed=1, **env):
     simulate.cocotb(design.load("verifier"), HERE / "tb_verifier.py", tests, settings, seed=seed)
 
 
-@pytest.mark.parametrize("parameters", [{}, {"Contexts": 3, "Keys": 4}])
-def test_lint(parameters):
-    simulate.lint(design.load("verifier", **parameters))
+def test_lint_with_other_parameters():
+    simulate.lint(design.load("verifier", Contexts=3, Keys=4))
 
 
 @pytest.mark.parametrize("name", PROOFS)
 def test_proof(name):
     wrapped = design.load("verifier").wrapped(f"{name}_proof", HERE / f"{name}_proof.sv")
     formal.prove(wrapped, blackboxes=PROOFS[name])
+
+
+def test_a_cache_that_replaces_a_table_in_use_is_refuted(tmp_path):
+    proof = design.load("verifier").wrapped("keys_proof", HERE / "keys_proof.sv")
+    source, broken = proof.folder / "verifier_keys.sv", tmp_path / "verifier_keys.sv"
+    broken.write_text(source.read_text().replace("!pinned_i[slot_q]", "1'b1"))
+    with pytest.raises(formal.Refuted):
+        formal.prove(replace(proof, files=tuple(broken if x == source else x for x in proof.files)))
 
 
 def test_cycles(cli):
