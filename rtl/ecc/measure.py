@@ -18,4 +18,6 @@ async def jobs(dut):
         for index, curve in enumerate(CURVES):
             cycles = await driver.run(cases.random_case(job, index, random))
             bench.record(f"{curve.name}_{job.name.lower()}", cycles)
+            if "--trace" in cocotb.argv:  # The waveforms of every job would fill gigabytes.
+                return
     bench.record("point_multiply", await driver.run(cases.random_case(Job.MULTIPLY_ANY, 0, random)))
