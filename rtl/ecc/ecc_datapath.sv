@@ -103,9 +103,7 @@ module ecc_datapath
     endcase
   end
 
-  ecc_registers #(
-    .BlockRam(Small)
-  ) u_registers (
+  ecc_registers u_registers (
     .clk_i,
     .write_i (landings_q[0].source != FromNowhere),
     .target_i(landings_q[0].target),

@@ -2,9 +2,7 @@
 module ecc_registers
   import ecc_math_pkg::*;
   import ecc_pkg::*;
-#(
-  parameter bit BlockRam = 1'b0  // smaller, but its output comes late in the cycle
-) (
+(
   input  logic      clk_i,
   input  logic      write_i,
   input  register_t target_i,
@@ -16,24 +14,14 @@ module ecc_registers
   output value_t    b_o
 );
 
-  value_t stored_a, stored_b;
-
-  if (BlockRam) begin : gen_block
-    (* ram_style = "block" *) value_t values[64];
-    always_ff @(posedge clk_i) if (write_i) values[target_i] <= value_i;
-    assign stored_a = values[a_i];
-    assign stored_b = values[b_i];
-  end else begin : gen_distributed
-    (* ram_style = "distributed" *) value_t values[64];
-    always_ff @(posedge clk_i) if (write_i) values[target_i] <= value_i;
-    assign stored_a = values[a_i];
-    assign stored_b = values[b_i];
-  end
+  // A block RAM's output would come too late in the cycle for the adder behind it.
+  (* ram_style = "distributed" *) value_t values[64];
 
   always_ff @(posedge clk_i) begin
+    if (write_i) values[target_i] <= value_i;
     if (read_i) begin
-      a_o <= write_i && target_i == a_i ? value_i : stored_a;
-      b_o <= write_i && target_i == b_i ? value_i : stored_b;
+      a_o <= write_i && target_i == a_i ? value_i : values[a_i];
+      b_o <= write_i && target_i == b_i ? value_i : values[b_i];
     end
   end
 
