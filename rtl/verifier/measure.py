@@ -6,7 +6,8 @@ import cocotb
 import driver
 
 from sigmote.hw import bench
-from sigmote.hw.verifier.jobs import Op, Signer
+from sigmote.hw.ecc.curves import CURVES
+from sigmote.hw.verifier.jobs import ORDER, Job, Op, Signer
 
 STREAM = 128
 STREAM_KEYS = 2
@@ -25,9 +26,14 @@ async def measure(dut):
 
     await driver.start(dut)
     await time("p256_verify", signed([Signer(source)], Op.GENERIC))
+    if "--trace" in cocotb.argv:  # The waveforms of a stream would fill gigabytes.
+        return
     await time("p256_verify_stream", signed([Signer(source) for _ in range(STREAM)], Op.GENERIC))
     known = [Signer(source) for _ in range(STREAM_KEYS)]
     await time("p256_precompute", signed(known[:1], Op.PRECOMPUTE))
     await driver.run(dut, signed(known[1:], Op.PRECOMPUTE))
     await time("p256_known", signed(known[:1], Op.KNOWN))
     await time("p256_known_stream", signed(source.choices(known, k=STREAM), Op.KNOWN))
+    # With the generator as the key and r as the digest, the first addition meets equal points.
+    r, s = (source.randrange(1, ORDER) for _ in range(2))
+    await time("p256_exceptional", [Job(*CURVES[1].g, r, s, digest=r)])

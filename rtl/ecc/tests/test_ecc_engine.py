@@ -73,7 +73,7 @@ def test_nothing_of_a_job_stays_behind(small):
 
 def prove(**parameters):
     proof = design.load("ecc").wrapped("handshake_proof", HERE / "handshake_proof.sv", **parameters)
-    formal.prove(proof, depth=4, engine="smtbmc z3", blackboxes=OPEN)
+    formal.prove(proof, depth=8, engine="smtbmc z3", blackboxes=OPEN)
 
 
 def test_the_handshakes_are_proved():

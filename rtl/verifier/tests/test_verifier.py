@@ -48,8 +48,8 @@ def test_a_cache_that_replaces_a_table_in_use_is_refuted(tmp_path):
 
 def test_cycles(cli):
     cycles = json.loads(cli("hw", "run", "verifier", "--json").stdout)["cycles"]
-    assert cycles.keys() == LIMITS.keys()
     assert all(0 < cycles[name] <= limit for name, limit in LIMITS.items()), cycles
+    assert cycles["p256_exceptional"] > 2 * cycles["p256_verify"]
 
 
 def test_exceptions_edges_back_pressure_the_cache_and_reset():
