@@ -1,4 +1,4 @@
-"""`sigmote hw run tile`: whole jobs by DMA, from the start of the doorbell write to the interrupt."""
+"""`sigmote hw run tile`: jobs by DMA, from the start of the doorbell write to the interrupt."""
 
 import random
 from typing import Any

@@ -36,7 +36,7 @@ module tile_aes
           tag_bytes: command.tag_size,
           key256: command.key256,
           decrypt: command.decrypt,
-          mode: aes_pkg::mode_e'(command.algorithm[2:0] - 3'd1)
+          mode: aes_pkg::mode_e'(command.variant[2:0])
       }),
       .in_valid_i(order_i.in_valid),
       .in_ready_o(in_ready),
@@ -49,7 +49,7 @@ module tile_aes
       .idle_o(idle)
   );
 
-  assign counts = 8'(command.algorithm) == ModeCtr;
+  assign counts = command.variant[2:0] == aes_pkg::ModeCtr;
   assign took = command.save && order_i.in_valid && in_ready;
   assign gave = command.save && out_valid && order_i.out_ready && !(out.last && out.bytes == 0);
   assign offering = saving_q && carries_q == 0;

@@ -127,7 +127,7 @@ module tile_decode
 
   always_comb begin
     command_o = '0;
-    command_o.algorithm = job_i.algorithm[3:0];
+    command_o.variant = algorithm;
     command_o.size = do_size_i;
     command_o.aad_size = job_i.aad_size[23:0];
     command_o.slot = job_i.slot[2:0];
@@ -141,10 +141,10 @@ module tile_decode
           facts_q[IfHmac], flags.save, flags.restore
         };
       end
-      DoDigest: {unit_o, command_o.algorithm} = {UnitHash, job_i.hash[3:0]};
-      DoSha256: {unit_o, command_o.algorithm} = {UnitHash, 4'(HashSha256)};
+      DoDigest: {unit_o, command_o.variant} = {UnitHash, job_i.hash[3:0] - 4'd1};
+      DoSha256: {unit_o, command_o.variant} = {UnitHash, hash_pkg::AlgSha256};
       DoHmacSha256:
-      {unit_o, command_o.algorithm, command_o.hmac} = {UnitHash, 4'(HashSha256), 1'b1};
+      {unit_o, command_o.variant, command_o.hmac} = {UnitHash, hash_pkg::AlgSha256, 1'b1};
       DoAes: begin
         unit_o = UnitAes;
         {command_o.decrypt, command_o.save} = {flags.decrypt, flags.save};
@@ -152,7 +152,7 @@ module tile_decode
         command_o.tag_size = job_i.tag_size[4:0];
       end
       DoSeal, DoOpen: begin
-        {unit_o, command_o.algorithm} = {UnitAes, 4'(ModeGcm)};
+        {unit_o, command_o.variant} = {UnitAes, 4'(aes_pkg::ModeGcm)};
         {command_o.decrypt, command_o.key256, command_o.tag_size} = {do_i == DoOpen, 1'b1, 5'd16};
       end
       DoRandom: unit_o = UnitRng;

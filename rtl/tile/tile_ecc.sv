@@ -33,7 +33,7 @@ module tile_ecc
   code_e code;
   logic [255:0] word_q, result;
   logic [1:0] halves_q, recovery, recovery_q;
-  logic engine_rst_nq, last_q, took, in_ready, out_valid, out_last, idle, silent;
+  logic engine_rst_nq, last_q, next_q, took, in_ready, out_valid, out_last, idle, silent;
 
   assign action = ecc_action_e'(order_i.command.action);
   assign took = order_i.in_valid && answer_o.in_ready;
@@ -53,10 +53,10 @@ module tile_ecc
       .in_valid_i(halves_q[1]),
       .in_ready_o(in_ready),
       .in_op_i(op_q),
-      .in_curve_i(ecc_pkg::curve_e'(8'(order_i.command.algorithm) == CurveP256)),
+      .in_curve_i(ecc_pkg::curve_e'(order_i.command.variant[0])),
       .in_data_i(word_q),
       .out_valid_o(out_valid),
-      .out_ready_i(state_q == Next),
+      .out_ready_i(next_q),
       .out_data_o(result),
       .out_last_o(out_last),
       .out_status_o(status),
@@ -66,12 +66,13 @@ module tile_ecc
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
-      {state_q, halves_q} <= {Idle, 2'd0};
+      {state_q, halves_q, next_q} <= {Idle, 2'd0, 1'b0};
     end else if (order_i.clear) begin
-      {state_q, halves_q} <= {Idle, 2'd0};
+      {state_q, halves_q, next_q} <= {Idle, 2'd0, 1'b0};
     end else begin
       if (took) halves_q <= halves_q + 1'b1;
       else if (halves_q[1] && in_ready) halves_q <= '0;
+      next_q <= state_q == Work ? out_valid && silent : state_q == Low && order_i.out_ready;
       case (state_q)
         Idle: if (order_i.command_valid) state_q <= Work;
         Work: if (out_valid) state_q <= silent ? Next : High;
@@ -96,7 +97,7 @@ module tile_ecc
         EccVerify: op_q <= ecc_pkg::OpVerify;
         EccPublicKey: op_q <= ecc_pkg::OpPublicKey;
         default:
-        op_q <= 8'(order_i.command.algorithm) == CurveCustom ? ecc_pkg::OpMultiplyAny :
+        op_q <= 8'(order_i.command.variant) == CurveCustom - 1 ? ecc_pkg::OpMultiplyAny :
             ecc_pkg::OpMultiply;
       endcase
     end

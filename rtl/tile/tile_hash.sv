@@ -29,7 +29,7 @@ module tile_hash
           save: order_i.command.save,
           restore: order_i.command.restore,
           hmac: order_i.command.hmac,
-          alg: hash_pkg::alg_e'(order_i.command.algorithm - 4'd1)
+          alg: hash_pkg::alg_e'(order_i.command.variant)
       }),
       .in_valid_i(order_i.in_valid),
       .in_ready_o(answer_o.in_ready),

@@ -11,6 +11,7 @@ import struct
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import cocotb
@@ -45,6 +46,8 @@ class Job:
     gives: int = 0  # Bytes of `destination`
     answers: int = 0  # Bytes of `result`
     fields: dict[str, int] = field(default_factory=dict)  # Of the descriptor, over all others
+    # Where the tile takes an input in parts. It fetches a beat across such a seam for each side.
+    seams: tuple[tuple[str, int], ...] = ()
 
     def request(self, **places: int) -> bytes:
         sealed = self.slot is not None and self.op < Op.KEY_LOAD
@@ -207,6 +210,7 @@ class Placed:
     descriptor: int
     parts: dict[str, list[range]]
     ended: Event
+    seams: set[int]
 
 
 class Queue:
@@ -242,7 +246,7 @@ class Queue:
             span = self.memory.reserve(size, 16 if self.host.tidy else 1)
             return span.start, [span]
         cuts = sorted({0, size, *(random.randint(0, size) for _ in range(random.randrange(5)))})
-        spans = [self.memory.reserve(b - a, 1) for a, b in zip(cuts, cuts[1:], strict=False)]
+        spans = [self.memory.reserve(b - a, 1) for a, b in pairwise(cuts)]
         sizes = [len(span) + random.choice((0, 99)) * (span is spans[-1]) for span in spans]
         table = b"".join(struct.pack("<II", x.start, n) for x, n in zip(spans, sizes, strict=True))
         address = self.memory.reserve(len(table), 8).start
@@ -273,7 +277,8 @@ class Queue:
             self.memory.reads[beat] = 0
         self.tail = (self.tail + 1) % 0x10000
         self.memory.watched[descriptor + 48] = ended = Event()
-        return Placed(descriptor, parts, ended)
+        seams = [parts[name][0][offset] for name, offset in job.seams]
+        return Placed(descriptor, parts, ended, {seam & ~15 for seam in seams if seam % 16})
 
     async def outcome(self, placed: Placed) -> Outcome:
         await with_timeout(placed.ended.wait(), PATIENCE_NS, "ns")
@@ -282,7 +287,8 @@ class Queue:
         assert not self.memory.stray
         spans = [span for part in placed.parts.values() for span in part]
         for span in [*spans, range(placed.descriptor, placed.descriptor + 48)]:
-            assert all(self.memory.reads[x] <= 1 for x in range(span.start & ~15, span.stop, 16))
+            for beat in range(span.start & ~15, span.stop, 16):
+                assert self.memory.reads[beat] <= 1 + (beat in placed.seams)
             self.memory.writable.difference_update(span)
         data, result = (self._gather(placed.parts[name]) for name in ("destination", "result"))
         return Outcome(Code(code), data, result, cycles)

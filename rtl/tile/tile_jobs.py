@@ -61,6 +61,8 @@ def hashing(
     job.source, job.iv = message, state
     job.flags = Flag.RESTORE * bool(state) | Flag.SAVE * save
     wrapping = 32 * isinstance(key, int)
+    if wrapping and state:
+        job.seams = ("iv", 16), ("iv", len(state) - 16)
     job.answers = (
         STATE_SIZES.get(algorithm, 200) + wrapping if save else len(digest(algorithm, b""))
     )
@@ -92,7 +94,8 @@ def deriving(curve: Curve, key: bytes | int) -> Job:
 
 
 def multiplying(curve: Curve, key: bytes | int, source: bytes) -> Job:
-    return Job(Op.MULTIPLY, curve, source=source, answers=64, **_keyed(key))
+    seams = (("source", 96),) * (curve == Curve.CUSTOM)
+    return Job(Op.MULTIPLY, curve, source=source, answers=64, seams=seams, **_keyed(key))
 
 
 def loading(slot: int, purpose: Op, algorithm: int, key: bytes, flags: int = 0) -> Job:
@@ -113,4 +116,5 @@ def wrapping(slot: int) -> Job:
 
 
 def unwrapping(slot: int, wrapped: bytes) -> Job:
-    return Job(Op.KEY_UNWRAP, slot=slot, source=wrapped)
+    seams = tuple(("source", offset) for offset in (16, 32, 96))
+    return Job(Op.KEY_UNWRAP, slot=slot, source=wrapped, seams=seams)

@@ -47,8 +47,10 @@ module tile_paths
   // Feeding and loading. `step_i` is steady meanwhile.
 
   beat_t source;
+  logic [127:0] data_q;
   logic [7:0] left_q;
-  logic from_memory_q, loading, is_byte, moving, advance;
+  logic [4:0] bytes_q;
+  logic last_q, from_memory_q, loading, is_byte, moving, advance;
   // RFC 6979 puts a lone byte between whole words. It waits here, and so does each word's last.
   logic [7:0] carry_q;
   logic skewed_q, tail_q;
@@ -97,14 +99,14 @@ module tile_paths
       if (skewed_q) carry_q <= source.data[127:120];
     end
 
-    if (wiping_o) begin
-      in_o <= '0;
-    end else if (advance && !loading) begin
-      in_o.data  <= skewed_q ? {source.data[119:0], carry_q} : source.data;
-      in_o.bytes <= tail_q ? 5'd1 : source.bytes;
-      in_o.last  <= tail_q || (source.last && !step_i.more && !skewed_q);
+    if (advance && !loading) begin
+      data_q  <= skewed_q ? {source.data[119:0], carry_q} : source.data;
+      bytes_q <= tail_q ? 5'd1 : source.bytes;
+      last_q  <= tail_q || (source.last && !step_i.more && !skewed_q);
     end
+    if (wiping_o) {data_q, carry_q} <= '0;
   end
+  assign in_o = '{last_q, bytes_q, data_q};
 
   // ---------------------------------------------------------------------------------------------
   // Draining, which goes on beside feeding

@@ -80,7 +80,7 @@ package tile_pkg;
   // Each unit reads the fields that concern it.
   typedef struct packed {
     logic [2:0] action;
-    logic [3:0] algorithm;
+    logic [3:0] variant;  // The hash, mode or curve, counted from 0 as the units do
     logic       hmac;
     logic       save;
     logic       restore;

@@ -32,7 +32,7 @@ module tile_reducer
   logic [2:0] count_q, ahead;
   logic borrow_q, borrow, large_q;
 
-  assign order = 8'(order_i.command.algorithm) == CurveP256 ? P256Order : Secp256k1Order;
+  assign order = 8'(order_i.command.variant) == CurveP256 - 1 ? P256Order : Secp256k1Order;
   assign ahead = state_q == Receive ? 3'd0 : count_q + 1'b1;
   assign {borrow, difference} = 33'(number_q[31:0]) - 33'(limb_q) - 33'(borrow_q);
 

@@ -21,10 +21,9 @@ module tile_rng
   rng_pkg::status_e status;
   stream_pkg::beat_t out;
   logic [12:0] beats_q;
-  logic busy_q, asking_q, orphaned_q, restart_q, clear, ready, out_valid, done, idle;
+  logic busy_q, asking_q, orphaned_q, restart_q, clear_q, ready, out_valid, done, idle;
 
-  assign clear   = restart_q && !busy_q;
-  assign ready_o = !busy_q && !restart_q;
+  assign ready_o = !busy_q && !restart_q && !clear_q;
 
   always_ff @(posedge clk_i) begin
     if (!busy_q) beats_q <= order_i.command.size[16:4] + 13'(order_i.command.size[3:0] != 0);
@@ -32,9 +31,10 @@ module tile_rng
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
-      {busy_q, asking_q, orphaned_q, restart_q} <= '0;
+      {busy_q, asking_q, orphaned_q, restart_q, clear_q} <= '0;
     end else begin
-      restart_q <= restart_i || (restart_q && !clear);
+      restart_q <= restart_i || (restart_q && busy_q);
+      clear_q   <= restart_q && !busy_q;
       if (ready) asking_q <= 1'b0;
       if (order_i.clear) orphaned_q <= 1'b1;
       if (done) busy_q <= 1'b0;
@@ -45,7 +45,7 @@ module tile_rng
   rng u_rng (
       .clk_i,
       .rst_ni,
-      .clear_i    (clear),
+      .clear_i    (clear_q),
       .entropy_enable_o,
       .entropy_valid_i,
       .entropy_i,

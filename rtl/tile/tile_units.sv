@@ -29,7 +29,7 @@ module tile_units
   localparam logic [Units-1:0] Built = {2'b11, Present};
 
   order_t orders[Units];
-  answer_t answers[Units];
+  answer_t answers[Units], relayed[Units];
   logic [127:0] public_data[4], vault_data, reducer_data;
   logic [Queues-1:0] served[Units];
   logic [Units-1:0] ready, held;
@@ -44,18 +44,20 @@ module tile_units
           .clk_i,
           .rst_ni,
           .claims_i,
-          .served_o       (served[u]),
-          .held_o         (held[u]),
-          .order_o        (orders[u]),
-          .command_ready_i(ready[u]),
-          .done_i         (answers[u].done)
+          .served_o(served[u]),
+          .answer_o(relayed[u]),
+          .held_o  (held[u]),
+          .order_o (orders[u]),
+          .ready_i (ready[u]),
+          .answer_i(answers[u])
       );
     end else begin : g_absent
       // No job gets this far: see tile_check.
       logic unused_unit;
-      assign {served[u], held[u], orders[u], answers[u], public_data[u], ready[u]} = '0;
+      assign {served[u], held[u], orders[u], relayed[u]} = '0;
+      assign {answers[u], public_data[u], ready[u]} = '0;
       assign idle[u] = 1'b1;
-      assign unused_unit = ^{orders[u], ready[u]};
+      assign unused_unit = ^{orders[u], answers[u], ready[u]};
     end
   end
 
@@ -63,7 +65,7 @@ module tile_units
     always_comb begin
       answers_o[q] = '0;
       for (int u = 0; u < Units; u++) begin
-        if (served[u][q]) answers_o[q] |= answers[u];
+        if (served[u][q]) answers_o[q] |= relayed[u];
       end
     end
     assign public_o[q] = public_data[claims_i[q].unit[1:0]];

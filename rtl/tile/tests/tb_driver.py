@@ -1,0 +1,109 @@
+"""The bare-metal driver, compiled for the host, with the simulated tile behind its port."""
+
+import ctypes
+import os
+from ctypes import CFUNCTYPE, c_int, c_size_t, c_uint32, c_void_p
+
+import cocotb
+from cocotb.task import bridge, resume
+from cocotb.triggers import RisingEdge, with_timeout
+from tile_host import PATIENCE_NS, RAM, Host
+
+from sigmote.hw import bench
+
+FIRMWARE = ctypes.CDLL(os.environ["FIRMWARE"])
+Read = CFUNCTYPE(c_uint32, c_void_p, c_uint32)
+Write = CFUNCTYPE(None, c_void_p, c_uint32, c_uint32)
+Address = CFUNCTYPE(c_uint32, c_void_p, c_void_p)
+Wait = CFUNCTYPE(c_int, c_void_p)
+
+
+class Port(ctypes.Structure):
+    _fields_ = (
+        ("context", c_void_p),
+        ("read", Read),
+        ("write", Write),
+        ("address", Address),
+        ("wait", Wait),
+    )
+
+
+def waiter(action, status=0):
+    async def wait(_):
+        await action()
+        return status
+
+    return Wait(resume(wait))
+
+
+class Board:
+    def __init__(self, host):
+        self.host = host
+        self.start = ctypes.addressof(ctypes.c_char.from_buffer(host.memory.bytes))
+        self.idle = waiter(lambda: host.cycles(150))
+        self.interrupts = 0
+        host.memory.writable.update(RAM[:4096])
+
+    async def sleep(self):
+        if not self.host.dut.irq_o.value:
+            await with_timeout(RisingEdge(self.host.dut.irq_o), PATIENCE_NS, "ns")
+        self.interrupts += 1
+
+    async def boot(self, pio=False, sleeps=False):
+        async def read(_, offset):
+            return await self.host.read(offset)
+
+        async def write(_, offset, value):
+            await self.host.write(offset, value)
+
+        self.port = Port(
+            None,
+            Read(resume(read)),
+            Write(resume(write)),
+            Address(lambda _, pointer: pointer - self.start + RAM.start),
+            waiter(self.sleep) if sleeps else Wait(),
+        )
+        await self.run("boot", ctypes.byref(self.port), int(pio))
+        return self
+
+    async def run(self, scenario, *arguments):
+        def call():
+            return getattr(FIRMWARE, scenario)(c_void_p(self.start), *arguments)
+
+        line = await bridge(call)()
+        assert line == 0, f"firmware.c, line {line}"
+        assert not self.host.memory.stray
+
+
+@cocotb.test()
+@cocotb.parametrize(way=["polls", "sleeps", "pio"])
+async def hash_and_encrypt(dut, way):
+    board = await Board(await Host(dut).start()).boot(way == "pio", way == "sleeps")
+    await board.run("hash_and_encrypt", board.idle)
+    assert (0 < board.interrupts <= 9) == (way == "sleeps")
+
+
+@cocotb.test()
+async def keep_an_identity(dut):
+    board = await Board(await Host(dut).start()).boot()
+    await board.run("keep_an_identity", board.idle)
+
+
+@cocotb.test()
+@cocotb.parametrize(pio=[False, True])
+async def lose_a_job(dut, pio):
+    board = Board(await Host(dut).start(stalls=False))
+    for upset in waiter(lambda: bench.reset(dut)), waiter(lambda: board.host.cycles(1), status=1):
+        await board.boot(pio)
+        await board.run("lose_a_job", board.idle, upset)
+
+
+@cocotb.test()
+async def sign_transaction(dut):
+    board = await Board(await Host(dut).start()).boot(sleeps=True)
+    secret, raw = (bytes.fromhex(os.environ[name]) for name in ("TEST_KEY", "TRANSACTION"))
+    out, size = ctypes.create_string_buffer(1024), c_size_t(1024)
+    arguments = out, ctypes.byref(size), secret, raw, c_size_t(len(raw))
+    await board.run("sign_transaction", board.idle, *arguments)
+    assert board.interrupts == 3  # To load the key, to derive its public key, and to sign
+    bench.record("raw", out.raw[: size.value].hex(), section="signed")

@@ -1,0 +1,5 @@
+add_library(sigmote_tile STATIC tile.c tile_jobs.c tile_key.c)
+add_library(sigmote::tile ALIAS sigmote_tile)
+target_include_directories(sigmote_tile PUBLIC include PRIVATE ../../src)
+target_compile_options(sigmote_tile PRIVATE -ffunction-sections -fdata-sections)
+target_link_libraries(sigmote_tile PUBLIC sigmote)
