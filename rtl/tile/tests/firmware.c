@@ -17,15 +17,15 @@ typedef struct board {
     uint8_t plain[SIZE], sealed[SIZE + TAG], out[ROOM + 1];
 } board;
 
-#define CHECK(condition)                                                                           \
-    if (!(condition)) {                                                                            \
-        return __LINE__;                                                                           \
+#define CHECK(condition) \
+    if (!(condition)) {  \
+        return __LINE__; \
     }
 
-#define EXPECT(expected, call)                                                                     \
-    while ((status = (call)) == SIGMOTE_PENDING) {                                                 \
-        idle(b->tile.port.context);                                                                \
-    }                                                                                              \
+#define EXPECT(expected, call)                     \
+    while ((status = (call)) == SIGMOTE_PENDING) { \
+        idle(b->tile.port.context);                \
+    }                                              \
     CHECK(status == (expected))
 
 typedef sigmote_status idler(void *context);
@@ -112,7 +112,8 @@ int keep_an_identity(board *b, idler *idle) {
     EXPECT(SIGMOTE_OK,
            sigmote_tile_key_init(&b->device, tile, 2, SIGMOTE_P256, b->memory, sizeof b->memory))
 
-    /* The caller gives one message up for another of the same size, which is too long for the room. */
+    /* The caller gives one message up for another of the same size, which is too long for the room.
+     */
     EXPECT(SIGMOTE_OK, sigmote_tile_random(tile, b->out, sizeof b->out))
     sigmote_source message = sigmote_source_buffer(b->out, sizeof b->out);
     CHECK(sigmote_sign_sha256(key, &signature, &message) == SIGMOTE_PENDING)
@@ -137,7 +138,8 @@ int lose_a_job(board *b, idler *idle, idler *upset) {
     } while (status == SIGMOTE_PENDING && is_zero(b->out, ROOM));
     CHECK(status == SIGMOTE_PENDING)
     if (upset(NULL) == SIGMOTE_OK) {
-        EXPECT(SIGMOTE_ERR_PROVIDER, sigmote_tile_open(tile, b->out, b->memory, ROOM, gcm, 0, &aead))
+        EXPECT(SIGMOTE_ERR_PROVIDER,
+               sigmote_tile_open(tile, b->out, b->memory, ROOM, gcm, 0, &aead))
     } else {
         CHECK(sigmote_tile_cancel(tile) == SIGMOTE_OK)
     }

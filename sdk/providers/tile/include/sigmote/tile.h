@@ -31,8 +31,8 @@ typedef struct sigmote_tile_port {
     void (*write)(void *context, uint32_t offset, uint32_t value);
     /* Where the tile finds `memory`. */
     uint32_t (*address)(void *context, const void *memory);
-    /* Optional: sleep until the tile's interrupt, or less. Any answer but SIGMOTE_OK cancels the job
-     * and is passed on. With it, no call answers SIGMOTE_PENDING. */
+    /* Optional: sleep until the tile's interrupt, or less. Any answer but SIGMOTE_OK cancels the
+     * job and is passed on. With it, no call answers SIGMOTE_PENDING. */
     sigmote_status (*wait)(void *context);
 } sigmote_tile_port;
 
