@@ -8,6 +8,7 @@ import logging
 import mmap
 import random
 import struct
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -26,6 +27,10 @@ RAM = range(0x8000_0000, 0x8040_0000)
 ORDER = 3
 PATIENCE_NS = 400_000 * bench.PERIOD_NS
 _REQUEST = struct.Struct("<BBHBBBB8IBBHI")
+
+
+# These would bury a failure's message in the log.
+warnings.filterwarnings("ignore", category=DeprecationWarning, module="cocotbext")
 
 
 class Refused(Exception):

@@ -63,6 +63,20 @@ int sign_transaction(board *b, idler *idle, uint8_t *out, size_t *room, const ui
     return 0;
 }
 
+/* With the key that `sign_transaction` has made. */
+int hash_a_payload(board *b) {
+    sigmote_key *key = &b->device.key;
+    uint8_t digest[64];
+    uint8_t expected[64];
+    sigmote_source payload = sigmote_source_buffer(b->plain, SIZE);
+    CHECK(key->sha512(key, digest, &payload) == SIGMOTE_OK)
+    sigmote_hash_digest(&sigmote_hash_sha512, expected, b->plain, SIZE);
+    CHECK(memcmp(digest, expected, sizeof expected) == 0)
+    payload = sigmote_source_buffer(b->out, ROOM + 1);
+    CHECK(key->sha512(key, digest, &payload) == SIGMOTE_ERR_UNSUPPORTED)
+    return 0;
+}
+
 int hash_and_encrypt(board *b, idler *idle) {
     sigmote_status status = SIGMOTE_OK;
     sigmote_tile *tile = &b->tile;

@@ -1,10 +1,12 @@
 """The bare-metal driver, compiled for the host, with the simulated tile behind its port."""
 
 import ctypes
+import itertools
 import os
 from ctypes import CFUNCTYPE, c_int, c_size_t, c_uint32, c_void_p
 
 import cocotb
+import tile_names as names
 from cocotb.task import bridge, resume
 from cocotb.triggers import RisingEdge, with_timeout
 from tile_host import PATIENCE_NS, RAM, Host
@@ -42,6 +44,7 @@ class Board:
         self.start = ctypes.addressof(ctypes.c_char.from_buffer(host.memory.bytes))
         self.idle = waiter(lambda: host.cycles(150))
         self.interrupts = 0
+        self.hidden = itertools.repeat(0)  # Bits that each read of the status lacks
         host.memory.writable.update(RAM[:4096])
 
     async def sleep(self):
@@ -51,7 +54,8 @@ class Board:
 
     async def boot(self, pio=False, sleeps=False):
         async def read(_, offset):
-            return await self.host.read(offset)
+            hidden = next(self.hidden) if offset == names.QUEUE_STATUS[1] else 0
+            return await self.host.read(offset) & ~hidden
 
         async def write(_, offset, value):
             await self.host.write(offset, value)
@@ -93,6 +97,10 @@ async def keep_an_identity(dut):
 @cocotb.parametrize(pio=[False, True])
 async def lose_a_job(dut, pio):
     board = Board(await Host(dut).start(stalls=False))
+    # Programmed I/O answers "pending" only to a tile that has neither room nor words.
+    board.hidden = itertools.cycle(
+        [0, names.QUEUE_STATUS_ROOM_MASK | names.QUEUE_STATUS_READY_MASK]
+    )
     for upset in waiter(lambda: bench.reset(dut)), waiter(lambda: board.host.cycles(1), status=1):
         await board.boot(pio)
         await board.run("lose_a_job", board.idle, upset)
@@ -107,3 +115,5 @@ async def sign_transaction(dut):
     await board.run("sign_transaction", board.idle, *arguments)
     assert board.interrupts == 3  # To load the key, to derive its public key, and to sign
     bench.record("raw", out.raw[: size.value].hex(), section="signed")
+    await board.run("hash_a_payload")
+    assert board.interrupts == 4

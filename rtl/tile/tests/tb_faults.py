@@ -1,5 +1,6 @@
 """Whatever goes wrong, a job ends with a status, and the next one works."""
 
+import os
 import random
 import struct
 
@@ -15,6 +16,7 @@ from sigmote.hw import bench
 
 noise = random.randbytes
 K1 = Curve.SECP256K1
+STRIDE = int(os.environ.get("STRIDE", 17))  # Cycles between the moments at which a job is stopped
 
 
 async def still_works(queue):
@@ -187,21 +189,48 @@ async def a_reset_of_the_queue_mid_signature(dut):
     host = await Host(dut).start()
     queue = await host.queue()
     secret, hashed = noise(32), noise(32)
-    for delay in 150, 3000:
+    for delay in 150, random.randrange(300, 1800), random.randrange(2000, 5500):
         placed = queue.place(jobs.signing(K1, secret, hashed))
         await queue.ring_bell()
         await host.cycles(delay)
         await queue.restart()
         assert await queue.settled() & names.QUEUE_STATUS_CODE_MASK == Code.RESET
         assert not any(host.memory[placed.parts["result"][0]])
-    outcome = await queue.succeed(jobs.signing(K1, secret, hashed))
-    assert outcome.result[:64] == jobs.signature(K1, secret, hashed)
+        outcome = await queue.succeed(jobs.signing(K1, secret, hashed))
+        assert outcome.result[:64] == jobs.signature(K1, secret, hashed)
+
+
+@cocotb.test()
+async def a_stopped_job_leaves_a_whole_key_or_none(dut):
+    host = await Host(dut).start(stalls=False)
+    host.tidy = True
+    queue = await host.queue()
+    key = noise(64)
+    load, erase = jobs.loading(0, Op.HMAC, Hash.SHA256, key), jobs.erasing(0)
+    await queue.succeed(load)
+    unwrap = jobs.unwrapping(0, (await queue.succeed(jobs.wrapping(0))).result)
+    for before, job in (erase, load), (erase, unwrap), (load, erase):
+        await queue.run(before)
+        cycles, codes = (await queue.succeed(job)).cycles, set()
+        for delay in [*range(1, cycles, STRIDE), cycles + 50]:
+            await queue.run(before)
+            await host.cycles(64)
+            queue.place(job)
+            await queue.ring_bell()
+            await host.cycles(delay)
+            await queue.restart()
+            await queue.settled()
+            outcome = await queue.run(jobs.hashing(Hash.SHA256, b"", 0))
+            whole = outcome.result == jobs.mac(Hash.SHA256, key, b"")
+            assert outcome.code == (Code.OK if whole else Code.SLOT_EMPTY)
+            codes.add(outcome.code)
+        assert len(codes) == 2
 
 
 @cocotb.test()
 async def a_reset_of_the_tile_mid_job(dut):
     host = await Host(dut).start()
-    for job in long_jobs():
+    for job in *long_jobs(), jobs.deriving(K1, noise(32)):
         queue = await host.queue()
         queue.place(job)
         await queue.ring_bell()

@@ -1,7 +1,7 @@
 """Published vectors through the bus, on both queues at once, with random stalls and layouts.
 
-SAMPLE cases are drawn from each file, or all if it is 0. Left out are the Monte Carlo files, XTS
-units that end inside a byte, and the DRBG's files, because no job can set the generator's seed.
+SAMPLE cases are drawn from each file, or all if it is 0. docs/tile-integration.md says which cases
+no job can express.
 """
 
 import hashlib
@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cocotb
+import coincurve
 import tile_jobs as jobs
 from tile_host import Host, Job
 from tile_names import Code, Curve, Flag, Hash, Mode
@@ -143,6 +144,18 @@ def key_pairs(path):
             yield Case(jobs.deriving(P256, numbers(case, "d")), numbers(case, "Qx", "Qy"))
 
 
+def validating(curve, point, valid):
+    """One times a point is that point, if it is on the curve."""
+    job = jobs.multiplying(curve, (1).to_bytes(32), point)
+    return Case(job, point) if valid else Case(job, code=Code.BAD_POINT)
+
+
+def public_keys(path):
+    for case in records(path):
+        if len(case["Qx"]) == len(case["Qy"]) == 64:
+            yield validating(P256, numbers(case, "Qx", "Qy"), case["Result"][0] == "P")
+
+
 def ecdh(path):
     for case in records(path):
         job = jobs.multiplying(P256, numbers(case, "dIUT"), numbers(case, "QCAVSx", "QCAVSy"))
@@ -157,8 +170,40 @@ def rfc6979(path):
             yield Case(job, low(case, "r", "s"))
 
 
+def coordinates(text):
+    return coincurve.PublicKey(unhex(text)).format(compressed=False)[1:]
+
+
+def secp256k1_points(path):
+    vectors = json.loads(path.read_text())
+    valid, invalid = vectors["valid"], vectors["invalid"]
+    for case in valid["isPoint"]:
+        if case["P"].startswith("04") and len(case["P"]) == 130:
+            yield validating(K1, unhex(case["P"])[1:], case["expected"])
+    for case in valid["pointFromScalar"] + invalid["pointFromScalar"]:
+        yield scaled(jobs.deriving(K1, unhex(case["d"])), case)
+    for case in valid["pointMultiply"] + invalid["pointMultiply"]:
+        if case.get("exception") != "Expected Point":
+            yield scaled(jobs.multiplying(K1, unhex(case["d"]), coordinates(case["P"])), case)
+
+
+def scaled(job, case):
+    expected = case.get("expected")
+    return Case(job, coordinates(expected)) if expected else Case(job, code=Code.BAD_KEY)
+
+
 def secp256k1(path):
-    for case in json.loads(path.read_text())["valid"]:
+    vectors = json.loads(path.read_text())
+    for case in vectors["invalid"]["sign"]:
+        yield Case(jobs.signing(K1, unhex(case["d"]), unhex(case["m"])), code=Code.BAD_KEY)
+    for case in vectors["invalid"]["verify"]:
+        signed = unhex(case["signature"]), unhex(case["m"])
+        if case["Q"].startswith("04") and len(case["Q"]) == 130:
+            yield Case(jobs.verifying(K1, unhex(case["Q"])[1:], *signed), code=Code.BAD_POINT)
+        elif case.get("exception") != "Expected Point":
+            code = Code.OK if case.get("strict") else Code.BAD_SIGNATURE  # A high s holds.
+            yield Case(jobs.verifying(K1, coordinates(case["Q"]), *signed), code=code)
+    for case in vectors["valid"]:
         expected = unhex(case["signature"]) + bytes([case.get("recoveryId", 0)])
         yield Case(jobs.signing(K1, unhex(case["d"]), unhex(case["m"])), expected)
 
@@ -177,8 +222,10 @@ FILES = {
     "nist/ccm/*.rsp": ccm,
     "nist/ecdsa/Sig*": nist_ecdsa,
     "nist/ecdsa/KeyPair.rsp": key_pairs,
+    "nist/ecdsa/PKV.rsp": public_keys,
     "nist/ecdh/*.txt": ecdh,
     "secp256k1/rfc6979-p256.json": rfc6979,
+    "secp256k1/points.json": secp256k1_points,
     "secp256k1/ecdsa.json": secp256k1,
 }
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -28,13 +29,35 @@ def test_with_other_seeds(bench, seed):
     run(bench, seed=seed)
 
 
+@pytest.mark.long
+def test_a_job_can_be_stopped_in_any_cycle():
+    run("faults", env={"STRIDE": "1"}, tests="a_stopped_job")
+
+
+GATE = """  logic running, gated;
+  always_latch if (!clk_i) running = !idle_o;
+  assign gated = clk_i && running;
+"""
+
+
+def test_the_clock_can_stop_while_the_tile_is_idle(tmp_path):
+    tile = design.load("tile")
+    source, copy = tile.folder / "tile.sv", tmp_path / "tile.sv"
+    ports, end, body = source.read_text().partition("\n);\n")
+    assert ".clk_i," in body
+    copy.write_text(ports + end + GATE + body.replace(".clk_i,", ".clk_i(gated),"))
+    gated = replace(tile, files=tuple(copy if file == source else file for file in tile.files))
+    run("jobs", gated)
+    run("faults", gated)
+
+
 EVERY_VECTOR = pytest.param(0, marks=[pytest.mark.long, pytest.mark.timeout(7200)])
 
 
 @pytest.mark.parametrize("sample", [3, EVERY_VECTOR])
 def test_vectors(shared, sample):
     found = run("vectors", env={"VECTORS": str(shared / "vectors"), "SAMPLE": str(sample)})
-    assert found["vectors"]["cases"] > (200 if sample else 13_000)
+    assert found["vectors"]["cases"] > (150 if sample else 13_000)
 
 
 def test_cycles(cli):

@@ -3,7 +3,7 @@
 #include "base/bytes.h"
 #include "tile_private.h"
 
-enum { DIGEST = 32 };
+enum { DIGEST = 32, SHA512 = 64 };
 
 static bool is_copied(const sigmote_tile_key *key, const sigmote_source *message) {
     uint8_t piece[DIGEST];
@@ -59,6 +59,19 @@ static sigmote_status sign_message(sigmote_key *key, sigmote_signature *out,
     return status;
 }
 
+static sigmote_status sha512(sigmote_key *base, uint8_t out[64], const sigmote_source *message) {
+    sigmote_tile_key *key = (sigmote_tile_key *)base;
+    memset(out, 0, SHA512);
+    if (message->size > base->room_size) {
+        return SIGMOTE_ERR_UNSUPPORTED;
+    }
+    TRY(sigmote_source_read(message, key->message, 0, message->size));
+    TRY(sigmote_tile_hash(key->tile, key->answer, SIGMOTE_TILE_HASH_SHA512, key->message,
+                          message->size));
+    memcpy(out, key->answer, SHA512);
+    return SIGMOTE_OK;
+}
+
 sigmote_status sigmote_tile_key_init(sigmote_tile_key *key, sigmote_tile *tile, uint8_t slot,
                                      sigmote_curve_id curve, uint8_t *memory, size_t size) {
     memset(&key->key, 0, sizeof key->key);
@@ -77,6 +90,7 @@ sigmote_status sigmote_tile_key_init(sigmote_tile_key *key, sigmote_tile *tile, 
     memcpy(key->key.public_key + 1, key->answer, job.result_size);
     key->key.sign_digest = sign_digest;
     key->key.sign_message = sign_message;
+    key->key.sha512 = tile->port.wait != NULL ? sha512 : NULL; /* It may not be pending. */
     key->key.room = memory;
     key->key.room_size = size / 2;
     key->message = memory + size / 2;
