@@ -1,4 +1,7 @@
-"""`sigmote hw run tile`: jobs by DMA, from the start of the doorbell write to the interrupt."""
+"""`sigmote hw run tile`: jobs by DMA, from the start of the doorbell write to the interrupt.
+
+`cycles` is for each byte of 4 KiB, or for a whole signature; `job_cycles` is for a whole job.
+"""
 
 import random
 from typing import Any
@@ -31,6 +34,13 @@ async def timed(queue: Queue, job: Job) -> tuple[Outcome, int]:
     return outcome, cycles
 
 
+async def encrypting(queue: Queue, bits: int, data: bytes) -> int:
+    key, iv = random.randbytes(bits // 8), random.randbytes(12)
+    outcome, cycles = await timed(queue, jobs.cipher(Mode.GCM, key, data, iv=iv, answers=16))
+    assert outcome.data + outcome.result == AESGCM(key).encrypt(iv, data, None)
+    return cycles
+
+
 def record_rate(name: str, cycles: int) -> None:
     bench.record(name, round(cycles / SIZE, 4))
     bench.record(name, cycles, section="job_cycles")
@@ -50,14 +60,15 @@ async def whole_jobs(dut: Any) -> None:
             outcome, cycles = await timed(queue, jobs.hashing(algorithm, data))
             assert outcome.result == jobs.digest(algorithm, data)
             record_rate(algorithm.name.lower(), cycles)
+        outcome, cycles = await timed(queue, jobs.hashing(Hash.SHA256, data[:128]))
+        assert outcome.result == jobs.digest(Hash.SHA256, data[:128])
+        bench.record("sha256_128", cycles, section="job_cycles")
 
     if features & names.FEATURES_AES:
         for bits in 128, 256:
-            key, iv = random.randbytes(bits // 8), random.randbytes(12)
-            job = jobs.cipher(Mode.GCM, key, data, iv=iv, answers=16)
-            outcome, cycles = await timed(queue, job)
-            assert outcome.data + outcome.result == AESGCM(key).encrypt(iv, data, None)
-            record_rate(f"aes{bits}_gcm", cycles)
+            record_rate(f"aes{bits}_gcm", await encrypting(queue, bits, data))
+        cycles = await encrypting(queue, 128, data[:160])
+        bench.record("aes128_gcm_160", cycles, section="job_cycles")
 
     if features & names.FEATURES_HASH and features & names.FEATURES_ECC:
         for name, curve, algorithm in (
@@ -71,3 +82,10 @@ async def whole_jobs(dut: Any) -> None:
             assert outcome.result[:64] == expected
             bench.record(name, cycles)
             await queue.succeed(jobs.erasing(0))
+
+    if features & names.FEATURES_HASH:
+        queue = await host.queue(pio=True)
+        start = bench.cycle()
+        outcome = await queue.succeed(jobs.hashing(Hash.SHA256, data))
+        assert outcome.result == jobs.digest(Hash.SHA256, data)
+        record_rate("sha256_pio", bench.cycle() - start)

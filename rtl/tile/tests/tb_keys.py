@@ -48,6 +48,25 @@ async def one_shot_signing(dut, pio):
 
 
 @cocotb.test()
+async def time_does_not_depend_on_a_key(dut):
+    host = await Host(dut).start(stalls=False)
+    host.tidy = True
+    queue = await host.queue()
+    for purpose, algorithm, job in (
+        (Op.SIGN, K1, jobs.signing(K1, 0, noise(32))),
+        (Op.AES, Mode.CMAC, jobs.cipher(Mode.CMAC, 0, noise(16), answers=16)),
+        (Op.HMAC, Hash.SHA256, jobs.hashing(Hash.SHA256, noise(16), 0)),
+    ):
+        times = set()
+        for key in (1).to_bytes(32), (jobs.CURVES[K1].group_order - 1).to_bytes(32), noise(32):
+            await queue.succeed(jobs.loading(0, purpose, algorithm, key))
+            await host.cycles(200)
+            times.add((await queue.succeed(job)).cycles)
+            await queue.succeed(jobs.erasing(0))
+        assert len(times) == 1, purpose
+
+
+@cocotb.test()
 async def rare_digests_and_nonces(dut):
     _, queue = await started(dut)
     for curve in K1, Curve.P256:
@@ -130,9 +149,8 @@ async def a_key_serves_its_purpose_alone_until_it_is_erased(dut):
     await queue.succeed(jobs.loading(2, Op.AES, Mode.GCM, key))
     await refused(queue, jobs.loading(2, Op.AES, Mode.ECB, key[:16]), Code.SLOT_FULL)
     await refused(queue, jobs.cipher(Mode.ECB, 2, bytes(16)), Code.PURPOSE)
-    await refused(
-        queue, jobs.hashing(Hash.SHA3_256, b"", 2), Code.PURPOSE
-    )  # The same number as GCM
+    assert Hash.SHA3_256 == Mode.GCM  # So only the purpose tells them apart
+    await refused(queue, jobs.hashing(Hash.SHA3_256, b"", 2), Code.PURPOSE)
     use.fields["key_size"] = 16  # Must not halve the key
     outcome = await queue.succeed(use)
     assert outcome.data + outcome.result == AESGCM(key).encrypt(iv, b"reading", None)

@@ -123,3 +123,12 @@ def test_geth_accepts_what_the_tile_signs(firmware, geth):
     assert raw == device.sign_transaction(fields).raw_transaction
     receipt = client.receipt(client.eth_sendRawTransaction(f"0x{raw.hex()}"))
     assert (receipt["status"], receipt["from"]) == ("0x1", device.address.lower())
+
+
+@pytest.mark.long
+@pytest.mark.timeout(3600)
+def test_the_tile_meets_its_clock(cli):
+    result = json.loads(cli("hw", "synth", "tile", "--json").stdout)
+    assert 2.0 < result["path_ns"] <= 4.0
+    assert set(result["units"]) == {"hash", "aes", "rng", "ecc", "rest"}
+    assert sum(unit["lut"] for unit in result["units"].values()) == result["lut"]
