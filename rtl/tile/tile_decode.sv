@@ -23,7 +23,8 @@ module tile_decode
     input  do_e          do_i,
     input  length_t      do_size_i,
     output unit_e        unit_o,
-    output command_t     command_o
+    output command_t     command_o,
+    output logic         may_leave_o    // Its answer is no secret
 );
 
   flags_t flags;
@@ -167,6 +168,18 @@ module tile_decode
       DoReadRoot: command_o.action = VaultRoot;
       DoStoreKey: command_o.action = VaultStore;
       default: command_o.action = VaultErase;
+    endcase
+  end
+
+  // The program never sends a secret to memory. This makes sure, and keeps the proof of it short.
+  always_comb begin
+    case (do_i)
+      DoHash:
+      may_leave_o = job_i.op != OpSign && (!flags.slot || (facts_q[IfHmac] && !flags.save));
+      DoAes: may_leave_o = job_i.op == OpAes;
+      DoRandom: may_leave_o = job_i.op != OpKeyGenerate;
+      DoSeal, DoSign, DoPublicKey, DoMultiply: may_leave_o = 1'b1;
+      default: may_leave_o = 1'b0;
     endcase
   end
 

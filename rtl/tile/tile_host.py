@@ -140,7 +140,7 @@ class Host:
         self.memory = Memory()
         self.root = random.randbytes(32)
         self.entropy = lambda: random.getrandbits(8)
-        self.tidy = False  # Buffers are aligned and in one piece
+        self.tidy = False  # Buffers are in one piece, and aligned to 128 bytes
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
         clock = dut.clk_i, dut.rst_ni
         self.cpu = AxiLiteMaster(AxiLiteBus.from_prefix(dut, "s_axil"), *clock, False)
@@ -248,7 +248,7 @@ class Queue:
     def _spread(self, size: int, listed: bool) -> tuple[int, list[range]]:
         """The address for the descriptor, and the segments."""
         if not listed:
-            span = self.memory.reserve(size, 16 if self.host.tidy else 1)
+            span = self.memory.reserve(size, 128 if self.host.tidy else 1)
             return span.start, [span]
         cuts = sorted({0, size, *(random.randint(0, size) for _ in range(random.randrange(5)))})
         spans = [self.memory.reserve(b - a, 1) for a, b in pairwise(cuts)]

@@ -11,6 +11,7 @@ module tile_paths
     input  instruction_t step_i,
     input  logic [7:0]   size_i,
     input  logic         memory_i,
+    input  logic         may_leave_i,
     input  logic         freeze_i,
     input  logic         clear_i,
     input  logic         wipe_i,
@@ -115,7 +116,7 @@ module tile_paths
 
   assign out_ready_o = draining_o && !emitting_q && (write_ready_i || !to_memory_q);
   assign drained = out_valid_i && out_ready_o;
-  assign write_valid_o = draining_o && to_memory_q && (emitting_q || out_valid_i);
+  assign write_valid_o = draining_o && to_memory_q && (emitting_q || (out_valid_i && may_leave_i));
   assign write_data_o = !emitting_q ? public_i : is_status_q ? 128'(status_i) : header_i;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin

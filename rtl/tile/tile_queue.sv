@@ -32,7 +32,7 @@ module tile_queue
   logic [127:0] write_data, header;
   logic [63:0] status;
   logic read, write, written, fault, freeze, clear, read_valid, read_ready, write_valid, write_ready;
-  logic go, memory, wipe, feeding, draining, wiping, pause;
+  logic go, memory, may_leave, wipe, feeding, draining, wiping, pause;
 
   assign idle_o = ring_idle && ready;
 
@@ -90,6 +90,7 @@ module tile_queue
       .go_o        (go),
       .step_o      (step),
       .memory_o    (memory),
+      .may_leave_o (may_leave),
       .wipe_o      (wipe),
       .header_o    (header),
       .status_o    (status),
@@ -113,6 +114,7 @@ module tile_queue
       .step_i       (step),
       .size_i       (transfer.size[7:0]),
       .memory_i     (memory),
+      .may_leave_i  (may_leave),
       .freeze_i     (freeze),
       .clear_i      (clear),
       .wipe_i       (wipe),

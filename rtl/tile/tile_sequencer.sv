@@ -37,6 +37,7 @@ module tile_sequencer
     output logic         go_o,
     output instruction_t step_o,
     output logic         memory_o,       // The step reads or writes memory
+    output logic         may_leave_o,    // The unit's answer may go there
     output logic         wipe_o,
     output logic [127:0] header_o,
     output logic [63:0]  status_o,
@@ -114,7 +115,8 @@ module tile_sequencer
       .do_i         (do_q),
       .do_size_i    (do_size_q),
       .unit_o       (unit),
-      .command_o
+      .command_o,
+      .may_leave_o
   );
 
   assign settled = !claim_q && !hold_o && !draining_i && written_i && !cancel_q;

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -34,19 +33,17 @@ def test_a_job_can_be_stopped_in_any_cycle():
     run("faults", env={"STRIDE": "1"}, tests="a_stopped_job")
 
 
-GATE = """  logic running, gated;
+GATE = """
+);
+  logic running, gated;
   always_latch if (!clk_i) running = !idle_o;
   assign gated = clk_i && running;
 """
 
 
-def test_the_clock_can_stop_while_the_tile_is_idle(tmp_path):
-    tile = design.load("tile")
-    source, copy = tile.folder / "tile.sv", tmp_path / "tile.sv"
-    ports, end, body = source.read_text().partition("\n);\n")
-    assert ".clk_i," in body
-    copy.write_text(ports + end + GATE + body.replace(".clk_i,", ".clk_i(gated),"))
-    gated = replace(tile, files=tuple(copy if file == source else file for file in tile.files))
+def test_the_clock_can_stop_while_the_tile_is_idle(edited):
+    gated = edited(design.load("tile"), "tile.sv", ".clk_i,", ".clk_i(gated),")
+    gated = edited(gated, "tile.sv", "\n);\n", GATE)
     run("jobs", gated)
     run("faults", gated)
 

@@ -1,6 +1,5 @@
 """No register read returns a sealed slot: two proofs, which docs/tile-security.md explains."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -36,8 +35,10 @@ expose -evert {units}
 delete -output w:*.order_i
 memory_map; async2sync; dffunmap; opt_clean
 rename -enumerate -pattern state_% w:*
+select -set ports o:*
 expose -evert-dff
-opt_clean
+delete -output o:* @ports %d w:*.d %d
+opt_clean -purge
 select -assert-none t:*dff* t:$mem*
 setundef -zero
 copy tile twin
@@ -61,28 +62,19 @@ def secrets_stay_inside(tile, folder):
     return "no model found: SUCCESS" in log
 
 
-def prove_queue(tile):
+def prove_queue(tile, **options):
     proof = tile.wrapped("queue_proof", Path(__file__).with_name("queue_proof.sv"))
-    formal.prove(proof, blackboxes=("tile_mover",))
-
-
-def damaged(folder, name, old, new, **parameters):
-    tile = design.load("tile", **parameters)
-    source, copy = tile.folder / name, folder / "damaged" / name
-    assert source.read_text().count(old) == 1
-    copy.parent.mkdir()
-    copy.write_text(source.read_text().replace(old, new))
-    return replace(tile, files=tuple(copy if file == source else file for file in tile.files))
+    formal.prove(proof, blackboxes=("tile_mover", "tile_ring", "tile_check"), **options)
 
 
 def test_no_output_depends_on_a_slot_or_the_root_secret(tmp_path):
     assert secrets_stay_inside(design.load("tile"), tmp_path)
 
 
-def test_one_bit_of_a_key_in_a_register_is_found(tmp_path):
+def test_one_bit_of_a_key_in_a_register_is_found(tmp_path, edited):
     old = "assign slots_o[i] = seals_q[i];"
     new = "assign slots_o[i] = seals_q[i] ^ 17'(i == 0 && keys[0][77]);"
-    tile = damaged(tmp_path, "tile_vault.sv", old, new, Queues=1)
+    tile = edited(design.load("tile"), "tile_vault.sv", old, new)
     assert not secrets_stay_inside(tile, tmp_path)
 
 
@@ -90,7 +82,9 @@ def test_no_secret_answer_of_a_unit_leaves_a_queue():
     prove_queue(design.load("tile"))
 
 
-def test_a_program_that_writes_a_new_key_out_is_found(tmp_path):
+def test_a_program_that_writes_a_new_key_out_is_found_unless_it_is_stopped(edited):
     old, new = "1: return keep(Key);", "1: return drain_and_keep(AtResult, Key, Always);"
+    tile = edited(design.load("tile"), "tile_program_pkg.sv", old, new)
+    prove_queue(tile)
     with pytest.raises(formal.Refuted):
-        prove_queue(damaged(tmp_path, "tile_program_pkg.sv", old, new))
+        prove_queue(edited(tile, "tile_paths.sv", " && may_leave_i", ""), mode="bmc", depth=60)
