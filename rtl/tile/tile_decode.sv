@@ -96,7 +96,8 @@ module tile_decode
   assign routine_o = instruction_i.what == Operation ? operation_q : routine_e'(instruction_i.what);
 
   assign from_slot = instruction_i.what == AtKey && flags.slot;
-  assign outer_o = instruction_i.what >= AtRing && !from_slot ? place_e'(instruction_i.what) : Nowhere;
+  assign outer_o =
+      instruction_i.what >= AtRing && !from_slot ? place_e'(instruction_i.what) : Nowhere;
   assign inner_o = from_slot ? Scratch : instruction_i.inner;
 
   always_comb begin

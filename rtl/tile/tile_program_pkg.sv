@@ -1,4 +1,4 @@
-// What a queue does for each operation. A queue holds one unit at a time, so queues cannot deadlock.
+// What a queue does for each operation. It holds one unit at a time, so queues cannot deadlock.
 package tile_program_pkg;
 
   typedef enum logic [3:0] {

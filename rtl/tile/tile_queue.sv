@@ -31,7 +31,8 @@ module tile_queue
   tile_program_pkg::instruction_t step;
   logic [127:0] write_data, header;
   logic [63:0] status;
-  logic read, write, written, fault, freeze, clear, read_valid, read_ready, write_valid, write_ready;
+  logic read, write, written, fault, freeze, clear;
+  logic read_valid, read_ready, write_valid, write_ready;
   logic go, memory, may_leave, wipe, feeding, draining, wiping, pause;
 
   assign idle_o = ring_idle && ready;

@@ -76,7 +76,9 @@ module tile_reader
 
   always_ff @(posedge clk_i) begin
     if (!valid_o) begin
-      bounds_q <= {first, 5'(ends ? shape.final_byte : 4'hf) - 5'(first) + 5'd1, ends && shape.last};
+      bounds_q <= {
+        first, 5'(ends ? shape.final_byte : 4'hf) - 5'(first) + 5'd1, ends && shape.last
+      };
     end
   end
 

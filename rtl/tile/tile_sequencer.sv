@@ -182,7 +182,8 @@ module tile_sequencer
         Decode: if (!pause_i) state_q <= Issue;
         Issue:
         if (can_issue) begin
-          state_q <= step_o.kind inside {Feed, Load} ? Move : step_o.kind == Retire ? Leave : Decode;
+          state_q <= step_o.kind inside {Feed, Load} ? Move :
+              step_o.kind == Retire ? Leave : Decode;
           claim_q <= step_o.kind == Start;
           if (step_o.kind == Emit && step_o.inner == Status) ending_q <= 1'b1;
         end
@@ -218,7 +219,9 @@ module tile_sequencer
         end
       end
       Issue: begin
-        if (go_o && step_o.kind == Start) {do_q, do_size_q} <= {do_e'(step_o.what), transfer_o.size};
+        if (go_o && step_o.kind == Start) begin
+          {do_q, do_size_q} <= {do_e'(step_o.what), transfer_o.size};
+        end
         if (checking) begin
           count_q <= count_q + 1'b1;
           seal_q <= '{

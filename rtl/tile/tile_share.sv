@@ -1,5 +1,5 @@
 // Lends one unit to the queues, in turn, for one command each. All that the unit is given comes
-// from registers, so a beat passes in every second cycle at most, which is more than any unit needs.
+// from registers, so a beat passes in every second cycle at most, which is enough for any unit.
 module tile_share
   import tile_pkg::*;
 #(
@@ -81,7 +81,9 @@ module tile_share
   end
 
   assign held_o = state_q != Free || clear_q;
-  assign order_o = '{clear_q, command_valid_q, command_q, in_valid_q, {ending_q, data_q}, out_ready_q};
+  assign order_o = '{
+          clear_q, command_valid_q, command_q, in_valid_q, {ending_q, data_q}, out_ready_q
+      };
   assign answer_o = '{
           in_ready: !in_valid_q,
           out_valid: answer_i.out_valid && !out_ready_q,

@@ -88,7 +88,8 @@ module tile_vault
           else state_q <= action == VaultStore ? Receive : action == VaultErase ? Erase : Fetch;
         end
         Fetch: state_q <= Give;
-        Give: if (order_i.out_ready) {state_q, word_q} <= {final_word ? Done : Fetch, word_q + 1'b1};
+        Give:
+        if (order_i.out_ready) {state_q, word_q} <= {final_word ? Done : Fetch, word_q + 1'b1};
         Receive:
         if (order_i.in_valid) begin
           word_q <= word_q + 1'b1;

@@ -1,5 +1,5 @@
-// Whatever its descriptors, its memory and the units do, a queue never lets a unit's answer out when
-// that answer is itself a secret. The ring, the check and the mover may answer anything.
+// Whatever its descriptors, its memory and the units do, a queue never lets a unit's answer out
+// when that answer is itself a secret. The ring, the check and the mover may answer anything.
 module queue_proof
   import tile_codes_pkg::*;
   import tile_pkg::*;
