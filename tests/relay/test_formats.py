@@ -106,10 +106,12 @@ def test_any_request_is_parsed_or_refused(operation, tail, cut, plausible):
         assert isinstance(parsed, {1: wire.Signed, 2: wire.Question}[operation])
 
 
+def containers(inner):
+    return st.lists(inner, max_size=2) | st.dictionaries(st.just("a"), inner)
+
+
 JSON = st.recursive(
-    st.none() | st.integers() | st.floats() | st.text("01x", max_size=4),
-    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.just("a"), inner),
-    max_leaves=4,
+    st.none() | st.integers() | st.floats() | st.text("01x", max_size=4), containers, max_leaves=4
 )
 
 
