@@ -74,7 +74,8 @@ def parse_signature(signature: str | Mapping[str, Any]) -> Signature:
     """From text, with or without argument names, or from an entry of a compiler's JSON ABI."""
     if isinstance(signature, Mapping):
         try:
-            text = f"{signature['name']}({','.join(map(_argument, signature.get('inputs', ())))})"
+            inputs = ",".join(map(_argument, signature.get("inputs", ())))
+            text = signature["name"] + f"({inputs})"
         except (KeyError, TypeError, AttributeError):
             raise InputError("an ABI entry needs a name, and a type for each input") from None
         return _parse_signature(text + " anonymous" * bool(signature.get("anonymous")))

@@ -45,7 +45,7 @@ def _load() -> dict[str, Any]:
         table = tomllib.loads(raw.decode(encoding))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}; correct that line") from None
-    if table.pop("version", FORMAT_VERSION) != FORMAT_VERSION:
+    if str(table.pop("version", FORMAT_VERSION)) != str(FORMAT_VERSION):
         raise InputError(f"{path} is not version {FORMAT_VERSION}; use a newer sigmote")
     return table
 
