@@ -71,18 +71,18 @@ def test_nothing_of_a_job_stays_behind(small):
         assert said.split() == [b"wiped", b"seen"], (job, cycles)
 
 
-def prove(**parameters):
+def prove(mode, depth, **parameters):
     proof = design.load("ecc").wrapped("handshake_proof", HERE / "handshake_proof.sv", **parameters)
-    formal.prove(proof, depth=8, engine="smtbmc z3", blackboxes=OPEN)
+    formal.prove(proof, depth, mode, engine="smtbmc z3", blackboxes=OPEN)
 
 
 def test_the_handshakes_are_proved():
-    prove()
+    prove("prove", 4)
 
 
 def test_a_wrong_promise_is_refuted():
     with pytest.raises(formal.Refuted):
-        prove(Broken=1)
+        prove("bmc", 8, Broken=1)
 
 
 @pytest.mark.long
