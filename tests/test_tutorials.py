@@ -17,3 +17,8 @@ def test_the_firmware_engineer(root, tmp_path):
 def test_the_operator(root, tmp_path):
     follow(root, "tutorial-operator.md", tmp_path)
     assert (tmp_path / "fleet.html").read_text().count("<svg") >= 3
+
+
+def test_the_architect(root, tmp_path):
+    follow(root, "tutorial-architect.md", tmp_path)
+    assert "break-even" in (tmp_path / "sweep.html").read_text()

@@ -10,8 +10,8 @@
 
 bool profile_start(int64_t instruction_fs);
 void profile_watch(struct qemu_plugin_tb *block);
-/* Which point is being measured, if any. */
-void profile_select(int32_t point);
+/* Which point is measured from now on, if any. */
+void profile_select(int32_t next);
 void profile_stall(int64_t ps);
 /* All the time that the CPU has slept since it started. */
 void profile_slept(int64_t total_ps);

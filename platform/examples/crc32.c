@@ -1,5 +1,5 @@
 /* The payload's CRC-32: on the unit of crc32.cpp if the design has it, and else bit by bit. */
-#include <board.h>
+#include <sigmote/board.h>
 
 enum { ADDRESS = 0, SIZE = 4, RESULT = 8 };
 

@@ -10,8 +10,9 @@ set(sdk ../../sdk)
 file(GLOB_RECURSE sdk_sources ${sdk}/src/*.c ${sdk}/src/*.S)
 list(FILTER sdk_sources EXCLUDE REGEX "/sdk/src/(client|net|store)/|/(arm|x86_64)/[^/]*$")
 file(GLOB tile_driver ${sdk}/providers/tile/*.c)
-add_library(board STATIC start.S board.c ${sdk_sources} ${tile_driver})
-target_include_directories(board PUBLIC ${sdk}/include ${sdk}/src ${sdk}/providers/tile/include)
+add_library(board STATIC start.S board.c console.c ${sdk_sources} ${tile_driver})
+target_include_directories(board PUBLIC include ../include
+                           ${sdk}/include ${sdk}/src ${sdk}/providers/tile/include)
 
 add_executable(workloads.elf workloads.c crypto.c block.c)
 target_link_libraries(workloads.elf PRIVATE board)

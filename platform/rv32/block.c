@@ -90,11 +90,12 @@ bool block_hash(const board_device *device, uint32_t function,
     return true;
 }
 
-bool block_encrypt(const board_device *device, uint32_t function, const uint32_t key[4],
-                   uint32_t *out, const uint32_t *data, size_t size) {
+bool block_encrypt(const board_device *device, uint32_t function, const uint32_t *key,
+                   const uint32_t iv[4], uint32_t *out, const uint32_t *data, size_t size) {
     *REGISTER(FUNCTION) = function;
-    copy(REGISTER(KEY), key, 16);
-    copy(REGISTER(STATE), (const uint32_t[4]){0}, 16);
+    *REGISTER(KEY_BYTES) = job.key_size;
+    copy(REGISTER(KEY), key, job.key_size);
+    copy(REGISTER(STATE), iv, 16);
     for (size_t left = (size + 15) / 16, count = 0, last = 0; left > 0; left -= last = count) {
         count = left < found[function].depth ? left : found[function].depth;
         copy(REGISTER(BUFFER), data, 16 * count);

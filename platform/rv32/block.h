@@ -2,7 +2,7 @@
 #ifndef PLATFORM_BLOCK_H
 #define PLATFORM_BLOCK_H
 
-#include "board.h"
+#include <sigmote/board.h>
 #include <sigmote/ecdsa.h>
 #include <sigmote/hash.h>
 
@@ -13,9 +13,9 @@ const board_device *block_find(uint32_t function);
 bool block_hash(const board_device *device, uint32_t function,
                 const sigmote_hash_algorithm *algorithm, uint32_t *digest, const uint32_t *data,
                 size_t size);
-/* AES-128 from a zero IV or counter. It writes whole blocks. */
-bool block_encrypt(const board_device *device, uint32_t function, const uint32_t key[4],
-                   uint32_t *out, const uint32_t *data, size_t size);
+/* The key has `job.key_size` bytes. It writes whole blocks. */
+bool block_encrypt(const board_device *device, uint32_t function, const uint32_t *key,
+                   const uint32_t iv[4], uint32_t *out, const uint32_t *data, size_t size);
 
 /* Sets the device's curve, once. */
 void block_select_curve(const board_device *device, const sigmote_curve *curve);

@@ -1,35 +1,26 @@
-#include "board.h"
+#include <sigmote/board.h>
 #include <stdio.h>
 #include <string.h>
 
 #define MAX_PAYLOAD (16 << 20)
 #define MAX_ARGUMENTS 32
-#define PAYLOAD_PERIOD 251
+#define PAGE 4096
 #define TRAP_STATUS 128
 
 /* From image.ld */
 extern volatile uint32_t control[], plic_priorities[], plic_enable, plic_claim;
-extern volatile uint8_t uart;
 
 #define CONTROL(name) control[SIGMOTE_CONTROL_##name / 4]
 
 board_job job;
-__attribute__((section(".noinit"), aligned(4096))) uint8_t payload[MAX_PAYLOAD];
+static __attribute__((section(".noinit"),
+                      aligned(PAGE))) uint32_t memory[(MAX_PAYLOAD + 2 * PAGE) / 4];
+uint8_t *const payload = (uint8_t *)memory + PAGE;
 
 static struct {
     uint32_t device_count, job_count;
     board_device devices[SIGMOTE_SLOTS - 1];
 } design;
-
-static int put(char character, FILE *file) {
-    (void)file;
-    uart = (uint8_t)character;
-    return character;
-}
-
-static FILE console = FDEV_SETUP_STREAM(put, NULL, NULL, _FDEV_SETUP_WRITE);
-FILE *const stdout = &console;
-FILE *const stderr = &console;
 
 _Noreturn void _exit(int status) {
     CONTROL(EXIT) = (uint32_t)status;
@@ -126,8 +117,8 @@ _Noreturn void board_start(void) {
     }
     for (size_t i = 0; i < design.job_count; i++) {
         fetch(&job, sizeof design + i * sizeof job, sizeof job);
-        for (size_t at = 0; at < job.size; at++) {
-            payload[at] = (uint8_t)(at % PAYLOAD_PERIOD);
+        for (size_t at = 0; at < (job.size + 3) / 4; at++) {
+            memory[PAGE / 4 + at] = (at + 1) * 2654435761U; /* As in sigmote.platform.checks */
         }
         board_run_job();
     }

@@ -1,5 +1,6 @@
 /* QEMU's virt, which starts at the foot of its RAM. */
 ENTRY(reset)
+EXTERN(stdout) /* picolibc asks for it after libboard.a has been read. */
 MEMORY { RAM (rwx) : ORIGIN = 0x80000000, LENGTH = 224M }
 
 SECTIONS {
@@ -15,6 +16,8 @@ SECTIONS {
     } > RAM
 }
 
+ram = ORIGIN(RAM);
+ram_size = LENGTH(RAM);
 control = 0x10200000;
 uart = 0x10000000;
 plic_priorities = 0x0c000000;

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from sigmote.errors import InputError, SigmoteError
-from sigmote.platform import bare_metal_checks, design, sources
+from sigmote.platform import checks, design, sources
 from sigmote.platform.jobs import Job
 from sigmote.platform.simulator import simulate
 from support.remote import rv32
@@ -24,7 +24,7 @@ PAPERS = rv32(
 @pytest.mark.parametrize("workload", WORKLOADS)
 def test_a_wrong_output_is_caught(workload):
     with pytest.raises(SigmoteError, match="wrong result"):
-        bare_metal_checks.check(Job(workload), bytes(33))
+        checks.verify(Job(workload), bytes(33))
 
 
 @pytest.mark.system
@@ -47,12 +47,8 @@ def test_every_workload_gains_from_offload_and_two_runs_agree(chosen):
 @pytest.mark.parametrize("chosen", [PAPERS, design.load("rv32")], ids=["papers", "tile"])
 def test_every_algorithm_around_its_padding(chosen):
     sizes = (0, 55, 56, 71, 111, 112, 135, 136, 144, 700)
-    jobs = [
-        Job("hash", size, name, offload="always")
-        for name in bare_metal_checks.HASHES
-        for size in sizes
-    ]
-    jobs += [Job("aes", 176, name, offload="always") for name in bare_metal_checks.CIPHERS]
+    jobs = [Job("hash", size, name, offload="always") for name in checks.HASHES for size in sizes]
+    jobs += [Job("aes", 176, name, offload="always") for name in checks.CIPHERS]
     jobs.append(Job("aes", 21, "aes-ctr", offload="always"))
     assert all(each.details["checked"] for each in simulate(chosen, jobs))
 
@@ -99,7 +95,7 @@ def test_the_worked_example_of_a_model():
     (unit,), (software,) = (
         simulate(chosen.changed({"accelerator.crc.enabled": on}), [job]) for on in (True, False)
     )
-    expected = zlib.crc32(bare_metal_checks.payload(4096)).to_bytes(4, "little")
+    expected = zlib.crc32(checks.payload(4096)).to_bytes(4, "little")
     assert unit.output == software.output == expected
     assert (unit.dma_bytes, unit.interrupts) == (4096, 1)
     assert unit.busy_ns == {"crc": 10 * (4096 // 16 + 4096 // 4)}

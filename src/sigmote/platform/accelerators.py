@@ -37,6 +37,7 @@ COMPATIBLE = {
 _MAX_BLOCKS = 200
 _MAX_SOURCE_BYTES = 1 << 20
 _KGE_PER_BUFFER_BYTE = 8 * 6 / 1000  # A flip-flop with its enable is about six gates.
+_SET_ELSEWHERE = ("mhz", "buffer_blocks", "read_ns", "write_ns", "dma_latency_ns")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,31}")
 
 
@@ -163,4 +164,6 @@ def _cycles(table: Table, mhz: float) -> dict[str, float]:
 def _parameters(table: Table) -> dict[str, float]:
     for key in table.content:
         _check_name("the parameter", key)
+        if key in _SET_ELSEWHERE:
+            raise InputError(f"{table.label(key)}: the design sets {key} itself; rename it")
     return {key: table.number(key, -1e15, 1e15) for key in table.content}

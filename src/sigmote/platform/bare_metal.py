@@ -7,45 +7,36 @@ import sysconfig
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from sigmote import toolchain
 from sigmote.errors import InputError, SigmoteError
-from sigmote.platform import bare_metal_checks as checks
-from sigmote.platform import build, sources
+from sigmote.platform import build, checks, sources
 from sigmote.platform.accelerators import BLOCK_BYTES
 from sigmote.platform.design import Design
 from sigmote.platform.fields import choice
 from sigmote.platform.jobs import Guest, Job
 from sigmote.platform.socs import MAX_ACCELERATORS
 
-PAPER_FUNCTIONS = {
-    "buildkeyAddress": ("sigmote_sawtooth_address",),
-    "createTransaction": ("sigmote_eth_tx_sign_into",),
-    "ecdsa_sign_digest": ("sigmote_sign_hedged", "block_sign"),
-    "init_rfc6979": ("sigmote_nonce_first",),
-    "scalar_multiply": ("sigmote_multiply_generator",),
-    "bn_inverse": ("sigmote_invert",),
-    "keccak_256": ("sigmote_keccak_f1600",),
-    "sha256": ("sigmote_sha256_update", "sigmote_sha256_final"),
-    "sha512": ("sigmote_sha512_update", "sigmote_sha512_final"),
-}
+PAPER_FUNCTIONS: dict[str, tuple[str, ...]] = {}
+"""None beside the SDK's own."""
 
 # In the order of the enums of platform/rv32.
 _WORKLOADS = ("ethereum", "sawtooth", "fabric", "hash", "aes", "sensor", "firmware", "program")
 _OFFLOADS = ("auto", "always", "never", "ecpm")
 _WAITS = ("adaptive", "interrupt", "poll")
-_STAGES = ("other", "hash", "sign", "cipher", "verify")
+_STAGES = ("other", "encode", "hash", "sign", "cipher", "verify")
 _MODELS = {"custom": 0, "block": 1, "tile": 2, "tile-rtl": 2}
 _FUNCTIONS = (*BLOCK_BYTES, "aes-gcm")
 _DEVICE = struct.Struct("<36sIII")
 _INPUT_BYTES = 1024
-_JOB = struct.Struct(f"<6I{_INPUT_BYTES}sI")
+_JOB = struct.Struct(f"<7I{_INPUT_BYTES}sI")
 _MAX_ARGUMENTS = 32
 
 _COMPILER = "riscv64-unknown-elf-gcc"
 _REMEDY = "on Debian 12, run: sudo apt-get install"
 _SOURCES = (
-    "rv32/*",
+    "rv32/**/*",
     "include/*",
     "../sdk/include/**/*",
     "../sdk/src/**/*",
@@ -71,18 +62,23 @@ def prepare(design: Design, jobs: Sequence[Job], folder: Path) -> Guest:
     packed += devices.ljust(MAX_ACCELERATORS * _DEVICE.size, b"\0") + b"".join(map(_pack, jobs))
     program = programs.pop()
     image = _own_program(Path(program), folder) if program else _built() / "workloads.elf"
-    return Guest(("-bios", "none", "-kernel", image), packed, _STAGES, [image], checks.check)
+    return Guest(("-bios", "none", "-kernel", image), packed, _STAGES, [image], _check)
 
 
 def _pack(job: Job) -> bytes:
     choice("on the RV32 SoC, the software", job.software, ("tuned",))
     choice("on the RV32 SoC, the offload", job.offload, _OFFLOADS)
-    given = checks.guest_input(job)
+    given = b"".join(each.encode(errors="surrogateescape") + b"\0" for each in job.arguments)
+    if given and not job.program:
+        raise InputError(f"the workload {job.workload} takes no arguments; leave them out")
+    context, algorithm = checks.context(job), checks.algorithm(job)
+    given += bytes.fromhex(context) if job.workload == "firmware" else context.encode()
     if len(given) >= _INPUT_BYTES or len(job.arguments) > _MAX_ARGUMENTS:
         raise InputError(f"give up to {_MAX_ARGUMENTS} arguments, of {_INPUT_BYTES} bytes in all")
     return _JOB.pack(
         _WORKLOADS.index(job.workload),
-        _FUNCTIONS.index(checks.algorithm(job)),
+        _FUNCTIONS.index(algorithm.replace("aes256", "aes")),
+        32 if algorithm.startswith("aes256") else 16,
         job.payload,
         job.repeat,
         _OFFLOADS.index(job.offload),
@@ -90,6 +86,13 @@ def _pack(job: Job) -> bytes:
         given,
         len(job.arguments),
     )
+
+
+def _check(job: Job, output: bytes) -> dict[str, Any]:
+    if job.program:
+        return {}
+    checks.verify(job, output)
+    return {"checked": True}
 
 
 @cache
@@ -124,7 +127,7 @@ def _own_program(source: Path, folder: Path) -> Path:
     here, sdk = sources() / "rv32", sources().parent / "sdk"
     command: list[str | Path] = [
         *(_COMPILER, "-march=rv32imac", "-mabi=ilp32", "--specs=picolibc.specs", "-O2"),
-        *(f"-I{here}", f"-I{sdk}/include", f"-I{sdk}/providers/tile/include"),
+        *(f"-I{part}/include" for part in (here, sources(), sdk, sdk / "providers/tile")),
         *("-nostartfiles", "-Wl,--gc-sections", f"-T{here}/image.ld"),
         *(source.absolute(), _built() / "libboard.a", "-o", folder / "program.elf"),
     ]

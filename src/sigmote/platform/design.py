@@ -18,6 +18,13 @@ from sigmote.platform.socs import MAX_ACCELERATORS, SLOT_BYTES, SOCS, Soc
 VERSION = 1
 MAX_FILE_BYTES = 64 << 10
 MAX_DEPTH = 8
+_HINT = 'write that line as key = 12, or key = "text"'
+# What pasting from a document leaves behind.
+_HINTS = {
+    "\u201c\u201d\u2018\u2019": "text needs straight quotes",
+    "\u00a0": "replace its no-break spaces with plain ones",
+    "`": "remove the backticks around it",
+}
 _MAX_SHIFT = 10  # QEMU's limit.
 
 
@@ -133,7 +140,8 @@ def read_toml(text: str) -> dict[str, Any]:
     except InputError:
         raise
     except ValueError as error:
-        raise InputError(f"it is not TOML: {error}; text needs straight quotes") from None
+        hint = next((hint for signs, hint in _HINTS.items() if set(signs) & set(code)), _HINT)
+        raise InputError(f"it is not TOML: {error}; {hint}") from None
     return table
 
 
@@ -149,7 +157,7 @@ def parse(content: Mapping[str, Any], name: str = "design", folder: Path = Path(
         raise InputError(f"the version is missing; begin the file with: version = {VERSION}")
     if type(version := table.get("version")) is not int or version != VERSION:
         raise InputError(
-            f"version {version!r:.60} is unknown; this sigmote reads version = {VERSION}"
+            f"version {version!r:.60} is unknown; this sigmote reads version = {VERSION}, unquoted"
         )
     name = table.text("name", name if name.isprintable() else "design")
     soc = SOCS[choice("soc", table.get("soc"), SOCS)]

@@ -20,6 +20,8 @@ th, td { padding: .25rem .7rem; text-align: left; border-bottom: 1px solid #e4e8
 th { background: #f2f5f9; }
 """
 _MARKERS = "osD^vP*X"
+_LONG_NAME = 30
+_LABEL_PIXELS = 20
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Curves:
     log: bool = True
     joined: bool = True
     labels: Sequence[tuple[float, float, str]] = ()
+    """One that would cover an earlier one is left out."""
 
 
 Part = Heading | Paragraph | Table | Curves
@@ -100,7 +103,7 @@ def _plot(curves: Curves) -> bytes:
     from matplotlib.ticker import FuncFormatter, NullFormatter
 
     with matplotlib.rc_context({"text.parse_math": False, "svg.hashsalt": "", "font.size": 9}):
-        figure = Figure(figsize=(7.5, 4), layout="constrained")
+        figure = Figure(figsize=(7.5, 4.5), layout="constrained")
         axes = figure.subplots()
         for index, (name, points) in enumerate(curves.series.items()):
             axes.plot(
@@ -111,20 +114,27 @@ def _plot(curves: Curves) -> bytes:
                 markersize=4 if curves.joined else 6,
                 linestyle="-" if curves.joined else "",
             )
-        for x, y, text in curves.labels:
-            axes.annotate(text, (x, y), xytext=(4, 4), textcoords="offset points")
         everything = [point for points in curves.series.values() for point in points]
         for index, (axis, scale) in enumerate(
             ((axes.xaxis, axes.set_xscale), (axes.yaxis, axes.set_yscale))
         ):
             values = [point[index] for point in everything]
-            if curves.log and values and max(values) >= 20 * min(values) > 0:
+            if curves.log and values and max(values) >= 10 * min(values) > 0:
                 scale("log")
                 axis.set_minor_formatter(NullFormatter())
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
         axes.set(title=curves.title, xlabel=curves.x_label, ylabel=curves.y_label)
         axes.grid(color="#e4e8ee")
-        axes.legend(frameon=False)
+        wide = max(map(len, curves.series), default=0) > _LONG_NAME
+        figure.legend(loc="outside lower center", frameon=False, ncols=1 if wide else 3)
+        axes.margins(0.08)
+        axes.autoscale_view()
+        placed: list[Any] = []
+        for x, y, text in curves.labels:
+            at = axes.transData.transform((x, y))
+            if all(abs(at - other).max() > _LABEL_PIXELS for other in placed):
+                placed.append(at)
+                axes.annotate(text, (x, y), xytext=(4, 4), textcoords="offset points")
         image = io.BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     return image.getvalue()

@@ -25,6 +25,19 @@ _TABLE_1 = {
 # Table 2 is of one signature.
 _TABLE_2 = {"init_rfc6979": 3.09, "scalar_multiply": 86.01, "bn_inverse": 19.79}
 
+# The SDK's counterparts. Of several groups, the first that ran stands for the paper's function.
+_IN_THE_SDK = {
+    "buildkeyAddress": [("sigmote_sawtooth_address",)],
+    "createTransaction": [("sigmote_eth_tx_sign_into",)],
+    _SIGNATURE: [("sigmote_sign_digest",), ("sign_digest",), ("sign_message",)],
+    "init_rfc6979": [("sigmote_nonce_first",)],
+    "scalar_multiply": [("sigmote_multiply_generator",)],
+    "bn_inverse": [("sigmote_invert",)],
+    "keccak_256": [("sigmote_keccak_f1600",)],
+    "sha256": [("sigmote_sha256_update", "sigmote_sha256_final")],
+    "sha512": [("sigmote_sha512_update", "sigmote_sha512_final")],
+}
+
 
 def prepare(programs: Sequence[Path], folder: Path) -> list[str]:
     """Writes the ranges that platform/bridge/profile.c reads, and returns their names."""
@@ -66,13 +79,19 @@ def read(names: Sequence[str], folder: Path) -> dict[int, list[dict[str, Any]]]:
 def beside_paper(
     workload: str, shares: Sequence[Mapping[str, Any]], ours: Mapping[str, Sequence[str]]
 ) -> list[dict[str, Any]]:
-    """Kromes's rows with our percentages. `ours` names our functions for each of the paper's."""
+    """Kromes's rows with our percentages. `ours` names a guest's own counterparts."""
     if workload not in _TABLE_1:
         return []
     totals = {each["function"]: each["total"] for each in shares}
 
+    def ran(function: str) -> list[str]:
+        groups = (ours.get(function, ()), *_IN_THE_SDK.get(function, ()))
+        return next(
+            filter(None, ([name for name in each if name in totals] for each in groups)), []
+        )
+
     def percent(function: str) -> float:
-        return 100 * float(sum(totals.get(name, 0) for name in ours.get(function, ())))
+        return 100 * float(sum(totals[name] for name in ran(function)))
 
     return [
         {
@@ -80,7 +99,7 @@ def beside_paper(
             "function": function,
             "paper_percent": quoted,
             "our_percent": 100 * percent(function) / whole if whole and percent(function) else None,
-            "our_functions": [name for name in ours.get(function, ()) if name in totals],
+            "our_functions": ran(function),
         }
         for table, rows, whole in ((1, _TABLE_1[workload], 100), (2, _TABLE_2, percent(_SIGNATURE)))
         for function, quoted in rows.items()

@@ -1,6 +1,6 @@
 /* With "spin", runs 200,000 instructions. With "bus", reads a register 1,000 times. With "trap" or
  * "hang", does that. Outputs the ticks of the guest's own 10 MHz timer. */
-#include <board.h>
+#include <sigmote/board.h>
 #include <string.h>
 
 #define MTIME (*(volatile uint32_t *)0x0200bff8) /* NOLINT: an address */

@@ -1,5 +1,5 @@
 /* Does what the host says, through the control device's CALL: see tests/support/remote.py. */
-#include <board.h>
+#include <sigmote/board.h>
 #include <string.h>
 
 enum { FINISH, WRITE, READ, POKE, PEEK, SLEEP, UNTIL_SET, TIME, ARENA };

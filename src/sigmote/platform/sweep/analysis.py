@@ -14,7 +14,7 @@ from sigmote.platform.sweep.plan import Plan, Point
 WORTHWHILE = 0.1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Measured:
     point: Point
     result: Result

@@ -71,6 +71,7 @@ class _Section:
         self.title, self.measured, self.target = title, measured, target
         self.sizes = sorted({each.point.job.payload for each in measured})
         self.candidates = sorted(self._at(target), key=lambda each: each.costs)
+        self.ranks = {each.point.name: n for n, each in enumerate(self.candidates, 1)}
         self.break_evens = analysis.break_evens(measured)
         self.front = analysis.front(self.candidates)
         self.choice = analysis.choose(self.candidates)
@@ -151,7 +152,8 @@ class _Section:
         yield self._table(
             f"The front {at_target}: nothing else is as fast, frugal and small", self.front
         )
-        yield self._front_plot(at_target)
+        yield self._front_plot(at_target, 1, "energy", "µJ")
+        yield self._front_plot(at_target, 2, "area", "kGE")
         yield self._table(f"Every candidate {at_target}", self.candidates)
         if len(self.sizes) > 1:
             yield self._curves()
@@ -176,7 +178,7 @@ class _Section:
             ("#", "candidate", "time", "speed-up", "energy", "kGE", "interrupts", "break-even"),
             [
                 (
-                    self.candidates.index(each) + 1,
+                    self._rank(each),
                     each.point.name,
                     *self._figures(each),
                     f"{each.costs[2]:,.0f}",
@@ -188,29 +190,26 @@ class _Section:
             page_only=len(rows) > _TERMINAL_ROWS,
         )
 
-    def _front_plot(self, at_target: str) -> Curves:
+    def _front_plot(self, at_target: str, cost: int, name: str, unit: str) -> Curves:
         def place(each: Measured) -> tuple[float, float]:
-            return each.result.virtual_ns / 1000, each.result.energy_uj
+            return each.result.virtual_ns / 1000, each.costs[cost]
 
         series = {
             "behind the front": [place(each) for each in self.candidates if each not in self.front],
             "on the front": [place(each) for each in self.front],
             "recommended": [place(self.choice)],
         }
-        ends = (self.choice, *self.front[:1], *self.front[-1:])
-        labelled = self.front if len(self.front) <= _MAX_CURVES else ends
-        labels = [
-            (*place(each), f"#{self.candidates.index(each) + 1}: {each.costs[2]:,.0f} kGE")
-            for each in labelled
-        ]
         return Curves(
-            f"Time, energy and area {at_target}",
+            f"Time and {name} {at_target}",
             "time (µs)",
-            "energy (µJ)",
+            f"{name} ({unit})",
             {name: points for name, points in series.items() if points},
             joined=False,
-            labels=labels,
+            labels=[(*place(each), f"#{self._rank(each)}") for each in (self.choice, *self.front)],
         )
+
+    def _rank(self, each: Measured) -> int:
+        return self.ranks[each.point.name]
 
     def _curves(self) -> Curves:
         """Of the choice, its baseline, and others spread from the fastest to the slowest."""

@@ -5,7 +5,7 @@
 #ifndef PLATFORM_BOARD_H
 #define PLATFORM_BOARD_H
 
-#include "../include/sigmote_platform.h"
+#include <sigmote_platform.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -13,7 +13,7 @@
 /* The numbers are those of src/sigmote/platform/bare_metal.py. */
 enum board_offload { OFFLOAD_AUTO, OFFLOAD_ALWAYS, OFFLOAD_NEVER, OFFLOAD_ECPM };
 enum board_wait { WAIT_ADAPTIVE, WAIT_INTERRUPT, WAIT_POLL };
-enum board_stage { STAGE_OTHER, STAGE_HASH, STAGE_SIGN, STAGE_CIPHER, STAGE_VERIFY };
+enum board_stage { STAGE_OTHER, STAGE_ENCODE, STAGE_HASH, STAGE_SIGN, STAGE_CIPHER, STAGE_VERIFY };
 enum board_model { MODEL_CUSTOM, MODEL_BLOCK, MODEL_TILE };
 
 typedef struct board_device {
@@ -22,14 +22,14 @@ typedef struct board_device {
 } board_device;
 
 typedef struct board_job {
-    uint32_t workload, algorithm, size, repeat, offload, wait;
+    uint32_t workload, algorithm, key_size, size, repeat, offload, wait;
     char input[1024]; /* A program's arguments, each ended by a zero; else the workload's own. */
     uint32_t argument_count;
 } board_job;
 
-/* The job in hand, and its `size` bytes of payload: byte i is i modulo 251. */
+/* The job in hand, and its `size` bytes of payload, with a spare page on each side. */
 extern board_job job;
-extern uint8_t payload[];
+extern uint8_t *const payload;
 
 /* The design's enabled accelerators. NULL past the last, or for a name that is not there. */
 const board_device *board_device_at(size_t index);
