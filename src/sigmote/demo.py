@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Protocol
 
 from sigmote import audit, delivery
 from sigmote.audit.history import Span
@@ -15,6 +16,17 @@ from sigmote.outbox import Outbox
 from sigmote.readings import Readings
 
 DEVICE = ids.parse("demo")
+
+
+class PublicPart(Protocol):
+    """Of a key, which may be sealed in hardware."""
+
+    @property
+    def curve(self) -> str: ...
+    @property
+    def public_key(self) -> bytes: ...
+    @property
+    def address(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -45,7 +57,7 @@ class Demo:
     reader: Key | None = None
     """The rows are sealed to this key, and opened with it."""
 
-    def set_up(self, admin: Key, key: Key, funds: int) -> Settings:
+    def set_up(self, admin: Key, key: PublicPart, funds: int) -> Settings:
         ledger = self.ledger
         if not funds and changes.cannot_pay(ledger, [key.public_key]):
             raise InputError(

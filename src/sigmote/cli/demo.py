@@ -22,6 +22,7 @@ from sigmote.firmware import boards, files
 from sigmote.firmware.machine import Machine
 from sigmote.keystore import Key
 from sigmote.ledgers import Settings, local
+from sigmote.platform.linux import logger
 from sigmote.readings import Options, Readings, sample
 
 app = typer.Typer()
@@ -51,7 +52,10 @@ def demo(
     ] = None,
     target: Annotated[
         str | None,
-        typer.Option(help=f"Send from firmware under QEMU: {', '.join(boards.BOARDS)}."),
+        typer.Option(
+            help=f"Send from firmware under QEMU: {', '.join(boards.BOARDS)}; or {logger.TARGET}, "
+            "which signs with a key sealed in the tile's RTL."
+        ),
     ] = None,
     resets: Annotated[
         int | None,
@@ -96,9 +100,12 @@ def demo(
         admin = admin or local.admin_key(settings, ledger.curve)
         key = keystore.load(settings.key) if settings.key else Key.generate(ledger.curve)
         run = Demo(ledger, say, reader)
-        settings = run.set_up(admin, key, device.funds(ledger, admin, fund))
+        signer = machine.key if isinstance(machine, logger.Logger) else key
+        settings = run.set_up(admin, signer, device.funds(ledger, admin, fund))
         with output.progress("Sending", rows.count) as advance:
-            if machine:
+            if isinstance(machine, logger.Logger):
+                seconds = machine.send(settings, rows, folder, rows_per_tx, advance)
+            elif machine:
                 seconds = machine.send(settings, key, rows, folder, rows_per_tx, advance)
             else:
                 seconds = run.send(key, rows, folder, rows_per_tx, advance)
@@ -135,12 +142,12 @@ def _as_typed(context: typer.Context, settings: Settings) -> Settings:
 
 def _machine(
     target: str | None, resets: int | None, settings: Settings, node: str | None, rows: Readings
-) -> Machine | None:
+) -> Machine | logger.Logger | None:
     if target is None:
         if resets is not None:
             raise InputError("--resets cuts the power of firmware; give --target too")
         return None
-    board = boards.find(target)
+    board = None if target == logger.TARGET else boards.find(target)
     nodes = [name for ledger in _FIRMWARE_LEDGERS for name in chains.NODES[ledger]]
     if settings.rpc or settings.ledger not in _FIRMWARE_LEDGERS or node not in (None, *nodes):
         raise InputError(
@@ -148,7 +155,13 @@ def _machine(
             f"--ledger, and choose --node from {', '.join(nodes)}"
         )
     files.channel_names(rows.channels)
-    return Machine(board, 1 if resets is None else resets)
+    if board:
+        return Machine(board, 1 if resets is None else resets)
+    if resets is not None or settings.key:
+        raise InputError(
+            "the Linux target makes its own key and is not reset; leave out --key and --resets"
+        )
+    return logger.Logger()
 
 
 def _input(file: str | None, folder: Path) -> Path:

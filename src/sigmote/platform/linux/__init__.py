@@ -50,10 +50,7 @@ def fingerprint() -> str:
     return build.fingerprint((*build.SOURCES, "platform/linux", str(Path(__file__).parent)))
 
 
-def prepare(
-    design: Design, jobs: Sequence[Job], folder: Path, *, self_tests: bool = False
-) -> Guest:
-    """With `self_tests` the kernel tests each algorithm as it is registered, which takes long."""
+def prepare(design: Design, jobs: Sequence[Job], folder: Path) -> Guest:
     commands = {
         job: workloads.words(design, job, checks.context(job)) for job in jobs if not job.program
     }
@@ -77,7 +74,7 @@ def prepare(
 
     settings = [f"console={kernel.target.console}", "quiet", "panic=-1", "lpj=100000", "lsm="]
     settings += [f"initcall_blacklist={','.join(_UNUSED)}", "norandmaps"]
-    settings += ["cryptomgr.notests"] * (not self_tests)
+    settings += ["cryptomgr.notests"]  # platform/linux/self_test.sh runs them.
     return Guest(
         arguments=[
             *("-kernel", kernel.image, "-append", " ".join(settings)),

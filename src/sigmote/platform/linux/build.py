@@ -148,15 +148,10 @@ def _link(kernel: Kernel, output: Path, inputs: Sequence[str | Path], runtime: P
     target = kernel.target
     libraries = kernel.folder / "usr/lib" / target.triple
     archives = [libraries / f"lib{name}.a" for name in ("kcapi", "crypto", "zstd", "z")]
-    toolchain.run(
-        [
-            *(_compiler(target), *_FLAGS, *target.cflags, *_includes(), *_library_flags(kernel)),
-            *("-static", "-no-pie", "-Wl,--gc-sections", "-o", str(output)),
-            *(*inputs, runtime),
-            *(_sdk(target), *filter(Path.exists, archives), "-lm", "-latomic"),
-            *(f"-Wl,--defsym=__isoc23_{name}={name}" for name in _C23_NAMES),
-        ]
-    )
+    command: list[str | Path] = [_compiler(target), *_FLAGS, *target.cflags, *_includes()]
+    command += [*_library_flags(kernel), "-static", "-no-pie", "-Wl,--gc-sections", "-o", output]
+    command += [*inputs, runtime, _sdk(target), *filter(Path.exists, archives), "-lm", "-latomic"]
+    toolchain.run([*command, *(f"-Wl,--defsym=__isoc23_{name}={name}" for name in _C23_NAMES)])
 
 
 def runtime(kernel: Kernel) -> Path:

@@ -10,7 +10,7 @@ from typing import Any
 
 import coincurve
 import numpy as np
-import rlp
+import rlp  # type: ignore[import-untyped]
 from Crypto.Hash import keccak
 from cryptography import x509
 from cryptography.exceptions import InvalidSignature
