@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from sigmote.platform import design, linux, simulator, sources
-from sigmote.platform.jobs import Job
+from sigmote.platform.jobs import HASHES, Job
 from sigmote.readings import sample
 from support import crypto_api
 
 PROGRAMS = Path(__file__).with_name("programs")
-ALL_FUNCTIONS = [*linux.workloads.HASHES, "aes-ecb", "aes-cbc", "aes-ctr", "ecpm"]
+ALL_FUNCTIONS = [*HASHES, "aes-ecb", "aes-cbc", "aes-ctr", "ecpm"]
 
 
 def chosen(soc, driver):

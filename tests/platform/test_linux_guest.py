@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from sigmote import toolchain
 from sigmote.errors import InputError, SigmoteError
 from sigmote.platform import design, linux, simulator, sources
-from sigmote.platform.jobs import Job
-from sigmote.platform.linux import checks, debian, devicetree, kernels, programs, workloads
+from sigmote.platform.jobs import CIPHERS, Job
+from sigmote.platform.linux import debian, devicetree, kernels, programs, workloads
 from sigmote.platform.presets import kromes, leonardi
 from sigmote.platform.sweep.analysis import break_even
 
@@ -45,7 +45,7 @@ def test_a_job_that_cannot_run_is_refused_before_anything_is_built(job, remedy, 
 @pytest.mark.parametrize("workload", [*workloads.TRANSACTIONS, "hash", "aes", "sensor", "firmware"])
 def test_a_wrong_output_is_noticed(workload):
     with pytest.raises(SigmoteError, match="wrong result"):
-        checks.check(Job(workload), bytes(56) + bytes(range(33)))
+        workloads.check(Job(workload), bytes(56) + bytes(range(33)))
 
 
 def test_names_and_numbers_agree_with_the_c_headers(root):
@@ -161,7 +161,7 @@ def test_every_workload_runs_and_two_runs_agree(tmp_path):
     jobs += [Job("hash", 1 << 16, wait=wait) for wait in ("interrupt", "poll", "adaptive")]
     jobs += [Job("hash", 64, offload="always", wait=wait) for wait in ("interrupt", "adaptive")]
     for software, offload in ("tuned", "auto"), ("kernel", "always"), ("openssl", "never"):
-        work = [("sensor", ""), ("firmware", ""), *(("aes", each) for each in workloads.CIPHERS)]
+        work = [("sensor", ""), ("firmware", ""), *(("aes", each) for each in CIPHERS)]
         jobs += [Job(name, 528, algorithm, software, offload) for name, algorithm in work]
     first, second = (simulator.simulate(design.load("default"), jobs) for _ in range(2))
     assert first == second

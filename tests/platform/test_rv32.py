@@ -8,7 +8,7 @@ import pytest
 
 from sigmote.errors import InputError, SigmoteError
 from sigmote.platform import checks, design, sources
-from sigmote.platform.jobs import Job
+from sigmote.platform.jobs import CIPHERS, HASHES, Job
 from sigmote.platform.simulator import simulate
 from support.remote import rv32
 
@@ -47,8 +47,8 @@ def test_every_workload_gains_from_offload_and_two_runs_agree(chosen):
 @pytest.mark.parametrize("chosen", [PAPERS, design.load("rv32")], ids=["papers", "tile"])
 def test_every_algorithm_around_its_padding(chosen):
     sizes = (0, 55, 56, 71, 111, 112, 135, 136, 144, 700)
-    jobs = [Job("hash", size, name, offload="always") for name in checks.HASHES for size in sizes]
-    jobs += [Job("aes", 176, name, offload="always") for name in checks.CIPHERS]
+    jobs = [Job("hash", size, name, offload="always") for name in HASHES for size in sizes]
+    jobs += [Job("aes", 176, name, offload="always") for name in CIPHERS]
     jobs.append(Job("aes", 21, "aes-ctr", offload="always"))
     assert all(each.details["checked"] for each in simulate(chosen, jobs))
 

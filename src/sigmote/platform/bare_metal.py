@@ -15,7 +15,7 @@ from sigmote.platform import build, checks, sources
 from sigmote.platform.accelerators import BLOCK_BYTES
 from sigmote.platform.design import Design
 from sigmote.platform.fields import choice
-from sigmote.platform.jobs import Guest, Job
+from sigmote.platform.jobs import Guest, Job, algorithm_of
 from sigmote.platform.socs import MAX_ACCELERATORS
 
 PAPER_FUNCTIONS: dict[str, tuple[str, ...]] = {}
@@ -71,7 +71,7 @@ def _pack(job: Job) -> bytes:
     given = b"".join(each.encode(errors="surrogateescape") + b"\0" for each in job.arguments)
     if given and not job.program:
         raise InputError(f"the workload {job.workload} takes no arguments; leave them out")
-    context, algorithm = checks.context(job), checks.algorithm(job)
+    context, algorithm = checks.context(job), algorithm_of(job)
     given += bytes.fromhex(context) if job.workload == "firmware" else context.encode()
     if len(given) >= _INPUT_BYTES or len(job.arguments) > _MAX_ARGUMENTS:
         raise InputError(f"give up to {_MAX_ARGUMENTS} arguments, of {_INPUT_BYTES} bytes in all")

@@ -92,7 +92,7 @@ def fingerprint(with_rtl: bool) -> str:
     """Changes with anything on the host's side that could change a result."""
     files = matching("bridge/*", "include/*", "models/**/*", _TILE_HEADERS)
     here = Path(__file__).parent
-    files += [here / "simulator.py", here / "power.py", here / "results.py"]
+    files += [here / "simulator.py", here / "power.py", here / "results.py", here / "checks.py"]
     if not with_rtl:
         return digest(files)
     from sigmote.hw import design

@@ -13,6 +13,13 @@ WORKLOADS = ("ethereum", "sawtooth", "fabric", "hash", "aes", "sensor", "firmwar
 SOFTWARE = ("tuned", "paper", "openssl", "kernel")
 OFFLOADS = ("auto", "always", "never", "ecpm", "sink")
 WAITS = ("adaptive", "interrupt", "poll")
+HASHES = (
+    *(f"{sha}{bits}" for sha in ("sha", "sha3-") for bits in (224, 256, 384, 512)),
+    "keccak256",
+)
+CIPHERS = tuple(
+    f"aes{bits}-{mode}" for bits in ("", "256") for mode in ("ecb", "cbc", "ctr", "gcm")
+)
 MAX_PAYLOAD = 16 << 20
 MAX_REPEAT = 10_000
 
@@ -46,6 +53,20 @@ class Job:
             raise InputError("the workload `program` and a program's file go together; give both")
         if self.program and not Path(self.program).is_file():
             raise InputError(f"there is no program {self.program}; check the path")
+
+
+def algorithm_of(job: Job) -> str:
+    """The job's own, checked, or its workload's default."""
+    if job.workload == "hash":
+        return choice("the hash", job.algorithm or "sha256", HASHES)
+    if job.workload != "aes":
+        if job.algorithm:
+            raise InputError(f"the workload {job.workload} takes no algorithm; leave it out")
+        return "sha256"
+    name = choice("the cipher", job.algorithm or "aes-cbc", CIPHERS)
+    if name.endswith(("ecb", "cbc")) and job.payload % 16:
+        raise InputError(f"{name} needs a payload that is a multiple of 16")
+    return name
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,7 @@ from sigmote.errors import InputError
 from sigmote.platform import sources
 from sigmote.platform.design import Design
 from sigmote.platform.jobs import Guest, Job
-from sigmote.platform.linux import (
-    build,
-    checks,
-    devicetree,
-    initramfs,
-    kernels,
-    programs,
-    workloads,
-)
+from sigmote.platform.linux import build, devicetree, initramfs, kernels, programs, workloads
 
 STAGES = ("other", "setup", "encode", "hash", "cipher", "sign", "verify")
 """In the order of `sigmote_stage`."""
@@ -51,9 +43,7 @@ def fingerprint() -> str:
 
 
 def prepare(design: Design, jobs: Sequence[Job], folder: Path) -> Guest:
-    commands = {
-        job: workloads.words(design, job, checks.context(job)) for job in jobs if not job.program
-    }
+    commands = {job: workloads.words(design, job) for job in jobs if not job.program}
     kernel = kernels.kernel(design.soc.name)
     files = {f"lib/{module.name}": module.read_bytes() for module in kernel.modules}
     files["sigmote.ko"] = build.driver(kernel).read_bytes()
@@ -84,7 +74,7 @@ def prepare(design: Design, jobs: Sequence[Job], folder: Path) -> Guest:
         ],
         stages=STAGES,
         symbols=symbols,
-        check=checks.check,
+        check=workloads.check,
     )
 
 

@@ -81,9 +81,8 @@ def driver(kernel: Kernel) -> Path:
         toolchain.require("make", "on Debian or Ubuntu, run: sudo apt-get install make")
         work = folder / "work"
         shutil.copytree(sources() / _DRIVER[0], work)
-        for header in _DRIVER[
-            1:
-        ]:  # Kbuild cannot take a path with a space, as a checkout may have.
+        # Kbuild cannot take a path with a space, as a checkout may have.
+        for header in _SHARED_HEADERS:
             (work / "root" / header).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(sources() / header, work / "root" / header)
         settings = {

@@ -1,24 +1,22 @@
-"""From a job to the words of platform/guest/workload, which runs it."""
+"""From a job to platform/guest/workload, which runs it, and back from its output."""
 
+import struct
 from dataclasses import dataclass
+from typing import Any
 
 from sigmote.errors import InputError
+from sigmote.platform import checks, jobs
 from sigmote.platform.design import Design
 from sigmote.platform.fields import choice
 from sigmote.platform.jobs import Job
 
-HASHES = (
-    *(f"{sha}{bits}" for sha in ("sha", "sha3-") for bits in (224, 256, 384, 512)),
-    "keccak256",
-)
-CIPHERS = tuple(
-    f"aes{bits}-{mode}" for bits in ("", "256") for mode in ("ecb", "cbc", "ctr", "gcm")
-)
-FUNCTIONS = (*HASHES, "aes-ecb", "aes-cbc", "aes-ctr", "ecpm", "aes-gcm")
+FUNCTIONS = (*jobs.HASHES, "aes-ecb", "aes-cbc", "aes-ctr", "ecpm", "aes-gcm")
 """In the order of `sigmote_linux_function`."""
 
 TRANSACTIONS = ("ethereum", "sawtooth", "fabric")
 _MAX_KERNEL_GCM = 60 << 10  # What one socket takes before it must be read.
+_BREAK_EVEN = struct.Struct(f"<{len(FUNCTIONS)}I")
+_NEVER, _UNMEASURED = 2**32 - 1, 2**32 - 2
 
 
 @dataclass(frozen=True)
@@ -42,26 +40,13 @@ def plan(job: Job) -> Plan:
     offload = "never" if job.offload == "auto" and software != "tuned" else job.offload
     if software == "openssl" and offload != "never":
         raise InputError("OpenSSL uses no accelerator; choose the software `tuned` or `kernel`")
-    found = Plan(software, offload, _algorithm(job), _chunk(job))
+    found = Plan(software, offload, jobs.algorithm_of(job), _chunk(job))
     if found.algorithm == "keccak256" and software != "tuned" and offload in ("never", "ecpm"):
         raise InputError(f"the software `{software}` has no keccak256; choose sha3-256")
     gcm = found.algorithm.endswith("gcm")
     if software == "kernel" and gcm and not 0 < job.payload <= _MAX_KERNEL_GCM:
         raise InputError(f"GCM through the Crypto API takes 1 to {_MAX_KERNEL_GCM} bytes")
     return found
-
-
-def _algorithm(job: Job) -> str:
-    if job.workload == "hash":
-        return choice("the hash", job.algorithm or "sha256", HASHES)
-    if job.workload != "aes":
-        if job.algorithm:
-            raise InputError(f"the workload {job.workload} takes no algorithm; leave it out")
-        return "sha256"
-    name = choice("the cipher", job.algorithm or "aes-cbc", CIPHERS)
-    if name.endswith(("ecb", "cbc")) and job.payload % 16:
-        raise InputError(f"{name} needs a payload that is a multiple of 16")
-    return name
 
 
 def _chunk(job: Job) -> int:
@@ -77,7 +62,7 @@ def _chunk(job: Job) -> int:
     return chunk
 
 
-def words(design: Design, job: Job, context: str) -> list[str]:
+def words(design: Design, job: Job) -> list[str]:
     chosen = plan(job)
     if chosen.offload == "sink" and not design.accelerators:
         raise InputError(f"{design.name} has no accelerator, so there is no driver to time")
@@ -89,4 +74,21 @@ def words(design: Design, job: Job, context: str) -> list[str]:
         family, chosen.algorithm
     )
     numbers = map(str, (job.payload, job.repeat, chosen.chunk))
+    context = checks.context(job)
     return ["workload", job.workload, chosen.software, offload, algorithm, *numbers, context]
+
+
+def check(job: Job, output: bytes) -> dict[str, Any]:
+    """The output starts with the provider's break-even sizes."""
+    if job.workload == "program":
+        return {}
+    if job.offload == "sink":
+        return {"checked": False}
+    checks.verify(job, output[_BREAK_EVEN.size :])
+    if plan(job).offload != "auto":
+        return {"checked": True}
+    sizes = zip(FUNCTIONS, _BREAK_EVEN.unpack_from(output), strict=True)
+    measured = {
+        name: None if size == _NEVER else size for name, size in sizes if size != _UNMEASURED
+    }
+    return {"checked": True, "break_even_bytes": measured}

@@ -2,7 +2,6 @@
 
 import hashlib
 import hmac
-import struct
 import zlib
 from datetime import UTC, datetime
 from functools import cache
@@ -19,15 +18,12 @@ from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
 
 from sigmote.errors import SigmoteError
-from sigmote.platform.jobs import Job
-from sigmote.platform.linux import workloads
+from sigmote.platform.jobs import Job, algorithm_of
 from sigmote.protobuf import Message
 
-# As in platform/guest/workload. They are no secret.
+# As in platform/guest/workload and platform/rv32. They are no secret.
 KEY, IV = bytes(range(1, 33)), bytes(range(101, 117))
 _CHAIN_ID = 1337
-_BREAK_EVEN = struct.Struct(f"<{len(workloads.FUNCTIONS)}I")
-_NEVER, _UNMEASURED = 2**32 - 1, 2**32 - 2
 
 
 def payload(size: int) -> bytes:
@@ -45,33 +41,21 @@ def context(job: Job) -> str:
     return ""
 
 
-def check(job: Job, output: bytes) -> dict[str, Any]:
-    if job.workload == "program":
-        return {}
-    if job.offload == "sink":
-        return {"checked": False}
+def verify(job: Job, output: bytes) -> None:
     try:
-        good = _is_right(job, payload(job.payload), output[_BREAK_EVEN.size :])
+        good = _is_right(job, payload(job.payload), output)
     except (ValueError, LookupError, InvalidSignature, rlp.DecodingError):
         good = False
     if not good:
         raise SigmoteError(f"the workload {job.workload} gave a wrong result: a model is at fault")
-    if workloads.plan(job).offload != "auto":
-        return {"checked": True}
-    sizes = zip(workloads.FUNCTIONS, _BREAK_EVEN.unpack_from(output), strict=True)
-    measured = {
-        name: None if size == _NEVER else size for name, size in sizes if size != _UNMEASURED
-    }
-    return {"checked": True, "break_even_bytes": measured}
 
 
 def _is_right(job: Job, data: bytes, output: bytes) -> bool:
-    algorithm = workloads.plan(job).algorithm
     match job.workload:
         case "hash":
-            return output == _digest(algorithm, data)
+            return output == _digest(algorithm_of(job), data)
         case "aes":
-            return output == _adler(_encrypt(algorithm, data))
+            return output == _adler(_encrypt(algorithm_of(job), data))
         case "sensor":
             sealed = _encrypt("aes-ctr", data)
             return output == _adler(sealed + hmac.digest(KEY[16:], IV + sealed, "sha256"))
