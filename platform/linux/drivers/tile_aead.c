@@ -58,6 +58,13 @@ static int aead_setauthsize(struct crypto_aead *tfm, unsigned int size)
 	return key->software ? crypto_aead_setauthsize(key->software, size) : 0;
 }
 
+/* Plaintext is written before its tag has been checked. */
+static void wipe(struct aead_request *req, u32 size)
+{
+	sg_zero_buffer(req->dst, tile_count_sg(req->dst, req->assoclen + size),
+		       size, req->assoclen);
+}
+
 static int run_in_software(struct aead_request *req, struct crypto_aead *tfm, bool decrypt)
 {
 	struct aead_request *inner = aead_request_alloc(tfm, tile_gfp(&req->base));
@@ -70,6 +77,8 @@ static int run_in_software(struct aead_request *req, struct crypto_aead *tfm, bo
 	aead_request_set_crypt(inner, req->src, req->dst, req->cryptlen, req->iv);
 	err = decrypt ? crypto_aead_decrypt(inner) : crypto_aead_encrypt(inner);
 	aead_request_free(inner);
+	if (err == -EBADMSG)
+		wipe(req, req->cryptlen - crypto_aead_authsize(tfm));
 	return err;
 }
 
@@ -78,10 +87,8 @@ static int finish_aead(struct tile_job *job, int err)
 	const struct sigmote_tile_descriptor *d = &job->descriptor;
 	struct aead_request *req = job->context;
 
-	/* The tile writes plaintext before it has checked the tag. */
 	if (err)
-		sg_zero_buffer(req->dst, tile_count_sg(req->dst, d->aad_size + d->size),
-			       d->size, d->aad_size);
+		wipe(req, d->size);
 	else if (!(d->flags & SIGMOTE_TILE_FLAG_DECRYPT))
 		scatterwalk_map_and_copy(job->shared.result, req->dst,
 					 d->aad_size + d->size, d->tag_size, 1);

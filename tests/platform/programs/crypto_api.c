@@ -102,7 +102,9 @@ static void run(int operation, const vector *v, size_t split, size_t alignment) 
     memcpy(from[0].iov_base, v->input.data, from[0].iov_len);
     memcpy(from[1].iov_base, v->input.data + split, from[1].iov_len);
     if (hash) {
-        require(send(operation, from[0].iov_base, split, MSG_MORE) == (ssize_t)split, "send");
+        /* Linux 6.12 does not start a hash for an empty first part. */
+        require(split == 0 || send(operation, from[0].iov_base, split, MSG_MORE) == (ssize_t)split,
+                "send");
         require(writev(operation, from + 1, 1) == (ssize_t)from[1].iov_len, "write");
         require(read(operation, out[0], v->output.size) == (ssize_t)v->output.size, "read");
         require(memcmp(out[0], v->output.data, v->output.size) == 0, "a wrong digest");
@@ -115,8 +117,8 @@ static void run(int operation, const vector *v, size_t split, size_t alignment) 
             "splice");
     require(size > 0 || send(operation, "", 0, 0) == 0, "send");
 
-    /* One spare byte, since a read of none would not run the request. */
-    place(to, out, v->output.size + 1, split, (alignment + 5) % ALIGNMENTS);
+    /* A read of no bytes would not run the request, and one of too many would wait for the next. */
+    place(to, out, v->output.size + (v->output.size == 0), split, (alignment + 5) % ALIGNMENTS);
     memset(to[0].iov_base, 0xa5, to[0].iov_len);
     memset(to[1].iov_base, 0xa5, to[1].iov_len);
     ssize_t got = readv(operation, to, 2);
