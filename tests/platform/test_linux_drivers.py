@@ -47,7 +47,7 @@ def served(vectors, driver):
     params=[
         pytest.param(("cortex-a9", "tile"), marks=pytest.mark.system),
         pytest.param(("rv64", "block"), marks=pytest.mark.system),
-        pytest.param(("rv64", "tile"), marks=pytest.mark.system),
+        pytest.param(("rv64", "tile"), marks=pytest.mark.long),
         pytest.param(("cortex-a9", "block"), marks=pytest.mark.long),
         pytest.param(("rv64", "tile-rtl"), marks=pytest.mark.long),
     ],

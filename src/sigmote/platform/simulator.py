@@ -1,6 +1,7 @@
 """One boot of a design: QEMU with the bridge, the SystemC process, and what they report."""
 
 import os
+import re
 import socket
 import struct
 import subprocess
@@ -29,6 +30,7 @@ _BUFFER_BYTES = 0x8000
 _MAX_OUTPUT_BYTES = 64 << 20
 _MAX_LOG_BYTES = 1 << 20
 _QUOTED_LINES = 25
+_FIRMWARE_BANNER = re.compile(r"\A\s*OpenSBI v.*?Boot HART MEDELEG[^\n]*\n", re.S)
 _HEADER = struct.Struct("<III")
 
 
@@ -240,7 +242,8 @@ def _tail(path: Path) -> str:
         return ""
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - _MAX_LOG_BYTES, 0))
-        return file.read().decode(errors="replace").replace("\r", "")
+        text = file.read().decode(errors="replace").replace("\r", "")
+    return _FIRMWARE_BANNER.sub("", text, count=1)
 
 
 def _last_words(folder: Path) -> str:

@@ -30,7 +30,7 @@ PAPER_FUNCTIONS = {
 # Parts of Debian's kernel that take long to start, and that nothing here uses.
 _UNUSED = (
     *("tracer_init_tracefs", "trace_eval_init", "init_kprobe_trace", "init_ima", "init_evm"),
-    *("load_system_certificate_list", "slab_sysfs_init", "param_sysfs_builtin_init", "pty_init"),
+    *("load_system_certificate_list", "slab_sysfs_init", "pty_init"),
 )
 # Revision r3p0, as in the Zynq-7000. Linux refuses the global timer of QEMU's own r0p0.
 _PROCESSOR = {"cortex-a9": ("-global", "cortex-a9-arm-cpu.midr=0x413fc090")}
