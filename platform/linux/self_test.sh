@@ -5,6 +5,8 @@ set -e
 rmmod sigmote
 echo N >/sys/module/cryptomgr/parameters/notests
 insmod /sigmote.ko
+# Linux 6.12 runs the tests in the background.
+while pidof cryptomgr_test >/dev/null; do usleep 200000; done
 
 awk '$1 == "driver" { driver = $3 } $1 == "selftest" && driver ~ /sigmote/ { print driver, $3 }' \
     /proc/crypto | while read -r driver verdict; do
