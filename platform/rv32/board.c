@@ -49,9 +49,11 @@ const board_device *board_device_named(const char *name) {
 void board_sleep(const board_device *device) {
     plic_enable = 1U << device->irq;
     uint32_t claimed;
-    do {
+    /* Look first: QEMU's PLIC does not signal an interrupt that came before it was enabled. */
+    while ((claimed = plic_claim) == 0) {
         __asm__ volatile("wfi" ::: "memory");
-    } while ((claimed = plic_claim) == 0);
+    }
+    __asm__ volatile("" ::: "memory");
     plic_claim = claimed;
 }
 
