@@ -239,7 +239,7 @@ def sweep(
     with output.progress("Simulating designs", len(boots)) as advance:
         finished = runner.run(
             boots,
-            results or toolchain.cache_folder() / "platform-results",
+            results or runner.default_cache(),
             scheduler=scheduler,
             workers=workers,
             timeout=_seconds(timeout),

@@ -1,1 +1,1 @@
-"""The papers' experiments. Each module has `boots()` and `report()`; see docs/papers.md."""
+"""The papers' experiments. Each has `boots()` and `report()`; see docs/platform-results.md."""

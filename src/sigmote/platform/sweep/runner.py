@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from sigmote import toolchain
 from sigmote.errors import InputError, SigmoteError
 from sigmote.platform import build, simulator
 from sigmote.platform.jobs import Boot
@@ -29,6 +30,10 @@ class Finished:
     """By the boot's label."""
     simulated: int
     cached: int
+
+
+def default_cache() -> Path:
+    return toolchain.cache_folder() / "platform-results"
 
 
 def key(boot: Boot) -> str:
