@@ -78,7 +78,7 @@ class Job {
             slot_ = {};
             return;
         case OP(KEY_WRAP):
-            around_.occupy(VAULT, timing::READ_ROOT);
+            around_.occupy(VAULT, timing::READ_ROOT + timing::GIVE_HEADER);
             return around_.give(job_.result, sealed_.header() + wrap(root(), sealed_.key));
         default:
             return unwrap_key();
