@@ -222,9 +222,10 @@ static sigmote_status look_again(void *context) {
 
 static bool prepare_tile(sigmote_curve_id curve) {
     static uint8_t memory[2 * ONE_SHOT_BYTES];
-    for (size_t i = 0; (tile_device = board_device_at(i)) && tile_device->model != MODEL_TILE;) {
-        i++;
-    }
+    size_t index = 0;
+    do {
+        tile_device = board_device_at(index++);
+    } while (tile_device != NULL && tile_device->model != MODEL_TILE);
     if (tile_device == NULL) {
         return true;
     }

@@ -118,7 +118,7 @@ def _nist_aeads(folder):
             yield from _aead("gcm", *given, plain, unhex(case["CT"]) + tag, len(tag))
     for file in sorted(folder.glob("ccm/*.rsp")):
         known = {}
-        for line in file.read_text().replace(", ", "\n").splitlines() + [""]:
+        for line in [*file.read_text().replace(", ", "\n").splitlines(), ""]:
             name, _, value = (part.strip() for part in line.strip("[] ").partition("="))
             if value:
                 known[name] = value

@@ -26,7 +26,7 @@ _TABLE_1 = {
 _TABLE_2 = {"init_rfc6979": 3.09, "scalar_multiply": 86.01, "bn_inverse": 19.79}
 
 # The SDK's counterparts. Of several groups, the first that ran stands for the paper's function.
-_IN_THE_SDK = {
+_IN_THE_SDK: dict[str, list[tuple[str, ...]]] = {
     "buildkeyAddress": [("sigmote_sawtooth_address",)],
     "createTransaction": [("sigmote_eth_tx_sign_into",)],
     _SIGNATURE: [("sigmote_sign_digest",), ("sign_digest",), ("sign_message",)],

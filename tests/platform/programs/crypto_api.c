@@ -54,8 +54,9 @@ static int open_operation(const vector *v) {
     require(v->key.size == 0 ||
                 setsockopt(transform, SOL_ALG, ALG_SET_KEY, v->key.data, v->key.size) == 0,
             "key");
+    /* The option's length is its value. */
     require(v->how.tag_size == 0 ||
-                setsockopt(transform, SOL_ALG, ALG_SET_AEAD_AUTHSIZE, NULL, v->how.tag_size) == 0,
+                setsockopt(transform, SOL_ALG, ALG_SET_AEAD_AUTHSIZE, v, v->how.tag_size) == 0,
             "tag size");
     int operation = accept(transform, NULL, NULL);
     require(operation >= 0, "accept");

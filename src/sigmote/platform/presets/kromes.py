@@ -196,10 +196,12 @@ def _differences(results: Results) -> list[Part]:
             *rest[sawtooth], *rest[ethereum]
         ),
         "ECPM+SHA and ECPM+Keccak. Over our count of interrupts, hash offload costs the paper "
-        f"{interrupt_us(sawtooth, NARROW)[0]:.0f} µs for each on Sawtooth and {interrupt_us(ethereum, NARROW)[0]:.0f} on Ethereum, and us {interrupt_us(sawtooth, NARROW)[1]:.0f} and {interrupt_us(ethereum, NARROW)[1]:.0f}. We charge "
-        "the 100 µs that it states, once for an interrupt, and the hashing that is saved offsets "
-        "some. Either their driver cost several times that, or they offloaded more blocks, such as "
-        "those of RFC 6979; the paper does not say.",
+        "{0:.0f} µs for each on Sawtooth and {2:.0f} on Ethereum, and us {1:.0f} and {3:.0f}. We "
+        "charge the 100 µs that it states, once for an interrupt, and the hashing that is saved "
+        "offsets some. Either their driver cost several times that, or they offloaded more blocks, "
+        "such as those of RFC 6979; the paper does not say.".format(
+            *interrupt_us(sawtooth, NARROW), *interrupt_us(ethereum, NARROW)
+        ),
         "Wide buffer. It leaves one interrupt for each hash, at {:.0f} µs in the paper's Sawtooth "
         "and {:.0f} in ours. A 32-byte Ethereum transaction has only one hash of two blocks, so it "
         "gains least.".format(*interrupt_us(sawtooth, WIDE)),
@@ -217,7 +219,7 @@ def _differences(results: Results) -> list[Part]:
 
 
 def _open_questions(results: Results) -> tuple[list[Part], list[dict[str, Any]]]:
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "ledger": case[0],
             "payload": case[1],
