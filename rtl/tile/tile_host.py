@@ -99,6 +99,7 @@ class Memory:
         self.stray: list[int] = []  # Writes that no job had leave to make
         self.writable: set[int] = set()
         self.watched: dict[int, Event] = {}
+        self.gap = 16  # Bytes, at least, between buffers
         self._free = RAM.start
 
     def __getitem__(self, span: range) -> bytes:
@@ -113,7 +114,7 @@ class Memory:
             self._free = RAM.start + 0x10000
             self.reads.clear()
         start = -(-(self._free + random.randrange(128)) // alignment) * alignment
-        self._free = (start + size + 31) & ~15
+        self._free = (start + size + self.gap + 15) & ~15
         return range(start, start + size)
 
     def _reach(self, address: int) -> None:

@@ -89,6 +89,7 @@ async def descriptors_of_noise(dut):
     host = await Host(dut).start()
     queue = await host.queue()
     host.memory.writable = Everywhere()
+    host.memory.gap = 256  # An input that has grown must not run into the next.
     codes = set()
     for _ in range(60):
         job = random.choice(
