@@ -72,6 +72,8 @@ static sigmote_status next_row(const sigmote_outbox *outbox, sigmote_cursor *cur
 
 static sigmote_status find_names(const sigmote_outbox *outbox, sigmote_entry *entry,
                                  const sigmote_cursor *cursor) {
+    /* A cursor may be days old, and the names damaged since it passed them. */
+    TRY(sigmote_record_verify(outbox->flash, &cursor->place, cursor->names));
     sigmote_source source =
         sigmote_record_source(outbox->flash, cursor->place.sector, cursor->names);
     sigmote_reader in = {.source = &source};

@@ -86,14 +86,17 @@ static sigmote_status open_sector(sigmote_outbox *outbox, sigmote_queue queue, u
                             .previous_end = log->head.offset,
                             .first = first};
     log->closed = true; /* The new header may be stored even if this fails. */
-    TRY(sigmote_sector_open(outbox, &log->head, &header));
+    sigmote_status status = sigmote_sector_open(outbox, &log->head, &header);
+    if (log->head.serial == header.previous) {
+        return status;
+    }
     if (log->sectors++ == 0) {
         log->tail = log->head;
         log->first = first;
     }
-    log->closed = false;
+    log->closed = status != SIGMOTE_OK;
     log->names = (sigmote_extent){0};
-    return SIGMOTE_OK;
+    return status;
 }
 
 sigmote_status sigmote_log_append(sigmote_outbox *outbox, sigmote_queue queue, const log_row *row,

@@ -182,6 +182,15 @@ sigmote_status sigmote_outbox_set_aside(sigmote_outbox *outbox, uint64_t sequenc
     TRY(status);
     log_row copy = copy_of(&entry, sequence, reason);
     TRY(sigmote_log_check_names(outbox, SIGMOTE_QUEUE_ASIDE, &copy));
+    status = sigmote_log_append(outbox, SIGMOTE_QUEUE_ASIDE, &copy, true);
+    cursor = (sigmote_cursor){0};
+    if (status != SIGMOTE_ERR_FULL ||
+        sigmote_outbox_read(outbox, &cursor, &entry, SIGMOTE_QUEUE_ASIDE) != SIGMOTE_END) {
+        return status;
+    }
+    /* The log's sectors hold no row, as when the first write to one failed, so they can go. */
+    TRY(sigmote_log_release(outbox, SIGMOTE_QUEUE_ASIDE, UINT64_MAX, UINT32_MAX));
+    sigmote_log_retire(outbox, SIGMOTE_QUEUE_ASIDE, UINT64_MAX);
     return sigmote_log_append(outbox, SIGMOTE_QUEUE_ASIDE, &copy, true);
 }
 

@@ -114,18 +114,21 @@ sigmote_status sigmote_sector_open(sigmote_outbox *outbox, sigmote_place *place,
         }
         header->serial = outbox->serial + 1;
         sigmote_status status = write_header(outbox, sector, header);
-        if (status == SIGMOTE_OK) {
-            outbox->search = following;
-            outbox->serial = header->serial;
-            *place = (sigmote_place){sector, header->serial, SIGMOTE_SECTOR_HEADER_SIZE};
-            return SIGMOTE_OK;
+        if (status != SIGMOTE_OK) {
+            /* Leave a worn sector behind. If it took the header all the same, the serial is spent.
+             */
+            TRY(sigmote_sector_read(flash, &old, sector));
+            if (old.serial != header->serial || old.generation != outbox->generation) {
+                outbox->search = following;
+                return status;
+            }
+            if (old.owner != header->owner) {
+                return status; /* An earlier attempt's, which must be erased first. */
+            }
         }
-        /* Leave a worn sector behind, unless it took the header: a serial must not be used twice.
-         */
-        TRY(sigmote_sector_read(flash, &old, sector));
-        if (old.serial != header->serial || old.generation != outbox->generation) {
-            outbox->search = following;
-        }
+        outbox->search = following;
+        outbox->serial = header->serial;
+        *place = (sigmote_place){sector, header->serial, SIGMOTE_SECTOR_HEADER_SIZE};
         return status;
     }
     return SIGMOTE_ERR_FULL;

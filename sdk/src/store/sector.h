@@ -26,7 +26,8 @@ sigmote_status sigmote_sector_read(const sigmote_flash *flash, sector_header *he
 bool sigmote_sector_owned(const sigmote_outbox *outbox, const sector_header *header,
                           unsigned owner);
 
-/* Erases a free sector and gives it `header`, of which the caller sets the log's part. */
+/* Erases a free sector and gives it `header`, of which the caller sets the log's part. A
+ * failure that left the header stored sets `place` too, and nothing more may be written there. */
 sigmote_status sigmote_sector_open(sigmote_outbox *outbox, sigmote_place *place,
                                    sector_header *header);
 

@@ -8,3 +8,8 @@ add_executable(sim main.c)
 target_link_libraries(sim PRIVATE sim_world)
 add_test(NAME sim_random COMMAND sim --runs 400)
 add_test(NAME sim_every_cut COMMAND sim --runs 0 --sweeps 1)
+
+# Seeds whose coincidences a short run does not meet.
+add_test(NAME sim_names_damaged_behind_a_cursor COMMAND sim --ledger ethereum --seed 21626)
+add_test(NAME sim_first_set_aside_write_fails COMMAND sim --ledger sawtooth --seed 20449)
+add_test(NAME sim_sector_wears_out_under_its_header COMMAND sim --ledger relay --seed 5956)
