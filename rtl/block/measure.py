@@ -19,7 +19,7 @@ RUNS = {"generic": False, "known_cold": True, "known": True}
 def measure(design, trace, seed):
     random = Random(seed)
     creator, *endorsers = (Signer(random) for _ in range(3))
-    count = 4 if trace else TRANSACTIONS
+    count = 2 if trace else TRANSACTIONS
     cycles = {}
     with Machine(design, trace) as machine:
         for name, known in RUNS.items():
@@ -38,6 +38,8 @@ def measure(design, trace, seed):
             if verdicts != expected:
                 raise SigmoteError(f"the block machine gave a wrong verdict with seed {seed}")
             cycles[f"transaction_{name}"] = -(-(machine.cycles - before) // count)
+            if trace:  # The waveforms of every run would fill gigabytes.
+                break
     return {
         "cycles": cycles,
         "per_second_at_250_mhz": {name: CLOCK_HZ // each for name, each in cycles.items()},
