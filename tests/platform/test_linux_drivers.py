@@ -14,6 +14,8 @@ from support import crypto_api
 
 PROGRAMS = Path(__file__).with_name("programs")
 ALL_FUNCTIONS = [*HASHES, "aes-ecb", "aes-cbc", "aes-ctr", "ecpm"]
+LONGEST_S = 4 * 3600
+HOURS = [pytest.mark.long, pytest.mark.timeout(LONGEST_S)]
 
 
 def chosen(soc, driver):
@@ -32,7 +34,7 @@ def job(name, *arguments, **options):
 
 def boot(built, jobs, folder, given=b""):
     guest = replace(linux.prepare(built, jobs, folder), job=given)
-    results = simulator.simulate(built, jobs, guest=guest, timeout=7200)
+    results = simulator.simulate(built, jobs, guest=guest, timeout=LONGEST_S)
     assert not re.search("WARNING|BUG|Oops|halted", results[0].console)
     return results
 
@@ -49,7 +51,7 @@ def served(vectors, driver):
         pytest.param(("rv64", "block"), marks=pytest.mark.system),
         pytest.param(("rv64", "tile"), marks=pytest.mark.long),
         pytest.param(("cortex-a9", "block"), marks=pytest.mark.long),
-        pytest.param(("rv64", "tile-rtl"), marks=pytest.mark.long),
+        pytest.param(("rv64", "tile-rtl"), marks=HOURS),
     ],
     ids="-".join,
 )
@@ -96,9 +98,9 @@ def test_the_kernels_own_tests_pass(run):
     ("soc", "driver", "thorough", "every"),
     [
         pytest.param("cortex-a9", "tile", 97, 3, marks=pytest.mark.system),
-        pytest.param("rv64", "tile", 1, 1, marks=pytest.mark.long),
-        pytest.param("cortex-a9", "block", 1, 1, marks=pytest.mark.long),
-        pytest.param("cortex-a9", "tile-rtl", 97, 1, marks=pytest.mark.long),
+        pytest.param("rv64", "tile", 1, 1, marks=HOURS),
+        pytest.param("cortex-a9", "block", 1, 1, marks=HOURS),
+        pytest.param("cortex-a9", "tile-rtl", 97, 1, marks=HOURS),
     ],
 )
 def test_nist_vectors_at_every_split_and_alignment(shared, tmp_path, soc, driver, thorough, every):

@@ -7,7 +7,7 @@
 #include <linux/platform_device.h>
 #include <linux/types.h>
 
-#if __has_include(<linux/unaligned.h>)
+#if __has_include("linux/unaligned.h")
 #include <linux/unaligned.h>
 #else
 #include <asm/unaligned.h>

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
@@ -19,6 +20,7 @@ caption { text-align: left; font-weight: 600; padding-bottom: .3rem; }
 th, td { padding: .25rem .7rem; text-align: left; border-bottom: 1px solid #e4e8ee; }
 th { background: #f2f5f9; }
 """
+_BEFORE_UNIT = re.compile(r"(?<=\d) (?=[nµm][sJ]\b|s\b|[KM]i?B\b|B\b)")
 _MARKERS = "osD^vP*X"
 _LONG_NAME = 30
 _LABEL_PIXELS = 20
@@ -94,13 +96,14 @@ def _html(part: Part) -> str:
 
 def _row(tag: str, cells: Sequence[object]) -> str:
     texts = (escape("" if cell is None else str(cell)) for cell in cells)
+    texts = (_BEFORE_UNIT.sub("&nbsp;", text) for text in texts)
     return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>\n"
 
 
 def _plot(curves: Curves) -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
-    from matplotlib.ticker import FuncFormatter, NullFormatter
+    from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
     with matplotlib.rc_context({"text.parse_math": False, "svg.hashsalt": "", "font.size": 9}):
         figure = Figure(figsize=(7.5, 4.5), layout="constrained")
@@ -121,6 +124,8 @@ def _plot(curves: Curves) -> bytes:
             values = [point[index] for point in everything]
             if curves.log and values and max(values) >= 10 * min(values) > 0:
                 scale("log")
+                if max(values) < 200 * min(values):
+                    axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
                 axis.set_minor_formatter(NullFormatter())
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
         axes.set(title=curves.title, xlabel=curves.x_label, ylabel=curves.y_label)
@@ -134,7 +139,7 @@ def _plot(curves: Curves) -> bytes:
             at = axes.transData.transform((x, y))
             if all(abs(at - other).max() > _LABEL_PIXELS for other in placed):
                 placed.append(at)
-                axes.annotate(text, (x, y), xytext=(4, 4), textcoords="offset points")
+                axes.annotate(text, (x, y), xytext=(0, 7), textcoords="offset points", ha="center")
         image = io.BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     return image.getvalue()
