@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
-from sigmote import ledgers
+from sigmote import cluster, ledgers
 from sigmote.audit.device import DeviceAudit, Subject, Wishes, audit_device
-from sigmote.errors import InputError, SigmoteError
+from sigmote.errors import SigmoteError
 
 # Less work than this, in rows, is done before worker processes would have started.
 _WORTH_PROCESSES = 100_000
 _DEVICE_AS_ROWS = 500
 _MAX_TASKS = 256
 _MAX_PROCESSES = 8  # Each has a connection to the node.
-_CONNECT_TIMEOUT_S = 10
 
 Progress = Callable[[int], None]
 
@@ -77,24 +77,8 @@ def _here(tasks: Sequence[Any], workers: int, finished: Callable[[Any], None]) -
 def _on_cluster(
     tasks: Sequence[Any], scheduler: str, finished: Callable[[Any], None]
 ) -> Sequence[Any]:
-    try:
-        import distributed
-    except ImportError:
-        raise InputError("--scheduler needs more of Dask; pip install 'sigmote[cluster]'") from None
-    cluster: Any = distributed
-    try:
-        client = cluster.Client(scheduler, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise SigmoteError(
-            f"cannot reach the Dask scheduler: {error}; check --scheduler, such as tcp://HOST:8786"
-        ) from None
-    with client:
-        futures = [client.submit(_task, *task, pure=False) for task in tasks]
-        try:
-            for future in cluster.as_completed(futures, loop=client.loop):
-                finished(future.result())
-        except (ImportError, cluster.KilledWorker) as error:
-            raise SigmoteError(
-                f"a Dask worker failed: {error}; install this version of sigmote on each"
-            ) from None
-        return [future.result() for future in futures]
+    results = {}
+    for index, result in cluster.completed(scheduler, [partial(_task, *task) for task in tasks]):
+        finished(result)
+        results[index] = result
+    return [results[index] for index in range(len(tasks))]

@@ -3,22 +3,20 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sigmote import toolchain
-from sigmote.errors import InputError, SigmoteError
+from sigmote import cluster, toolchain
+from sigmote.errors import SigmoteError
 from sigmote.platform import build, simulator
 from sigmote.platform.jobs import Boot
 from sigmote.platform.results import Result
 
 CACHE_VERSION = 1
 _MAX_ENTRY_BYTES = 256 << 20
-_CONNECT_TIMEOUT_S = 10
 
 Outcome = list[dict[str, Any]] | SigmoteError
 Task = tuple[str, Boot, float]
@@ -77,8 +75,8 @@ def run(
 
     tasks = [(name, boot, timeout) for name, boot in wanted.items()]
     if scheduler:
-        for name, outcome in _on_cluster(tasks, scheduler):
-            arrived(name, outcome)
+        for _, ended in cluster.completed(scheduler, [partial(_simulate, each) for each in tasks]):
+            arrived(*ended)
     elif tasks:
         _here(tasks, workers or len(os.sched_getaffinity(0)), arrived)
     if failures:
@@ -137,28 +135,3 @@ def _here(tasks: Sequence[Task], workers: int, arrived: Callable[[str, Outcome],
 
     with Callback(posttask=after):  # type: ignore[no-untyped-call]
         compute(*jobs, scheduler="threads", num_workers=workers)  # type: ignore[no-untyped-call]
-
-
-def _on_cluster(tasks: Sequence[Task], scheduler: str) -> Iterator[tuple[str, Outcome]]:
-    """The scheduler gives the work of a lost worker to another."""
-    try:
-        import distributed
-    except ImportError:
-        raise InputError("--scheduler needs more of Dask; pip install 'sigmote[cluster]'") from None
-    cluster: Any = distributed
-    try:
-        client = cluster.Client(scheduler, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise SigmoteError(
-            f"cannot reach the Dask scheduler: {error}; check --scheduler, such as tcp://HOST:8786"
-        ) from None
-    with client:
-        futures = [client.submit(partial(_simulate, task), pure=False) for task in tasks]
-        try:
-            for future in cluster.as_completed(futures, loop=client.loop):
-                yield future.result()
-        except (ImportError, cluster.KilledWorker, CancelledError, OSError) as error:
-            raise SigmoteError(
-                f"the Dask cluster failed: {error}; check that each worker has this sigmote, and "
-                "run the command again to resume"
-            ) from None
