@@ -40,8 +40,9 @@ def run(arguments: list[str]) -> Result:
             with (
                 Outbox(file.with_suffix(".box")) as outbox,
                 ledgers.connect(site.settings) as ledger,
+                readings.open(file) as rows_of_file,
             ):
-                delivery.send(ledger, site.key, outbox, readings.read(file))
+                delivery.send(ledger, site.key, outbox, rows_of_file)
             node = ("--rpc", chain.url, "--contract", site.settings.contract)
             rows.append(_command(f"check_{count}", "readings", file))
             report = ("--html", file.with_suffix(".html"))

@@ -33,7 +33,10 @@ static volatile uint32_t *map(const char *variable) {
 }
 
 static volatile uint32_t *control(size_t offset) {
-    if (device == NULL && (device = map("SIGMOTE_CONTROL")) == NULL) {
+    if (device == NULL) {
+        device = map("SIGMOTE_CONTROL");
+    }
+    if (device == NULL) {
         perror("the platform's control device");
         exit(1);
     }

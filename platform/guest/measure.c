@@ -17,6 +17,7 @@ static void run(char **words) {
     if (child == 0) {
         int output = open(output_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
         if (output >= 0 && dup2(output, STDOUT_FILENO) >= 0) {
+            /* NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): that is its job. */
             execv(words[0], words);
         }
         perror("the program does not start");

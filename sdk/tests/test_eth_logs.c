@@ -22,7 +22,11 @@ static sigmote_status fetch(const char *reply) {
     script_reply(&server, reply);
     server.step = 1;
     server.hangs_up = true;
-    return sigmote_eth_logs_poll(&reader);
+    sigmote_status status = SIGMOTE_PENDING;
+    for (size_t polls = 0; status == SIGMOTE_PENDING && polls <= strlen(reply); polls++) {
+        status = sigmote_eth_logs_poll(&reader);
+    }
+    return status;
 }
 
 int main(void) {

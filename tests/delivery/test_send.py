@@ -69,6 +69,8 @@ def test_a_file_that_is_the_start_of_another_does_not_hide_it(site, outbox):
 
 def test_sending_again_resumes_a_run_that_failed(site, outbox):
     key, rows = site.device("d").key, make_rows(3)
+    with pytest.raises(InputError, match="only once"):
+        delivery.send(site.ledger, key, outbox, iter(rows))
     assert delivery.send(site.ledger, key, outbox, rows).ok
     assert delivery.send(site.ledger, Key.generate(), outbox, rows, again=True).pending == 3
     assert delivery.send(site.ledger, key, outbox, rows, again=True).ok

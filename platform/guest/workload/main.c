@@ -39,12 +39,14 @@ static const software *const softwares[] = {&tuned_software, &kernel_software, &
 static const char *const offloads[] = {"auto", "always", "never", "ecpm"};
 
 #define COUNT(table) (sizeof(table) / sizeof((table)[0]))
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member access takes none. */
 #define FIND(index, table, field, wanted)                                       \
     for ((index) = 0; strcmp((table)[index] field, (wanted)) != 0; (index)++) { \
         if ((index) + 1 == COUNT(table)) {                                      \
             sigmote_guest_fail("the workloads do not know %s", (wanted));       \
         }                                                                       \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 const algorithm *find_algorithm(const char *name) {
     size_t i;

@@ -84,7 +84,7 @@ sigmote_status sigmote_linux_key_init(sigmote_linux_key *key, sigmote_linux *har
 
 sigmote_status sigmote_linux_key_open(sigmote_linux_key *key, sigmote_linux *hardware,
                                       const sigmote_curve *curve, uint8_t slot) {
-    *key = (sigmote_linux_key){0};
+    memset(key, 0, sizeof *key);
     struct sigmote_tile_request request = {.op = SIGMOTE_TILE_OP_PUBLIC_KEY,
                                            .algorithm = sigmote_curve_id_of(curve),
                                            .flags = SIGMOTE_TILE_FLAG_SLOT,
@@ -101,7 +101,7 @@ sigmote_status sigmote_linux_key_open(sigmote_linux_key *key, sigmote_linux *har
 
 static sigmote_status fill_slot(sigmote_linux_key *key, sigmote_linux *hardware,
                                 const sigmote_curve *curve, struct sigmote_tile_request *request) {
-    *key = (sigmote_linux_key){0};
+    memset(key, 0, sizeof *key);
     TRY(sigmote_linux_run(hardware, request));
     sigmote_status status = sigmote_linux_key_open(key, hardware, curve, request->slot);
     if (status != SIGMOTE_OK) {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import queue
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -174,6 +174,8 @@ def send(
 
     Unless `live`, `rows` is read twice, and those that this outbox took in before are skipped.
     """
+    if isinstance(rows, Iterator) and not live:
+        raise InputError("these rows can be read only once; pass a list, or set live=True")
     policy = policy or Policy()
     if reader := privacy.recipient(outbox, policy.encrypt_to):
         if policy.wrapper:
