@@ -5,7 +5,7 @@
 #define OURS "\"address\":\"0x0100000000000000000000000000000000000000\""
 #define OTHER "\"address\":\"0x0200000000000000000000000000000000000000\""
 #define TOPIC "\"0x0700000000000000000000000000000000000000000000000000000000000009\""
-#define RECEIPT(logs) "HTTP/1.1 200\n\n{\"id\":0,\"result\":{\"logs\":[" logs "],\"data\":1}}"
+#define RECEIPT(logs) "HTTP/1.1 200\n\n{\"id\":1,\"result\":{\"logs\":[" logs "],\"data\":1}}"
 #define LOG(address, topics, data) "{\"topics\":[" topics "],\"data\":\"" data "\"," address "}"
 
 static sigmote_eth_log logs[2];
@@ -16,16 +16,15 @@ static sigmote_status fetch(const char *reply) {
     static script server;
     static const uint8_t contract[20] = {1}, hash[32] = {0xab};
     CHECK_OK(script_init(&server, "http://node"));
-    CHECK_OK(sigmote_eth_logs_start(&reader, &server.http, contract, hash));
-    CHECK_STATUS(sigmote_eth_logs_poll(&reader), SIGMOTE_PENDING);
-    CHECK(strstr(server.request, "\"params\":[\"0xab00") != NULL);
     script_reply(&server, reply);
     server.step = 1;
     server.hangs_up = true;
+    CHECK_OK(sigmote_eth_logs_start(&reader, &server.http, contract, hash));
     sigmote_status status = SIGMOTE_PENDING;
-    for (size_t polls = 0; status == SIGMOTE_PENDING && polls <= strlen(reply); polls++) {
+    for (size_t polls = 0; status == SIGMOTE_PENDING && polls < sizeof server.request; polls++) {
         status = sigmote_eth_logs_poll(&reader);
     }
+    CHECK(strstr(server.request, "\"params\":[\"0xab00") != NULL);
     return status;
 }
 
@@ -39,8 +38,8 @@ int main(void) {
 
     CHECK_OK(fetch(RECEIPT("")));
     CHECK(reader.count == 0);
-    CHECK_STATUS(fetch("HTTP/1.1 200\n\n{\"id\":0,\"result\":null}"), SIGMOTE_ERR_NOT_FOUND);
-    CHECK_STATUS(fetch("HTTP/1.1 200\n\n{\"id\":0,\"result\":{}}"), SIGMOTE_ERR_MALFORMED);
+    CHECK_STATUS(fetch("HTTP/1.1 200\n\n{\"id\":1,\"result\":null}"), SIGMOTE_ERR_NOT_FOUND);
+    CHECK_STATUS(fetch("HTTP/1.1 200\n\n{\"id\":1,\"result\":{}}"), SIGMOTE_ERR_MALFORMED);
     CHECK_STATUS(fetch(RECEIPT(LOG(OURS, "", "0x01") "," LOG(OURS, "", "0x010203"))),
                  SIGMOTE_ERR_SPACE);
     CHECK(reader.count == 0);
