@@ -117,6 +117,11 @@ def test_damage_gives_rows_or_a_clear_error(path, content, edits, skip):
     survive(path, content, edits, skip)
 
 
+def test_a_quoted_line_break_alone_is_a_blank_line(path):
+    path.write_bytes(b'a,b\n1,3\n"\n"')
+    assert len(list(readings.read(path))) == 1
+
+
 @pytest.mark.long
 @settings(max_examples=30_000)
 @given(st.sampled_from(SEEDS), damage, st.booleans())

@@ -69,7 +69,8 @@ def records(lines: Iterable[tuple[int, str]], separator: str) -> Iterator[Record
             joined = " ".join(part for _, part in held)
             if len(joined) <= MAX_LINE and (cells := _split(joined, separator)) is not None:
                 if not any(header.has_values(part.split(separator)[:1]) for _, part in held[1:]):
-                    yield held[0][0], cells
+                    if any(map(str.strip, cells)):
+                        yield held[0][0], cells
                     held = []
                     continue
             elif len(held) < _MAX_LINES_IN_A_CELL:
