@@ -97,5 +97,5 @@ class Channel:
             process.wait()
         times = dict(re.findall(r"Validated block \[(\d+)\] in (\d+)ms", log.read_text()))
         median = statistics.median(int(times[str(number)]) for number in self._numbers)
-        refused = log.read_text().count("VSCCValidateTx for transaction")
+        refused = log.read_text().count("Dispatch for transaction txId")
         return Replay(median, finished()[0], refused)
