@@ -54,8 +54,9 @@ CASES = {
     **{f"p256_known_batch{n}": Case(*KNOWN, n, 512, "aws_lc", 16, rounds=3) for n in (1, 4, 16)},
     **{f"p256_fresh_batch{n}": Case(1024, 1024, n, 64, "aws_lc", 64, rounds=5) for n in (1, 4, 16)},
     "p256_flood_batch1": Case(1024, 1024, 1, 64, "plain", 64, rounds=5),
-    "p256_known_threads2": Case(*KNOWN, 4096, 4096, "ours", 4096, rounds=5, threads=2),
-    "p256_fresh_threads2": Case(*FRESH, 1024, 1024, "ours", 1024, rounds=5, threads=2),
+    # Two cores are seldom quiet at once, so these take more rounds to settle.
+    "p256_known_threads2": Case(*KNOWN, 4096, 4096, "ours", 4096, rounds=25, threads=2),
+    "p256_fresh_threads2": Case(*FRESH, 1024, 1024, "ours", 1024, rounds=25, threads=2),
 }
 
 
