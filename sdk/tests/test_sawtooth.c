@@ -11,8 +11,8 @@ static sigmote_software_key key;
 
 static void reply(unsigned code, const char *body) {
     static char text[512];
-    (void)snprintf(text, sizeof text, "HTTP/1.1 %u X\r\nContent-Length: %zu\r\n\r\n%s", code,
-                   strlen(body), body);
+    (void)snprintf(text, sizeof text, "HTTP/1.1 %u X\r\nContent-Length: %u\r\n\r\n%s", code,
+                   (unsigned)strlen(body), body);
     script_reply(&server, text);
 }
 

@@ -23,7 +23,7 @@ int _write(int file, const char *data, int size) {
 }
 
 void *_sbrk(int size) {
-    static _Alignas(8) char heap[1 << 20];
+    static _Alignas(8) char heap[1 << 24];
     static size_t used;
     used += size;
     return used > sizeof heap ? (void *)-1 : heap + used - size;

@@ -14,8 +14,8 @@ static inline char *with_quotes(char *text) {
 
 static inline void script_json(script *server, int code, const char *body) {
     static char reply[2048];
-    (void)snprintf(reply, sizeof reply, "HTTP/1.1 %d\r\nContent-Length: %zu\r\n\r\n%s", code,
-                   strlen(body), body);
+    (void)snprintf(reply, sizeof reply, "HTTP/1.1 %d\r\nContent-Length: %u\r\n\r\n%s", code,
+                   (unsigned)strlen(body), body);
     script_reply(server, with_quotes(reply));
 }
 
