@@ -41,7 +41,9 @@ static void run_leaves(const sigmote_curve *curve, num out[11], const jacobian *
 
 static void test_leaves(const sigmote_curve *tuned) {
     const sigmote_curve *portable = sigmote_curve_on(tuned, 0);
-    CHECK(strcmp(sigmote_curve_backend(portable), "portable") == 0);
+    /* These two builds leave the portable leaves out: tests/mcu/test_leaves.py compares them. */
+    const char *baseline = SIGMOTE_ARM ? "arm-umaal" : SIGMOTE_RV32 ? "rv32im" : "portable";
+    CHECK(strcmp(sigmote_curve_backend(portable), baseline) == 0);
     for (int round = 0; round < (tuned == portable ? 500 : 5000); round++) {
         jacobian a;
         affine b;

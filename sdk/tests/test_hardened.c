@@ -6,7 +6,7 @@ static uint64_t seed = 1;
 static const sigmote_entropy entropy = {&seed, read_seeded};
 static const sigmote_signature nothing;
 
-/* The portable curve, with leaves that can be watched and disturbed. */
+/* The baseline curve, with leaves that can be watched and disturbed. */
 static const sigmote_curve *sound;
 static sigmote_curve watched;
 static unsigned products, faulty_product;
@@ -28,6 +28,8 @@ static void watch(const sigmote_curve *curve, sigmote_software_key *key) {
     sound = sigmote_curve_on(curve, 0);
     watched = *sound;
     watched.mul = mul_with_fault;
+    watched.add_affine = sigmote_point_add_affine; /* Assembly would multiply by itself. */
+    watched.twice = sigmote_point_double;
     watched.invert = invert_and_tell;
     faulty_product = 0;
     CHECK_OK(sigmote_software_key_generate(key, &watched, &entropy));
