@@ -21,13 +21,6 @@ int _read(int file, char *data, int size) {
 int _write(int file, const char *data, int size) {
     return linux_call(file, (long)data, size, WRITE);
 }
-
-void *_sbrk(int size) {
-    static _Alignas(8) char heap[1 << 24];
-    static size_t used;
-    used += size;
-    return used > sizeof heap ? (void *)-1 : heap + used - size;
-}
 #else
 enum { EXIT = 93, READ = 63, WRITE = 64 };
 __asm__(".text\n.global _start\n.option push\n.option norelax\n"
@@ -53,6 +46,17 @@ static FILE console = FDEV_SETUP_STREAM(put, get, NULL, _FDEV_SETUP_RW);
 static FILE errors = FDEV_SETUP_STREAM(put, NULL, NULL, _FDEV_SETUP_WRITE);
 FILE *const stdin = &console, *const stdout = &console, *const stderr = &errors;
 #endif
+
+/* qemu-user maps only what the file holds, so the heap is an array. */
+#ifdef __riscv
+#define _sbrk sbrk
+#endif
+void *_sbrk(int size) {
+    static _Alignas(8) char heap[1 << 24];
+    static size_t used;
+    used += size;
+    return used > sizeof heap ? (void *)-1 : heap + used - size;
+}
 
 void _exit(int status) {
     for (;;) {
