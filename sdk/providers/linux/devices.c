@@ -1,5 +1,6 @@
 /* The driver's files, and the system calls on them. */
 #include "devices.h"
+#include "../tile/tile_status.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -96,28 +97,9 @@ sigmote_status sigmote_linux_run(sigmote_linux *hardware, struct sigmote_tile_re
         return SIGMOTE_OK;
     }
     hardware->error = errno;
-    switch (request->code) {
-    case SIGMOTE_TILE_CODE_BAD_DESCRIPTOR:
-        return SIGMOTE_ERR_ARGUMENT;
-    case SIGMOTE_TILE_CODE_UNSUPPORTED:
-        return SIGMOTE_ERR_UNSUPPORTED;
-    case SIGMOTE_TILE_CODE_SLOT_EMPTY:
-        return SIGMOTE_ERR_NOT_FOUND;
-    case SIGMOTE_TILE_CODE_SLOT_FULL:
-        return SIGMOTE_ERR_FULL;
-    case SIGMOTE_TILE_CODE_TAG:
-        return SIGMOTE_ERR_TAG;
-    case SIGMOTE_TILE_CODE_PURPOSE:
-    case SIGMOTE_TILE_CODE_BAD_KEY:
-    case SIGMOTE_TILE_CODE_BAD_POINT:
-        return SIGMOTE_ERR_KEY;
-    case SIGMOTE_TILE_CODE_BAD_SIGNATURE:
-        return SIGMOTE_ERR_SIGNATURE;
-    case SIGMOTE_TILE_CODE_ENTROPY:
-        return SIGMOTE_ERR_ENTROPY;
-    default:
-        return SIGMOTE_ERR_PROVIDER;
-    }
+    /* The driver can fail after the tile has succeeded. */
+    return request->code == SIGMOTE_TILE_CODE_OK ? SIGMOTE_ERR_PROVIDER
+                                                 : status_of_code(request->code);
 }
 
 sigmote_status sigmote_linux_set_up(sigmote_linux *hardware, sigmote_linux_block *block, int tag,

@@ -1,6 +1,7 @@
 /* Runs jobs on one queue, whose ring is a single descriptor. */
 #include "base/bytes.h"
 #include "tile_private.h"
+#include "tile_status.h"
 #include <stdatomic.h>
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
@@ -190,35 +191,6 @@ static uint32_t look(sigmote_tile *tile) {
                                                    : FIELD(status, QUEUE_STATUS_CODE);
 }
 
-static sigmote_status status_of(uint32_t code) {
-    switch (code) {
-    case SIGMOTE_TILE_CODE_OK:
-        return SIGMOTE_OK;
-    case SIGMOTE_TILE_CODE_BAD_DESCRIPTOR:
-    case SIGMOTE_TILE_CODE_WINDOW:
-        return SIGMOTE_ERR_ARGUMENT;
-    case SIGMOTE_TILE_CODE_UNSUPPORTED:
-        return SIGMOTE_ERR_UNSUPPORTED;
-    case SIGMOTE_TILE_CODE_SLOT_EMPTY:
-        return SIGMOTE_ERR_NOT_FOUND;
-    case SIGMOTE_TILE_CODE_SLOT_FULL:
-        return SIGMOTE_ERR_FULL;
-    case SIGMOTE_TILE_CODE_PRIVILEGE:
-    case SIGMOTE_TILE_CODE_PURPOSE:
-    case SIGMOTE_TILE_CODE_BAD_KEY:
-    case SIGMOTE_TILE_CODE_BAD_POINT:
-        return SIGMOTE_ERR_KEY;
-    case SIGMOTE_TILE_CODE_TAG:
-        return SIGMOTE_ERR_TAG;
-    case SIGMOTE_TILE_CODE_BAD_SIGNATURE:
-        return SIGMOTE_ERR_SIGNATURE;
-    case SIGMOTE_TILE_CODE_ENTROPY:
-        return SIGMOTE_ERR_ENTROPY;
-    default:
-        return SIGMOTE_ERR_PROVIDER;
-    }
-}
-
 static void zero_outputs(const sigmote_tile_job *job) {
     if (job->destination != NULL) {
         sigmote_wipe(job->destination, job->size);
@@ -266,7 +238,7 @@ static sigmote_status finish(sigmote_tile *tile) {
             (void)restart(tile); /* It has halted, or was reset. */
         }
     }
-    return status_of(code);
+    return status_of_code(code);
 }
 
 sigmote_status sigmote_tile_settle(sigmote_tile *tile) {

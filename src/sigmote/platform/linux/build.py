@@ -21,7 +21,8 @@ _SHARED_HEADERS = (
 )
 _DRIVER = ("platform/linux/drivers", *_SHARED_HEADERS)
 _SDK = ("sdk/include", "sdk/src", "sdk/ports/posix")
-_GUEST = ("platform/guest", "sdk/providers/linux")
+_PROVIDER = ("sdk/providers/linux", "sdk/providers/tile/tile_status.h")
+_GUEST = ("platform/guest", *_PROVIDER)
 SOURCES = (*_DRIVER, *_SDK, *_GUEST)
 _INCLUDES = [
     f"{part}/include"
@@ -157,7 +158,7 @@ def runtime(kernel: Kernel) -> Path:
     """A folder with `measure`, and the provider and the control device as `libguest.a`."""
     target = kernel.target
     guest = sources() / "platform/guest"
-    parts = [*_SDK, *_SHARED_HEADERS, "sdk/providers/linux"]
+    parts = [*_SDK, *_SHARED_HEADERS, *_PROVIDER]
     parts += [f"platform/guest/{name}" for name in ("include", "control.c", "measure.c")]
 
     def build(folder: Path) -> None:
