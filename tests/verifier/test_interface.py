@@ -66,6 +66,17 @@ def test_threads_share_a_verifier():
     assert lib.sigmote_verifier_stats_of(verifier).signatures == 1500
 
 
+@pytest.mark.parametrize("threads", [2, 3])
+@pytest.mark.parametrize("count", [33, 1024, 1025, 1280, 1537, 4097])
+def test_shares_cover_each_item_once(threads, count):
+    expected = [i % 7 != 3 for i in range(count)]
+    items = [(POINT, DIGEST if valid else KEY, SIGNATURE) for valid in expected]
+    verifier, cores = ecdsa.new_verifier("p256", threads=threads), os.sched_getaffinity(0)
+    assert ecdsa.verify_batch("p256", items, verifier) == expected
+    assert lib.sigmote_verifier_stats_of(verifier).signatures == count
+    assert os.sched_getaffinity(0) == cores
+
+
 def test_a_forked_child_starts_afresh():
     script = f"""
 import os

@@ -24,7 +24,8 @@ struct thread_pool {
     pthread_cond_t queued, finished;
     task *queue;
     bool closing;
-    pid_t owner; /* A forked child has none of the threads. */
+    int callers_core; /* Where the last task came from */
+    pid_t owner;      /* A forked child has none of the threads. */
     unsigned started, most;
     pthread_t threads[];
 };
@@ -44,13 +45,51 @@ static task **link_to(thread_pool *pool, const task *t) {
     return link;
 }
 
+#ifdef __linux__
+static int current_core(void) {
+    return sched_getcpu();
+}
+
+/* A scheduler that packs threads onto few cores wakes a helper on its caller's own, and leaves it
+ * there for milliseconds. So a helper gives that core up while it sleeps, and only then. */
+static void wait_for_task(thread_pool *pool) {
+    cpu_set_t allowed, others, now;
+    int avoided = pool->callers_core;
+    pthread_mutex_unlock(&pool->lock);
+    bool away = avoided >= 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    if (away) {
+        others = allowed;
+        CPU_CLR((size_t)avoided, &others);
+        away = CPU_COUNT(&others) > 0 && sched_setaffinity(0, sizeof others, &others) == 0;
+    }
+    pthread_mutex_lock(&pool->lock);
+    if (pool->queue == NULL && !pool->closing) {
+        pthread_cond_wait(&pool->queued, &pool->lock);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    /* Cores that were chosen from outside in the meantime stay. */
+    if (away && sched_getaffinity(0, sizeof now, &now) == 0 && CPU_EQUAL(&now, &others)) {
+        (void)sched_setaffinity(0, sizeof allowed, &allowed);
+    }
+    pthread_mutex_lock(&pool->lock);
+}
+#else
+static int current_core(void) {
+    return -1;
+}
+
+static void wait_for_task(thread_pool *pool) {
+    pthread_cond_wait(&pool->queued, &pool->lock);
+}
+#endif
+
 static void *help(void *argument) {
     thread_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing) {
         task *t = pool->queue;
         if (t == NULL) {
-            pthread_cond_wait(&pool->queued, &pool->lock);
+            wait_for_task(pool);
             continue;
         }
         if (--t->wanted == 0) {
@@ -88,6 +127,7 @@ void sigmote_pool_run(thread_pool *pool, part_function *run, void *context, size
     }
     unsigned helpers = parts - 1 < pool->most ? (unsigned)(parts - 1) : pool->most;
     pthread_mutex_lock(&pool->lock);
+    pool->callers_core = current_core();
     if (pool->started < helpers) {
         start_helpers(pool, helpers);
     }

@@ -6,6 +6,7 @@
 
 enum {
     LEAST_SHARE = 32, /* Fewer signatures are done before another thread has woken. */
+    LAST_SHARE = 64,  /* Small enough that the threads end a long call together */
     MOST_THREADS = 1024,
     MOST_SPARES = 64 /* Workers that are kept, beyond one for each thread */
 };
@@ -51,9 +52,10 @@ typedef struct call {
     sigmote_verifier *verifier;
     uint8_t *verdicts;
     const sigmote_verify_item *items;
-    size_t count, share;
+    size_t count;
     sigmote_verify_item *to_hash; /* The same items, if there are messages */
     const sigmote_hash_message *messages;
+    size_t chunks, share; /* So many whole chunks come first, and the rest goes in shares. */
 } call;
 
 static void hash_messages(const call *c, size_t first, size_t count) {
@@ -67,8 +69,9 @@ static void hash_messages(const call *c, size_t first, size_t count) {
 static void run_share(void *context, size_t part) {
     const call *c = context;
     sigmote_verifier *v = c->verifier;
-    size_t first = part * c->share, left = c->count - first;
-    size_t count = left < c->share ? left : c->share;
+    size_t chunks = part < c->chunks ? part : c->chunks, most = part < c->chunks ? CHUNK : c->share;
+    size_t first = chunks * CHUNK + (part - chunks) * c->share, left = c->count - first;
+    size_t count = left < most ? left : most;
     const sigmote_verify_item *items = c->items + first;
     if (c->to_hash != NULL) {
         hash_messages(c, first, count);
@@ -93,7 +96,8 @@ static size_t divide_up(size_t a, size_t b) {
     return (a + b - 1) / b;
 }
 
-/* Equal shares of whole vectors, as large as may be, and the same number for each thread. */
+/* Equal shares of whole vectors, as large as may be, and the same number for each thread. In a long
+ * call the threads drift apart, so it ends in small shares. */
 static void run(call *c) {
     if (c->count == 0) {
         return;
@@ -102,18 +106,23 @@ static void run(call *c) {
     size_t parts = divide_up(c->count, CHUNK * threads) * threads;
     c->share = divide_up(c->count, parts * 8) * 8;
     c->share = c->share < LEAST_SHARE ? LEAST_SHARE : c->share;
-    sigmote_pool_run(c->verifier->pool, run_share, c, divide_up(c->count, c->share));
+    if (threads > 1 && parts > 2 * threads) {
+        c->chunks = c->count / CHUNK - threads;
+        c->share = LAST_SHARE;
+    }
+    parts = c->chunks + divide_up(c->count - c->chunks * CHUNK, c->share);
+    sigmote_pool_run(c->verifier->pool, run_share, c, parts);
 }
 
 void sigmote_verify_batch(sigmote_verifier *verifier, uint8_t *verdicts,
                           const sigmote_verify_item *items, size_t count) {
-    run(&(call){verifier, verdicts, items, count, 0, NULL, NULL});
+    run(&(call){verifier, verdicts, items, count, NULL, NULL, 0, 0});
 }
 
 void sigmote_verify_messages(sigmote_verifier *verifier, uint8_t *verdicts,
                              sigmote_verify_item *items, const sigmote_hash_message *messages,
                              size_t count) {
-    run(&(call){verifier, verdicts, items, count, 0, items, messages});
+    run(&(call){verifier, verdicts, items, count, items, messages, 0, 0});
 }
 
 sigmote_curve_id sigmote_verifier_curve(const sigmote_verifier *verifier) {
