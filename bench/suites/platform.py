@@ -43,13 +43,13 @@ def kromes_rows(data: dict[str, Any]) -> list[Row]:
 def leonardi_rows(data: dict[str, Any]) -> list[Row]:
     rows = []
     for name, sides in data["against_openssl"].items():
-        tile, curves = sides["tile"], data["curves_ns"][name]
+        tile, curves = sides["tile_sockets"], data["curves_ns"][name]
         details = dict(sides)
         if name.startswith("sha"):
             size = tile["break_even_bytes"]
             even = size is not None and size <= MOST_BREAK_EVEN_BYTES
             details["met"] = even and tile["speedup_at_5_mb"] >= LEAST_SPEEDUP
-        times = curves["tile"][-1] / 1e6, curves["openssl"][-1] / 1e6
+        times = curves["tile_sockets"][-1] / 1e6, curves["openssl"][-1] / 1e6
         rows.append(Row(f"linux_{name}", "ms for 5 MiB", *times, "OpenSSL", "simulated", details))
     for name, times_ns in data["applications_ns"].items():
         ms = {side: ns / 1e6 for side, ns in times_ns.items()}

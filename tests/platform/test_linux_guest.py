@@ -160,7 +160,8 @@ def test_every_workload_runs_and_two_runs_agree(tmp_path):
     jobs += [Job(each, size) for each in workloads.TRANSACTIONS for size in (0, 20000)]
     jobs += [Job("hash", 1 << 16, wait=wait) for wait in ("interrupt", "poll", "adaptive")]
     jobs += [Job("hash", 64, offload="always", wait=wait) for wait in ("interrupt", "adaptive")]
-    for software, offload in ("tuned", "auto"), ("kernel", "always"), ("openssl", "never"):
+    ways = {"tuned": "auto", "kernel": "always", "sockets": "always", "openssl": "never"}
+    for software, offload in ways.items():
         work = [("sensor", ""), ("firmware", ""), *(("aes", each) for each in CIPHERS)]
         jobs += [Job(name, 528, algorithm, software, offload) for name, algorithm in work]
     first, second = (simulator.simulate(design.load("default"), jobs) for _ in range(2))

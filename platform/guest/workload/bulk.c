@@ -72,9 +72,9 @@ static void encrypt(job_context *job, uint8_t *out, const algorithm *cipher, con
     sigmote_guest_check(sigmote_linux_aes(&job->hardware, out, in, size, &how), "encrypting");
 }
 
-static bool verify(job_context *job, const uint8_t digest[32], const sigmote_signature *signature) {
+bool verify_by_sdk(job_context *job, const uint8_t digest[32], const sigmote_signature *signature) {
     return sigmote_linux_verify(&job->hardware, sigmote_p256(), job->signer->public_key, digest,
                                 signature) == SIGMOTE_OK;
 }
 
-const software tuned_software = {"tuned", hash, encrypt, verify};
+const software tuned_software = {"tuned", hash, encrypt, verify_by_sdk};

@@ -4,9 +4,6 @@
 #include <kcapi.h>
 #include <string.h>
 
-/* Less than a socket's buffer, or sending would wait for a read that we have not made yet. */
-enum { CIPHER_CHUNK_MAX = 65536 };
-
 static void check(long result, const char *doing) {
     if (result < 0) {
         sigmote_guest_fail("libkcapi failed in %s: %s", doing, strerror((int)-result));
@@ -18,7 +15,7 @@ static size_t next_part(size_t left, size_t chunk) {
 }
 
 /* The plain name gets the implementation of highest priority, which is the driver's. */
-static const char *name_of(const job_context *job, char out[64], const algorithm *chosen) {
+const char *crypto_api_name(const job_context *job, char out[64], const algorithm *chosen) {
     const char *generic = job->offload == OFFLOAD_ALWAYS ? "" : "-generic";
     const char *mode = chosen->name + strlen("aes-128-");
     if (chosen->function <= SIGMOTE_LINUX_KECCAK256) {
@@ -36,7 +33,7 @@ static void hash(job_context *job, uint8_t *out, const algorithm *hash, const ui
     struct kcapi_handle *handle;
     char name[64];
     sigmote_guest_stage(SIGMOTE_STAGE_SETUP);
-    check(kcapi_md_init(&handle, name_of(job, name, hash), 0), name);
+    check(kcapi_md_init(&handle, crypto_api_name(job, name, hash), 0), name);
     sigmote_guest_stage(SIGMOTE_STAGE_HASH);
     if (job->chunk == 0) {
         check(kcapi_md_digest(handle, in, size, out, hash->size), "hashing");
@@ -69,10 +66,10 @@ static void encrypt(job_context *job, uint8_t *out, const algorithm *cipher, con
     char name[64];
     sigmote_guest_stage(SIGMOTE_STAGE_SETUP);
     if (cipher->function == SIGMOTE_LINUX_AES_GCM) {
-        seal(name_of(job, name, cipher), out, cipher, in, size);
+        seal(crypto_api_name(job, name, cipher), out, cipher, in, size);
         return;
     }
-    check(kcapi_cipher_init(&handle, name_of(job, name, cipher), 0), name);
+    check(kcapi_cipher_init(&handle, crypto_api_name(job, name, cipher), 0), name);
     check(kcapi_cipher_setkey(handle, test_key, (uint32_t)cipher->size), "setting the key");
     sigmote_guest_stage(SIGMOTE_STAGE_CIPHER);
     const uint8_t *iv = cipher->function == SIGMOTE_LINUX_AES_ECB ? NULL : test_iv;
@@ -94,9 +91,4 @@ static void encrypt(job_context *job, uint8_t *out, const algorithm *cipher, con
     kcapi_cipher_destroy(handle);
 }
 
-/* The kernel gives processes no signatures, so this part is the SDK's. */
-static bool verify(job_context *job, const uint8_t digest[32], const sigmote_signature *signature) {
-    return tuned_software.verify(job, digest, signature);
-}
-
-const software kernel_software = {"kernel", hash, encrypt, verify};
+const software kernel_software = {"kernel", hash, encrypt, verify_by_sdk};

@@ -34,8 +34,8 @@ static const struct entry {
     {"sensor", sensor_message, NULL, NULL, false}};
 
 static const software paper_software = {.name = "paper"};
-static const software *const softwares[] = {&tuned_software, &kernel_software, &openssl_software,
-                                            &paper_software};
+static const software *const softwares[] = {&tuned_software, &kernel_software, &sockets_software,
+                                            &openssl_software, &paper_software};
 static const char *const offloads[] = {"auto", "always", "never", "ecpm"};
 
 #define COUNT(table) (sizeof(table) / sizeof((table)[0]))

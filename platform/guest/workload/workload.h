@@ -49,7 +49,14 @@ workload ethereum_transaction, sawtooth_transaction, fabric_proposal;
 workload paper_ethereum_transaction, paper_sawtooth_transaction;
 workload bulk_hash, bulk_aes, sensor_message, firmware_update;
 
-extern const software tuned_software, kernel_software, openssl_software;
+extern const software tuned_software, kernel_software, sockets_software, openssl_software;
+
+/* The kernel gives processes no signatures, so those who use it leave that part to the SDK. */
+bool verify_by_sdk(job_context *job, const uint8_t digest[32], const sigmote_signature *signature);
+const char *crypto_api_name(const job_context *job, char out[64], const algorithm *chosen);
+
+/* Less than a socket's buffer, or sending would wait for a read that we have not made yet. */
+enum { CIPHER_CHUNK_MAX = 65536 };
 
 /* Made up, and known to the host: bytes 1 to 32, and 101 to 116. */
 extern uint8_t test_key[32], test_iv[16];

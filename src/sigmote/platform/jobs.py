@@ -10,7 +10,7 @@ from sigmote.platform.design import Design
 from sigmote.platform.fields import choice
 
 WORKLOADS = ("ethereum", "sawtooth", "fabric", "hash", "aes", "sensor", "firmware", "program")
-SOFTWARE = ("tuned", "paper", "openssl", "kernel")
+SOFTWARE = ("tuned", "paper", "openssl", "kernel", "sockets")
 OFFLOADS = ("auto", "always", "never", "ecpm", "sink")
 WAITS = ("adaptive", "interrupt", "poll")
 HASHES = (

@@ -44,7 +44,7 @@ def plan(job: Job) -> Plan:
     if found.algorithm == "keccak256" and software != "tuned" and offload in ("never", "ecpm"):
         raise InputError(f"the software `{software}` has no keccak256; choose sha3-256")
     gcm = found.algorithm.endswith("gcm")
-    if software == "kernel" and gcm and not 0 < job.payload <= _MAX_KERNEL_GCM:
+    if software in ("kernel", "sockets") and gcm and not 0 < job.payload <= _MAX_KERNEL_GCM:
         raise InputError(f"GCM through the Crypto API takes 1 to {_MAX_KERNEL_GCM} bytes")
     return found
 

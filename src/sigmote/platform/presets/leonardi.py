@@ -23,13 +23,15 @@ _SIDES: dict[str, tuple[str, str, str, tuple[str, ...]]] = {
     "programmed_io_sink": ("leonardi", "kernel", "sink", _PAPER_CHUNK),
     "tile": ("rv64-tile", "kernel", "always", ()),
     "tile_sink": ("rv64-tile", "kernel", "sink", ()),
+    "tile_sockets": ("rv64-tile", "sockets", "always", ()),
     "tile_device": ("rv64-tile", "tuned", "always", ()),
 }
 _NAMES = {
     "openssl": "OpenSSL",
     "kernel_software": "Kernel software",
     "programmed_io": "Programmed I/O",
-    "tile": "Tile, Crypto API",
+    "tile": "Tile, libkcapi",
+    "tile_sockets": "Tile, bare sockets",
     "tile_device": "Tile, SDK",
 }
 # From the paper's text; our copy lacks its plots and its Table 1.
@@ -136,7 +138,7 @@ def _differences(results: Results, summary: Mapping[str, Any]) -> list[Part]:
 
 def report(results: Results) -> Report:
     curves = _curves(results)
-    hardware = ("programmed_io", "tile", "tile_device")
+    hardware = ("programmed_io", "tile", "tile_sockets", "tile_device")
     summary = {a: {side: _against_openssl(curves[a], side) for side in hardware} for a in curves}
     splits = [
         _split(results, side, what, size)
@@ -157,6 +159,7 @@ def report(results: Results) -> Report:
         Paragraph(
             "Linux on RV64 at 100 MHz. Each message opens its own sockets with libkcapi and, as in "
             "the paper, goes in chunks of 4,096 bytes; for our tile, at 100 MHz, it goes whole. "
+            "Bare sockets reach the same Crypto API without that library, and are new each time. "
             "The paper's figures are quoted from its text, and ours are simulated."
         ),
         Table(
