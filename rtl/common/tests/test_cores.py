@@ -66,15 +66,16 @@ def test_a_core_refuses_a_parameter_out_of_range(cli):
 
 
 @pytest.mark.long
-def test_a_path_is_timed_through_a_unit_and_its_memory(monkeypatch):
+@pytest.mark.parametrize("start", ["RAM32M", "FDCE"])
+def test_a_path_is_timed_across_a_units_border(monkeypatch, start):
     monkeypatch.setitem(cores.CORES, "fifo", cores.Core("common", ""))
-    probe = design.load("common").wrapped("timing_probe", PROBE)
+    probe = design.load("common").wrapped("timing_probe", PROBE, FromMemory=int(start != "FDCE"))
     result = synthesis.report("probe", probe, ["fifo"])
     fifo, rest = result["units"]["fifo"], result["units"]["rest"]
     assert (fifo["instances"], fifo["ff"], rest["ff"]) == (2, 11, 16)
     assert result["ff"] == 38 and result["lut"] == 2 * fifo["lut"] + rest["lut"]
     cells = [step["cell"].partition(".")[0] for step in result["path"]]
-    assert cells[:3] == ["BUFG", "FDCE", "RAM32M"] and "CARRY4" in cells
+    assert cells[:2] == ["BUFG", start] and "CARRY4" in cells
     assert result["path_ns"] > fifo["path_ns"]
 
 

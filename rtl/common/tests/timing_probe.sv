@@ -1,6 +1,8 @@
-// Its longest path starts at a flip-flop with a reset inside a unit, passes that unit's LUT RAM,
-// and ends in an adder outside.
-module timing_probe (
+// Its longest path starts inside a unit, at the LUT RAM or at a flip-flop with a reset, and ends in
+// an adder outside.
+module timing_probe #(
+    parameter bit FromMemory = 1'b1
+) (
     input  logic        clk_i,
     input  logic        rst_ni,
     input  logic [1:0]  in_valid_i,
@@ -10,6 +12,7 @@ module timing_probe (
 );
 
   logic [1:0][15:0] data;
+  logic [1:0][2:0]  count;
 
   for (genvar i = 0; i < 2; i++) begin : gen_fifo
     stream_fifo #(
@@ -25,10 +28,12 @@ module timing_probe (
         .out_valid_o(),
         .out_ready_i,
         .out_data_o (data[i]),
-        .count_o    ()
+        .count_o    (count[i])
     );
   end
 
-  always_ff @(posedge clk_i) sum_o <= data[0] + data[1];
+  always_ff @(posedge clk_i) begin
+    sum_o <= FromMemory ? data[0] + data[1] : {in_data_i[12:0], count[0]} + {sum_o[15:3], count[1]};
+  end
 
 endmodule
