@@ -145,7 +145,8 @@ def nist(shared):
         words = 1, *_numbers(x, "Qx", "Qy")
         refused = Case.refused(Job.MULTIPLY, 1, words, Status.BAD_POINT)
         if max(words) <= TOP:  # a wider number has no way into the engine
-            found.append(Case(Job.MULTIPLY, 1, words, words[1:]) if "P" in x["Result"] else refused)
+            passes = x["Result"][0] == "P"
+            found.append(Case(Job.MULTIPLY, 1, words, words[1:]) if passes else refused)
     for count, x in enumerate(cavp.records(folder / "ecdh/KAS_ECC_CDH_PrimitiveTest.txt")):
         words = _numbers(x, "dIUT", "QCAVSx", "QCAVSy")
         answer = int(x["ZIUT"], 16), c.multiply(words[0], words[1:])[1]
