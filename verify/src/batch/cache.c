@@ -43,6 +43,7 @@ struct table_cache {
     pthread_mutex_t lock;
     pthread_cond_t built;
     size_t cap, bytes;
+    unsigned builders; /* Threads that are building now */
     uint64_t seed, now, tables_built;
     known_key generator;
     known_key recency; /* The head of a ring: its `older` is the newest, its `newer` the oldest. */
@@ -193,9 +194,10 @@ static bool make_room(table_cache *cache, const known_key *k, unsigned width) {
 }
 
 /* Unlocks while it builds. It may forget the key. */
-static void build_if_due(table_cache *cache, known_key *k, const table_builder *builder) {
+static void build_if_due(table_cache *cache, known_key *k, const table_builder *builder,
+                         bool widen) {
     unsigned width = width_due(cache, k);
-    if (width == 0) {
+    if (width == 0 || (k->table != NULL && !widen)) {
         return;
     }
     k->building = true;
@@ -203,9 +205,11 @@ static void build_if_due(table_cache *cache, known_key *k, const table_builder *
     bool built = false;
     if (t != NULL) {
         cache->bytes += t->charge = size_of(width);
+        cache->builders++;
         pthread_mutex_unlock(&cache->lock);
         built = builder->build(builder->context, &t->table, k->key);
         pthread_mutex_lock(&cache->lock);
+        cache->builders--;
         pthread_cond_broadcast(&cache->built);
     }
     k->building = false;
@@ -226,15 +230,17 @@ static bool awaits_first_table(const known_key *k) {
 }
 
 static void build_all_due(table_cache *cache, known_key **keys, const sigmote_verify_item *items,
-                          const uint64_t *hashes, size_t count, const table_builder *builder) {
+                          const uint64_t *hashes, size_t count, const table_builder *builder,
+                          bool widen) {
+    /* The generator's is the largest, so it starts first. */
+    build_if_due(cache, &cache->generator, builder, widen);
     /* Other threads may forget a key whenever the lock is open, so each loop finds it anew. */
     for (size_t i = 0; i < count; i++) {
         known_key *k = find(cache, items[i].public_key, hashes[i]);
         if (k != NULL) {
-            build_if_due(cache, k, builder);
+            build_if_due(cache, k, builder, widen);
         }
     }
-    build_if_due(cache, &cache->generator, builder);
     /* Waiting for a first table that another thread is building is quicker than doing without. */
     for (size_t i = 0; i < count; i++) {
         while (awaits_first_table(find(cache, items[i].public_key, hashes[i]))) {
@@ -248,7 +254,7 @@ static void build_all_due(table_cache *cache, known_key **keys, const sigmote_ve
 
 void sigmote_cache_acquire(table_cache *cache, const point_table **tables,
                            const sigmote_verify_item *items, size_t count,
-                           const table_builder *builder) {
+                           const table_builder *builder, bool late) {
     uint64_t hashes[CHUNK];
     known_key *keys[CHUNK + 1];
     for (size_t i = 0; i < count; i++) {
@@ -263,7 +269,7 @@ void sigmote_cache_acquire(table_cache *cache, const point_table **tables,
         any_due |= keys[i] != NULL && (keys[i]->table == NULL || width_due(cache, keys[i]) != 0);
     }
     if (any_due) {
-        build_all_due(cache, keys, items, hashes, count, builder);
+        build_all_due(cache, keys, items, hashes, count, builder, !late || cache->builders > 0);
     }
     keys[count] = &cache->generator;
     for (size_t i = 0; i <= count; i++) {

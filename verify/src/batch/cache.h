@@ -24,10 +24,12 @@ table_cache *sigmote_cache_new(size_t cap, const uint8_t generator[65],
 void sigmote_cache_free(table_cache *cache);
 
 /* Counts up to CHUNK items, builds the tables that are then due, and gives each item's table or
- * NULL, followed by the generator's. They stay until released, even if the cache drops them. */
+ * NULL, followed by the generator's. They stay until released, even if the cache drops them.
+ * When `late`, other threads are about to run out of work and would wait while this one built. So
+ * it leaves wider tables to a later call, unless one of them is building already. */
 void sigmote_cache_acquire(table_cache *cache, const point_table **tables,
                            const sigmote_verify_item *items, size_t count,
-                           const table_builder *builder);
+                           const table_builder *builder, bool late);
 void sigmote_cache_release(table_cache *cache, const point_table *const *tables, size_t count);
 
 /* Sets `tables_built` and `cache_bytes`. */

@@ -81,7 +81,8 @@ static void run_share(void *context, size_t part) {
     if (w != NULL) {
         const point_table *tables[CHUNK + 1];
         table_builder builder = sigmote_worker_builder(w);
-        sigmote_cache_acquire(v->cache, tables, items, count, &builder);
+        bool late = c->chunks > 0 && part >= c->chunks;
+        sigmote_cache_acquire(v->cache, tables, items, count, &builder, late);
         counts = sigmote_verify_chunk(w, c->verdicts + first, items, tables, count);
         sigmote_cache_release(v->cache, tables, count);
     } else {

@@ -22,6 +22,7 @@ static const table_builder builder = {mark, NULL};
 static table_cache *cache;
 static size_t cap;
 static unsigned generator_width;
+static bool late;
 
 static void restart(size_t bytes) {
     sigmote_cache_free(cache);
@@ -42,7 +43,7 @@ static unsigned use(uint32_t number, size_t times) {
     for (size_t i = 0; i < times; i++) {
         key_of(items[i].public_key, number);
     }
-    sigmote_cache_acquire(cache, tables, items, times, &builder);
+    sigmote_cache_acquire(cache, tables, items, times, &builder, late);
     CHECK(stats().cache_bytes <= cap);
     for (size_t i = 0; i < times; i++) {
         CHECK(tables[i] == tables[0]);
@@ -62,6 +63,14 @@ static void test_tables_are_earned(void) {
     }
     CHECK(stats().tables_built == 7);
     CHECK(use(2, 5) == 4 && use(3, CHUNK) == 7 && use(NO_POINT, CHUNK) == 0);
+}
+
+static void test_the_end_of_a_call_builds_only_first_tables(void) {
+    restart(256 << 20);
+    late = true;
+    CHECK(use(1, 5) == 4 && use(1, CHUNK) == 4 && generator_width == 4);
+    late = false;
+    CHECK(use(1, 1) == 7 && generator_width == 7);
 }
 
 static void test_a_flood_builds_nothing_and_drops_nothing(void) {
@@ -109,7 +118,7 @@ static void test_a_table_in_use_outlives_its_key(void) {
     restart(table_bytes(4));
     CHECK(use(1, 5) == 4);
     key_of(item.public_key, 1);
-    sigmote_cache_acquire(cache, held, &item, 1, &builder);
+    sigmote_cache_acquire(cache, held, &item, 1, &builder, false);
     CHECK(use(2, 5) == 0 && use(1, 1) == 0);
     CHECK_BYTES(held[0]->entries, item.public_key, 65);
     sigmote_cache_release(cache, held, 1);
@@ -118,6 +127,7 @@ static void test_a_table_in_use_outlives_its_key(void) {
 
 int main(void) {
     test_tables_are_earned();
+    test_the_end_of_a_call_builds_only_first_tables();
     test_a_flood_builds_nothing_and_drops_nothing();
     test_more_busy_keys_than_fit();
     test_wide_tables_leave_room_for_first_ones();
