@@ -144,9 +144,13 @@ def test_programmed_io_wins_only_on_large_inputs_and_the_sink_does_no_io():
 
 
 @pytest.mark.system
-def test_the_tile_breaks_even_by_2_kb_and_is_20_times_faster_at_5_mb():
+@pytest.mark.parametrize(
+    ("way", "name"),
+    [("tile", "sha256"), pytest.param("tile_sockets", "sha512", marks=pytest.mark.long)],
+)
+def test_the_tile_breaks_even_by_2_kb_and_is_20_times_faster_at_5_mb(way, name):
     sizes = (512, 2048, 5 << 20)
-    jobs = [leonardi.job(side, "sha256", size) for size in sizes for side in ("openssl", "tile")]
+    jobs = [leonardi.job(side, name, size) for size in sizes for side in ("openssl", way)]
     ns = [each.virtual_ns for each in simulator.simulate(design.load("rv64-tile"), jobs)]
     assert break_even(zip(sizes, ns[::2], ns[1::2], strict=True)) <= 2048
     assert ns[-2] >= 20 * ns[-1]
