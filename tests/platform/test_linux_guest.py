@@ -3,6 +3,7 @@
 import re
 import struct
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -203,3 +204,30 @@ def test_the_driver_is_clean_under_checkpatch():
     command = ["perl", script, "--no-tree", "--strict", "--terse", literals, "--file", *files]
     result = subprocess.run(command, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (0, "")
+
+
+@pytest.mark.long
+def test_the_device_trees_follow_the_bindings(tmp_path):
+    def install(folder):
+        toolchain.run([sys.executable, "-m", "venv", folder])
+        toolchain.run([folder / "bin/python", "-m", "pip", "install", "dtschema==2026.9"])
+
+    def complaints(program, *words):
+        command = [tools / "python", tools / program, *words]
+        result = subprocess.run(command, capture_output=True, text=True, check=True)
+        return result.stdout + result.stderr
+
+    def of_tree(tree):
+        return complaints("dt-validate", "-s", bindings, "-l", "sigmote,", tree)
+
+    tools, bindings = (
+        toolchain.cached("dtschema-2026.9", install) / "bin",
+        sources() / "linux/bindings",
+    )
+    assert complaints("dt-doc-validate", bindings) == ""
+    for name in ("default", "kromes", "rv64-tile"):
+        tree = devicetree.compile_to(tmp_path / f"{name}.dtb", design.load(name))
+        assert of_tree(tree) == ""
+    node = f"/soc/crypto@{design.load(name).accelerators[0].address:x}"
+    toolchain.run(["fdtput", "-d", tree, node, "reg"])
+    assert "'reg' is a required property" in of_tree(tree)
