@@ -62,7 +62,7 @@ def test_names_and_numbers_agree_with_the_c_headers(root):
 
 @pytest.mark.parametrize("name", ["default", "kromes", "leonardi", "rv64-tile"])
 def test_device_trees_follow_the_bindings(name):
-    bindings = [yaml.safe_load(f.read_text()) for f in (sources() / "linux/bindings").iterdir()]
+    bindings = [yaml.safe_load(f.read_text()) for f in sources().glob("linux/bindings/*/*")]
     bindings = {each["properties"]["compatible"]["const"]: each for each in bindings}
     built = design.load(name)
     nodes = re.findall(r"crypto@\w+ {(.*?)}", devicetree.source(built), re.S)
