@@ -207,7 +207,7 @@ def test_the_driver_is_clean_under_checkpatch():
 
 
 @pytest.mark.long
-def test_the_device_trees_follow_the_bindings(tmp_path):
+def test_dtschema_accepts_the_bindings_and_the_device_trees(tmp_path):
     def install(folder):
         toolchain.run([sys.executable, "-m", "venv", folder])
         toolchain.run([folder / "bin/python", "-m", "pip", "install", "dtschema==2026.9"])
