@@ -76,6 +76,7 @@ static const sigmote_curve adx = {
     .twice = LEAF(twice_adx),
     .lookup = sigmote_point_lookup_avx2,
     .invert = sigmote_invert_avx2,
+    .add_and_lookup = LEAF(add_and_lookup_adx),
 };
 #endif
 

@@ -52,6 +52,16 @@ typedef void twice_function(const sigmote_curve *curve, jacobian *point);
 typedef void lookup_function(const sigmote_curve *curve, affine *out, const affine *table,
                              unsigned count, limb index, limb negate);
 
+/* The point (x / zz, y / zzz), where zz^3 = zzz^2. An addition takes one squaring less. */
+typedef struct extended {
+    num x, y, zz, zzz;
+} extended;
+
+/* Adds `q` to `sum`, and replaces it as a lookup in 32 entries would. The points must be neither
+ * equal nor opposite. */
+typedef void add_and_lookup_function(const affine table[32], extended *sum, affine *q, limb index,
+                                     limb negate);
+
 struct sigmote_curve {
     const curve_constants *constants;
     const char *backend;
@@ -64,6 +74,9 @@ struct sigmote_curve {
     twice_function *twice;
     lookup_function *lookup;
     invert_function *invert;
+#if SIGMOTE_X86_64
+    add_and_lookup_function *add_and_lookup; /* Or NULL */
+#endif
 };
 
 /* field.c. Loading takes a number below p into the field's form, and storing takes it out. */

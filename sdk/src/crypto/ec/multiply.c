@@ -45,6 +45,37 @@ static void accumulate(const sigmote_curve *curve, jacobian *sum, const affine *
     }
 }
 
+#define HAS_ONE_PASS (SIGMOTE_X86_64 && SIGMOTE_CURVE_TABLE_KB == 85)
+
+#if HAS_ONE_PASS
+/* The same additions in the same order as below, each made while the next term is looked up. */
+static void comb_in_one_pass(const sigmote_curve *curve, jacobian *out, const num *signs) {
+    enum { TEETH = 6, ENTRIES = 1 << (TEETH - 1), WHOLE_BLOCKS = 256 / TEETH };
+    const affine *table = curve->constants->generator.table + (size_t)WHOLE_BLOCKS * ENTRIES;
+    affine terms;
+    pick(curve, &terms, &(comb){table, 256 % TEETH, 1}, signs, WHOLE_BLOCKS * TEETH);
+    extended sum = {terms.x, terms.y, curve->constants->one, curve->constants->one};
+    table -= ENTRIES;
+    pick(curve, &terms, &(comb){table, TEETH, 1}, signs, (WHOLE_BLOCKS - 1) * TEETH);
+    for (unsigned block = WHOLE_BLOCKS - 1; block-- > 0;) {
+        unsigned at = block * TEETH / LIMB_BITS, shift = block * TEETH % LIMB_BITS;
+        limb bits = signs->v[at] >> shift;
+        if (shift + TEETH > LIMB_BITS) {
+            bits |= signs->v[at + 1] << (LIMB_BITS - shift);
+        }
+        limb negative = ~mask_of(bits >> (TEETH - 1) & 1);
+        table -= ENTRIES;
+        curve->add_and_lookup(table, &sum, &terms, (bits ^ negative) & (ENTRIES - 1), negative);
+    }
+    curve->mul(&out->x, &sum.x, &sum.zz);
+    curve->mul(&out->y, &sum.y, &sum.zzz);
+    out->z = sum.zz;
+    sigmote_point_add_complete(curve, out, &terms);
+    sigmote_wipe(&sum, sizeof sum);
+    sigmote_wipe(&terms, sizeof terms);
+}
+#endif
+
 /* The comb of Hamburg, "Fast and compact elliptic-curve cryptography", 2012. */
 void sigmote_multiply_generator(const sigmote_curve *curve, jacobian *out, const num *k) {
     const comb *whole = &curve->constants->generator;
@@ -53,6 +84,13 @@ void sigmote_multiply_generator(const sigmote_curve *curve, jacobian *out, const
     affine terms;
     bool is_first = true;
     recode(curve, &signs, k);
+#if HAS_ONE_PASS
+    if (curve->add_and_lookup != NULL) {
+        comb_in_one_pass(curve, out, &signs);
+        sigmote_wipe(&signs, sizeof signs);
+        return;
+    }
+#endif
     for (unsigned pass = whole->spacing; pass-- > 0;) {
         if (!is_first) {
             curve->twice(curve, out);

@@ -19,6 +19,7 @@
     void sigmote_##name##_sqr_adx(num *out, const num *a);               \
     void sigmote_##name##_add_adx(num *out, const num *a, const num *b); \
     void sigmote_##name##_sub_adx(num *out, const num *a, const num *b); \
+    add_and_lookup_function sigmote_##name##_add_and_lookup_adx;         \
     twice_function sigmote_##name##_twice_adx;                           \
     add_affine_function sigmote_##name##_add_affine_adx
 

@@ -5,6 +5,8 @@
  * A curve defines REDUCE, which takes the product in r8..r15 to a field element in r12..r15;
  * ADD_P_IF_BORROW; and REDUCE_ONCE, which reduces r12..r15 with its carry in rax. */
 
+#include "crypto/ec/x86_64/scan.inc"
+
 .macro LOAD a
     mov     \a, %r12
     mov     8+\a, %r13
@@ -178,6 +180,40 @@
     FE_MUL  R, V;       FE_SUB HHH;         STORE Y
 .endm
 
+/* add_and_lookup_function. The products keep the integer units busy and leave the vector units
+ * free, so the next term's scan goes between them. That term's place is a temporary until then. */
+#define ZZ Z
+#define ZZZ 96(%rsi)
+#define RR QX
+
+.macro ADD_AND_LOOKUP
+    FE_MUL  QX, ZZ;     FE_SUB X;           STORE H;            SCAN_FOUR %rdi
+    FE_MUL  QY, ZZZ;    FE_SUB Y;           STORE R;            SCAN_FOUR %rdi
+    FE_SQR  H;          STORE V;            SCAN_FOUR %rdi
+    FE_SQR  R;          STORE RR;           SCAN_FOUR %rdi
+    FE_MUL  H, V;       STORE HHH;          SCAN_FOUR %rdi
+    FE_MUL  ZZ, V;      STORE ZZ;           SCAN_FOUR %rdi
+    FE_MUL  X, V;       STORE V;            SCAN_FOUR %rdi
+    FE_MUL  ZZZ, HHH;   STORE ZZZ;          SCAN_FOUR %rdi
+    LOAD    RR;         FE_SUB HHH;         FE_SUB V;           FE_SUB V;           STORE X
+    LOAD    V;          FE_SUB X;           STORE V
+    vmovdqu %ymm0, QX
+    vmovdqu %ymm1, QY
+    FE_MUL  Y, HHH;     STORE HHH
+    FE_MUL  R, V;       FE_SUB HHH;         STORE Y
+    .irp register, %r12d, %r13d, %r14d, %r15d
+    xor     \register, \register
+    .endr
+    FE_SUB  QY
+    vmovq   %xmm7, %rax
+    test    %rax, %rax
+    cmovz   QY, %r12
+    cmovz   8+QY, %r13
+    cmovz   16+QY, %r14
+    cmovz   24+QY, %r15
+    STORE   QY
+.endm
+
 /* The formula of sigmote_point_double. A curve's THIRD_OF_SLOPE may overwrite SLOPE and S. */
 #define SLOPE H
 #define S R
@@ -232,6 +268,15 @@ FUNCTION sigmote_\curve\()_add_affine_adx
     ADD_AFFINE
     RESTORE
 END sigmote_\curve\()_add_affine_adx
+
+FUNCTION sigmote_\curve\()_add_and_lookup_adx
+    START_SCAN %ecx
+    vmovq   %r8, %xmm7
+    SAVE
+    ADD_AND_LOOKUP
+    vzeroupper
+    RESTORE
+END sigmote_\curve\()_add_and_lookup_adx
 
 FUNCTION sigmote_\curve\()_twice_adx
     SAVE

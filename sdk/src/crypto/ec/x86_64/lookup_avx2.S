@@ -4,16 +4,6 @@
 #if SIGMOTE_EC_ADX
 #include "crypto/ec/x86_64/field.inc"
 
-/* Keeps the entry at this offset if ymm2 has counted down to zero. */
-.macro SCAN offset
-    vpcmpeqd %ymm2, %ymm3, %ymm5
-    vpaddd  %ymm4, %ymm2, %ymm2
-    vpand   \offset(%rdx), %ymm5, %ymm6
-    vpand   \offset+32(%rdx), %ymm5, %ymm5
-    vpor    %ymm6, %ymm0, %ymm0
-    vpor    %ymm5, %ymm1, %ymm1
-.endm
-
 /* One limb of p - y goes out if r9 is set, and of y otherwise. */
 .macro STORE_Y offset, negated
     cmovz   \offset(%rsi), \negated
@@ -21,17 +11,8 @@
 .endm
 
 FUNCTION sigmote_point_lookup_avx2
-    vmovd   %r8d, %xmm2
-    vpbroadcastd %xmm2, %ymm2
-    vpxor   %xmm0, %xmm0, %xmm0
-    vpxor   %xmm1, %xmm1, %xmm1
-    vpxor   %xmm3, %xmm3, %xmm3
-    vpcmpeqd %ymm4, %ymm4, %ymm4
-1:  SCAN    0
-    SCAN    64
-    SCAN    128
-    SCAN    192
-    add     $256, %rdx
+    START_SCAN %r8d
+1:  SCAN_FOUR %rdx
     sub     $4, %ecx
     jnz     1b
     vmovdqu %ymm0, 0(%rsi)
