@@ -39,6 +39,29 @@ static void run_leaves(const sigmote_curve *curve, num out[11], const jacobian *
     memcpy(&out[8], &sum, sizeof sum);
 }
 
+#if SIGMOTE_X86_64
+static void extend(const sigmote_curve *curve, extended *out, const jacobian *point) {
+    *out = (extended){.x = point->x, .y = point->y};
+    curve->sqr(&out->zz, &point->z);
+    curve->mul(&out->zzz, &out->zz, &point->z);
+}
+
+static void check_add_and_lookup(const sigmote_curve *tuned, jacobian sum, affine q) {
+    const sigmote_curve *portable = sigmote_curve_on(tuned, 0);
+    const affine *table = tuned->constants->generator.table;
+    limb index = (limb)random_below(&seed, 32), negate = mask_of((limb)random_below(&seed, 2));
+    extended got, want;
+    affine next;
+    extend(portable, &got, &sum);
+    portable->add_affine(portable, &sum, &q);
+    portable->lookup(portable, &next, table, 32, index, negate);
+    extend(portable, &want, &sum);
+    tuned->add_and_lookup(table, &got, &q, index, negate);
+    CHECK_BYTES(&got, &want, sizeof got);
+    CHECK_BYTES(&q, &next, sizeof q);
+}
+#endif
+
 static void test_leaves(const sigmote_curve *tuned) {
     const sigmote_curve *portable = sigmote_curve_on(tuned, 0);
     /* These two builds leave the portable leaves out: tests/mcu/test_leaves.py compares them. */
@@ -54,8 +77,30 @@ static void test_leaves(const sigmote_curve *tuned) {
         run_leaves(tuned, got, &a, &b);
         run_leaves(portable, want, &a, &b);
         CHECK_BYTES(got, want, sizeof got);
+#if SIGMOTE_X86_64
+        if (tuned->add_and_lookup != NULL) {
+            check_add_and_lookup(tuned, a, b);
+        }
+#endif
         portable->mul(&want[7], &want[7], &a.x);
         CHECK(sigmote_num_is_zero(&a.x) || memcmp(&want[7], &portable->constants->one, 32) == 0);
+    }
+}
+
+/* No signature gets as far as a second candidate, so only this tests the state behind it. */
+static void test_nonce_generators_agree(void) {
+    for (int round = 0; round < 20; round++) {
+        sigmote_software_key key;
+        nonce_generator generators[2];
+        uint8_t digest[32];
+        random_fill(&seed, key.secret, sizeof key.secret);
+        random_fill(&seed, digest, sizeof digest);
+        for (size_t i = 0; i < 2; i++) {
+            key.cpu = i == 0 ? 0 : sigmote_cpu_detect();
+            sigmote_nonce_first(&generators[i], &key, digest, NULL);
+            sigmote_nonce_next(&generators[i]);
+        }
+        CHECK_BYTES(generators[0].v, generators[1].v, 32);
     }
 }
 
@@ -156,6 +201,7 @@ static void test_messages(void) {
 }
 
 int main(void) {
+    test_nonce_generators_agree();
     const sigmote_curve *const curves[] = {sigmote_secp256k1(), sigmote_p256()};
     for (size_t i = 0; i < 2; i++) {
         test_leaves(curves[i]);

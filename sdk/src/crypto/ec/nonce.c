@@ -68,6 +68,14 @@ static void rekey(nonce_generator *generator, uint8_t *message, size_t size, uin
 
 void sigmote_nonce_first(nonce_generator *generator, const sigmote_software_key *key,
                          const uint8_t digest[32], const uint8_t *extra) {
+#if SIGMOTE_X86_64
+    if (extra == NULL && key->cpu & SIGMOTE_CPU_SHA) {
+        *generator = zero_key;
+        generator->cpu = key->cpu;
+        sigmote_nonce_first_shani(generator, key->secret, digest);
+        return;
+    }
+#endif
     uint8_t message[MESSAGE_BLOCKS * BLOCK];
     size_t size = SEED + 64;
     memcpy(message + SEED, key->secret, 32);

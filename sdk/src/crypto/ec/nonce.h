@@ -2,6 +2,7 @@
 #ifndef SIGMOTE_CRYPTO_EC_NONCE_H
 #define SIGMOTE_CRYPTO_EC_NONCE_H
 
+#include "base/config.h"
 #include <sigmote/ecdsa.h>
 
 /* All of it is secret. */
@@ -14,6 +15,10 @@ typedef struct nonce_generator {
 /* Leaves the first candidate in `v`. `digest` is reduced already; `extra` may be NULL. */
 void sigmote_nonce_first(nonce_generator *generator, const sigmote_software_key *key,
                          const uint8_t digest[32], const uint8_t *extra);
+
+/* Its work on the SHA extensions, without `extra`, for a generator that holds the first key. */
+void sigmote_nonce_first_shani(nonce_generator *generator, const uint8_t secret[32],
+                               const uint8_t digest[32]);
 
 /* Leaves another in `v`, after one that could not be used. */
 void sigmote_nonce_next(nonce_generator *generator);

@@ -44,11 +44,8 @@ ALWAYS_INLINE SHANI void shani_digest(uint8_t out[32], const uint32_t state[8]) 
 }
 
 /* Rounds 4i to 4i + 3. `w` holds the last sixteen words of the schedule. */
-ALWAYS_INLINE SHANI void shani_rounds(shani_state *v, __m128i w[4], const uint8_t *block,
-                                      size_t i) {
-    if (i < 4) {
-        w[i] = shani_swap_bytes(shani_words(block + 16 * i));
-    } else {
+ALWAYS_INLINE SHANI void shani_rounds_on_words(shani_state *v, __m128i w[4], size_t i) {
+    if (i >= 4) {
         __m128i early = _mm_sha256msg1_epu32(w[i % 4], w[(i + 1) % 4]);
         __m128i middle = _mm_alignr_epi8(w[(i + 3) % 4], w[(i + 2) % 4], 4);
         w[i % 4] = _mm_sha256msg2_epu32(_mm_add_epi32(early, middle), w[(i + 3) % 4]);
@@ -56,6 +53,14 @@ ALWAYS_INLINE SHANI void shani_rounds(shani_state *v, __m128i w[4], const uint8_
     __m128i sum = _mm_add_epi32(w[i % 4], shani_words(sigmote_sha256_constants + 4 * i));
     v->cdgh = _mm_sha256rnds2_epu32(v->cdgh, v->abef, sum);
     v->abef = _mm_sha256rnds2_epu32(v->abef, v->cdgh, _mm_shuffle_epi32(sum, 0x0e));
+}
+
+ALWAYS_INLINE SHANI void shani_rounds(shani_state *v, __m128i w[4], const uint8_t *block,
+                                      size_t i) {
+    if (i < 4) {
+        w[i] = shani_swap_bytes(shani_words(block + 16 * i));
+    }
+    shani_rounds_on_words(v, w, i);
 }
 
 #endif
