@@ -1,6 +1,8 @@
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 CONFIGURE = cmake -S . -B $@ -G Ninja --log-level=WARNING
 WORKERS = --numprocesses auto --maxprocesses 4 --dist loadfile
+# The first test that needs a node waits while it is built.
+PATIENCE = --timeout 2400
 
 .PHONY: demo test test-system test-long bench lint setup build/test build/fuzz clean
 
@@ -15,11 +17,11 @@ test: lint build/test build/fuzz
 
 test-system: build/test
 	@scripts/setup system
-	.venv/bin/pytest -q $(WORKERS) -m "system and not long"
+	.venv/bin/pytest -q $(WORKERS) $(PATIENCE) -m "system and not long"
 
 test-long: build/test build/fuzz
 	@scripts/setup system
-	.venv/bin/pytest -q $(WORKERS) -m long
+	.venv/bin/pytest -q $(WORKERS) $(PATIENCE) -m long
 	bench/run faults
 	scripts/fuzz 600
 	scripts/fresh-root
