@@ -23,13 +23,16 @@ module block_collector
 
   localparam int LaneBits = Lanes > 1 ? $clog2(Lanes) : 1;
 
-  token_t token_q;  // a register keeps the FIFO's block RAM out of the look-up's path
+  token_t token_q;  // becomes the read register of the FIFO's block RAM, so it settles late
   logic held_q, done;
   logic [LaneBits-1:0] lane;
   logic [MaxSignatures-1:0] valid_q;
   logic [3:0] signature_q;
   logic [MaxSignatures-8:0] row_q;
   logic accepted_q;
+  // The look-up ends in the idle cycle that follows each token.
+  logic [7:0] group_q;
+  logic matched_q;
 
   assign lane = token_q.data[LaneBits-1:0];
   assign verdict_ready_o = Lanes'(held_q && token_q.kind == TokenSignature) << lane;
@@ -53,14 +56,17 @@ module block_collector
 
   always_ff @(posedge clk_i) begin
     if (!held_q) token_q <= token_i;
+    group_q <= token_q.data[{valid_q[6:3], 3'd0}+:8];
   end
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
-      held_q <= 1'b0;
+      {held_q, matched_q} <= '0;
       {valid_q, signature_q, row_q, accepted_q} <= '0;
     end else if (!held_q) begin
       held_q <= token_valid_i;
+      matched_q <= 1'b0;
+      if (matched_q) accepted_q <= group_q[valid_q[2:0]];
     end else if (done) begin
       held_q <= 1'b0;
       unique case (token_q.kind)
@@ -69,7 +75,7 @@ module block_collector
           signature_q <= signature_q + 1'b1;
         end
         TokenPolicy: begin
-          if (row_q == valid_q[MaxSignatures-1:7]) accepted_q <= token_q.data[valid_q[6:0]];
+          matched_q <= row_q == valid_q[MaxSignatures-1:7];
           row_q <= row_q + 1'b1;
         end
         default: {valid_q, signature_q, row_q, accepted_q} <= '0;

@@ -35,3 +35,10 @@ def test_ten_times_agrawals_transactions_a_second():
     rows = import_module("suites.block_machine").run([]).rows
     assert len(rows) == 9
     assert all(row.speedup >= 10 for row in rows), rows
+
+
+@pytest.mark.long
+@pytest.mark.timeout(3600)
+def test_the_whole_machine_meets_its_clock(cli):
+    found = json.loads(cli("hw", "synth", "block", "--json").stdout)
+    assert found["units"]["verifier"]["path_ns"] <= found["path_ns"] <= 4.0
