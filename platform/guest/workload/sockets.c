@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { TAG_SIZE = 16, GCM_NONCE_SIZE = 12 };
+enum { TAG_SIZE = 16, GCM_NONCE_SIZE = 12 }; /* A whole tag is the kernel's default. */
 
 static long checked(long result, const char *doing) {
     if (result < 0) {
@@ -90,10 +90,6 @@ static void encrypt(job_context *job, uint8_t *out, const algorithm *cipher, con
     int transform = open_transform(job, gcm ? "aead" : "skcipher", cipher);
     checked(setsockopt(transform, SOL_ALG, ALG_SET_KEY, test_key, (socklen_t)cipher->size),
             "setting the key");
-    if (gcm) {
-        checked(setsockopt(transform, SOL_ALG, ALG_SET_AEAD_AUTHSIZE, NULL, TAG_SIZE),
-                "setting the tag's size");
-    }
     int request = open_request(transform);
     sigmote_guest_stage(SIGMOTE_STAGE_CIPHER);
     start_encrypting(request, gcm ? GCM_NONCE_SIZE : ecb ? 0 : sizeof test_iv);
