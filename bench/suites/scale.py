@@ -1,11 +1,9 @@
 """The commands on large files: CPU time and peak memory, each in a process of its own."""
 
-import json
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
+import usage
 from deployment import deploy
 from harness import Result, Row
 from sigmote import chains, delivery, ledgers, readings
@@ -15,21 +13,12 @@ from sigmote.readings import sample
 
 SIZES = (100_000, 1_000_000)
 
-# A small parent, since a child's peak starts at its parent's size.
-_MEASURE = """
-import resource, subprocess, sys
-status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print([status, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024])
-"""
-
 
 def _command(name: str, *words: object) -> Row:
-    command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "sigmote", *map(str, words)]
-    status, seconds, peak = json.loads(subprocess.check_output(command))
-    if status != 0:
-        raise SigmoteError(f"sigmote {words[0]} ended with status {status}")
-    return Row(name, "CPU s", seconds, details={"peak_mib": peak})
+    used = usage.of_command(*words)
+    if used.status != 0:
+        raise SigmoteError(f"sigmote {words[0]} ended with status {used.status}")
+    return Row(name, "CPU s", used.cpu_seconds, details={"peak_mib": used.peak_mib})
 
 
 def run(arguments: list[str]) -> Result:

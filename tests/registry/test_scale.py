@@ -1,21 +1,10 @@
-"""Run with -s to see the figures."""
-
 import json
 import os
-import subprocess
-import sys
 
 import pytest
 
+import usage
 from support.registry import make_rows, site_on, write_csv
-
-# A small parent, since a child's peak starts at its parent's size.
-MEASURE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:])
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_maxrss / 1024, used.ru_utime + used.ru_stime)
-"""
 
 
 def audit_with_one_change(chain, folder, count):
@@ -30,15 +19,12 @@ def audit_with_one_change(chain, folder, count):
                     rows[0].values["t"] += 1
                 lines = write_csv(folder / "part.csv", rows).read_text().splitlines(keepends=True)
                 file.writelines(lines[bool(first) :])
-        command = [sys.executable, "-m", "sigmote", "audit", path, "--json", "--html", "audit.html"]
-        printed = subprocess.check_output(
-            [sys.executable, "-c", MEASURE, *command], cwd=folder, env=os.environ | site.env
-        ).splitlines()
-    result, (peak, seconds) = json.loads(printed[0]), map(float, printed[1].split())
+        page = folder / "audit.html"
+        used = usage.of_command("audit", path, "--json", "--html", page, env=os.environ | site.env)
+    result = json.loads(used.printed)
     assert (result["verified"], result["findings"][0]["row"]) == (count - 1, count // 2 + 1)
-    assert (folder / "audit.html").stat().st_size < 100_000
-    print(f"{count} rows: {peak:.0f} MiB, {seconds:.1f} CPU-seconds")
-    return peak
+    assert page.stat().st_size < 100_000
+    return used.peak_mib
 
 
 @pytest.mark.long
