@@ -4,7 +4,7 @@ WORKERS = --numprocesses auto --maxprocesses 4 --dist loadfile
 # The first test that needs a node waits while it is built.
 PATIENCE = --timeout 2400
 
-.PHONY: demo test test-system test-long bench lint setup build/test build/fuzz clean
+.PHONY: demo test test-system test-tutorials test-long bench lint setup build/test build/fuzz clean
 
 demo:
 	@scripts/setup run
@@ -19,12 +19,16 @@ test-system: build/test
 	@scripts/setup system
 	.venv/bin/pytest -q $(WORKERS) $(PATIENCE) -m "system and not long"
 
+test-tutorials:
+	@scripts/setup system
+	.venv/bin/pytest -q $(PATIENCE) tests/test_tutorials.py
+
 test-long: build/test build/fuzz
 	@scripts/setup system
 	.venv/bin/pytest -q $(WORKERS) $(PATIENCE) -m long
 	bench/run faults
 	scripts/fuzz 600
-	scripts/fresh-root
+	scripts/fresh-root 'make demo test test-tutorials'
 
 bench:
 	bench/run all --publish

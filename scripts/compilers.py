@@ -29,7 +29,7 @@ class Compiler:
 
 COMPILERS = (
     Compiler("go-nocgo", "1.26", ("go", "gofmt"), "version", (1, 25), "CGO_ENABLED=1 CC=cc"),
-    Compiler("nodejs", "22", ("node", "npm"), "--version", (18, 0)),
+    Compiler("nodejs", "22", ("node", "npm", "npx"), "--version", (18, 0)),
     Compiler("rust", "1.95", ("cargo", "rustc"), "--version", (1, 85)),
 )
 
