@@ -3,14 +3,13 @@
 import base64
 import json
 import os
-import subprocess
-import sys
 from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import usage
 from sigmote.errors import InputError
 from sigmote.fabric.verify import Checker, runs, sources, state
 from sigmote.fabric.verify.config import Config
@@ -153,18 +152,6 @@ def test_a_damaged_configuration_is_read_or_refused(made, data):
         assert config.ordering_policy()
 
 
-def peak_megabytes(path):
-    # The child reports its own peak, since one from `wait` would include ours before its exec.
-    program = (
-        "import atexit, runpy, sys\n"
-        "atexit.register(lambda: print(open('/proc/self/status').read(), file=sys.stderr))\n"
-        "runpy.run_module('sigmote', run_name='__main__')"
-    )
-    command = [sys.executable, "-c", program, "verify", "block", path, "--json", "--threads", "2"]
-    result = subprocess.run(command, capture_output=True, text=True, check=True)
-    return json.loads(result.stdout), int(result.stderr.split("VmHWM:")[1].split()[0]) >> 10
-
-
 @pytest.mark.long
 def test_a_gigabyte_in_flat_memory(tmp_path):
     made = Ledger()
@@ -177,9 +164,11 @@ def test_a_gigabyte_in_flat_memory(tmp_path):
                 made.order(envelopes)
                 file.writelines(map(stored, made.blocks))
                 made.blocks.clear()
-        found, peak = peak_megabytes(tmp_path)
+        used = usage.of_command("verify", "block", tmp_path, "--json", "--threads", "2")
+        assert used.status == 0
+        found = json.loads(used.printed)
         assert found["valid"] == found["transactions"] == 2 + 500 * (len(made.hashes) - 2)
-        peaks.append(peak)
+        peaks.append(int(used.peak_mib))
     (tmp_path / "blockfile_000000").unlink()
     print(f"Peak memory in MB: {peaks}")
     assert peaks[1] < min(1.25 * peaks[0], 450)
