@@ -23,6 +23,8 @@ typedef enum sigmote_status {
     SIGMOTE_ERR_UNSUPPORTED = 17,
     SIGMOTE_ERR_NOT_FOUND = 18,
     SIGMOTE_ERR_CHECKSUM = 19,
+    SIGMOTE_ERR_NOT_STARTED = 20,
+    SIGMOTE_ERR_ENDPOINT = 21,
 
     /* Cryptography */
     SIGMOTE_ERR_KEY = 30,
@@ -69,7 +71,8 @@ typedef enum sigmote_status {
     SIGMOTE_ERR_STALE = 115,
     SIGMOTE_ERR_NO_CONTRACT = 116,
     SIGMOTE_ERR_FORKED = 117,
-    SIGMOTE_ERR_FEE_CAP = 118
+    SIGMOTE_ERR_FEE_CAP = 118,
+    SIGMOTE_ERR_GAS_LIMIT = 119
 } sigmote_status;
 
 /* A short stable name, such as "nonce_used". */

@@ -16,6 +16,9 @@
     X(ERR_NOT_FOUND, "not_found", "there is no such item")                                         \
     X(ERR_CHECKSUM, "checksum",                                                                    \
       "the checksum does not match; check for a typing or copying error")                          \
+    X(ERR_NOT_STARTED, "not_started",                                                              \
+      "it was never started, or its start failed; check that status")                              \
+    X(ERR_ENDPOINT, "endpoint", "an endpoint has no stream or no URL; set it up first")            \
     X(ERR_KEY, "key", "the key is not valid for its curve")                                        \
     X(ERR_SIGNATURE, "signature", "the signature is not valid")                                    \
     X(ERR_ENTROPY, "entropy", "the entropy source failed; check the board's generator")            \
@@ -69,7 +72,8 @@
       "no registry answers at that address; correct it or run `sigmote deploy`")                   \
     X(ERR_FORKED, "forked",                                                                        \
       "the ledger's stream differs from the outbox; check for a copied outbox or a reset ledger")  \
-    X(ERR_FEE_CAP, "fee_cap", "the fee has reached its cap; raise the cap or wait for lower fees")
+    X(ERR_FEE_CAP, "fee_cap", "the fee has reached its cap; raise the cap or wait for lower fees") \
+    X(ERR_GAS_LIMIT, "gas_limit", "the transaction needs more gas than this ledger allows one")
 
 #define NAME(id, name, text) \
     case SIGMOTE_##id:       \

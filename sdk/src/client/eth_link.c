@@ -235,7 +235,7 @@ static void set_identity(sigmote_eth_link *link) {
 
 sigmote_status sigmote_eth_link_init(sigmote_eth_link *link,
                                      const sigmote_eth_link_config *config) {
-    static const sigmote_link_ops ops = {sign, submit, observe, explain, cancel, true};
+    static const sigmote_link_ops ops = {sign, submit, observe, explain, cancel, true, NULL};
     sigmote_eth_link_config settings = *config; /* It may be the link's own. */
     memset(link, 0, sizeof *link);
     if (settings.key == NULL || settings.chain_id == 0 || settings.endpoint_count == 0 ||

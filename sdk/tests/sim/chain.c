@@ -45,6 +45,7 @@ void chain_make_block(void) {
             block.standing[key] = key == world.newest_key ? SIGMOTE_OK : SIGMOTE_ERR_REVOKED;
         }
     }
+    block.id = ++world.blocks_made;
     *chain_block(++world.height) = block;
     world.ledger->fill_block();
 }

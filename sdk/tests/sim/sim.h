@@ -101,6 +101,7 @@ typedef struct sim_ledger {
 } sim_ledger;
 
 typedef struct sim_block {
+    uint64_t id; /* Stands for its hash. */
     sigmote_status standing[MAX_KEYS];
     uint64_t nonces[MAX_KEYS];
     sigmote_head heads[MAX_STREAMS];
@@ -135,7 +136,9 @@ typedef struct sim_world {
     jmp_buf power;
 
     /* Drawn for the run */
-    unsigned nodes, depth, rows, reading_ms;
+    unsigned nodes, rows, reading_ms;
+    unsigned depth;     /* The link's setting; 0 is the default. */
+    unsigned final_lag; /* With that default: blocks above the final one. 0 where all are final. */
     bool second_opinion, drop_oldest, renames;
     size_t size_limit; /* Of a batch; the ledger refuses a larger one as oversized. */
 
@@ -152,7 +155,7 @@ typedef struct sim_world {
     unsigned newest_key;
     uint64_t key_arrives_at;
 
-    uint64_t height, next_block_at;
+    uint64_t height, next_block_at, blocks_made;
     sim_block blocks[KEPT_BLOCKS];
 
     sim_reading readings[MAX_ROWS];
