@@ -28,11 +28,12 @@ static void check_reply(const uint8_t *body, size_t size) {
                                              .buffer = server.buffer,
                                              .buffer_size = sizeof server.buffer}));
     sigmote_view view = {0};
+    const sigmote_head confirmed = {0};
     sigmote_status status;
     do {
-        status = relay.link.ops->observe(&relay.link, &view, 0, (uint8_t[16]){0}, &view.latest);
+        status = relay.link.ops->observe(&relay.link, &view, 0, (uint8_t[16]){0}, &confirmed);
     } while (status == SIGMOTE_PENDING);
-    CHECK(status == SIGMOTE_OK ? size == 75 && body[0] == 1 && body[1] == 0 : view.height == 0);
+    CHECK(status == SIGMOTE_OK ? size == 123 && body[0] == 1 && body[1] == 0 : view.height == 0);
     CHECK(sigmote_client_action(status) != SIGMOTE_ACTION_SPLIT);
     CHECK(relay.link.message == NULL || strlen(relay.link.message) < SIGMOTE_RELAY_REPLY_MAX);
 }

@@ -14,7 +14,12 @@ extern "C" {
 #define SIGMOTE_RELAY_VERSION 1
 #define SIGMOTE_RELAY_REPLY_MAX 160
 
-enum { SIGMOTE_RELAY_SUBMIT = 1, SIGMOTE_RELAY_OBSERVE = 2 };
+enum {
+    SIGMOTE_RELAY_SUBMIT = 1,
+    SIGMOTE_RELAY_OBSERVE = 2,
+    SIGMOTE_RELAY_OBSERVE_FINAL = 3,
+    SIGMOTE_RELAY_SEALED = 4
+};
 
 typedef struct sigmote_relay_link_config {
     sigmote_key *key;
@@ -39,7 +44,9 @@ typedef struct sigmote_relay_link {
     bool running;
 } sigmote_relay_link;
 
-/* `config` is copied; what it points to is not. Give the client `&link->link`. */
+/* `config` is copied; what it points to is not. Give the client `&link->link`.
+ * SIGMOTE_ERR_ARGUMENT if a member is missing, SIGMOTE_ERR_ENDPOINT if an endpoint was never set
+ * up, SIGMOTE_ERR_KEY for another curve than secp256k1. */
 sigmote_status sigmote_relay_link_init(sigmote_relay_link *link,
                                        const sigmote_relay_link_config *config);
 

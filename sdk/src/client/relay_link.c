@@ -7,8 +7,9 @@
 
 /* docs/formats/relay.md lays out requests and replies. */
 enum { DOMAIN_TAG = 4, OPENING = 2 + DOMAIN_TAG, SIGNATURE_SIZE = 65, AT_STREAM = OPENING + 20 };
-enum { AT_KIND = 1, AT_STATUS = 1, AT_WORDS = 2 };
+enum { AT_KIND = 1, AT_OPERATION = 1, AT_STATUS = 1, AT_WORDS = 2 };
 enum { AT_STANDING = 2, AT_HEIGHT = 3, AT_LATEST = 11, AT_SETTLED = 43, VIEW_SIZE = 75 };
+enum { AT_FINAL = VIEW_SIZE, AT_DEVICE = AT_FINAL + 32, FINAL_VIEW_SIZE = AT_DEVICE + 16 };
 
 static sigmote_relay_link *own(sigmote_link *link) {
     return (sigmote_relay_link *)link;
@@ -16,7 +17,7 @@ static sigmote_relay_link *own(sigmote_link *link) {
 
 static void write_opening(const sigmote_relay_link *self, uint8_t out[OPENING], uint8_t operation) {
     out[0] = SIGMOTE_RELAY_VERSION;
-    out[1] = operation;
+    out[AT_OPERATION] = operation;
     memcpy(out + 2, self->domain, DOMAIN_TAG);
 }
 
@@ -67,6 +68,7 @@ static sigmote_status read_reply(void *context, const uint8_t *data, size_t size
 static sigmote_status start(sigmote_relay_link *self, unsigned node, const sigmote_source *body) {
     if (self->http.endpoint != &self->config.endpoints[node]) {
         sigmote_http_set_endpoint(&self->http, &self->config.endpoints[node]);
+        self->question[AT_OPERATION] = SIGMOTE_RELAY_OBSERVE_FINAL;
     }
     self->request = *body;
     self->reply_size = 0;
@@ -101,6 +103,7 @@ static sigmote_status exchange(sigmote_relay_link *self, unsigned node,
     sigmote_status status = sigmote_http_poll(&self->http);
     self->running = status == SIGMOTE_PENDING;
     TRY(status);
+    self->link.retry_ms = self->http.reply.retry_after_s * UINT32_C(1000);
     TRY(sigmote_http_code_status(self->http.reply.code));
     if (self->reply_size < AT_WORDS || self->reply[0] != SIGMOTE_RELAY_VERSION) {
         return SIGMOTE_ERR_MALFORMED;
@@ -116,21 +119,54 @@ static sigmote_status submit(sigmote_link *link, unsigned node, const sigmote_so
     return exchange(own(link), node, transaction);
 }
 
+static uint32_t owner_of(const sigmote_relay_link *self, const uint8_t device[16]) {
+    sigmote_keccak_context keccak;
+    uint8_t digest[32];
+    sigmote_keccak256_init(&keccak);
+    sigmote_keccak256_update(&keccak, self->domain, sizeof self->domain);
+    sigmote_keccak256_update(&keccak, device, 16);
+    sigmote_keccak256_final(&keccak, digest);
+    return load_be32(digest) | 1;
+}
+
 static void read_head(sigmote_head *head, const uint8_t *in) {
     head->next = load_be64(in);
     memcpy(head->hash, in + 8, sizeof head->hash);
 }
 
+/* A relay that does not know the request for the final head is asked the shorter question. */
+static sigmote_status ask(sigmote_relay_link *self, unsigned node) {
+    const sigmote_source question = sigmote_source_buffer(self->question, sizeof self->question);
+    sigmote_status status = exchange(self, node, &question);
+    if (status == SIGMOTE_ERR_REFUSED && self->reply[AT_STATUS] == SIGMOTE_ERR_REFUSED &&
+        self->question[AT_OPERATION] == SIGMOTE_RELAY_OBSERVE_FINAL) {
+        self->question[AT_OPERATION] = SIGMOTE_RELAY_OBSERVE;
+        status = exchange(self, node, &question);
+    }
+    return status;
+}
+
+static void read_finality(const sigmote_relay_link *self, sigmote_view *view,
+                          const sigmote_head *confirmed) {
+    read_head(&view->finalized, self->reply + AT_FINAL);
+    if (view->finalized.next < confirmed->next) {
+        view->finalized = *confirmed;
+    }
+    view->undoable = view->finalized.next < view->settled.next;
+    if (view->standing != SIGMOTE_ERR_NOT_REGISTERED) {
+        view->owner = owner_of(self, self->reply + AT_DEVICE);
+    }
+}
+
 static sigmote_status observe(sigmote_link *link, sigmote_view *view, unsigned node,
                               const uint8_t stream[SIGMOTE_STREAM_ID_SIZE],
                               const sigmote_head *confirmed) {
-    (void)confirmed;
     sigmote_relay_link *self = own(link);
     memcpy(self->question + AT_STREAM, stream, SIGMOTE_STREAM_ID_SIZE);
-    const sigmote_source question = sigmote_source_buffer(self->question, sizeof self->question);
-    TRY(exchange(self, node, &question));
+    TRY(ask(self, node));
+    bool has_final = self->question[AT_OPERATION] == SIGMOTE_RELAY_OBSERVE_FINAL;
     uint8_t standing = self->reply[AT_STANDING];
-    if (self->reply_size != VIEW_SIZE ||
+    if (self->reply_size != (has_final ? FINAL_VIEW_SIZE : VIEW_SIZE) ||
         (standing != SIGMOTE_OK && standing != SIGMOTE_ERR_NOT_REGISTERED &&
          standing != SIGMOTE_ERR_REVOKED)) {
         return SIGMOTE_ERR_MALFORMED;
@@ -139,11 +175,18 @@ static sigmote_status observe(sigmote_link *link, sigmote_view *view, unsigned n
     view->height = load_be64(self->reply + AT_HEIGHT);
     read_head(&view->latest, self->reply + AT_LATEST);
     read_head(&view->settled, self->reply + AT_SETTLED);
+    if (view->settled.next < confirmed->next) {
+        view->settled = *confirmed;
+    }
+    if (has_final) {
+        read_finality(self, view, confirmed);
+    }
     return SIGMOTE_OK;
 }
 
 static void cancel(sigmote_link *link) {
     own(link)->running = false;
+    own(link)->question[AT_OPERATION] = SIGMOTE_RELAY_OBSERVE_FINAL;
     sigmote_http_close(&own(link)->http);
 }
 
@@ -151,10 +194,13 @@ sigmote_status sigmote_relay_link_init(sigmote_relay_link *link,
                                        const sigmote_relay_link_config *config) {
     static const sigmote_link_ops ops = {
         .sign = sign, .submit = submit, .observe = observe, .cancel = cancel};
+    if (link == NULL || config == NULL) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
     sigmote_relay_link_config settings = *config; /* It may be the link's own. */
     memset(link, 0, sizeof *link);
-    if (settings.key == NULL || settings.chain_id == 0 || settings.endpoint_count == 0 ||
-        settings.buffer_size == 0) {
+    if (settings.key == NULL || settings.chain_id == 0 || settings.endpoints == NULL ||
+        settings.endpoint_count == 0 || settings.buffer == NULL || settings.buffer_size == 0) {
         return SIGMOTE_ERR_ARGUMENT;
     }
     if (settings.key->curve != SIGMOTE_SECP256K1) {
@@ -165,7 +211,7 @@ sigmote_status sigmote_relay_link_init(sigmote_relay_link *link,
         .ops = &ops, .nodes = settings.endpoint_count, .overhead = OPENING + SIGNATURE_SIZE};
     sigmote_eip712_domain(link->domain, "sigmote Registry", "1", settings.chain_id,
                           settings.contract);
-    write_opening(link, link->question, SIGMOTE_RELAY_OBSERVE);
+    write_opening(link, link->question, SIGMOTE_RELAY_OBSERVE_FINAL);
     sigmote_eth_address(link->question + OPENING, settings.key->public_key);
     for (size_t i = 0; i < sizeof link->link.identity; i++) {
         link->link.identity[i] = link->domain[i] ^ link->question[OPENING + i];

@@ -24,6 +24,7 @@ static uint8_t addresses[MAX_KEYS][20];
 static taken all[MAX_TAKEN];
 static size_t count;
 static bool roots;
+static unsigned old_relays; /* A bit for each that refuses request 3. */
 
 static unsigned key_of(const uint8_t address[20]) {
     unsigned key = 0;
@@ -84,12 +85,17 @@ static sigmote_status take(unsigned node, const uint8_t *request, size_t request
     return SIGMOTE_OK;
 }
 
-static void give_view(sigmote_sink *reply, unsigned node, const uint8_t *question) {
+static uint64_t below(uint64_t height, unsigned depth) {
+    return height > depth ? height - depth : 0;
+}
+
+static void give_view(sigmote_sink *reply, unsigned node, const uint8_t *question, bool final) {
     uint64_t height = chain_height_at(node);
-    uint64_t heights[] = {height, height > world.depth ? height - world.depth : 0};
-    uint8_t view[2 + 8 + 2 * 32] = {SIGMOTE_OK};
+    uint64_t heights[] = {height, below(height, world.depth),
+                          below(height, world.depth > 0 ? world.depth : world.final_lag)};
+    uint8_t view[2 + 8 + 3 * 32 + 16] = {SIGMOTE_OK};
     store_be64(view + 2, height);
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < 3; i++) {
         sigmote_head head;
         sigmote_status standing =
             chain_standing(&head, node, heights[i], key_of(question), question + 20);
@@ -97,7 +103,13 @@ static void give_view(sigmote_sink *reply, unsigned node, const uint8_t *questio
         store_be64(view + 10 + 32 * i, head.next);
         memcpy(view + 18 + 32 * i, head.hash, sizeof head.hash);
     }
-    sigmote_sink_write(reply, view, sizeof view);
+    memset(view + sizeof view - 16, view[1] == SIGMOTE_ERR_NOT_REGISTERED ? 0 : 'd', 16);
+    sigmote_sink_write(reply, view, final ? sizeof view : 2 + 8 + 2 * 32);
+}
+
+/* One that knows no final head loses rows in a reorganisation, unless it waits for a depth. */
+static bool knows_finality(unsigned node) {
+    return (world.depth == 0 && world.final_lag > 0) || (old_relays >> node & 1) == 0;
 }
 
 static unsigned handle(sigmote_sink *reply, unsigned node, const char *head, const uint8_t *body,
@@ -105,14 +117,16 @@ static unsigned handle(sigmote_sink *reply, unsigned node, const char *head, con
     CHECK(strstr(head, "/device HTTP/1.1") != NULL);
     CHECK(size >= OPENING + 36 && body[0] == 1 && memcmp(body + 2, domain, 4) == 0);
     if (body[1] == 1 && size - AT_BATCH - (roots ? 32 : 0) > world.size_limit &&
-        body[AT_BATCH + 1] != SIGMOTE_BATCH_GAP) {
+        body[AT_BATCH + 1] != SIGMOTE_BATCH_GAP && body[AT_BATCH + 1] != SIGMOTE_BATCH_SEQUEL) {
         return 413;
     }
     sigmote_sink_byte(reply, 1);
     if (fault_lasts_at(FAULT_wrong_chain, node)) {
         sigmote_sink_byte(reply, SIGMOTE_ERR_CHAIN_ID);
-    } else if (body[1] == 2) {
-        give_view(reply, node, body + OPENING);
+    } else if (body[1] == 3 && !knows_finality(node)) {
+        sigmote_sink_byte(reply, SIGMOTE_ERR_REFUSED);
+    } else if (body[1] != 1) {
+        give_view(reply, node, body + OPENING, body[1] == 3);
     } else {
         sigmote_sink_byte(reply, (uint8_t)take(node, body, size));
     }
@@ -156,6 +170,7 @@ static void reset(void) {
     sigmote_eip712_domain(domain, "sigmote Registry", "1", CHAIN_ID, contract);
     count = 0;
     roots = one_in(2);
+    old_relays = one_in(4) ? (unsigned)draw(1 << MAX_NODES) : 0;
 }
 
 static const sigmote_wrapper *wrapper(void) {
