@@ -1,6 +1,6 @@
 # sigmote_mbedtls: Mbed TLS in our configuration, with PSA Crypto, and the TLS stream over it.
-option(SIGMOTE_MBEDTLS "Build TLS and PSA Crypto, taking Mbed TLS through cargo" ${SIGMOTE_TESTS})
-set(SIGMOTE_MBEDTLS_SOURCE "" CACHE PATH "An Mbed TLS 3.6 release to build instead")
+option(SIGMOTE_MBEDTLS "Build TLS and PSA Crypto, taking Mbed TLS through apt" ${SIGMOTE_TESTS})
+set(SIGMOTE_MBEDTLS_SOURCE "" CACHE PATH "Mbed TLS 3.6.6, or a later 3.6, to build instead")
 
 set(source ${SIGMOTE_MBEDTLS_SOURCE})
 if(SIGMOTE_MBEDTLS AND NOT source)
@@ -9,6 +9,17 @@ if(SIGMOTE_MBEDTLS AND NOT source)
 endif()
 if(NOT source)
   return()
+endif()
+
+set(header ${source}/include/mbedtls/build_info.h)
+set(version "")
+if(EXISTS ${header})
+  file(STRINGS ${header} version REGEX "define MBEDTLS_VERSION_STRING ")
+  string(REGEX MATCH "[0-9.]+" version "${version}")
+endif()
+if(version VERSION_LESS 3.6.6 OR NOT version VERSION_LESS 3.7)
+  message(FATAL_ERROR "${source} is not Mbed TLS 3.6.6 or a later 3.6, and earlier ones have known "
+                      "faults; set SIGMOTE_MBEDTLS_SOURCE to such a release, or leave it empty")
 endif()
 
 file(GLOB upstream ${source}/library/*.c)
