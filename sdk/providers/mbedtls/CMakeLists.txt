@@ -33,3 +33,7 @@ target_compile_options(sigmote_mbedtls PRIVATE -ffunction-sections -fdata-sectio
 target_link_libraries(sigmote_mbedtls PUBLIC sigmote)
 # Its warnings are not ours, and a sanitizer cannot see inside the arena anyway.
 set_source_files_properties(${upstream} PROPERTIES COMPILE_OPTIONS "-w;-fno-sanitize=all;-g0")
+if(version VERSION_EQUAL 3.6.6)
+  set_property(SOURCE ${source}/library/ssl_tls12_client.c APPEND
+               PROPERTY COMPILE_OPTIONS -include pss_in_tls12.h)
+endif()
