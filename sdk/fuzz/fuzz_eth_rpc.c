@@ -18,6 +18,7 @@ static sigmote_status ask(sigmote_eth_query *queries, size_t count, const char *
     server.reply_size = size;
     server.step = step;
     server.hangs_up = true;
+    server.repeats = true;
     sigmote_status status = sigmote_eth_rpc_poll(&rpc);
     for (const char *at = rpc.jsonrpc.message; *at != '\0'; at++) {
         CHECK(*at >= ' ' && *at <= '~');
@@ -60,9 +61,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sigmote_eth_query split[QUERIES];
     for (size_t i = 0; i < count; i++) {
         size_t capacity = data[i] / 4;
-        whole[i] = split[i] = (sigmote_eth_query){.method = data[i] % (SIGMOTE_RPC_RECEIPT + 1),
-                                                  .address = address,
-                                                  .capacity = capacity};
+        whole[i] = split[i] = (sigmote_eth_query){
+            .method = data[i] % (SIGMOTE_RPC_BLOCK + 1), .address = address, .capacity = capacity};
         whole[i].out = capacity > 0 ? malloc(capacity) : NULL;
         split[i].out = capacity > 0 ? malloc(capacity) : NULL;
     }

@@ -1,4 +1,5 @@
 #include "support/ram_flash.h"
+#include "support/script_stream.h"
 #include "support/seeded_entropy.h"
 #include <sigmote/ecdsa.h>
 #include <sigmote/eth_device.h>
@@ -14,16 +15,16 @@ int main(void) {
     static sigmote_value values[18];
     uint64_t seed = 1;
     sigmote_entropy entropy = {&seed, read_seeded};
-    sigmote_endpoint node = {0};
+    static script node;
     sigmote_software_key key;
     ram_flash ram;
     ram_flash_init(&ram, 4096, 8);
     CHECK_OK(sigmote_software_key_generate(&key, sigmote_secp256k1(), &entropy));
-    CHECK_OK(sigmote_url_parse(&node.url, "http://node"));
+    CHECK_OK(script_init(&node, "http://node"));
     sigmote_eth_device_config config = {.flash = &ram.flash,
                                         .clock = &(sigmote_clock){.ticks_ms = ticks_ms},
                                         .entropy = &entropy,
-                                        .node = &node,
+                                        .node = &node.endpoint,
                                         .key = &key.key,
                                         .chain_id = 1,
                                         .contract = "",

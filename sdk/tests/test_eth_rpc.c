@@ -118,16 +118,13 @@ static void a_failed_exchange_fails_every_query(void) {
         {200, "\5\5x[", SIGMOTE_ERR_HTTP, "HTTP 200 x["},
         {200, "", SIGMOTE_ERR_HTTP, "HTTP 200"},
         {403, "invalid host\n", SIGMOTE_ERR_UNAUTHORIZED, "HTTP 403 invalid host"},
-        {413, "", SIGMOTE_ERR_LIMIT, "HTTP 413"},
+        {413, "", SIGMOTE_ERR_OVERSIZED, "HTTP 413"},
         {404, "{'detail':'none'}", SIGMOTE_ERR_HTTP, "HTTP 404"},
         {429, "{'id':null,'error':{'message':'slow down'}}", SIGMOTE_ERR_BUSY, "slow down"},
         {200, "{'id':null,'error':{'message':'Unauthorized'}}", SIGMOTE_ERR_UNAUTHORIZED,
          "Unauthorized"},
-        {200, "{'error':{'message':'already known'}}", SIGMOTE_ERR_REFUSED, "already known"},
-        {200, "[{'id':1,'error':{'message':'batch too large'}}]", SIGMOTE_ERR_LIMIT,
-         "batch too large"},
-        {200, "[{'id':1,'result':'0x" WORD "'}]", SIGMOTE_ERR_TRUNCATED, ""},
-        {200, "[{'id':1,'result':1},{'id':2,'result':1}", SIGMOTE_ERR_TRUNCATED, ""},
+        {200, "[]", SIGMOTE_ERR_TRUNCATED, ""},
+        {200, "[{'id':1,'result':1}", SIGMOTE_ERR_TRUNCATED, ""},
         {200, "[{'id':1,'result':1},{'id':1,'result':1}]", SIGMOTE_ERR_MALFORMED, ""},
         {200, "[{'id':1,'result':1},{'id':3,'result':1}]", SIGMOTE_ERR_MALFORMED, ""},
         {200, "[{'id':1,'result':1},{'id':2}]", SIGMOTE_ERR_MALFORMED, ""},
@@ -135,6 +132,7 @@ static void a_failed_exchange_fails_every_query(void) {
         {200, "[[]]", SIGMOTE_ERR_MALFORMED, ""},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
+        server.http.batch_limit = 0;
         sigmote_eth_query queries[] = {{.method = SIGMOTE_RPC_SEND}, {.method = SIGMOTE_RPC_SEND}};
         check_status(ask(queries, 2, cases[i].code, cases[i].body), cases[i].status, cases[i].body,
                      __FILE__, __LINE__);
@@ -179,7 +177,7 @@ int main(void) {
     for (size_t step = 0; step < 8; step++) {
         CHECK_OK(script_init(&server, "http://node"));
         server.step = step;
-        server.stalls = true;
+        server.stalls = server.repeats = true;
         a_batch_is_answered_in_any_order_with_ids_last();
         each_result_is_checked_against_its_method();
         a_failed_exchange_fails_every_query();

@@ -21,6 +21,9 @@ typedef struct sigmote_endpoint {
     const char *authorization; /* The header's value, such as "Bearer abc", or NULL. */
 } sigmote_endpoint;
 
+/* SIGMOTE_ERR_ARGUMENT if there are none, SIGMOTE_ERR_ENDPOINT if one lacks its stream or URL. */
+sigmote_status sigmote_endpoints_check(const sigmote_endpoint *endpoints, size_t count);
+
 typedef struct sigmote_http_request {
     const char *path;         /* Added to the URL's own, as in "/batches?wait"; or NULL. */
     const char *content_type; /* Or NULL. */
@@ -43,9 +46,9 @@ typedef struct sigmote_http_counters {
 
 typedef struct sigmote_http_reply {
     uint16_t code;          /* 0 until the status line has come */
-    uint16_t retry_after_s; /* From a Retry-After header in seconds, or 0. */
+    uint16_t retry_after_s; /* From Retry-After, in seconds or as a time after Date; or 0. */
     /* Private */
-    uint32_t remaining, body_size;
+    uint32_t remaining, body_size, date, retry_at;
     uint16_t overhead;
     uint8_t state, line_size;
     bool started, has_length, chunked, last_on_connection;
@@ -64,6 +67,7 @@ typedef struct sigmote_http {
     size_t capacity, body_size, request_size, sent;
     uint32_t timeout_ms;
     uint8_t state;
+    uint8_t batch_limit; /* The most JSON-RPC calls that the server takes at once; 0 if unknown. */
     bool connected, reused;
 } sigmote_http;
 
@@ -79,13 +83,17 @@ void sigmote_http_set_timeout(sigmote_http *http, const sigmote_clock *clock, ui
 void sigmote_http_set_endpoint(sigmote_http *http, const sigmote_endpoint *endpoint);
 
 /* Begins an exchange, and abandons any that is under way. `request` is copied, its strings are not.
- * SIGMOTE_ERR_ARGUMENT if a header or the path holds a character that could break its line. */
+ * SIGMOTE_ERR_ARGUMENT if a header or the path holds a character that could break its line;
+ * SIGMOTE_ERR_ENDPOINT if the endpoint was never set up. */
 sigmote_status sigmote_http_start(sigmote_http *http, const sigmote_http_request *request);
 
 /* SIGMOTE_PENDING until the stream is ready again; SIGMOTE_OK once a whole reply has come, with any
  * `reply.code`. A failure closes the connection. When a kept connection turns out to be dead, the
  * request goes again on a new one, so a server may see it twice. */
 sigmote_status sigmote_http_poll(sigmote_http *http);
+
+/* How long the latest reply asked to be left alone, or 0: what a link's `retry_ms` should be. */
+uint32_t sigmote_http_retry_ms(const sigmote_http *http);
 
 /* Abandons any exchange and closes the connection. The next exchange opens a new one. */
 void sigmote_http_close(sigmote_http *http);

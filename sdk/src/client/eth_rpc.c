@@ -1,3 +1,4 @@
+#include "base/bytes.h"
 #include "ledger/ethereum/rpc.h"
 
 static const sigmote_jsonrpc_handler handler = {
@@ -11,31 +12,83 @@ static sigmote_status set_all(sigmote_eth_query *queries, size_t count, sigmote_
     for (size_t i = 0; i < count; i++) {
         queries[i].status = status;
         queries[i].number = queries[i].size = queries[i].gas_used = 0;
+        queries[i].final_at_once = queries[i].too_much_gas = false;
     }
     return status;
+}
+
+/* Asks as many of the queries that are left as the node takes. */
+static sigmote_status ask_more(sigmote_eth_rpc *rpc, sigmote_http *http) {
+    size_t count = http->batch_limit > 0 ? min_size(rpc->left, http->batch_limit) : rpc->left;
+    rpc->batch_refusal = SIGMOTE_OK;
+    rpc->answer = (sigmote_eth_answer){0};
+    set_all(rpc->queries, rpc->left, SIGMOTE_PENDING);
+    return sigmote_jsonrpc_start(&rpc->jsonrpc, http, &handler, rpc, count);
 }
 
 sigmote_status sigmote_eth_rpc_start(sigmote_eth_rpc *rpc, sigmote_http *http,
                                      sigmote_eth_query *queries, size_t count) {
-    *rpc = (sigmote_eth_rpc){.queries = queries};
+    *rpc = (sigmote_eth_rpc){.queries = queries, .left = (uint8_t)count};
+    bool valid = count <= SIGMOTE_JSONRPC_BATCH_MAX;
     for (size_t i = 0; i < count; i++) {
-        if ((unsigned)queries[i].method > SIGMOTE_RPC_RECEIPT ||
-            (unsigned)queries[i].at > SIGMOTE_AT_BLOCK) {
-            return set_all(queries, count, SIGMOTE_ERR_ARGUMENT);
+        unsigned last = queries[i].block_hash != NULL ? SIGMOTE_AT_HASH : SIGMOTE_AT_BLOCK;
+        valid &= (unsigned)queries[i].method <= SIGMOTE_RPC_BLOCK && queries[i].at <= last;
+    }
+    sigmote_status status = valid ? ask_more(rpc, http) : SIGMOTE_ERR_ARGUMENT;
+    return status == SIGMOTE_OK ? status : set_all(queries, count, status);
+}
+
+/* Nodes refuse a batch in words, with an HTTP code, or by leaving answers out. Codes above 500 tell
+ * of a passing outage. */
+static bool may_be_too_many(const sigmote_eth_rpc *rpc, sigmote_status status) {
+    return rpc->batch_refusal == SIGMOTE_ERR_LIMIT || status == SIGMOTE_ERR_LIMIT ||
+           status == SIGMOTE_ERR_TRUNCATED || status == SIGMOTE_ERR_REFUSED ||
+           status == SIGMOTE_ERR_UNSUPPORTED ||
+           (status == SIGMOTE_ERR_HTTP && rpc->jsonrpc.http->reply.code <= 500);
+}
+
+/* Goes on after a round trip. The words of the first refusal outlast the later trips. */
+static sigmote_status go_on(sigmote_eth_rpc *rpc, sigmote_status status) {
+    sigmote_jsonrpc *trip = &rpc->jsonrpc;
+    if (status == SIGMOTE_ERR_TRUNCATED && rpc->batch_refusal != SIGMOTE_OK) {
+        status = rpc->batch_refusal;
+    }
+    if (may_be_too_many(rpc, status)) {
+        /* If one call fares no better, the size was not the cause. */
+        trip->http->batch_limit =
+            (uint8_t)(trip->count > 1 ? trip->count / 2 + (trip->count > 2) : 0);
+        if (trip->count > 1) {
+            return ask_more(rpc, trip->http);
         }
     }
-    sigmote_status status = sigmote_jsonrpc_start(&rpc->jsonrpc, http, &handler, rpc, count);
-    set_all(queries, count, status == SIGMOTE_OK ? SIGMOTE_PENDING : status);
+    TRY(status);
+    rpc->queries += trip->count;
+    rpc->done += trip->count;
+    rpc->left -= trip->count;
+    if (rpc->left == 0) {
+        return SIGMOTE_END;
+    }
+    char message[sizeof trip->message];
+    bool kept = trip->message_kept;
+    memcpy(message, trip->message, sizeof message);
+    status = ask_more(rpc, trip->http);
+    if (kept) {
+        memcpy(trip->message, message, sizeof message);
+        trip->message_size = (uint8_t)strlen(message);
+        trip->message_kept = true;
+    }
     return status;
 }
 
 sigmote_status sigmote_eth_rpc_poll(sigmote_eth_rpc *rpc) {
-    sigmote_status status = sigmote_jsonrpc_poll(&rpc->jsonrpc);
-    if (status == SIGMOTE_OK || status == SIGMOTE_PENDING) {
-        return status;
-    }
-    if (status == SIGMOTE_ERR_TRUNCATED && rpc->batch_refusal != SIGMOTE_OK) {
-        status = rpc->batch_refusal;
-    }
-    return set_all(rpc->queries, rpc->jsonrpc.count, status);
+    sigmote_status status;
+    do {
+        status = sigmote_jsonrpc_poll(&rpc->jsonrpc);
+        if (status == SIGMOTE_PENDING) {
+            return status;
+        }
+        status = go_on(rpc, status);
+    } while (status == SIGMOTE_OK);
+    return status == SIGMOTE_END ? SIGMOTE_OK
+                                 : set_all(rpc->queries - rpc->done, rpc->done + rpc->left, status);
 }

@@ -59,6 +59,20 @@ static void write_request(const sigmote_http *http, sigmote_window *window) {
     }
 }
 
+sigmote_status sigmote_endpoints_check(const sigmote_endpoint *endpoints, size_t count) {
+    if (endpoints == NULL || count == 0) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const sigmote_stream *stream = &endpoints[i].stream;
+        if (stream->connect == NULL || stream->send == NULL || stream->receive == NULL ||
+            stream->close == NULL || endpoints[i].url.host == NULL) {
+            return SIGMOTE_ERR_ENDPOINT;
+        }
+    }
+    return SIGMOTE_OK;
+}
+
 void sigmote_http_init(sigmote_http *http, uint8_t *buffer, size_t capacity,
                        const sigmote_endpoint *endpoint) {
     *http = (sigmote_http){
@@ -73,10 +87,11 @@ void sigmote_http_set_timeout(sigmote_http *http, const sigmote_clock *clock, ui
 void sigmote_http_set_endpoint(sigmote_http *http, const sigmote_endpoint *endpoint) {
     sigmote_http_close(http);
     http->endpoint = endpoint;
+    http->batch_limit = 0;
 }
 
 static void disconnect(sigmote_http *http) {
-    if (http->endpoint != NULL) {
+    if (http->endpoint != NULL && http->endpoint->stream.close != NULL) {
         http->endpoint->stream.close(http->endpoint->stream.context);
     }
     http->connected = false;
@@ -99,7 +114,7 @@ static void rewind_exchange(sigmote_http *http) {
 }
 
 static bool can_send(const sigmote_http *http, const sigmote_http_request *request) {
-    return http->capacity > 0 && http->endpoint != NULL && http->endpoint->url.host != NULL &&
+    return http->buffer != NULL && http->capacity > 0 &&
            (request->path == NULL || request->path[0] == '/') &&
            sigmote_text_printable(request->path, '!') &&
            sigmote_text_printable(request->content_type, ' ') &&
@@ -110,6 +125,7 @@ sigmote_status sigmote_http_start(sigmote_http *http, const sigmote_http_request
     if (http->state != IDLE) {
         sigmote_http_close(http);
     }
+    TRY(sigmote_endpoints_check(http->endpoint, 1));
     if (!can_send(http, request)) {
         return SIGMOTE_ERR_ARGUMENT;
     }
@@ -245,6 +261,10 @@ sigmote_status sigmote_http_poll(sigmote_http *http) {
     }
     end_exchange(http);
     return status;
+}
+
+uint32_t sigmote_http_retry_ms(const sigmote_http *http) {
+    return http->reply.retry_after_s * UINT32_C(1000);
 }
 
 sigmote_status sigmote_http_code_status(uint16_t code) {

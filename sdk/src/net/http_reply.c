@@ -49,6 +49,48 @@ static sigmote_status read_length(sigmote_http_reply *reply, const char *value) 
     return SIGMOTE_OK;
 }
 
+/* Seconds since March 2000, of a date such as "Sun, 06 Nov 2044 08:49:37 GMT"; else 0. */
+static uint32_t date_seconds(const char *text) {
+    static const char months[] = "MarAprMayJunJulAugSepOctNovDecJanFeb";
+    static const uint8_t places[] = {12, 5, 17, 20, 23};
+    uint32_t parts[sizeof places];
+    uint32_t month = 0;
+    if (strlen(text) != 29) {
+        return 0;
+    }
+    while (month < 12 && memcmp(months + 3 * month, text + 8, 3) != 0) {
+        month++;
+    }
+    for (size_t i = 0; i < sizeof places; i++) {
+        if (sigmote_text_number(&parts[i], text + places[i], 10) == NULL || month == 12) {
+            return 0;
+        }
+    }
+    uint32_t years = parts[0] - (month >= 10);
+    uint32_t days = (years - 2000) * 1461 / 4 + (153 * month + 2) / 5 + parts[1];
+    return years < 2000 ? 0 : ((days * 24 + parts[2]) * 60 + parts[3]) * 60 + parts[4];
+}
+
+/* A device may have no calendar, so a time to retry at is held against the server's own. */
+static void read_times(sigmote_http_reply *reply) {
+    uint32_t seconds = 0;
+    const char *value = header_value(reply, "date:");
+    if (value != NULL) {
+        reply->date = date_seconds(value);
+    }
+    value = header_value(reply, "retry-after:");
+    if (value != NULL && !at_end(sigmote_text_number(&seconds, value, 10))) {
+        reply->retry_at = date_seconds(value);
+        seconds = 0;
+    }
+    if (reply->date > 0 && reply->retry_at > reply->date) {
+        seconds = reply->retry_at - reply->date;
+    }
+    if (seconds > 0) {
+        reply->retry_after_s = (uint16_t)min_size(seconds, UINT16_MAX);
+    }
+}
+
 static sigmote_status read_header(sigmote_http_reply *reply) {
     const char *value = header_value(reply, "content-length:");
     if (value != NULL) {
@@ -62,11 +104,7 @@ static sigmote_status read_header(sigmote_http_reply *reply) {
     for (value = header_value(reply, "connection:"); value != NULL && *value != '\0'; value++) {
         reply->last_on_connection |= sigmote_text_after(value, "close") != NULL;
     }
-    uint32_t seconds;
-    value = header_value(reply, "retry-after:");
-    if (value != NULL && at_end(sigmote_text_number(&seconds, value, 10))) {
-        reply->retry_after_s = (uint16_t)min_size(seconds, UINT16_MAX);
-    }
+    read_times(reply);
     return SIGMOTE_OK;
 }
 

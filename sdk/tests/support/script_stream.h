@@ -12,6 +12,7 @@ typedef struct script {
     size_t send_room; /* If not 0, sending stalls after this many bytes. */
     bool stalls;      /* Every other call answers SIGMOTE_PENDING. */
     bool hangs_up;    /* Once the reply is used up. */
+    bool repeats;     /* Each request gets the reply. */
     bool open, stalled;
     char request[4096]; /* The start of what was sent on this connection since `script_reply`. */
     size_t request_size, replied;
@@ -38,6 +39,9 @@ static inline sigmote_status script_send(void *context, size_t *sent, const uint
     *sent = server->step > 0 ? min_size(size, server->step) : size;
     if (script_stalls(server) || (server->send_room && server->request_size >= server->send_room)) {
         return SIGMOTE_PENDING;
+    }
+    if (server->repeats && server->http.sent == 0) {
+        server->replied = 0;
     }
     if (server->request_size + *sent < sizeof server->request) {
         memcpy(server->request + server->request_size, data, *sent);

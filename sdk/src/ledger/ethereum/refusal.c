@@ -1,8 +1,15 @@
 /* Codes collide between nodes, so a refusal is known by its words. */
+#include "ledger/ethereum/rpc.h"
 #include "net/text.h"
-#include <sigmote/eth_rpc.h>
 
-enum { CODE_REVERT = 3, CODE_NO_METHOD = -32601, CODE_BESU_DISABLED = -32604 };
+enum {
+    CODE_REVERT = 3,
+    CODE_TOO_MANY_REQUESTS = 429,
+    CODE_LIMIT_EXCEEDED = -32005,
+    CODE_NO_METHOD = -32601,
+    CODE_BESU_DISABLED = -32604,
+    CODE_UNKNOWN_BLOCK = -39001
+};
 
 /* The first phrase that is found decides. Each must start a word: "unknown transaction type" does
  * not say that a transaction is known. */
@@ -39,7 +46,7 @@ static const struct {
     /* anvil says "intrinsic gas too high" of a limit that is too low, and then which it means. */
     {"callgascost", SIGMOTE_ERR_GAS},
     {"gasfloor", SIGMOTE_ERR_GAS},
-    {"gas too high", SIGMOTE_ERR_OVERSIZED},
+    {"gas too high", SIGMOTE_ERR_GAS_LIMIT},
     {"intrinsic gas", SIGMOTE_ERR_GAS},
     {"floor data gas", SIGMOTE_ERR_GAS},
     {"out of gas", SIGMOTE_ERR_GAS},
@@ -48,9 +55,9 @@ static const struct {
 
     {"oversized", SIGMOTE_ERR_OVERSIZED},
     {"size exceed", SIGMOTE_ERR_OVERSIZED},
-    {"block gas limit", SIGMOTE_ERR_OVERSIZED},
-    {"gas limit too high", SIGMOTE_ERR_OVERSIZED},
-    {"gas limit cap", SIGMOTE_ERR_OVERSIZED},
+    {"block gas limit", SIGMOTE_ERR_GAS_LIMIT},
+    {"gas limit too high", SIGMOTE_ERR_GAS_LIMIT},
+    {"gas limit cap", SIGMOTE_ERR_GAS_LIMIT},
 
     {"v, r, s", SIGMOTE_ERR_SIGNATURE},
     {"invalid signature", SIGMOTE_ERR_SIGNATURE},
@@ -70,8 +77,7 @@ static const struct {
     {"have permission", SIGMOTE_ERR_NOT_PERMITTED},
     {"unauthorized", SIGMOTE_ERR_UNAUTHORIZED},
 
-    {"batch too large", SIGMOTE_ERR_LIMIT},
-    {"batch size", SIGMOTE_ERR_LIMIT},
+    {"batch", SIGMOTE_ERR_LIMIT},
     {"transaction type", SIGMOTE_ERR_UNSUPPORTED},
     {"not supported", SIGMOTE_ERR_UNSUPPORTED},
 
@@ -81,11 +87,13 @@ static const struct {
     {"timed out", SIGMOTE_ERR_BUSY},
     {"timeout", SIGMOTE_ERR_BUSY},
     {"rate limit", SIGMOTE_ERR_BUSY},
-    {"header not found", SIGMOTE_ERR_BUSY},
-    {"block not found", SIGMOTE_ERR_BUSY},
-    {"unknown block", SIGMOTE_ERR_BUSY},
-    {"blockoutofrange", SIGMOTE_ERR_BUSY},
     {"state unavailable", SIGMOTE_ERR_BUSY},
+    {"header not found", SIGMOTE_ERR_NOT_FOUND},
+    {"block not found", SIGMOTE_ERR_NOT_FOUND},
+    {"unknown block", SIGMOTE_ERR_NOT_FOUND},
+    {"blockoutofrange", SIGMOTE_ERR_NOT_FOUND},
+    {"invalid block", SIGMOTE_ERR_NOT_FOUND},
+    {"block tag", SIGMOTE_ERR_NOT_FOUND},
 };
 
 static bool has_phrase(const char *message, const char *phrase) {
@@ -97,7 +105,7 @@ static bool has_phrase(const char *message, const char *phrase) {
     return false;
 }
 
-sigmote_status sigmote_eth_refusal(int32_t code, const char *message) {
+sigmote_status sigmote_eth_exact_refusal(int32_t code, const char *message) {
     if (code == CODE_REVERT) {
         return SIGMOTE_ERR_REVERTED;
     }
@@ -106,6 +114,20 @@ sigmote_status sigmote_eth_refusal(int32_t code, const char *message) {
             return (sigmote_status)refusals[i].status;
         }
     }
-    bool missing = code == CODE_NO_METHOD || code == CODE_BESU_DISABLED;
-    return missing ? SIGMOTE_ERR_UNSUPPORTED : SIGMOTE_ERR_REFUSED;
+    switch (code) {
+    case CODE_NO_METHOD:
+    case CODE_BESU_DISABLED:
+        return SIGMOTE_ERR_UNSUPPORTED;
+    case CODE_TOO_MANY_REQUESTS:
+    case CODE_LIMIT_EXCEEDED:
+        return SIGMOTE_ERR_BUSY;
+    case CODE_UNKNOWN_BLOCK:
+        return SIGMOTE_ERR_NOT_FOUND;
+    default:
+        return SIGMOTE_ERR_REFUSED;
+    }
+}
+
+sigmote_status sigmote_eth_refusal(int32_t code, const char *message) {
+    return rpc_plain_refusal(sigmote_eth_exact_refusal(code, message));
 }

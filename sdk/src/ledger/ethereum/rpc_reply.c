@@ -1,12 +1,17 @@
 /* An answer may give its id last, so it is read without knowing its method: a string as both a
- * number and bytes, an object for the fields of both a receipt and a fee history. */
+ * number and bytes, an object for the fields of a receipt, a block and a fee history. */
 #include "base/bytes.h"
 #include "ledger/ethereum/rpc.h"
 #include "net/text.h"
 #include <sigmote/hex.h>
 
-/* The fields of a result, as bits. WORD is a result that is a quantity itself. */
-enum { BLOCK = 1, STATUS = 2, GAS_USED = 4, CONTRACT = 8, BASE_FEE = 16, WORD = 32 };
+/* The fields of a result. WORD is a result that is a quantity itself. */
+enum { OTHER, BLOCK, STATUS, GAS_USED, CONTRACT, BASE_FEE, NUMBER, HASH, MIX_HASH, TIME, WORD };
+enum { CODE_INVALID_PARAMS = -32602 };
+
+static bool has(const sigmote_eth_answer *answer, unsigned field) {
+    return (answer->found >> field & 1) != 0;
+}
 
 /* Bytes go to the largest buffer that is still unused, which holds as much as their owner's. */
 static sigmote_eth_query *largest_unanswered(const sigmote_eth_rpc *rpc) {
@@ -46,28 +51,40 @@ static bool is_quantity(const sigmote_json_token *token) {
 }
 
 static uint8_t field_named(const sigmote_json_token *key) {
-    static const char *const names[] = {"blockNumber", "status", "gasUsed", "contractAddress",
-                                        "baseFeePerGas"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        if (sigmote_json_is(key, names[i])) {
-            return (uint8_t)(1U << i);
+    const char *name = "blockNumber\0status\0gasUsed\0contractAddress\0baseFeePerGas\0"
+                       "number\0hash\0mixHash\0timestamp";
+    for (unsigned field = BLOCK; field < WORD; field++, name += strlen(name) + 1) {
+        if (sigmote_json_is(key, name)) {
+            return (uint8_t)field;
         }
     }
-    return 0;
+    return OTHER;
 }
 
 static sigmote_status read_field(sigmote_eth_answer *answer, const sigmote_json_token *token) {
-    if (answer->field == CONTRACT) {
-        return sigmote_hex_decode(answer->word, RPC_ADDRESS_SIZE, token->text, token->size);
+    uint8_t field = answer->field;
+    if (field == CONTRACT || (field == HASH && !has(answer, CONTRACT))) {
+        return sigmote_hex_decode(answer->word, field == HASH ? RPC_WORD_SIZE : RPC_ADDRESS_SIZE,
+                                  token->text, token->size);
+    }
+    if (field == MIX_HASH) {
+        /* QBFT and IBFT put "ctical byzantine fault tolerance" there. */
+        answer->final_at_once |= sigmote_text_after(token->text, "0x63746963616c2062797a") != NULL;
+        return SIGMOTE_OK;
     }
     uint64_t value;
     TRY(sigmote_hex_u64(&value, token->text, token->size));
-    if (answer->field == STATUS) {
+    if (field == STATUS) {
         answer->reverted = value == 0;
-    } else if (answer->field == GAS_USED) {
+    } else if (field == GAS_USED) {
         answer->gas_used = value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
+    } else if (field == TIME) {
+        answer->final_at_once |= value >> 56 != 0; /* Only Raft counts nanoseconds. */
     } else {
-        /* Of a history's base fees the last is kept, which is the next block's. */
+        /* A history's base fees end with the newest block's and the next one's. */
+        if (field == BASE_FEE) {
+            store_be64(answer->word, answer->number);
+        }
         answer->number = value;
     }
     return SIGMOTE_OK;
@@ -82,13 +99,13 @@ static void read_result(sigmote_eth_rpc *rpc, const sigmote_json_token *token) {
         }
         if (is_quantity(token) && sigmote_hex_number(answer->word, sizeof answer->word, token->text,
                                                      token->size) == SIGMOTE_OK) {
-            answer->found |= WORD;
+            answer->found |= 1U << WORD;
         }
     } else if (token->depth == 1 && token->type == SIGMOTE_JSON_KEY) {
         answer->field = field_named(token);
-    } else if (answer->field != 0 && token->depth == (answer->field == BASE_FEE ? 2 : 1) &&
+    } else if (answer->field != OTHER && token->depth == (answer->field == BASE_FEE ? 2 : 1) &&
                is_quantity(token) && read_field(answer, token) == SIGMOTE_OK) {
-        answer->found |= answer->field;
+        answer->found |= (uint16_t)(1U << answer->field);
     }
 }
 
@@ -104,7 +121,7 @@ void sigmote_eth_rpc_token(void *context, sigmote_jsonrpc_part part,
         answer->code = fits ? (int32_t)code : 0;
     } else if (part == SIGMOTE_JSONRPC_ERROR_MESSAGE && token->first) {
         answer->has_message = true;
-        answer->refusal = sigmote_eth_refusal(0, token->text);
+        answer->refusal = sigmote_eth_exact_refusal(0, token->text);
     } else if (part == SIGMOTE_JSONRPC_ERROR_DATA && token->type == SIGMOTE_JSON_STRING &&
                token->depth == 0) {
         read_bytes(rpc, token);
@@ -130,7 +147,7 @@ static sigmote_status give_bytes(sigmote_eth_query *query, const sigmote_eth_ans
 }
 
 static sigmote_status give_number(sigmote_eth_query *query, const sigmote_eth_answer *answer) {
-    if ((answer->found & WORD) == 0) {
+    if (!has(answer, WORD)) {
         return SIGMOTE_ERR_MALFORMED;
     }
     uint8_t high = 0;
@@ -149,11 +166,11 @@ static sigmote_status give_receipt(sigmote_eth_query *query, const sigmote_eth_a
     if (answer->shape != SIGMOTE_JSON_NULL && answer->shape != SIGMOTE_JSON_OBJECT_END) {
         return SIGMOTE_ERR_MALFORMED;
     }
-    if ((answer->found & BLOCK) == 0) {
+    if (!has(answer, BLOCK)) {
         return SIGMOTE_ERR_NOT_FOUND;
     }
     /* Without a status, as before Byzantium, a receipt does not show that the call worked. */
-    if ((answer->found & STATUS) == 0) {
+    if (!has(answer, STATUS)) {
         return SIGMOTE_ERR_MALFORMED;
     }
     query->number = answer->number;
@@ -161,15 +178,27 @@ static sigmote_status give_receipt(sigmote_eth_query *query, const sigmote_eth_a
     if (answer->reverted) {
         return SIGMOTE_ERR_REVERTED;
     }
-    return answer->found & CONTRACT ? give(query, answer->word, RPC_ADDRESS_SIZE) : SIGMOTE_OK;
+    return has(answer, CONTRACT) ? give(query, answer->word, RPC_ADDRESS_SIZE) : SIGMOTE_OK;
+}
+
+static sigmote_status give_block(sigmote_eth_query *query, const sigmote_eth_answer *answer) {
+    if (!has(answer, NUMBER) || !has(answer, HASH)) {
+        return answer->shape == SIGMOTE_JSON_NULL ? SIGMOTE_ERR_NOT_FOUND : SIGMOTE_ERR_MALFORMED;
+    }
+    query->number = answer->number;
+    query->final_at_once = answer->final_at_once;
+    return give(query, answer->word, RPC_WORD_SIZE);
 }
 
 static sigmote_status give_result(sigmote_eth_query *query, const sigmote_eth_answer *answer) {
     switch (query->method) {
     case SIGMOTE_RPC_RECEIPT:
         return give_receipt(query, answer);
+    case SIGMOTE_RPC_BLOCK:
+        return give_block(query, answer);
     case SIGMOTE_RPC_BASE_FEE:
-        query->number = answer->found & BASE_FEE ? answer->number : 0;
+        query->number = answer->number;
+        query->block = load_be64(answer->word);
         return answer->shape == SIGMOTE_JSON_OBJECT_END ? SIGMOTE_OK : SIGMOTE_ERR_MALFORMED;
     case SIGMOTE_RPC_SEND:
         return answer->digits / 2 == RPC_WORD_SIZE ? give_bytes(query, answer)
@@ -183,14 +212,24 @@ static sigmote_status give_result(sigmote_eth_query *query, const sigmote_eth_an
 }
 
 /* The code and the message come in either order, so each was judged alone. */
-static sigmote_status refusal_of(const sigmote_eth_answer *answer, const sigmote_eth_query *query) {
-    sigmote_status status = sigmote_eth_refusal(answer->code, "");
+static sigmote_status refusal_of(const sigmote_eth_answer *answer, sigmote_eth_query *query) {
+    sigmote_status status = sigmote_eth_exact_refusal(answer->code, "");
     if (status != SIGMOTE_ERR_REVERTED && answer->has_message &&
         answer->refusal != SIGMOTE_ERR_REFUSED) {
         status = answer->refusal;
     }
-    bool sending = query != NULL && query->method == SIGMOTE_RPC_SEND;
-    return status == SIGMOTE_OK && !sending ? SIGMOTE_ERR_REFUSED : status;
+    if (query != NULL && query->method == SIGMOTE_RPC_BLOCK) {
+        bool bad_tag = status == SIGMOTE_ERR_REFUSED && answer->code == CODE_INVALID_PARAMS;
+        if (bad_tag || status == SIGMOTE_ERR_NOT_FOUND || status == SIGMOTE_ERR_UNSUPPORTED) {
+            return SIGMOTE_ERR_NOT_FOUND;
+        }
+    }
+    if (query != NULL && query->method == SIGMOTE_RPC_SEND) {
+        query->too_much_gas = status == SIGMOTE_ERR_GAS_LIMIT;
+    } else if (status == SIGMOTE_OK) {
+        return SIGMOTE_ERR_REFUSED;
+    }
+    return rpc_plain_refusal(status);
 }
 
 bool sigmote_eth_rpc_answered(void *context, unsigned index, bool failed) {

@@ -16,6 +16,7 @@ const char *sigmote_eth_rpc_method(void *context, unsigned index) {
         [SIGMOTE_RPC_ESTIMATE_GAS] = "eth_estimateGas",
         [SIGMOTE_RPC_SEND] = "eth_sendRawTransaction",
         [SIGMOTE_RPC_RECEIPT] = "eth_getTransactionReceipt",
+        [SIGMOTE_RPC_BLOCK] = "eth_getBlockByNumber",
     };
     return names[((const sigmote_eth_rpc *)context)->queries[index].method];
 }
@@ -27,9 +28,10 @@ static void write_data(sigmote_window *out, const char *before, const sigmote_so
     sigmote_sink_byte(&out->sink, '"');
 }
 
-static void write_address(sigmote_window *out, const char *before, const uint8_t *address) {
-    if (address != NULL) {
-        sigmote_source source = sigmote_source_buffer(address, RPC_ADDRESS_SIZE);
+static void write_bytes(sigmote_window *out, const char *before, const uint8_t *bytes,
+                        size_t size) {
+    if (bytes != NULL) {
+        sigmote_source source = sigmote_source_buffer(bytes, size);
         write_data(out, before, &source);
     }
 }
@@ -48,25 +50,31 @@ static void write_u64(sigmote_sink *out, const char *before, uint64_t value) {
     write_quantity(out, before, number, sizeof number);
 }
 
-static void write_block(sigmote_sink *out, const sigmote_eth_query *query) {
+static void write_block(sigmote_window *out, const sigmote_eth_query *query) {
     static const char *const tags[] = {
-        [SIGMOTE_AT_LATEST] = ",\"latest\"",
-        [SIGMOTE_AT_PENDING] = ",\"pending\"",
-        [SIGMOTE_AT_SAFE] = ",\"safe\"",
-        [SIGMOTE_AT_FINALIZED] = ",\"finalized\"",
+        [SIGMOTE_AT_LATEST] = "\"latest\"",
+        [SIGMOTE_AT_PENDING] = "\"pending\"",
+        [SIGMOTE_AT_SAFE] = "\"safe\"",
+        [SIGMOTE_AT_FINALIZED] = "\"finalized\"",
     };
-    if (query->at == SIGMOTE_AT_BLOCK) {
-        write_u64(out, ",", query->block);
+    if (query->method != SIGMOTE_RPC_BLOCK) {
+        sigmote_sink_byte(&out->sink, ',');
+    }
+    if (query->at == SIGMOTE_AT_HASH) {
+        write_bytes(out, "{\"blockHash\":", query->block_hash, RPC_WORD_SIZE);
+        sigmote_sink_byte(&out->sink, '}');
+    } else if (query->at == SIGMOTE_AT_BLOCK) {
+        write_u64(&out->sink, "", query->block);
     } else {
-        sigmote_sink_text(out, tags[query->at]);
+        sigmote_sink_text(&out->sink, tags[query->at]);
     }
 }
 
 /* "data", not the newer "input", which GoQuorum's eth_call ignores. */
 static void write_call(sigmote_window *out, const sigmote_eth_query *query) {
     write_data(out, "{\"data\":", &query->data);
-    write_address(out, ",\"to\":", query->address);
-    write_address(out, ",\"from\":", query->from);
+    write_bytes(out, ",\"to\":", query->address, RPC_ADDRESS_SIZE);
+    write_bytes(out, ",\"from\":", query->from, RPC_ADDRESS_SIZE);
     if (query->gas > 0) {
         write_u64(&out->sink, ",\"gas\":", query->gas);
     }
@@ -89,12 +97,16 @@ void sigmote_eth_rpc_write_params(void *context, sigmote_window *out, unsigned i
         if (query->address == NULL) {
             sigmote_sink_fail(&out->sink, SIGMOTE_ERR_ARGUMENT);
         }
-        write_address(out, "", query->address);
-        write_block(&out->sink, query);
+        write_bytes(out, "", query->address, RPC_ADDRESS_SIZE);
+        write_block(out, query);
         break;
     case SIGMOTE_RPC_CALL:
         write_call(out, query);
-        write_block(&out->sink, query);
+        write_block(out, query);
+        break;
+    case SIGMOTE_RPC_BLOCK:
+        write_block(out, query);
+        sigmote_sink_text(&out->sink, ",false");
         break;
     case SIGMOTE_RPC_ESTIMATE_GAS:
         write_call(out, query);

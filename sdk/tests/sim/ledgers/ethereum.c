@@ -17,6 +17,14 @@ typedef struct call {
 
 static uint8_t addresses[MAX_KEYS][20];
 
+/* How the nodes of this run behave. */
+static struct {
+    unsigned states;      /* Of how many blocks they keep the state. */
+    unsigned batch_limit; /* The most calls in a request. */
+    bool rate_limited;
+    uint64_t advised_tip;
+} ways;
+
 #define SAY(sink, ...)                                    \
     do {                                                  \
         char text_[256];                                  \
@@ -65,19 +73,60 @@ static void refuse(const call *asked, const char *message) {
     SAY(asked->reply, "\"error\":{\"code\":-32000,\"message\":\"%s\"}", message);
 }
 
-/* The block that the last parameter names; false, with the refusal sent, if the node lacks it. */
-static bool block_of(const call *asked, uint64_t *height) {
-    const char *tag = after(asked->text, "\"]}") - 4;
-    while (*tag != '"') {
-        tag--;
-    }
+/* Without a depth or a lag the chain is QBFT's, whose nodes know no "finalized". */
+static bool is_qbft(void) {
+    return world.depth == 0 && world.final_lag == 0;
+}
+
+/* The block that the parameter at `tag` names; false, with the refusal sent, if there is none. */
+static bool block_at(const call *asked, uint64_t *height, const char *tag) {
     uint64_t newest = chain_height_at(asked->node);
-    *height = starts(tag, "\"latest") ? newest : strtoull(tag + 1, NULL, 16);
-    if (*height > newest || *height + KEPT_BLOCKS <= world.height) {
+    if (starts(tag, "{\"blockHash")) {
+        uint8_t hash[32];
+        hex_after(hash, sizeof hash, tag, ":\"0x");
+        *height = load_be64(hash + 8);
+        bool kept = *height <= newest && *height + KEPT_BLOCKS > world.height;
+        *height = kept && chain_block(*height)->id == load_be64(hash) ? *height : UINT64_MAX;
+    } else if (!starts(tag, "\"finalized")) {
+        *height = starts(tag, "\"latest") ? newest : strtoull(tag + 1, NULL, 16);
+    } else if (is_qbft()) {
+        SAY(asked->reply,
+            "\"error\":{\"code\":-32602,\"message\":\"hex string without 0x prefix\"}");
+        return false;
+    } else {
+        *height = newest > world.final_lag ? newest - world.final_lag : 0;
+    }
+    if (*height > newest) {
         refuse(asked, "header not found");
+    }
+    return *height <= newest;
+}
+
+/* The same for the last parameter, which needs the block's state too. */
+static bool state_of(const call *asked, uint64_t *height) {
+    const char *tag = after(asked->text, "]}");
+    while (*--tag != ',') {
+    }
+    if (!block_at(asked, height, tag + 1)) {
+        return false;
+    }
+    if (*height + ways.states <= chain_height_at(asked->node) ||
+        *height + KEPT_BLOCKS <= world.height) {
+        refuse(asked, "missing trie node");
         return false;
     }
     return true;
+}
+
+static void give_block(const call *asked) {
+    uint64_t height;
+    if (block_at(asked, &height, after(asked->text, "["))) {
+        SAY(asked->reply,
+            "\"result\":{\"hash\":\"0x%016" PRIx64 "%016" PRIx64 "%032d\",\"number\":\"0x%" PRIx64
+            "\",\"mixHash\":\"0x%s\"}",
+            pool_block_id(height), height, 0, height,
+            is_qbft() ? "63746963616c2062797a616e74696e65206661756c7420746f6c6572616e6365" : "00");
+    }
 }
 
 static void send_transaction(const call *asked) {
@@ -128,6 +177,21 @@ static void revert(const call *asked, sigmote_status status) {
         (unsigned)load_be32(digest));
 }
 
+static void estimate_gas(const call *asked) {
+    uint8_t data[MAX_DATA];
+    uint8_t from[20];
+    hex_after(data, sizeof data, asked->text, "\"data\":\"0x");
+    hex_after(from, sizeof from, asked->text, "\"from\":\"0x");
+    size_t size = load_be32(data + SUBMIT_PREFIX - 4);
+    sigmote_status status =
+        chain_check(chain_height_at(asked->node), key_of(from), data + SUBMIT_PREFIX, size);
+    if (status == SIGMOTE_OK) {
+        give_number(asked, pool_gas_needed(size));
+    } else {
+        revert(asked, status);
+    }
+}
+
 static void call_contract(const call *asked, uint64_t height) {
     uint8_t data[MAX_DATA];
     if (hex_after(data, sizeof data, asked->text, "\"data\":\"0x") > SUBMIT_PREFIX) {
@@ -146,6 +210,7 @@ static void call_contract(const call *asked, uint64_t height) {
     sigmote_head head;
     sigmote_status standing =
         chain_standing(&head, asked->node, height, key_of(data + 16), data + 36);
+    result[0] = standing != SIGMOTE_ERR_NOT_REGISTERED; /* The device's id. */
     result[63] = standing == SIGMOTE_OK ? 1 : standing == SIGMOTE_ERR_REVOKED ? 2 : 0;
     store_be64(result + 88, head.next);
     memcpy(result + 96, head.hash, sizeof head.hash);
@@ -172,12 +237,12 @@ static void give_receipt(const call *asked) {
 static void give_fee(const call *asked) {
     uint64_t base = pool_base_fee();
     if (starts(asked->text, "eth_gasPrice")) {
-        give_number(asked, base > 0 ? base + ASKED_TIP : 0);
+        give_number(asked, base > 0 ? base + ways.advised_tip : 0);
     } else if (base == 0) {
         sigmote_sink_text(asked->reply,
                           "\"error\":{\"code\":-32601,\"message\":\"the method does not exist\"}");
     } else if (starts(asked->text, "eth_maxPriorityFeePerGas")) {
-        give_number(asked, ASKED_TIP);
+        give_number(asked, ways.advised_tip);
     } else {
         CHECK(starts(asked->text, "eth_feeHistory"));
         SAY(asked->reply, "\"result\":{\"baseFeePerGas\":[\"0x1\",\"0x%" PRIx64 "\"]}", base);
@@ -187,7 +252,13 @@ static void give_fee(const call *asked) {
 static void answer(const call *asked) {
     uint64_t height;
     uint8_t address[20];
-    if (starts(asked->text, "eth_sendRawTransaction")) {
+    if (ways.rate_limited && one_in(200)) {
+        SAY(asked->reply, "\"error\":{\"code\":-32005,\"message\":\"rate limit exceeded\"}");
+    } else if (starts(asked->text, "eth_getBlockByNumber")) {
+        give_block(asked);
+    } else if (starts(asked->text, "eth_estimateGas")) {
+        estimate_gas(asked);
+    } else if (starts(asked->text, "eth_sendRawTransaction")) {
         send_transaction(asked);
     } else if (starts(asked->text, "eth_chainId")) {
         give_number(asked, CHAIN_ID + fault_lasts_at(FAULT_wrong_chain, asked->node));
@@ -197,14 +268,22 @@ static void answer(const call *asked) {
         give_receipt(asked);
     } else if (starts(asked->text, "eth_getTransactionCount")) {
         hex_after(address, sizeof address, asked->text, "[\"0x");
-        if (block_of(asked, &height)) {
+        if (state_of(asked, &height)) {
             give_number(asked, chain_block(height)->nonces[key_of(address)]);
         }
     } else if (!starts(asked->text, "eth_call")) {
         give_fee(asked);
-    } else if (block_of(asked, &height)) {
+    } else if (state_of(asked, &height)) {
         call_contract(asked, height);
     }
+}
+
+static unsigned count_calls(const char *text) {
+    unsigned count = 0;
+    for (; (text = strstr(text, "\"id\":")) != NULL; text++) {
+        count++;
+    }
+    return count;
 }
 
 static unsigned handle(sigmote_sink *reply, unsigned node, const char *head, const uint8_t *body,
@@ -212,6 +291,13 @@ static unsigned handle(sigmote_sink *reply, unsigned node, const char *head, con
     (void)head;
     const char *text = (const char *)body;
     bool batch = size > 0 && text[0] == '[';
+    if (ways.rate_limited && one_in(40)) {
+        return 429;
+    }
+    if (count_calls(text) > ways.batch_limit) {
+        SAY(reply, "{\"id\":null,\"error\":{\"code\":-32600,\"message\":\"batch too large\"}}");
+        return node == 1 ? 413 : 200;
+    }
     for (bool first = true; (text = strstr(text, "\"id\":")) != NULL; first = false) {
         SAY(reply, "%s{\"jsonrpc\":\"2.0\",\"id\":%lu,",
             !first  ? ","
@@ -238,6 +324,11 @@ static void reset(void) {
     for (unsigned key = 0; key < MAX_KEYS; key++) {
         sigmote_eth_address(addresses[key], world.keys[key].key.public_key);
     }
+    /* A second node can vouch for an anchor's block, but not for the head that a liar put in it. */
+    ways.states = one_in(3) && !world.second_opinion ? 2 : KEPT_BLOCKS;
+    ways.batch_limit = one_in(4) ? 3 : SIGMOTE_JSONRPC_BATCH_MAX;
+    ways.rate_limited = one_in(4);
+    ways.advised_tip = one_in(8) ? 100 * ASKED_TIP : ASKED_TIP;
     pool_reset();
 }
 

@@ -1,11 +1,15 @@
 #include "ethereum_pool.h"
 
-enum { MAX_TRANSACTIONS = 16384 };
+enum { MAX_TRANSACTIONS = 16384, MAX_HEIGHT = 1 << 20 };
+
+/* How many times the usual gas a call needs after `dearer_gas`. */
+enum { DEARER_GAS_FACTOR = 6 };
 
 static eth_transaction all[MAX_TRANSACTIONS];
 static size_t count;
 static size_t settled; /* Those before this are in old blocks, or gone. */
 static bool free_network;
+static uint64_t block_ids[MAX_HEIGHT];
 
 void pool_reset(void) {
     count = settled = 0;
@@ -19,6 +23,15 @@ uint64_t pool_base_fee(void) {
     /* Every other spike passes the client's cap. */
     uint64_t spike = world.until[FAULT_fee_spike] % 2 == 0 ? 1500 : 9000;
     return fault_lasts(FAULT_fee_spike) ? spike : 100 + world.height % 16;
+}
+
+uint64_t pool_gas_needed(size_t batch_size) {
+    return UINT64_C(50000) * (world.happened[FAULT_dearer_gas] ? DEARER_GAS_FACTOR : 1) +
+           40 * batch_size;
+}
+
+uint64_t pool_block_id(uint64_t height) {
+    return block_ids[height];
 }
 
 static eth_transaction *pooled(unsigned key, uint64_t nonce) {
@@ -92,7 +105,7 @@ const char *pool_admit(unsigned node, const eth_transaction *transaction) {
 }
 
 static void execute(eth_transaction *transaction) {
-    uint64_t needed = (world.happened[FAULT_dearer_gas] ? 300000 : 50000) + 40 * transaction->size;
+    uint64_t needed = pool_gas_needed(transaction->size);
     transaction->state = MINED;
     transaction->block = world.height;
     transaction->gas_used = needed < transaction->gas ? needed : transaction->gas;
@@ -103,6 +116,8 @@ static void execute(eth_transaction *transaction) {
 
 void pool_fill_block(void) {
     sim_block *block = chain_block(world.height);
+    CHECK(world.height < MAX_HEIGHT);
+    block_ids[world.height] = block->id;
     /* The producer may want more than the nodes advise. */
     uint64_t least_tip = world.happened[FAULT_tip_too_low] && !free_network ? ASKED_TIP + 4 : 0;
     for (unsigned key = 0; key <= world.newest_key; key++) {

@@ -20,6 +20,9 @@ typedef struct eth_transaction {
 void pool_reset(void);
 /* 0 on a network that is free, and knows only legacy transactions. */
 uint64_t pool_base_fee(void);
+uint64_t pool_gas_needed(size_t batch_size);
+/* The id of the block that is now at `height`, however old. */
+uint64_t pool_block_id(uint64_t height);
 /* NULL, or the node's refusal. */
 const char *pool_admit(unsigned node, const eth_transaction *transaction);
 const eth_transaction *pool_find(const uint8_t hash[32]);
