@@ -61,7 +61,7 @@ class Key:
 
 
 def load(
-    path: str | Path, password: str | None = None, *, password_file: Path | None = None
+    path: str | Path, password: str | None = None, *, password_file: str | Path | None = None
 ) -> Key:
     """Unlock a key file. Without `password`, it comes from `sigmote.passwords.ask`."""
     document = read(path)
@@ -103,7 +103,7 @@ def _write_through(file: IO[str], text: str) -> None:
     os.fsync(file.fileno())
 
 
-def refuse_existing(path: Path) -> None:
+def refuse_existing(path: str | Path) -> None:
     if os.path.lexists(path):
         raise InputError(f"{path} exists, and a key is never overwritten; choose another name")
 

@@ -11,14 +11,14 @@ from sigmote.errors import InputError
 MAX_BYTES = 4096
 
 
-def given(file: Path | None = None) -> str | None:
+def given(file: str | Path | None = None) -> str | None:
     """The first line of `file` or of SIGMOTE_PASSWORD_FILE, else SIGMOTE_PASSWORD, even empty."""
     if name := file or os.environ.get("SIGMOTE_PASSWORD_FILE"):
         return textfile.read(Path(name), MAX_BYTES).partition("\n")[0].rstrip("\r")
     return os.environ.get("SIGMOTE_PASSWORD")
 
 
-def ask(name: str, file: Path | None = None, *, new: bool = False) -> str:
+def ask(name: str, file: str | Path | None = None, *, new: bool = False) -> str:
     """The given password for key file `name`, or else one typed at the terminal (twice if new)."""
     if (password := given(file)) is not None:
         return password

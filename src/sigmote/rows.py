@@ -1,8 +1,12 @@
 """A row of readings: what a file holds, a device sends and a ledger returns."""
 
+import operator
 import time
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from sigmote.errors import InputError, InputTypeError
 
 MAX_CHANNELS = 255
 MAX_NAME_BYTES = 255
@@ -16,14 +20,50 @@ class Row:
     time_ns: int | None
     """When it was measured, since 1970 UTC; None if unknown."""
     values: dict[str, Decimal | None]
-    """Every channel in order, with None for an empty one. Trailing zeros are kept."""
+    """Every channel in order, with None for an empty one. Trailing zeros are kept. An int, a float,
+    a NumPy number or a number's text becomes the `Decimal` that it prints as, and NaN is empty."""
     attachment: bytes = b""
     """The binary CID of content that belongs to the row."""
+
+    def __post_init__(self) -> None:
+        for value in self.values.values():
+            if value is not None and not (type(value) is Decimal and value.is_finite()):
+                exact = {name: _exact(name, each) for name, each in self.values.items()}
+                object.__setattr__(self, "values", exact)
+                break
+        if self.time_ns is not None and type(self.time_ns) is not int:
+            object.__setattr__(self, "time_ns", _whole(self.time_ns))
 
     def to_json(self) -> dict[str, object]:
         """Empty channels are left out."""
         values = {name: f"{value:f}" for name, value in self.values.items() if value is not None}
         return {"time": format_time(self.time_ns), "values": values}
+
+
+def _exact(name: str, value: object) -> Decimal | None:
+    if value is None:
+        return None
+    # By way of its text, so that 0.1 is 0.1 in a float of any width.
+    text = str(value)
+    try:
+        number = Decimal({"True": "1", "False": "0"}.get(text, text))
+    except InvalidOperation:
+        number = None
+    if number is None or number.is_infinite():
+        raise InputError(
+            f"the value {value!r:.40} of {name!r} is no finite number; give one, or None"
+        )
+    return None if number.is_nan() else number
+
+
+def _whole(time_ns: Any) -> int:
+    try:
+        return operator.index(time_ns)
+    except TypeError:
+        raise InputTypeError(
+            f"the time {time_ns!r:.60} is no integer; give nanoseconds since 1970, as "
+            "time.time_ns() does, or None"
+        ) from None
 
 
 def format_time(time_ns: int | None) -> str | None:

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from sigmote import delivery, ledgers
+from sigmote import delivery, ledgers, readings
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
@@ -60,10 +60,12 @@ def test_files_are_remembered_and_a_changed_one_is_refused(site, outbox):
     assert on_ledger(site) == 14
 
 
-def test_a_file_that_is_the_start_of_another_does_not_hide_it(site, outbox):
+def test_a_file_that_is_the_start_of_another_does_not_hide_it(site, outbox, tmp_path):
     key, rows = site.device("d").key, make_rows(9, timed=False)
     for part in (rows, rows[:4], rows):
-        assert delivery.send(site.ledger, key, outbox, part).ok
+        (tmp_path / "a.csv").write_text("t\n" + "".join(f"{row.values['t']}\n" for row in part))
+        with readings.open(tmp_path / "a.csv") as file:
+            assert delivery.send(site.ledger, key, outbox, file).ok
     assert on_ledger(site) == 13
 
 
@@ -72,7 +74,8 @@ def test_sending_again_resumes_a_run_that_failed(site, outbox):
     with pytest.raises(InputError, match="only once"):
         delivery.send(site.ledger, key, outbox, iter(rows))
     assert delivery.send(site.ledger, key, outbox, rows).ok
-    assert delivery.send(site.ledger, Key.generate(), outbox, rows, again=True).pending == 3
+    with ledgers.connect(replace(site.settings, chain_id=5)) as wrong:
+        assert delivery.send(wrong, key, outbox, rows, again=True).pending == 3
     assert delivery.send(site.ledger, key, outbox, rows, again=True).ok
     assert on_ledger(site) == 6
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from sigmote.cli import output, settings
+from sigmote.cli import output, repeats, settings
 from sigmote.errors import SigmoteError
 
 # In the order of --help. A command whose module is absent is not listed.
@@ -49,6 +49,7 @@ class _Commands(TyperGroup):
         command = typer.main.get_command(app)
         command.name = cmd_name
         settings.attach(command)
+        repeats.refuse(command)
         return command
 
 

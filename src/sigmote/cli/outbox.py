@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from sigmote.cli import output
-from sigmote.delivery import bookmarks
+from sigmote.delivery import bookmarks, note
 from sigmote.errors import InputError
 from sigmote.native import lib
 from sigmote.outbox import Outbox
@@ -52,7 +52,7 @@ def _summary(store: Outbox) -> dict[str, Any]:
         "set_aside": reasons.total(),
         "reasons": reasons,
         "hash": confirmed.hash.hex(),
-        "encrypt_to": (reader := bookmarks.recipient(store)) and reader.hex(),
+        "encrypt_to": note.read(store).encrypt_to,
         "flights": [asdict(flight) for flight in store.flights()],
         "sectors": flash.sector_count,
         "sectors_used": logs[0].sectors + logs[1].sectors + 1,

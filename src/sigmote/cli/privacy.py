@@ -25,6 +25,10 @@ EncryptTo = Annotated[
         "The outbox remembers it.",
     ),
 ]
+InClear = Annotated[
+    bool,
+    typer.Option("--in-clear", help="Publish the rows even if this device has sealed others."),
+]
 DecryptWith = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="The key that opens sealed rows. May be repeated."),
@@ -65,21 +69,6 @@ def recipient(source: str | None) -> bytes | None:
     if len(entries) != 1:
         raise InputError(f"--encrypt-to: {source} has {len(entries)} keys; name a file with one")
     return entries[0].public_key
-
-
-def refuse_attachments(path: Path, public_key: bytes | None) -> None:
-    """`path` is the outbox, which may remember a recipient."""
-    from sigmote.delivery import privacy
-    from sigmote.outbox import Outbox
-
-    if public_key is None and path.exists() and path.stat().st_size:
-        with Outbox(path) as outbox:
-            public_key = privacy.recipient(outbox, None)
-    if public_key:
-        raise InputError(
-            "these rows are private, but --attach stores files on IPFS in clear; "
-            "send attachments through another --outbox"
-        )
 
 
 def _check_curve(path: Path) -> None:

@@ -50,6 +50,7 @@ def send(
     files: attach.Attach = None,
     ipfs: attach.Ipfs = None,
     encrypt_to: privacy.EncryptTo = None,
+    in_clear: privacy.InClear = False,
     outbox: OutboxFlag = None,
     rows_per_tx: Annotated[int | None, _count("At most this many rows a transaction.")] = None,
     again: Annotated[bool, _flag("Send even the rows that were sent before.", "--again")] = False,
@@ -103,19 +104,20 @@ def send(
         timeout_s=timeout,
         wait_s=wait,
         encrypt_to=privacy.recipient(encrypt_to),
+        in_clear=in_clear,
     )
-    if files:
-        privacy.refuse_attachments(path, policy.encrypt_to)
     with ExitStack() as stack:
         rows = None if file is None else stack.enter_context(open_readings(file, reading))
         live = rows is not None and rows.live
         if roots:
             policy = replace(policy, wrapper=stack.enter_context(merkle.wrapper()))
         key = keystore.load(settings.key)
-        attached = attach.store(files, ipfs, timeout)
         ledger = stack.enter_context(ledgers.connect(settings))
         store = stack.enter_context(Outbox(path, size=outbox_size << 20))
         store.native.drop_oldest = drop_oldest and live
+        if files:
+            delivery.require_public(ledger, key, store, policy)
+        attached = attach.store(files, ipfs, timeout)
         advance = stack.enter_context(output.progress("Sending", rows.count if rows else None))
         report = delivery.send(
             ledger,

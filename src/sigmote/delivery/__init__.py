@@ -5,7 +5,8 @@ with ledgers.connect(settings) as ledger, Outbox(path) as outbox:
 """
 
 from sigmote.delivery.client import Client, DeliveryError, Policy
+from sigmote.delivery.gate import require_public
 from sigmote.delivery.sender import Report, send
 from sigmote.ledgers.link import NativeLink
 
-__all__ = ["Client", "DeliveryError", "NativeLink", "Policy", "Report", "send"]
+__all__ = ["Client", "DeliveryError", "NativeLink", "Policy", "Report", "require_public", "send"]

@@ -1,21 +1,21 @@
 """Which files an outbox has taken in, so that sending one again adds only what is new.
 
-The list is the outbox's application note; docs/formats/outbox.md describes it.
+The list is in the outbox's note.
 """
 
 import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
+from itertools import takewhile
 
+from sigmote.delivery import note
 from sigmote.errors import InputError
 from sigmote.outbox import Outbox
+from sigmote.readings import Readings
 from sigmote.rows import Row
 
-VERSION = 1
 MAX_FILES = 256
 _DIGEST_DIGITS = 32
-_OURS = b'{"version"'
 
 
 @dataclass(frozen=True)
@@ -45,40 +45,15 @@ class Bookmark:
 
 
 def _load(outbox: Outbox) -> list[Bookmark]:
-    if not (note := outbox.read_note()):
-        return []
     try:
-        content = json.loads(note)
-        if content["version"] == VERSION:
-            return [Bookmark(**entry) for entry in content["files"]]
-    except (ValueError, TypeError, KeyError, RecursionError):
-        pass
-    raise InputError(
-        f"{outbox.path} belongs to a firmware or a newer sigmote; send files through another outbox"
-    )
+        return [Bookmark(**entry) for entry in note.read(outbox).files]
+    except TypeError:
+        raise note.not_ours(outbox) from None
 
 
-def _save(outbox: Outbox, bookmarks: list[Bookmark], public_key: bytes | None = None) -> None:
-    note = {"version": VERSION, "files": [asdict(bookmark) for bookmark in bookmarks[-MAX_FILES:]]}
-    if public_key := public_key or recipient(outbox):
-        note["encrypt_to"] = public_key.hex()
-    outbox.write_note(json.dumps(note).encode())
-
-
-def recipient(outbox: Outbox) -> bytes | None:
-    """The public key that this outbox's rows are sealed to."""
-    if not (note := outbox.read_note()).startswith(_OURS):
-        return None
-    _load(outbox)  # A newer note may name its recipient in another way.
-    return bytes.fromhex(json.loads(note).get("encrypt_to", "")) or None
-
-
-def set_recipient(outbox: Outbox, public_key: bytes) -> bool:
-    """False where a firmware has the note for itself."""
-    if (note := outbox.read_note()) and not note.startswith(_OURS):
-        return False
-    _save(outbox, _load(outbox), public_key)
-    return True
+def _save(outbox: Outbox, bookmarks: list[Bookmark]) -> None:
+    if not note.write(outbox, files=[asdict(bookmark) for bookmark in bookmarks[-MAX_FILES:]]):
+        raise note.not_ours(outbox)
 
 
 def _closed(outbox: Outbox, bookmarks: list[Bookmark]) -> list[Bookmark]:
@@ -87,10 +62,9 @@ def _closed(outbox: Outbox, bookmarks: list[Bookmark]) -> list[Bookmark]:
 
 def close(outbox: Outbox) -> None:
     """Call it before adding rows that are of no file, or they would count as the last file's."""
-    if outbox.read_note().startswith(_OURS):
-        bookmarks = _load(outbox)
-        if bookmarks and bookmarks[-1].stop is None:
-            _save(outbox, _closed(outbox, bookmarks))
+    bookmarks = _load(outbox)
+    if bookmarks and bookmarks[-1].stop is None:
+        _save(outbox, _closed(outbox, bookmarks))
 
 
 def _digests(rows: Iterable[Row], lengths: set[int]) -> tuple[int, dict[int, str], str | None]:
@@ -106,13 +80,26 @@ def _digests(rows: Iterable[Row], lengths: set[int]) -> tuple[int, dict[int, str
     return count, found, opening
 
 
+def opens_with(kept: note.Note, row: Row) -> bool:
+    """Whether that note's outbox has taken in a file whose first row is this timed one."""
+    _, _, opening = _digests([row], set())
+    return opening is not None and any(entry.get("opening") == opening for entry in kept.files)
+
+
 def begin(outbox: Outbox, rows: Iterable[Row], again: bool) -> Bookmark:
     """Note that the rows from the result's `stored` on are about to be appended."""
     known = _load(outbox)
     count, digests, opening = _digests(rows, {bookmark.rows for bookmark in known})
     same = [b for b in known if digests.get(b.rows) == b.digest]
-    if again:  # Even then, a run that was cut short is resumed and not repeated.
-        same = [b for b in same if b.rows == count and b.unfinished(outbox)]
+    # Without a time or a place in a file, an equal row is just another reading.
+    if again:
+        anonymous = count
+    elif isinstance(rows, Readings):
+        anonymous = 0
+    else:
+        anonymous = sum(1 for _ in takewhile(lambda row: row.time_ns is None, rows))
+    # Even so, a run that was cut short is resumed and not repeated.
+    same = [b for b in same if b.rows > anonymous or (b.rows == count and b.unfinished(outbox))]
     latest = max(reversed(same), key=lambda b: b.stored(outbox), default=None)
     if latest and latest.rows == count and (latest.stop is None or latest.stored(outbox) == count):
         return latest

@@ -33,6 +33,8 @@ class Policy:
     """A `sigmote_wrapper *` for each batch of rows."""
     encrypt_to: bytes | None = None
     """A P-256 public key. `send` seals every batch to it, and the outbox remembers it."""
+    in_clear: bool = False
+    """Send in clear even if the device has sealed rows before. This is never remembered."""
 
 
 class DeliveryError(SigmoteError):

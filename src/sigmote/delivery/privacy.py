@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from sigmote import batch, ecdsa, sealed
-from sigmote.delivery import bookmarks
+from sigmote.delivery import note
+from sigmote.delivery.client import Policy
 from sigmote.errors import InputError
 from sigmote.native import check, ffi
 from sigmote.outbox import Outbox
@@ -23,23 +24,37 @@ def _in_flight(outbox: Outbox, kind: int) -> int:
     return rows
 
 
-def recipient(outbox: Outbox, asked: bytes | None) -> bytes | None:
+def is_private(outbox: Outbox) -> bool:
+    return bool(note.read(outbox).recipient or _in_flight(outbox, batch.SEALED))
+
+
+def recipient(outbox: Outbox, policy: Policy) -> bytes | None:
     """The public key to seal this outbox's batches to, if any."""
-    if asked is not None:
-        return ecdsa.convert_public_key(sealed.CURVE, asked)
-    found = bookmarks.recipient(outbox)
-    if found is None and _in_flight(outbox, batch.SEALED):
+    if policy.in_clear and (policy.encrypt_to or is_private(outbox)):
+        raise InputError(
+            f"--in-clear contradicts --encrypt-to, given now or remembered by {outbox.path}; "
+            "leave one out, or send public rows through another --outbox"
+        )
+    if policy.encrypt_to is not None:
+        return ecdsa.convert_public_key(sealed.CURVE, policy.encrypt_to)
+    kept = note.read(outbox)
+    if kept.recipient is None and is_private(outbox):
         raise InputError(
             f"{outbox.path} holds sealed batches, so its other rows must not go in clear; "
             "name their reader with --encrypt-to"
         )
-    return found
+    if kept.state == "damaged" and not policy.in_clear:
+        raise InputError(
+            f"the note of {outbox.path} is damaged, and may have named a reader for its rows; "
+            "name the reader again with --encrypt-to, or publish them with --in-clear"
+        )
+    return kept.recipient
 
 
 def commit_to(outbox: Outbox, public_key: bytes, notify: Callable[[str], None]) -> None:
     """Remember the recipient, before any row is stored for it, and say what it does not cover."""
-    before, name = bookmarks.recipient(outbox), sealed.key_id(public_key)
-    if before != public_key and not bookmarks.set_recipient(outbox, public_key):
+    before, name = note.read(outbox).recipient, sealed.key_id(public_key)
+    if before != public_key and not note.write(outbox, encrypt_to=public_key.hex(), clear=None):
         notify(f"{outbox.path} is a firmware's and cannot remember --encrypt-to; always pass it.")
     elif before not in (None, public_key):
         notify(f"Earlier batches stay sealed to key {sealed.key_id(before or b'')}.")

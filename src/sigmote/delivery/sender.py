@@ -11,8 +11,9 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from sigmote import sealed
-from sigmote.delivery import bookmarks, privacy
+from sigmote.delivery import bookmarks, owner, privacy
 from sigmote.delivery.client import Client, DeliveryError, Policy
+from sigmote.delivery.gate import Gate
 from sigmote.errors import InputError
 from sigmote.outbox import Outbox, OutboxFullError
 from sigmote.rows import Row
@@ -50,8 +51,9 @@ class Report:
 
 
 class _Run:
-    def __init__(self, outbox: Outbox, client: Client, progress: Callable[[int], None]) -> None:
-        self.outbox, self.client, self._progress = outbox, client, progress
+    def __init__(self, gate: Gate, client: Client, progress: Callable[[int], None]) -> None:
+        outbox = gate.outbox
+        self.outbox, self.client, self._gate, self._progress = outbox, client, gate, progress
         self._lost_before = outbox.lost
         self.rows = self.sent_before = 0
         # The input's rows from `_skip` on have the sequence numbers from `_start` on.
@@ -66,6 +68,8 @@ class _Run:
         )
 
     def _poll(self, patient: bool = False, sleep_ms: int = 1000) -> bool:
+        if not self._gate.allows(self.client, patient, sleep_ms):
+            return False
         done = self.client.poll(patient=patient, sleep_ms=sleep_ms)
         self._progress(self._settled())
         return done
@@ -172,22 +176,30 @@ def send(
 ) -> Report:
     """Deliver what `outbox` holds, and `rows`. A held-up delivery is reported, not raised.
 
-    Unless `live`, `rows` is read twice, and those that this outbox took in before are skipped.
+    Unless `live`, `rows` is read more than once, and those that this outbox took in before are
+    skipped. Rows without a time are known again only if they come from `readings.open`.
+
+    `InputError` says that the outbox is another device's, or that the device has sealed rows
+    before and the policy has neither `encrypt_to` nor `in_clear`.
     """
     if isinstance(rows, Iterator) and not live:
         raise InputError("these rows can be read only once; pass a list, or set live=True")
     policy = policy or Policy()
-    if reader := privacy.recipient(outbox, policy.encrypt_to):
+    owner.check(ledger, key, outbox, policy.confirmations)
+    if reader := privacy.recipient(outbox, policy):
         if policy.wrapper:
             raise InputError("sealed batches take no other wrapper; use another outbox")
         sealer = sealed.Sealer(reader)
-        policy = replace(policy, wrapper=sealer.wrapper)
+        policy = replace(policy, wrapper=sealer.wrapper, encrypt_to=reader)
         privacy.commit_to(outbox, reader, notify)  # Even if the ledger turns out to be away.
     with (
         ledger.link(key, policy.confirmations) as link,
         closing(Client(outbox, link, policy, notify)) as client,
     ):
-        run = _Run(outbox, client, progress)
+        gate = Gate(ledger, key, outbox, link, policy, notify)
+        gate.try_early(client, rows, live=live, again=again)
+        owner.claim(outbox, key)
+        run = _Run(gate, client, progress)
         try:
             if rows is None:
                 run.take_pending()

@@ -42,6 +42,11 @@ class Settings:
     relay: tuple[str, ...] = field(default=(), repr=False)
     """Relays to send through, and to ask for the rows behind Merkle roots."""
 
+    def __post_init__(self) -> None:
+        for name in ("key", "admin_key", "tls_ca", "tls_cert", "tls_key"):
+            if isinstance(path := getattr(self, name), str):
+                object.__setattr__(self, name, Path(path))
+
 
 @dataclass(frozen=True)
 class Moment:
@@ -121,6 +126,7 @@ def clock_check(now_ns: int, newest_block_ns: int) -> Check:
 class Ledger(Protocol):
     """Making one does no I/O. A change returns once it is committed, or raises `SigmoteError`."""
 
+    settings: Settings
     curve: str
     """Of device keys: "secp256k1" or "p256"."""
 

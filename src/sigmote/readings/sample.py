@@ -8,8 +8,9 @@ _START = datetime(2025, 3, 3, 6)
 _MINUTES_APART = 5
 
 
-def write(path: Path, rows: int = 120) -> Path:
+def write(path: str | Path, rows: int = 120) -> Path:
     """Write `rows` synthetic readings as CSV, and return `path`."""
+    path = Path(path)
     noise = random.Random(1).random  # The one method whose output Python keeps across versions.
     temperature, humidity, co2 = 19.5, 41.0, 430.0
     with path.open("w", encoding="utf-8", newline="\n") as file:

@@ -1,0 +1,185 @@
+"""Looks at a device's past before an outbox first sends for it.
+
+A new outbox knows neither that the device's rows are private nor which of them were sent. Rows may
+be stored while nobody can be asked, but none leaves in clear until somebody has answered.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from sigmote.delivery import bookmarks, neighbours, note, owner, past, privacy
+from sigmote.delivery.client import Client, DeliveryError, Policy
+from sigmote.errors import InputError, SigmoteError
+from sigmote.outbox import Outbox
+from sigmote.rows import Row
+
+if TYPE_CHECKING:
+    from sigmote.keystore import Key
+    from sigmote.ledgers import Ledger
+    from sigmote.ledgers.link import NativeLink
+
+_PAUSE_S = 2
+_GIVE_UP_S = 5
+
+
+class Refused(InputError):
+    """The past is known, and speaks against sending."""
+
+
+class Gate:
+    """`policy.encrypt_to` is the reader in force, whether it was given or remembered."""
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        key: Key,
+        outbox: Outbox,
+        link: NativeLink,
+        policy: Policy,
+        notify: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        self._ledger, self._key, self.outbox = ledger, key, outbox
+        self._link, self._policy, self._notify = link, policy, notify
+        self._identity, kept = bytes(link.pointer.identity), note.read(outbox)
+        self._needed = not (
+            policy.encrypt_to or policy.in_clear or kept.clear == self._identity.hex()
+        )
+        self._fresh = not (outbox.confirmed.next or outbox.flights())
+        self._first: Row | None = None
+        self._failing_since: float | None = None
+        self._retry_at = 0.0
+
+    def try_early(
+        self, client: Client, rows: Iterable[Row] | None, *, live: bool, again: bool
+    ) -> None:
+        """If a node answers, a refusal comes before any row is stored."""
+        if self._policy.encrypt_to:
+            self._warn_neighbours()
+        if rows is None and self.outbox.next == self.outbox.confirmed.next:
+            self._needed = False
+        if self._fresh and not (again or live):
+            stored = (entry.row for entry in self.outbox.pending())
+            first = next(iter(stored if rows is None else rows), None)
+            self._first = first if first and first.time_ns is not None else None
+        if not (self._needed or self._first):
+            return
+        # The client finds out within the policy's time-out whether anyone is there.
+        native = client.native
+        while native.check_wanted and native.failures < self._link.pointer.nodes:
+            client.poll(patient=True)
+        try:
+            if native.check_wanted:
+                self._refuse_if_private(None, self._neighbours())
+            else:
+                self.look()
+        except Refused:
+            raise
+        except SigmoteError:
+            pass  # `allows` tries again, and reports it.
+
+    def allows(self, client: Client, patient: bool, sleep_ms: int) -> bool:
+        """Whether the client may take a step. Until it has seen the ledger, it makes no batch."""
+        if not self._needed or client.native.check_wanted:
+            return True
+        if (left := self._retry_at - time.monotonic()) > 0:
+            time.sleep(min(left, sleep_ms / 1000))
+            return False
+        try:
+            self.look()
+        except Refused:
+            raise
+        except SigmoteError as error:
+            now, message = time.monotonic(), _unchecked(error)
+            first_failure, self._failing_since = not self._failing_since, self._failing_since or now
+            wait_s = _GIVE_UP_S if self._policy.wait_s is None else self._policy.wait_s
+            if not patient and now - self._failing_since >= wait_s:
+                raise DeliveryError(message, "unchecked") from None
+            if first_failure:
+                self._notify(f"Trying again: {message}")
+            self._retry_at = now + _PAUSE_S
+        return not self._needed
+
+    def _neighbours(self) -> list[neighbours.Neighbour]:
+        return list(neighbours.of(self.outbox, self._ledger.settings.key))
+
+    def _is_kin(self, other: neighbours.Neighbour, device: past.Past | None) -> bool:
+        keys = device.keys if device else [note.fingerprint(self._key.public_key)]
+        if other.identity == self._identity or other.note.key in keys:
+            return True
+        return bool(
+            device and (other.note.device == device.device.hex() or device.owns(other.stream))
+        )
+
+    def _warn_neighbours(self) -> None:
+        """The device's clear outboxes remember an answer that is about to become untrue."""
+        for other in self._neighbours() if self._fresh else ():
+            if other.note.clear and self._is_kin(other, None):
+                try:
+                    other.ask_again()
+                except SigmoteError:
+                    self._notify(f"Warning: {other.path} is in use, and goes on sending in clear.")
+
+    def _refuse_if_private(
+        self, device: past.Past | None, others: list[neighbours.Neighbour], sealed: bool = False
+    ) -> None:
+        if not self._needed:
+            return
+        private = next((o for o in others if o.private and self._is_kin(o, device)), None)
+        if private or sealed:
+            raise Refused(
+                "this device's rows are sealed, and these would be published in clear; go on with "
+                f"--outbox {private.path if private else 'and its old outbox'}, name the reader "
+                "with --encrypt-to, or publish them with --in-clear"
+            )
+
+    def look(self) -> None:
+        """Raises `Refused`, or another `SigmoteError` if nobody could say."""
+        if not (self._needed or self._first):
+            return
+        device, others, first = past.ask(self._ledger, self._key), self._neighbours(), self._first
+        self._refuse_if_private(device, others)
+        found = device.search(first)
+        self._refuse_if_private(device, [], found.sealed)
+        had = [o for o in others if first and bookmarks.opens_with(o.note, first)]
+        old = next((other.path for other in had if device.owns(other.stream)), None)
+        if (old or found.row) and not device.owns(self.outbox.stream):
+            raise Refused(
+                "this device has sent the first of these rows before, through another outbox; go "
+                f"on with --outbox {old or 'and that outbox'}, leave out the rows that were sent, "
+                "or send them all a second time with --again"
+            )
+        if first and found.sealed and self._policy.encrypt_to:
+            self._notify(
+                "Warning: this device has sealed rows through another outbox. Any of them that "
+                "are in this input go a second time."
+            )
+        clear = {"clear": self._identity.hex()} if self._needed else {}
+        note.remember(self.outbox, device=device.device.hex(), **clear)
+        self._needed, self._first = False, None
+
+
+def _unchecked(error: SigmoteError) -> str:
+    return (
+        "nothing goes in clear until it is known that this device has no sealed rows, or "
+        f"--in-clear is given: {error}"
+    )
+
+
+def require_public(ledger: Ledger, key: Key, outbox: Outbox, policy: Policy) -> None:
+    """Raises unless `send` would publish in clear. Ask it before storing attachments on IPFS."""
+    owner.check(ledger, key, outbox, policy.confirmations)
+    if privacy.recipient(outbox, policy):
+        raise InputError(
+            "these rows are private, but --attach stores files on IPFS in clear; "
+            "send attachments through another --outbox, with --in-clear"
+        )
+    with ledger.link(key, policy.confirmations) as link:
+        try:
+            Gate(ledger, key, outbox, link, policy).look()
+        except InputError:
+            raise
+        except SigmoteError as error:
+            raise SigmoteError(_unchecked(error)) from None

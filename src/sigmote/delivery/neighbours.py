@@ -1,0 +1,36 @@
+"""The outboxes beside a key and its outbox. They know of rows that no ledger has yet."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from sigmote.delivery import note, privacy
+from sigmote.errors import SigmoteError
+from sigmote.outbox import Outbox
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    path: Path
+    stream: bytes
+    identity: bytes
+    private: bool
+    note: note.Note
+
+    def ask_again(self) -> None:
+        """Has it ask the ledger before its next clear batch."""
+        with Outbox(self.path) as outbox:
+            note.write(outbox, clear=None)
+
+
+def of(outbox: Outbox, key_file: Path | None) -> Iterator[Neighbour]:
+    folders = {Path(path).absolute().parent for path in (outbox.path, key_file) if path}
+    for path in sorted(path for folder in folders for path in folder.glob("*.outbox")):
+        with suppress(SigmoteError, OSError):
+            if not path.is_file() or path.samefile(outbox.path):
+                continue
+            with Outbox(path, read_only=True) as other:
+                identity = bytes(other.native.state.identity)
+                facts = other.stream, identity, privacy.is_private(other), note.read(other)
+            yield Neighbour(path, *facts)
