@@ -90,6 +90,8 @@ def begin(outbox: Outbox, rows: Iterable[Row], again: bool) -> Bookmark:
     """Note that the rows from the result's `stored` on are about to be appended."""
     known = _load(outbox)
     count, digests, opening = _digests(rows, {bookmark.rows for bookmark in known})
+    if not count:  # It needs no bookmark, which would push out another.
+        return Bookmark(0, digests[0], None, 0, outbox.next, outbox.lost, outbox.next)
     same = [b for b in known if digests.get(b.rows) == b.digest]
     # Without a time or a place in a file, an equal row is just another reading.
     if again:

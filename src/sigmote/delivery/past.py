@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sigmote.ledgers.base import Ledger, Settings, Stream
 
 _AT_ROWS = batch.HEADER_SIZE + 2
-_OBSERVE, _HAS_SEALED = 3, 4
+_OBSERVE, _HAS_SEALED = lib.SIGMOTE_RELAY_OBSERVE_FINAL, lib.SIGMOTE_RELAY_SEALED
 _AT_LATEST, _AT_DEVICE = slice(9, 17), slice(105, 121)
 _NEVER, _UNKNOWN = b"\0", b"\2"
 
