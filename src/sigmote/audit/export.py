@@ -12,6 +12,11 @@ from sigmote.audit.history import Span
 from sigmote.devices import ids
 from sigmote.rows import format_time
 
+START = re.compile(
+    rb"device,stream,sequence,time,(?s:.*?)ledger_time,transaction,proof(,file)?\r?\n"
+)
+"""How the CSV begins."""
+
 _BEFORE = ("device", "stream", "sequence", "time")
 _AFTER = ("ledger_time", "transaction", "proof")
 # Wherever a cell could start, whichever separator the spreadsheet is set to.

@@ -58,7 +58,9 @@ def audit_(
     keys = privacy.readers(decrypt_with)
     wishes = audit.Wishes(late * 10**9, trace=html is not None)
     with ExitStack() as stack:
-        page, sheet = (path and stack.enter_context(verdict.writing(path)) for path in (html, csv))
+        page, sheet = (
+            path and stack.enter_context(verdict.writing(path, bool(keys))) for path in (html, csv)
+        )
         rows = stack.enter_context(open_readings(file, reading)) if file else None
         ledger = stack.enter_context(ledgers.connect(settings))
         subjects = privacy.with_readers(verdict.subjects(context, ledger, settings, devices), keys)

@@ -43,7 +43,7 @@ def read(
         fleet = privacy.with_readers(verdict.subjects(context, ledger, settings, devices), keys)
         watchers: list[Watcher] = []
         if csv:
-            out = stack.enter_context(verdict.writing(csv))
+            out = stack.enter_context(verdict.writing(csv, bool(keys)))
             watchers += [stack.enter_context(export.table(out)).add]
             watchers += [stack.enter_context(verdict.progress(fleet))]
         if as_json or jsonl or not csv:
@@ -64,7 +64,7 @@ def read(
             output.note(f"{unread:,} rows are sealed and not shown; --decrypt-with opens them.")
         elif not (csv or jsonl):
             output.note(f"Next: sigmote {'audit' if result.tally.counts['rows'] else 'send'} FILE")
-    # A gap is part of the history, and reading it is no failure.
+    # Rows given up or undone are part of the history, and reading of them is no failure.
     raise typer.Exit(any(result.tally.counts[kind] for kind in ("unproven", "missing")))
 
 

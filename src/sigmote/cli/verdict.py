@@ -1,17 +1,18 @@
 """What `read`, `audit` and `demo` share: choosing devices, writing files, and saying the result."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Annotated
 
 import typer
 
-from sigmote import audit
-from sigmote.audit import report
+from sigmote import audit, outputs
+from sigmote.audit import export, report
 from sigmote.audit.device import Watcher
 from sigmote.audit.history import Span
 from sigmote.cli import connection, device, output
@@ -31,6 +32,7 @@ Html = Annotated[
 ]
 
 _SHOWN_FINDINGS = 20
+_EXPORTS = re.compile(export.START.pattern + b"|" + report.START.pattern)
 
 
 def subjects(
@@ -56,24 +58,11 @@ def check_outputs(file: str | None, html: Path | None, csv: Path | None, as_json
         raise InputError("FILE, --html and --csv must be different files; choose another name")
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[IO[str]]:
-    """A file that replaces `path` only once it is whole."""
+def writing(path: Path, private: bool = False) -> AbstractContextManager[IO[str]]:
+    """For an export or a report. One that shows sealed rows must be `private`."""
     if str(path) == "-":
-        yield sys.stdout
-        return
-    direct = path.exists() and not path.is_file()  # A pipe or a device cannot be replaced.
-    path = path if direct else path.resolve()
-    draft = path if direct else path.with_name(f".{path.name}.{os.getpid()}")
-    path.parent.stat()
-    try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        if not direct:
-            draft.replace(path)
-    finally:
-        if not direct:
-            draft.unlink(missing_ok=True)
+        return nullcontext(sys.stdout)
+    return outputs.replacing(path, _EXPORTS, private)
 
 
 @contextmanager

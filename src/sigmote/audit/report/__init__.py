@@ -1,5 +1,6 @@
 """The auditor's report: one page, without scripts, that loads nothing."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
@@ -12,6 +13,9 @@ from sigmote.audit.results import KINDS
 from sigmote.devices import ids, when
 from sigmote.ledgers import Settings
 from sigmote.rows import format_time
+
+START = re.compile(rb"<!doctype html>\n(<(html|meta) [^\n]*\n)+<title>Audit of ")
+"""How a report begins."""
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _OPEN = "--decrypt-with KEY_FILE opens them."
@@ -137,7 +141,7 @@ def _device(audit: DeviceAudit, wishes: Wishes, unfolded: bool) -> Iterator[str]
         ((ids.address(k.public_key), k.state, when(k.added), when(k.retired)) for k in device.keys),
     )
     yield from _table(
-        ["Stream", "Rows", "Running hash"],
+        ["Stream", "Sequence numbers", "Running hash"],
         ((s.id.hex(), f"{s.head.next:,}", s.head.hash.hex()) for s in audit.subject.streams),
     )
     yield "</details>\n"
