@@ -1,9 +1,6 @@
-import json
 import socket
 import ssl
-from contextlib import contextmanager
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 from eth_account import Account
@@ -13,30 +10,10 @@ from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey, NoRegistry
 from sigmote.ledgers.ethereum import rpc
-from support.chains import Client, system
+from support.chains import system
+from support.node_proxy import proxy, rewriting
 from support.registry import make_rows, site_on
-from support.servers import Certificate, serve
-
-
-@contextmanager
-def proxy(chain, answer, tls=None):
-    """A node that `answer(request, forward)` speaks for. It may return (status, bytes)."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            server.authorization = self.headers["Authorization"]
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            reply = answer(request, Client(chain).post)
-            status, body = reply if isinstance(reply, tuple) else (200, json.dumps(reply).encode())
-            self.send_response(status)
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_):
-            pass
-
-    with serve(Handler, tls) as server:
-        yield server
+from support.servers import Certificate
 
 
 def history(settings, *urls):
@@ -167,18 +144,6 @@ def test_tls_with_a_client_certificate(filled, tmp_path):
         for settings, remedy in (filled.settings, "--tls-ca"), (trusting, "--tls-cert"):
             with pytest.raises(SigmoteError, match=remedy):
                 history(settings, node.url)
-
-
-def rewriting(method, change):
-    def answer(request, forward):
-        reply = forward(request)
-        pairs = zip(request, reply, strict=True) if isinstance(reply, list) else [(request, reply)]
-        for asked, told in pairs:
-            if asked["method"] == method:
-                told["result"] = change(told["result"])
-        return reply
-
-    return answer
 
 
 @pytest.mark.parametrize("field", ["nonce", "input", "r", "v", "to"])
