@@ -12,6 +12,7 @@ HEADER_SIZE: int = lib.SIGMOTE_BATCH_HEADER_SIZE
 ROWS: int = lib.SIGMOTE_BATCH_ROWS
 GAP: int = lib.SIGMOTE_BATCH_GAP
 SEALED: int = lib.SIGMOTE_BATCH_SEALED
+SEQUEL: int = lib.SIGMOTE_BATCH_SEQUEL
 
 # Independent of the caller's decimal context, and wide enough never to round.
 _EXACT = Context(prec=100)
@@ -49,6 +50,16 @@ class Header:
         return bytes(out)
 
 
+@dataclass(frozen=True)
+class Sequel:
+    """What a stream that continues another says of itself, in its first batch."""
+
+    stream: bytes
+    """The first stream of the family."""
+    origin: int
+    """The number of the sequel's first row."""
+
+
 def read_header(batch: bytes) -> Header:
     header = ffi.new("sigmote_batch_header *")
     check(lib.sigmote_batch_header_read(header, batch, len(batch)), _READING)
@@ -67,6 +78,14 @@ def gap_reason(batch: bytes) -> str:
     if read_header(batch).kind != GAP or len(batch) != HEADER_SIZE + 1:
         raise InputError(f"{_READING}: it is no gap marker")
     return status_name(batch[HEADER_SIZE])
+
+
+def read_sequel(batch: bytes) -> Sequel:
+    header, body = read_header(batch), batch[HEADER_SIZE:]
+    shape = header.kind, header.first, header.count, len(batch)
+    if shape != (SEQUEL, 0, 1, lib.SIGMOTE_SEQUEL_BATCH_SIZE) or body[:16] == header.stream:
+        raise InputError(f"{_READING}: it is no sequel marker")
+    return Sequel(body[:16], int.from_bytes(body[16:]))
 
 
 def has_names(batch: bytes) -> bool:
@@ -112,6 +131,10 @@ def encode(stream: bytes, previous: Head, rows: Sequence[Row], with_names: bool 
 
 def encode_gap(stream: bytes, previous: Head, count: int, reason: int) -> bytes:
     return Header(GAP, stream, previous, count).encode() + bytes([reason])
+
+
+def encode_sequel(stream: bytes, sequel: Sequel) -> bytes:
+    return Header(SEQUEL, stream, Head(), 1).encode() + sequel.stream + sequel.origin.to_bytes(8)
 
 
 def encode_names(names: Sequence[str]) -> list[bytes]:

@@ -12,78 +12,10 @@ from hypothesis import strategies as st
 
 from sigmote import audit, batch
 from sigmote.audit import align, export, results, trace
-from sigmote.devices import Roster
-from sigmote.ledgers.base import Committed, DeviceKey, Moment, Stream
-from sigmote.native import lib
+from sigmote.ledgers.base import Moment
 from sigmote.rows import Row
+from support.memory_ledger import ROWS, B, Memory, changed, counts, found
 from support.registry import START_NS, make_rows
-
-A, B = b"a".ljust(16, b"\0"), b"b".ljust(16, b"\0")
-ROWS = make_rows(100)
-
-
-class Memory:
-    def __init__(self):
-        self.batches, self.heads = {}, {}
-        self.registered = [DeviceKey(d, d, "active", Moment(0, None)) for d in (A, B)]
-
-    def commit(self, make, device=A, stream=1):
-        place = device, bytes([stream]) * 16
-        data = make(place[1], self.heads.get(place, batch.Head()))
-        held = self.batches.setdefault(place, [])
-        held.append(Committed(data, Moment(len(held) + 1, START_NS + 7200 * 10**9), "tx", device))
-        self.heads[place] = batch.head_after(data)
-        return self
-
-    def send(self, rows, per_batch=10, **place):
-        for at in range(0, len(rows), per_batch):
-            some = rows[at : at + per_batch]
-            self.commit(lambda stream, head, some=some: batch.encode(stream, head, some), **place)
-        return self
-
-    def give_up(self, count):
-        return self.commit(lambda s, h: batch.encode_gap(s, h, count, lib.SIGMOTE_ERR_FULL))
-
-    def keys(self):
-        return self.registered
-
-    def streams(self, device=None):
-        return [Stream(*place, head) for place, head in self.heads.items()]
-
-    def history(self, stream):
-        return iter(self.batches[stream.device, stream.id])
-
-    @property
-    def first_stream(self):
-        return next(iter(self.batches.values()))
-
-    def subjects(self):
-        return audit.subjects(self, list(Roster(self).devices.values()))
-
-    def audit(self, rows=None, extent="batches", wishes=audit.Wishes()):  # noqa: B008
-        if rows is None:
-            return audit.Audit.of_ledger(
-                [audit.audit_device(self, s, wishes) for s in self.subjects()]
-            )
-        with audit.of_file(self, enumerate(rows, 2), self.subjects(), wishes, extent) as result:
-            return result
-
-
-def found(result):
-    """Each finding as (kind, row of the file or else sequence number, count)."""
-    assert not result.passed
-    return [(f.kind, f.row or f.sequence, f.count) for f in result.tally.findings]
-
-
-def counts(result):
-    return tuple(result.tally.totals().values())
-
-
-def changed(rows, index, **values):
-    row = replace(
-        rows[index], values=rows[index].values | {k: v and Decimal(v) for k, v in values.items()}
-    )
-    return [*rows[:index], row, *rows[index + 1 :]]
 
 
 def test_a_clean_file():

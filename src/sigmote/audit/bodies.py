@@ -21,6 +21,7 @@ class Body:
     """The id of the key that the rows, or only their channels' names, are encrypted to."""
     withheld: str | None = None
     """Why there are no rows, where the ledger has only their root."""
+    sequel: batch.Sequel | None = None
 
 
 class BodyReader:
@@ -42,6 +43,8 @@ class BodyReader:
                 return self._behind_root(held)
             if header.kind == batch.GAP:
                 return Body(gap=batch.gap_reason(data))
+            if header.kind == batch.SEQUEL:
+                return Body(sequel=batch.read_sequel(data))
         except InputError as error:
             self._names = None  # It may have held new ones.
             return Body(fault=str(error))

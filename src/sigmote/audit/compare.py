@@ -43,6 +43,7 @@ WHERE NOT equal AND position NOT IN (SELECT file FROM pairs) ORDER BY block, pos
 _IS_ATTACHMENT = """
 ? IS (SELECT group_concat(key) FROM ledger, json_each(cells) WHERE ledger.position = spare.position)
 """
+_HOLES = {"gap": "gap", "undone": "undone", "sealed": "uncompared"}
 _LEDGER_ROW = "SELECT * FROM ledger JOIN spans USING (span) WHERE position = ?"
 
 
@@ -224,8 +225,7 @@ class Comparison:
             elif hole := next(excuses, None):
                 gap = hole["state"] == "gap"
                 reason = f"given up by the device: {hole['reason']}" if gap else hole["reason"]
-                kind = {"gap": "gap", "sealed": "uncompared"}.get(hole["state"], "missing")
-                self._report(kind, reason, row)
+                self._report(_HOLES.get(hole["state"], "missing"), reason, row)
             elif block["file_start"] > 0 and block["file_stop"] < self._size:
                 self._report("inserted", "the ledger has the rows around, but not this", row)
                 self._sql.execute("INSERT OR IGNORE INTO insertions VALUES (?)", (block["start"],))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from sigmote.audit import family
 from sigmote.audit.history import Span, spans
 from sigmote.audit.results import Finding, Tally
 from sigmote.audit.trace import Trace
@@ -30,8 +31,8 @@ class Subject:
         return sum(stream.head.next for stream in self.streams)
 
     def spans(self, ledger: Ledger) -> Iterator[Span]:
-        for stream in self.streams:
-            yield from spans(ledger, stream, self.device.keys, self.readers)
+        keys = self.device.keys
+        return family.spans(self.streams, lambda each: spans(ledger, each, keys, self.readers))
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def audit_device(
         late = [is_late(row.time_ns, span, wishes) for row in span.rows]
         audit.late += sum(late)
         audit.attachments += sum(bool(row.attachment) for row in span.rows)
-        audit.batches += span.source is not None
+        audit.batches += span.source is not None and span.starts_batch
         if span.sealed_to and (span.rows or len(audit.sealed_to) < _MAX_RECIPIENTS):
             audit.sealed_to.add(span.sealed_to)
         _count(audit.tally, span, subject.device)
@@ -100,6 +101,10 @@ def audit_device(
 
 
 def _count(tally: Tally, span: Span, device: Device) -> None:
+    if span.state == "repeat":
+        tally.counts["repeats"] += span.count
+    if not span.counts:
+        return
     if span.state != "duplicate":
         tally.counts["rows"] += span.count
     if span.state in ("verified", "unproven", "sealed"):

@@ -16,12 +16,14 @@ from sigmote.keystore import Key
 from sigmote.ledgers.base import Committed, DeviceKey, Ledger, Moment, Stream
 from sigmote.rows import Row
 
-State = Literal["verified", "unproven", "gap", "missing", "duplicate", "sealed"]
+State = Literal[
+    "verified", "unproven", "gap", "missing", "duplicate", "sealed", "marker", "repeat", "undone"
+]
 
 
 @dataclass(frozen=True)
 class Span:
-    """Consecutive sequence numbers that share one fate: a batch, or the lack of one."""
+    """Consecutive sequence numbers that share one fate: a batch, a part or the lack of one."""
 
     stream: Stream
     first: int
@@ -35,6 +37,15 @@ class Span:
     """False where the chain of hashes is cut: nothing before it is tied to the head."""
     sealed_to: str | None = None
     """The id of the key that opens it. The state is "sealed" if that was not given."""
+    sequel: batch.Sequel | None = None
+    """What a span in the state "marker" says."""
+    starts_batch: bool = True
+    """False for the later parts of a batch in which some rows are repeats."""
+
+    @property
+    def counts(self) -> bool:
+        """A sequel's marker is no row, and a repeat has been counted in another stream."""
+        return self.state not in ("marker", "repeat")
 
     @property
     def ledger_time_ns(self) -> int | None:
@@ -88,11 +99,13 @@ class _Walk:
         doubt = _doubt_signer(committed, key) or broken_link or body.fault
         state: State = "unproven" if doubt else "gap" if body.gap else "verified"
         reason = doubt or body.gap or ""
+        place = self._stream, header.first, header.count
+        if state == "verified" and body.sequel:
+            return Span(*place, "marker", source=committed, key=key, sequel=body.sequel)
         if state == "verified" and body.withheld:
             state, reason = "missing", body.withheld
         elif state == "verified" and not body.rows:
             state, reason = "sealed", f"encrypted to key {body.sealed_to}, and so not compared"
-        place = self._stream, header.first, header.count
         return Span(
             *place, state, reason, body.rows, committed, key, not broken_link, body.sealed_to
         )

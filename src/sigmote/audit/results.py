@@ -19,6 +19,7 @@ KINDS = {
     "absent": "lost",
     "gap": "lost",
     "missing": "lost",
+    "undone": "lost",
     "duplicate": "duplicates",
     "tampered": "altered",
     "unavailable": "lost",
@@ -118,7 +119,7 @@ class Tally:
         return not any(self.counts[kind] for kind in KINDS)
 
     def totals(self) -> dict[str, int]:
-        names = (*COUNTS, "sealed") if self.counts["sealed"] else COUNTS
+        names = (*COUNTS, *(name for name in ("sealed", "repeats") if self.counts[name]))
         return {name: self.counts[name] for name in names}
 
     def to_json(self) -> dict[str, object]:

@@ -24,7 +24,7 @@ CREATE TABLE spans (span INTEGER PRIMARY KEY, stream, first, count, start, stop,
 """
 
 
-def _columns(row: Row) -> tuple[bytes, int | None, str]:
+def columns(row: Row) -> tuple[bytes, int | None, str]:
     """Digest, time and cells: equal exactly when the rows are, digit for digit.
 
     The order of channels, empty channels and the sign of a zero do not count.
@@ -46,11 +46,13 @@ class Spool:
     def add_file(self, rows: Iterable[tuple[int, Row]]) -> None:
         self.sql.executemany(
             "INSERT INTO file VALUES (?, ?, ?, ?, ?)",
-            ((position, *_columns(row), line) for position, (line, row) in enumerate(rows)),
+            ((position, *columns(row), line) for position, (line, row) in enumerate(rows)),
         )
         self.sql.execute("CREATE INDEX file_digest ON file (digest)")
 
     def add_span(self, span: Span) -> None:
+        if not span.counts:
+            return
         start = self._position
         self._position += len(span.rows)
         place = (span.stream.id.hex(), str(span.first), str(span.count), start, self._position)
@@ -60,7 +62,7 @@ class Spool:
         ).lastrowid
         self.sql.executemany(
             "INSERT INTO ledger VALUES (?, ?, ?, ?, ?)",
-            ((at, *_columns(row), number) for at, row in zip(count(start), span.rows)),
+            ((at, *columns(row), number) for at, row in zip(count(start), span.rows)),
         )
 
     def clear_ledger(self) -> None:
@@ -84,13 +86,19 @@ class Spool:
 
 
 @contextmanager
-def spool() -> Iterator[Spool]:
+def scratch() -> Iterator[sqlite3.Connection]:
     # Without a name, SQLite keeps a database in a temporary file that no exit leaves behind.
     with closing(sqlite3.connect("")) as database:
         database.execute("PRAGMA journal_mode = OFF")
         try:
-            yield Spool(database)
+            yield database
         except sqlite3.OperationalError as error:
             raise SigmoteError(
                 f"cannot put the rows aside: {error}; set TMPDIR to a folder with free space"
             ) from None
+
+
+@contextmanager
+def spool() -> Iterator[Spool]:
+    with scratch() as database:
+        yield Spool(database)

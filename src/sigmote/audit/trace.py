@@ -65,7 +65,7 @@ class Trace:
     """No row has come since the last gap."""
 
     def add(self, span: Span, late: list[bool]) -> None:
-        self.open_gap |= span.state in ("gap", "missing")
+        self.open_gap |= span.state in ("gap", "missing", "undone")
         marks = {"altered"} if span.state == "unproven" else set()
         if span.key and span.key.state == "revoked":
             marks.add("revoked")
