@@ -24,6 +24,12 @@ typedef struct sigmote_value {
     bool empty;
 } sigmote_value;
 
+/* `number` to so many decimals, rounded as printf does: 21.57f with 2 is {2157, -2}. The value is
+ * empty for NaN, an infinity, a mantissa beyond 64 bits, or more than 128 decimals. Neither
+ * function does floating-point arithmetic. */
+sigmote_value sigmote_value_from_float(float number, unsigned decimals);
+sigmote_value sigmote_value_from_double(double number, unsigned decimals);
+
 typedef struct sigmote_row {
     const sigmote_value *values; /* One for each channel. */
     bool has_time;
