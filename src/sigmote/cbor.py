@@ -5,12 +5,14 @@ import struct
 from typing import Any
 
 from sigmote.errors import InputError, InputTypeError
+from sigmote.forms import utf8
 from sigmote.native import CData, check, collect, ffi, lib
 
 MAX_DEPTH = 64
 
 _SIMPLE = {lib.SIGMOTE_CBOR_FALSE: False, lib.SIGMOTE_CBOR_TRUE: True, lib.SIGMOTE_CBOR_NULL: None}
 _FLOATS = {2: ">e", 4: ">f", 8: ">d"}
+_TEXT_HEADS = range(0x60, 0x7C)
 
 
 def encode(value: object) -> bytes:
@@ -64,15 +66,11 @@ def _write(sink: CData, value: object, room: int) -> None:
         raise InputTypeError(f"CBOR has no {type(value).__name__}; convert it first")
 
 
-def utf8(text: str, name: str) -> bytes:
-    try:
-        return text.encode()
-    except UnicodeEncodeError:
-        raise InputError(f"{name} holds a lone surrogate; remove it") from None
-
-
 def _read(rest: CData, item: CData, room: int) -> Any:
+    start = rest.data
     status = lib.sigmote_cbor_next(rest, item)
+    if status == lib.SIGMOTE_ERR_MALFORMED and start[0] in _TEXT_HEADS:
+        raise InputError("cannot read CBOR: a text is not UTF-8; its writer must send it as bytes")
     check(lib.SIGMOTE_ERR_TRUNCATED if status == lib.SIGMOTE_END else status, "cannot read CBOR")
     kind, value = item.type, item.value
     match kind:

@@ -29,6 +29,15 @@ def wrong_type(name: str, wanted: str, value: object) -> InputTypeError:
     return InputTypeError(f"{name} must be {wanted}, not {type(value).__name__}")
 
 
+def utf8(text: str, name: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        raise InputError(
+            f"{name} holds a lone surrogate, which the UTF-8 format cannot carry; remove it"
+        ) from None
+
+
 def to_number(value: object, name: str, bits: int) -> int:
     """An unsigned number, from an int or from hex digits after 0x."""
     if type(value) is int and not value >> bits:

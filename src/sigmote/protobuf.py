@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sigmote.forms import utf8
 from sigmote.native import CData, check, collect, ffi, lib
 
 Value = int | bytes | str
@@ -15,7 +16,7 @@ def encode(*pairs: tuple[int, Value]) -> bytes:
             if isinstance(value, int):
                 lib.sigmote_pb_write_uint(sink, number, value % 2**64)
             else:
-                data = value.encode() if isinstance(value, str) else value
+                data = utf8(value, "a text") if isinstance(value, str) else value
                 lib.sigmote_pb_write_bytes(sink, number, data, len(data))
         return 0
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 from sigmote.errors import InputError, InputTypeError
+from sigmote.forms import utf8
 from sigmote.native import CData, check, collect, ffi, lib
 
 __all__ = ["MAX_DEPTH", "Item", "decode", "encode"]
@@ -56,7 +57,7 @@ def _string(item: str | bytes | bytearray | memoryview | int) -> bytes:
         if item < 0:
             raise InputError("RLP has no negative numbers")
         return item.to_bytes((item.bit_length() + 7) // 8)
-    return item.encode() if isinstance(item, str) else bytes(item)
+    return utf8(item, "a text") if isinstance(item, str) else bytes(item)
 
 
 def _decode(item: CData, depth: int) -> Any:

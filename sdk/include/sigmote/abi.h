@@ -149,7 +149,8 @@ sigmote_status sigmote_abi_decode_call(sigmote_abi_item *tuple, const char *sign
 
 /* A log, as the tuple of all its arguments in order. Bit i of `indexed` says that argument i is in
  * `topics`, 32 bytes each; where the topic is a hash, the item is a bytes32. A signature without a
- * name is an anonymous event. SIGMOTE_ERR_NOT_FOUND when the log is of another event. */
+ * name is an anonymous event. The data may lack its last padding. SIGMOTE_ERR_NOT_FOUND when the
+ * log is of another event. */
 sigmote_status sigmote_abi_decode_event(sigmote_abi_item *tuple, const char *signature,
                                         uint64_t indexed, const uint8_t *topics, size_t topic_count,
                                         const uint8_t *data, size_t size);

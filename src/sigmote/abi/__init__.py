@@ -3,7 +3,7 @@
 A signature is text, with or without argument names, or an entry of a compiler's JSON ABI.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -63,8 +63,12 @@ def encode_call(signature: Declaration, values: Sequence[Any] = ()) -> bytes:
 
 def decode_call(signature: Declaration, data: Data) -> tuple[Any, ...]:
     """The arguments in call data, or in a custom error."""
+
+    def unnamed(item: CData, types: bytes, body: bytes, size: int) -> Any:
+        return lib.sigmote_abi_decode(item, types, body[4:], size - 4)
+
     text = parse_signature(signature).text
-    return _decode(lib.sigmote_abi_decode_call, text, to_bytes(data, "the call data"))
+    return _decode(lib.sigmote_abi_decode_call, text, to_bytes(data, "the call data"), unnamed)
 
 
 def event_topic(signature: Declaration) -> bytes:
@@ -87,20 +91,24 @@ def decode_event(signature: Declaration, topics: Sequence[Data], data: Data) -> 
     event = parse_signature(signature)
     words = b"".join(to_bytes(word, "a topic", 32) for word in to_list(topics, "the topics"))
 
-    def decode_log(item: CData, text: bytes, body: bytes, size: int) -> Any:
-        return lib.sigmote_abi_decode_event(
-            item, text, event.indexed, words, len(topics), body, size
+    def decoder(given: bytes) -> Callable[[CData, bytes, bytes, int], Any]:
+        return lambda item, text, body, size: lib.sigmote_abi_decode_event(
+            item, text, event.indexed, given, len(given) // 32, body, size
         )
 
     text = event.arguments.text if event.anonymous else event.text
-    return _decode(decode_log, text, to_bytes(data, "the log's data"))
+    unnamed = decoder(words if event.anonymous else words[32:])
+    return _decode(decoder(words), text, to_bytes(data, "the log's data"), unnamed)
 
 
 def decode_revert(data: Data, errors: Iterable[Declaration] = ()) -> Revert:
     """Explain revert data. `errors` are the contract's own; its whole JSON ABI will do."""
     raw = to_bytes(data, "the revert data")
     revert = ffi.new("sigmote_abi_revert *")
-    check(lib.sigmote_abi_decode_revert(revert, raw, len(raw)), "cannot decode the revert data")
+    status = lib.sigmote_abi_decode_revert(revert, raw, len(raw))
+    if status == lib.SIGMOTE_ERR_MALFORMED and raw[:4] == selector("Error(string)"):
+        decode_call("Error(string)", raw)  # which fails too, and says why
+    check(status, "cannot decode the revert data")
     text = ffi.unpack(revert.text, revert.text_size).decode()
     if revert.kind == lib.SIGMOTE_ABI_REVERT_EMPTY:
         return Revert(None, (), "no reason was given")
@@ -132,12 +140,18 @@ def _encode(encoder: CData, text: str, arguments: AbiType, values: Sequence[Any]
     )
 
 
-def _decode(decoder: CData, text: str, data: bytes) -> tuple[Any, ...]:
+def _decode(decoder: CData, text: str, data: bytes, unnamed: CData = None) -> tuple[Any, ...]:
+    """`unnamed` does what `decoder` does, but for checking the selector or the first topic."""
     item = ffi.new("sigmote_abi_item *")
     types = text.encode()  # The item points into it.
     status = decoder(item, types, data, len(data))
     if status == lib.SIGMOTE_ERR_NOT_FOUND:
         raise InputError(f"the selector or the topics are not those of {shown(text)}")
-    check(status, f"cannot decode {len(data)} bytes as {shown(text)}")
+    doing = f"cannot decode {len(data)} bytes as {shown(text)}"
+    if status == lib.SIGMOTE_ERR_MALFORMED:
+        as_bytes = types[types.index(b"(") :].replace(b"string", b"bytes")
+        if (unnamed or decoder)(item, as_bytes, data, len(data)) == lib.SIGMOTE_OK:
+            raise InputError(f"{doing}: a string is not UTF-8; `decode` it with the type bytes")
+    check(status, doing)
     values: tuple[Any, ...] = to_python(item)
     return values

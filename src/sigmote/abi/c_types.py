@@ -1,44 +1,11 @@
 """The C type for each ABI type, with the code that encodes and decodes it."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from textwrap import dedent
 
+from sigmote.abi.c_names import Names
 from sigmote.abi.interface import Parameter
 from sigmote.native import lib
-
-# Words of C and C++, and the macros that are likeliest to be in scope.
-_RESERVED = re.compile(
-    "alignas|alignof|and|and_eq|asm|assert|auto|bitand|bitor|bool|break|case|catch|char|class|"
-    "compl|concept|const|consteval|constexpr|constinit|continue|decltype|default|delete|do|double|"
-    "else|enum|errno|explicit|export|extern|false|float|for|friend|goto|if|inline|int|linux|long|"
-    "mutable|namespace|new|noexcept|not|not_eq|NULL|nullptr|operator|or|or_eq|private|protected|"
-    "public|register|requires|restrict|return|short|signed|sizeof|static|static_assert|struct|"
-    "switch|template|this|thread_local|throw|true|try|typedef|typeid|typename|typeof|union|unix|"
-    r"unsigned|using|virtual|void|volatile|while|xor|xor_eq|memset|\w+_t|\w+_cast|(?i:sigmote_\w*)"
-)
-
-
-class Names:
-    """One scope of C identifiers, all valid and all different."""
-
-    def __init__(self, taken: Iterable[str] = ()) -> None:
-        self._taken = set(taken)
-
-    def claim(self, wanted: str, *suffixes: str) -> str:
-        """A name near `wanted`, which is also free with each of the suffixes."""
-        base = re.sub(r"\W", "_", wanted, flags=re.ASCII).lstrip("_") or "value"
-        base = "n" * base[0].isdigit() + base + "_" * bool(_RESERVED.fullmatch(base))
-        name, number = base, 1
-        while any(name + suffix in self._taken for suffix in ("", *suffixes)):
-            number += 1
-            name = f"{base}{number}"
-        self._taken.update(name + suffix for suffix in ("", *suffixes))
-        return name
-
-    def of(self, parameters: Iterable[Parameter], *suffixes: str) -> list[str]:
-        return [self.claim(each.name, *suffixes) for each in parameters]
 
 
 @dataclass(frozen=True)

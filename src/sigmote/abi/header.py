@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from sigmote.abi import c_types
-from sigmote.abi.c_types import CType, Names, Types
+from sigmote.abi.c_names import Names, shielded
+from sigmote.abi.c_types import CType, Types
 from sigmote.abi.interface import Entry
 from sigmote.errors import InputError
 
@@ -63,7 +64,7 @@ def generate(entries: list[Entry], prefix: str) -> Header:
         if entry.outputs:
             add(entry, f"{stem}_decode", _decoder(entry, stem, types))
     top = _TOP.format(guard=f"{prefix.upper()}_ABI_H")
-    header.text = "\n".join([top, *types.definitions, *parts, "#endif\n"])
+    header.text = "\n".join([top, shielded("\n".join([*types.definitions, *parts])), "#endif\n"])
     return header
 
 

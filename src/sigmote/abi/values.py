@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from sigmote.abi.grammar import AbiType
 from sigmote.errors import InputError
-from sigmote.forms import BYTES, shown, to_address, to_list, wrong_type
+from sigmote.forms import BYTES, shown, to_address, to_list, utf8, wrong_type
 from sigmote.native import CData, check, ffi, lib
 
 # The fields of a `sigmote_abi_value`, as cffi takes them.
@@ -75,7 +75,7 @@ def _bytes(type_: AbiType, value: object, name: str) -> bytes:
     if type_.kind == lib.SIGMOTE_ABI_STRING:
         if not isinstance(value, str):
             raise wrong_type(name, "a str", value)
-        return value.encode(errors="surrogatepass")  # which the SDK refuses
+        return utf8(value, name)
     if not isinstance(value, BYTES):
         raise wrong_type(name, "bytes", value)
     data = bytes(value)

@@ -8,7 +8,7 @@ from sigmote.abi.grammar import AbiType, parse_type
 from sigmote.abi.values import Builder, Value
 from sigmote.errors import InputError
 from sigmote.ethereum.accounts import PrivateKey, recover_hash, sign_hash
-from sigmote.forms import shown, to_bytes, to_list, wrong_type
+from sigmote.forms import shown, to_bytes, to_list, utf8, wrong_type
 from sigmote.native import check, ffi, lib
 
 # For each struct, the type of each member, in order.
@@ -164,7 +164,7 @@ def _from_json(type_: AbiType, value: object, name: str) -> object:
     if not isinstance(value, str):
         return value
     if type_.kind in (lib.SIGMOTE_ABI_BYTES, lib.SIGMOTE_ABI_FIXED_BYTES):
-        return to_bytes(value, name) if value[:2] in ("0x", "0X") else value.encode()
+        return to_bytes(value, name) if value[:2] in ("0x", "0X") else utf8(value, name)
     if type_.kind in (lib.SIGMOTE_ABI_UINT, lib.SIGMOTE_ABI_INT) and _NUMBER.fullmatch(value):
         return int(value, 16 if "x" in value.lower() else 10)
     return value

@@ -4,9 +4,9 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sigmote import cbor, ecdsa
+from sigmote import ecdsa
 from sigmote.errors import InputError, InputTypeError
-from sigmote.forms import to_bytes, to_number
+from sigmote.forms import to_bytes, to_number, utf8
 from sigmote.native import CData, check, collect, ffi, lib, text
 
 CURVE = "secp256k1"
@@ -34,7 +34,7 @@ class Signed:
 
 def address(family: str, name: str | bytes) -> str:
     """The usual address: 6 digits of the family's SHA-512, then the last 64 of the name's."""
-    data = cbor.utf8(name, "the name") if isinstance(name, str) else name
+    data = utf8(name, "the name") if isinstance(name, str) else name
     out = ffi.new("char[]", lib.SIGMOTE_SAWTOOTH_ADDRESS_SIZE)
     lib.sigmote_sawtooth_address(out, c_text(family, "the family"), data, len(data))
     return text(out)
@@ -80,7 +80,7 @@ def batch(transactions: Sequence[Transaction | Signed], key: bytes) -> Signed:
 def c_text(value: str, name: str) -> CData:
     if not isinstance(value, str) or "\0" in value:
         raise InputError(f"{name} must be text without a NUL")
-    return ffi.new("char[]", cbor.utf8(value, name))
+    return ffi.new("char[]", utf8(value, name))
 
 
 def _check(status: int) -> None:

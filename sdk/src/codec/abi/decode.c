@@ -40,8 +40,7 @@ static sigmote_status take_length(sigmote_abi_item *item) {
         unit = head_size(&element);
     }
     item->data += ABI_WORD;
-    size_t whole_words = room_of(item) - room_of(item) % ABI_WORD;
-    return read_size(&item->size, item->data - ABI_WORD, whole_words / unit);
+    return read_size(&item->size, item->data - ABI_WORD, room_of(item) / unit);
 }
 
 /* Views the value that starts at `data`, having checked that its first level lies before `end`. */
@@ -108,9 +107,14 @@ static sigmote_status open_cursor(cursor *c, const sigmote_abi_item *list) {
     return c->heads_size <= room_of(list) ? SIGMOTE_OK : SIGMOTE_ERR_TRUNCATED;
 }
 
-static sigmote_status check_bytes(const sigmote_abi_item *item) {
-    for (size_t i = 0; i < abi_padding(item->size); i++) {
-        if (item->data[item->size + i] != 0) {
+static sigmote_status check_bytes(const sigmote_abi_item *item, bool is_log) {
+    size_t padded = item->size + abi_padding(item->size);
+    /* Old versions of Solidity, and logs written in assembly, leave the last padding out. */
+    if (padded > room_of(item) && !is_log) {
+        return SIGMOTE_ERR_TRUNCATED;
+    }
+    for (size_t i = item->size; i < padded && i < room_of(item); i++) {
+        if (item->data[i] != 0) {
             return SIGMOTE_ERR_MALFORMED;
         }
     }
@@ -127,7 +131,7 @@ static size_t own_words(const sigmote_abi_item *item) {
 }
 
 /* Visits every item once, so that whoever reads them later meets no error and no endless work. */
-static sigmote_status check_all(const sigmote_abi_item *root) {
+static sigmote_status check_all(const sigmote_abi_item *root, bool is_log) {
     cursor stack[SIGMOTE_ABI_MAX_DEPTH];
     size_t depth = 1;
     size_t budget = room_of(root) / ABI_WORD * SIGMOTE_ABI_MAX_REUSE;
@@ -156,7 +160,7 @@ static sigmote_status check_all(const sigmote_abi_item *root) {
         if (abi_is_list(&item.type)) {
             TRY(open_cursor(&stack[depth++], &item));
         } else if (abi_is_bytes(&item.type)) {
-            TRY(check_bytes(&item));
+            TRY(check_bytes(&item, is_log));
         }
     }
     return SIGMOTE_OK;
@@ -164,12 +168,12 @@ static sigmote_status check_all(const sigmote_abi_item *root) {
 
 /* Fills in the rest of `root`, which has its type, and hands it over if all is well. */
 static sigmote_status decode(sigmote_abi_item *tuple, sigmote_abi_item *root, const uint8_t *data,
-                             size_t size) {
+                             size_t size, bool is_log) {
     static const uint8_t nothing[ABI_WORD] = {0}; /* `data` may be NULL, and takes no offset. */
     root->data = size == 0 ? nothing : data;
     root->end = root->data + size;
     root->size = root->type.size;
-    TRY(check_all(root));
+    TRY(check_all(root, is_log));
     *tuple = *root;
     return SIGMOTE_OK;
 }
@@ -179,7 +183,7 @@ sigmote_status sigmote_abi_decode(sigmote_abi_item *tuple, const char *types, co
     sigmote_abi_item root = {0};
     *tuple = root;
     TRY(sigmote_abi_parse_signature(&root.type, types));
-    return decode(tuple, &root, data, size);
+    return decode(tuple, &root, data, size, false);
 }
 
 sigmote_status sigmote_abi_decode_call(sigmote_abi_item *tuple, const char *signature,
@@ -222,7 +226,7 @@ sigmote_status sigmote_abi_decode_event(sigmote_abi_item *tuple, const char *sig
         }
         root.topics += sizeof hash;
     }
-    return decode(tuple, &root, data, size);
+    return decode(tuple, &root, data, size, true);
 }
 
 sigmote_status sigmote_abi_at(sigmote_abi_item *item, const sigmote_abi_item *list, size_t index) {
