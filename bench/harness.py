@@ -27,10 +27,12 @@ class Row:
     peer_name: str | None = None
     basis: str = "measured"
     details: dict[str, Any] = field(default_factory=dict)
+    unlike: str | None = None
+    """How the two sides' work differs, if it does. Their ratio is then no speedup."""
 
     @property
     def speedup(self) -> float | None:
-        return self.peer / self.ours if self.peer and self.ours else None
+        return self.peer / self.ours if self.peer and self.ours and not self.unlike else None
 
 
 @dataclass

@@ -33,6 +33,9 @@ def _show(result: Result) -> None:
             for row in result.rows
         ),
     )
+    for why in dict.fromkeys(row.unlike for row in result.rows if row.unlike):
+        names = ", ".join(row.name for row in result.rows if row.unlike == why)
+        output.say(f"No speedup for {names}: {why}.")
 
 
 def main() -> int:

@@ -8,12 +8,17 @@ A marker above a table has one pattern for each column after the first:
 
 `{}` is the name in backticks in a line's first cell. A pattern names a row, then a field of it or
 a path into its details; `-` leaves the column alone. A suite's own name stands for its summary.
+
+Where a table's lines have plain words instead, a line above the marker gives their names in order:
+
+    <!-- rows: secp256k1_sign p256_known -->
 """
 
 import json
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +28,20 @@ Results = Iterable[Mapping[str, Any]]
 NOT_MEASURED = "not measured"
 """What a cell says when its row needs a machine that we have not had."""
 
-_TABLE = re.compile(r"^(<!-- figures: (.*) -->\n\|.*\n\|.*\n)((?:\|.*\n)+)", re.M)
+_TABLE = re.compile(
+    r"^(?P<top>(?:<!-- rows: (?P<names>.*) -->\n)?<!-- figures: (?P<patterns>.*) -->\n\|.*\n\|.*\n)"
+    r"(?P<lines>(?:\|.*\n)+)",
+    re.M,
+)
+_ABSENT = object()
 
 
 def _find(tree: Any, path: list[str]) -> Any:
     for key in path:
         if not isinstance(tree, Mapping) or key not in tree:
-            return None
+            return _ABSENT
         tree = tree[key]
-    return None if isinstance(tree, Mapping) else tree
+    return _ABSENT if isinstance(tree, Mapping) else tree
 
 
 def _machine(facts: Mapping[str, Any]) -> str:
@@ -49,6 +59,27 @@ def _sources(results: Results) -> dict[str, list[Any]]:
     return found
 
 
+def _lines(table: re.Match[str]) -> Iterator[list[tuple[str, str]]]:
+    """For each line, each cell's pattern and text."""
+    lines, patterns = table["lines"].splitlines(), table["patterns"].split()
+    names = (table["names"] or "").split()
+    if names and len(names) != len(lines):
+        raise ValueError(f"the table has {len(lines)} lines, but not its marker: {table['names']}")
+    for index, line in enumerate(lines):
+        first, *cells = (each.strip() for each in line.split("|")[1:-1])
+        name = names[index] if names else (key := re.search(r"`([^`]+)`", first)) and key[1]
+        if name and len(cells) != len(patterns):
+            raise ValueError(f"the marker has {len(patterns)} patterns, but not this line: {line}")
+        own = [each.replace("{}", name) for each in patterns] if name else ["-"] * len(cells)
+        yield [("-", first), *zip(own, cells, strict=True)]
+
+
+def figures(page: str) -> dict[str, str]:
+    """What the page says now, by pattern."""
+    lines = (line for table in _TABLE.finditer(page) for line in _lines(table))
+    return {pattern: text for line in lines for pattern, text in line if pattern != "-"}
+
+
 def rewrite(page: str, results: Results) -> tuple[str, list[str]]:
     """The page with its cells filled, and the patterns that no result has."""
     sources, missing = _sources(results), []
@@ -56,25 +87,17 @@ def rewrite(page: str, results: Results) -> tuple[str, list[str]]:
     def cell(pattern: str, old: str) -> str:
         name, *path = pattern.split(".")
         for place in sources.get(name, []):
-            if (value := _find(place, path)) is not None:
+            # None empties the cell, so that a speedup which was withdrawn does not stay in print.
+            if (value := _find(place, path)) is not _ABSENT:
                 return value.replace("|", "/") if isinstance(value, str) else figure(value)
         if pattern != "-" and name not in sources and old != NOT_MEASURED:
             missing.append(pattern)
         return old
 
-    def line(text: str, patterns: list[str]) -> str:
-        first, *cells = (each.strip() for each in text.split("|")[1:-1])
-        if not (key := re.search(r"`([^`]+)`", first)):
-            return text
-        if len(cells) != len(patterns):
-            raise ValueError(f"the marker has {len(patterns)} patterns, but not this line: {text}")
-        filled = map(cell, (each.replace("{}", key[1]) for each in patterns), cells)
-        return "|" + "".join(f" {each} |" if each else " |" for each in (first, *filled))
+    def line(cells: list[tuple[str, str]]) -> str:
+        return "|" + "".join(f" {each} |" if each else " |" for each in starmap(cell, cells)) + "\n"
 
-    def table(match: re.Match[str]) -> str:
-        return match[1] + "".join(line(x, match[2].split()) + "\n" for x in match[3].splitlines())
-
-    return _TABLE.sub(table, page), missing
+    return _TABLE.sub(lambda table: table["top"] + "".join(map(line, _lines(table))), page), missing
 
 
 def publish(results: Results) -> list[str]:

@@ -19,6 +19,7 @@ from sigmote.hw.block.machine import CLOCK_HZ, Machine
 
 PER_BLOCK = 100
 PEER = "Agrawal 2022, table 8 (quoted)"
+UNLIKE = "the paper names no policy or size for its transactions, and ours leave the host out"
 # Transactions a second, by the number of engines: generic, and with known keys.
 AGRAWAL = {4: (1290, 2650), 7: (2525, 5200), 10: (3650, 7520)}
 
@@ -67,7 +68,9 @@ def _rows(engines: int, first: list[Job], second: list[Job]) -> Iterator[Row]:
             figures = engine.figures() | {"peer_transactions_per_second": quoted}
             ours = figures["cycles"] / PER_BLOCK / CLOCK_HZ * 1e6
             name = f"{mode}_{engines}"
-            yield Row(name, "us/transaction", ours, 1e6 / quoted, PEER, "simulated", figures)
+            yield Row(
+                name, "us/transaction", ours, 1e6 / quoted, PEER, "simulated", figures, UNLIKE
+            )
 
 
 def run(arguments: list[str]) -> Result:

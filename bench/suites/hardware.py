@@ -13,16 +13,20 @@ SEED = 1  # The verifier's time depends a little on its input.
 _AGRAWAL = "Agrawal 2022 (quoted)"
 _AWALUDIN = "Awaludin 2021 (quoted)"
 _OTBN = "OpenTitan's OTBN, hardened (quoted)"
+# These are latencies, so none stands beside a stream's cycles for each signature.
 _QUOTED = {
     "ecc_p256_sign": (704_126, _OTBN),
     "ecc_p256_verify": (420_220, _OTBN),
     "ecc_secp256k1_multiply": (32_300, _AWALUDIN),
     "ecc_point_multiply": (32_300, _AWALUDIN),
     "verifier_p256_verify": (190_000, _AGRAWAL),
-    "verifier_p256_verify_stream": (190_000, _AGRAWAL),
     "verifier_p256_known": (92_000, _AGRAWAL),
-    "verifier_p256_known_stream": (92_000, _AGRAWAL),
     "verifier_p256_precompute": (120_000, _AGRAWAL),
+}
+_UNLIKE = {
+    "ecc_p256_sign": "OTBN is hardened against power analysis, and ours is not",
+    "ecc_p256_verify": "OTBN is a general processor for large numbers, with one 64-bit multiplier",
+    "ecc_secp256k1_multiply": "the peer takes any curve, and this job only one",
 }
 
 
@@ -34,7 +38,9 @@ def _rows(core: str) -> Iterator[Row]:
         figures = {unit: each[operation] for unit, each in sections.items() if operation in each}
         unit, name = next(iter(figures)), f"{core}_{operation}"
         peer, peer_name = _QUOTED.get(name, (None, None))
-        yield Row(name, unit, figures[unit], peer, peer_name, "simulated", figures)
+        yield Row(
+            name, unit, figures[unit], peer, peer_name, "simulated", figures, _UNLIKE.get(name)
+        )
 
 
 def run(arguments: list[str]) -> Result:

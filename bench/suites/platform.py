@@ -31,8 +31,8 @@ def kromes_rows(data: dict[str, Any]) -> list[Row]:
     for each in data["tile"]:
         met = each["reduction_percent"] >= LEAST_SAVED_PERCENT[each["payload"]]
         name = f"linux_{each['ledger']}_{each['payload']}"
-        times = each["tile_ms"], each["paper_software_ms"]
-        rows.append(Row(name, "ms", *times, "trezor-crypto", "simulated", each | {"met": met}))
+        times = each["tile_ms"], each["tuned_software_ms"]
+        rows.append(Row(name, "ms", *times, "our software", "simulated", each | {"met": met}))
     for cell, each in zip(kromes.CELLS, data["cells"], strict=True):
         name = f"kromes_{cell.ledger}_{cell.payload}_{cell.offload}"
         name += "_wide" * (cell.depth == kromes.WIDE)

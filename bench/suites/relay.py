@@ -20,6 +20,7 @@ from sigmote.relay import service
 from suites.wire.tap import Tap, tap
 
 Costs = dict[tuple[str, str], float]
+UNLIKE = {"merkle": "only a root goes on the chain, where the peer puts the rows"}
 
 
 @contextmanager
@@ -74,7 +75,14 @@ def run(arguments: list[str]) -> Result:
             ours = {name: _costs(settings, site.key, line, each) for name, each in modes.items()}
     return Result(
         [
-            Row(f"{mode}_{name}", unit, cost, direct[name, unit], "straight to geth")
+            Row(
+                f"{mode}_{name}",
+                unit,
+                cost,
+                direct[name, unit],
+                "straight to geth",
+                unlike=UNLIKE.get(mode),
+            )
             for mode, costs in ours.items()
             for (name, unit), cost in costs.items()
         ]

@@ -11,8 +11,8 @@
 
 enum {
     TOTAL_BYTES = 32 * 500000 / 8,
-    STALE_ONE_IN = 256,
-    CLAIMED_BITS = 5 /* So that, as in the paper, every 512 bits become 256. */
+    STALE_ONE_IN = 256, /* Chosen to fail about as often as the paper's chip. */
+    CLAIMED_BITS = 5    /* So that, as in the paper, every 512 bits become 256. */
 };
 
 typedef struct generator {

@@ -79,6 +79,7 @@ def rows(wanted: Callable[[str], bool]) -> Iterator[Row]:
             yield compare(row, size, Side(ours, operation, digest), others)
     if wanted("photon256"):
         digest = hashes.new("photon-256", message(PHOTON_BYTES)).digest()
-        plain = {"plain cell-by-cell form": Side(build("photon_plain", []), "photon256", digest)}
-        for row in ("photon256", "photon256_portable"):
-            yield compare(row, PHOTON_BYTES, Side(ours, row, digest), plain)
+        tuned, portable = (Side(ours, name, digest) for name in ("photon256", "photon256_portable"))
+        plain = Side(build("photon_plain", []), "photon256", digest)
+        yield compare("photon256", PHOTON_BYTES, tuned, {"our portable C": portable})
+        yield compare("photon256_portable", PHOTON_BYTES, portable, {"our plain form": plain})

@@ -43,7 +43,7 @@ class Figures:
         return self.cycles or self.instructions
 
 
-def row(name: str, ours: Figures, peer: Figures | None = None) -> Row:
+def row(name: str, ours: Figures, peer: Figures | None = None, unlike: str | None = None) -> Row:
     return Row(
         name,
         "cycles" if ours.cycles else "instructions",
@@ -52,6 +52,7 @@ def row(name: str, ours: Figures, peer: Figures | None = None) -> Row:
         peer.name if peer else None,
         basis="simulated",
         details={"ours": vars(ours)} | ({"peer": vars(peer)} if peer else {}),
+        unlike=unlike,
     )
 
 

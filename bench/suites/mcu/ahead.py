@@ -21,11 +21,14 @@ def ours(target: Target, way: str) -> Figures:
 
 
 def rows() -> list[Row]:
-    peer = _peers.libsecp256k1(CORTEX_M4, 22)
+    def prepared(name: str, target: Target) -> Row:
+        unlike = "ours is the last step of a signature, and the peer's is all of it"
+        return row(name, ours(target, "prepared"), _peers.libsecp256k1(target, 22), unlike)
+
     return [
-        row("m4_secp256k1_sign_prepared", ours(CORTEX_M4, "prepared"), peer),
+        prepared("m4_secp256k1_sign_prepared", CORTEX_M4),
         row("m4_secp256k1_prepare_and_sign", ours(CORTEX_M4, "preparing")),
         row("m4_secp256k1_sign_blinded", ours(CORTEX_M4, "blinded")),
         row("m4_secp256k1_sign_checked", ours(CORTEX_M4, "checked")),
-        row("rv32_secp256k1_sign_prepared", ours(RV32, "prepared"), _peers.libsecp256k1(RV32, 22)),
+        prepared("rv32_secp256k1_sign_prepared", RV32),
     ]

@@ -4,6 +4,7 @@ from harness import Row
 from sigmote.hashes import facts, survey
 
 BYTES = facts.PAPER_SIZES[0]
+UNLIKE = "ours are counted instructions, and the paper's are cycles timed on a board"
 
 
 def rows() -> list[Row]:
@@ -11,7 +12,13 @@ def rows() -> list[Row]:
     peer = "Alfrhan 2021, cycles (quoted)"
     return [
         Row(
-            f"arm_linux_{name}", "instructions", ours.cycles(name, BYTES), theirs, peer, "simulated"
+            f"arm_linux_{name}",
+            "instructions",
+            ours.cycles(name, BYTES),
+            theirs,
+            peer,
+            "simulated",
+            unlike=UNLIKE,
         )
         for name, (theirs, _) in facts.PAPER_CYCLES.items()
     ]

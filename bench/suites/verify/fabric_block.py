@@ -1,4 +1,4 @@
-"""`sigmote verify block` on one core, from the file on, beside the same checks in Go."""
+"""`sigmote verify block` on one core, from the file on, beside our own checks in Go."""
 
 import subprocess
 import time
@@ -50,7 +50,9 @@ def rows(wanted: Callable[[str], bool]) -> Iterator[Row]:
     with one_core(), subprocess.Popen([program, ledger], stdin=pipe, stdout=pipe, text=True) as go:
         sides = {name: partial(_ours, ledger, PASSES[name]) for name in names}
         best = interleave({**sides, "go": partial(_theirs, go, report)}, ROUNDS)
-    peer = f"the same checks in {toolchain.run(['go', 'env', 'GOVERSION']).strip()}"
+    peer = (
+        f"our own code for the same checks, in {toolchain.run(['go', 'env', 'GOVERSION']).strip()}"
+    )
     for name in names:
         details = {
             "transactions": report.transactions * PASSES[name],

@@ -34,7 +34,7 @@ def test_hw_run(cli):
 def test_ten_times_agrawals_transactions_a_second():
     rows = import_module("suites.block_machine").run([]).rows
     assert len(rows) == 9
-    assert all(row.speedup >= 10 for row in rows), rows
+    assert all(row.peer >= 10 * row.ours for row in rows), rows
 
 
 @pytest.mark.long

@@ -260,7 +260,7 @@ def report(results: Results) -> Report:
     cells, tile, found = _cells(results), tile_rows(results), findings(results)
     open_parts, open_rows = _open_questions(results)
     headings = ("Ledger", "Logic", "Paper, ms", "Ours, ms", "Paper, % less", "Ours, % less", "IRQs")
-    verdict = {True: "comes out", False: "does NOT come out"}
+    verdict = {True: "holds here too", False: "does NOT hold here"}
     parts: list[Part] = [
         Paragraph(
             "Linux on a Cortex-A9 at 600 MHz, signing and hashing with trezor-crypto, and the "

@@ -160,7 +160,9 @@ def report(results: Results) -> Report:
             "Linux on RV64 at 100 MHz. Each message opens its own sockets with libkcapi and, as in "
             "the paper, goes in chunks of 4,096 bytes; for our tile, at 100 MHz, it goes whole. "
             "Bare sockets reach the same Crypto API without that library, and are new each time. "
-            "The paper's figures are quoted from its text, and ours are simulated."
+            "The paper's figures are quoted from its text, and ours are simulated. The bus's time "
+            "for programmed I/O was chosen from the paper's results, so agreement on large inputs "
+            "is no prediction."
         ),
         Table(
             "Against OpenSSL, set-up included: the break-even size, and the speed-up at 5 MB",
@@ -176,7 +178,7 @@ def report(results: Results) -> Report:
         ),
         Paragraph(
             "The paper finds that programmed I/O wins only on large inputs: that "
-            + ("comes out." if only_large else "does NOT come out for every algorithm.")
+            + ("holds here too." if only_large else "does NOT hold here for every algorithm.")
         ),
         Table(
             "The sink measurement. In the paper the kernel leads for small files, I/O for large",
