@@ -31,7 +31,7 @@ typedef struct sigmote_eth_link_config {
     uint64_t gas_price;
 } sigmote_eth_link_config;
 
-#define SIGMOTE_ETH_LINK_QUERIES 9
+#define SIGMOTE_ETH_LINK_QUERIES 8
 
 typedef struct sigmote_eth_link {
     sigmote_link link;
@@ -42,6 +42,7 @@ typedef struct sigmote_eth_link {
     sigmote_eth_query queries[SIGMOTE_ETH_LINK_QUERIES];
     sigmote_anchor newest; /* For a head that came while `link.anchor` was taken. */
     uint64_t final_height;
+    uint64_t pair_read, pair_signed; /* A nonce with a head, as last read and as last signed for. */
     const uint8_t *stream;
     uint8_t address[20];
     uint8_t answers[2][128];

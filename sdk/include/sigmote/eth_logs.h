@@ -32,14 +32,15 @@ typedef struct sigmote_eth_logs {
     size_t used, digits;
     sigmote_status outcome;
     uint8_t field, seen;
-    bool in_logs, ours, malformed, overflowed;
+    bool in_logs, ours, malformed, overflowed, busy;
 } sigmote_eth_logs;
 
 sigmote_status sigmote_eth_logs_start(sigmote_eth_logs *reader, sigmote_http *http,
                                       const uint8_t contract[20], const uint8_t hash[32]);
 
 /* SIGMOTE_PENDING, then the outcome: SIGMOTE_ERR_NOT_FOUND while the transaction is in no block,
- * SIGMOTE_ERR_SPACE if the logs do not fit. A transaction that reverted has none. */
+ * SIGMOTE_ERR_SPACE if the logs do not fit, SIGMOTE_ERR_BUSY at a rate limit. A transaction that
+ * reverted has none. */
 sigmote_status sigmote_eth_logs_poll(sigmote_eth_logs *reader);
 
 #ifdef __cplusplus

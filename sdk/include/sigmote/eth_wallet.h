@@ -13,6 +13,9 @@
 extern "C" {
 #endif
 
+/* How often one transaction may be signed, each time with a higher tip. */
+#define SIGMOTE_ETH_WALLET_OFFERS 8
+
 typedef struct sigmote_eth_message {
     const uint8_t *to; /* 20 bytes; NULL creates a contract. */
     /* Stays readable until the operation ends, and for as long as it may be sent again. */
@@ -47,8 +50,10 @@ typedef struct sigmote_eth_wallet {
     sigmote_u256 call_value;
     uint8_t callee[20];
     uint64_t give_up_ms;
-    uint8_t state;
-    bool chain_checked, in_step, is_signed;
+    uint64_t tip_bound;                            /* Where the first bound has proved too low. */
+    uint8_t offers[SIGMOTE_ETH_WALLET_OFFERS][32]; /* The hashes, any one of which may land. */
+    uint8_t offer_count, offer_asked, state;
+    bool chain_checked, in_step, is_signed, overdue;
 } sigmote_eth_wallet;
 
 /* `http` needs its time-out set, which also gives the clock. Nothing is signed or believed until
@@ -57,11 +62,13 @@ sigmote_status sigmote_eth_wallet_init(sigmote_eth_wallet *wallet, sigmote_http 
                                        sigmote_key *key, uint64_t chain_id);
 
 /* Ends well once the node has taken the transaction. The first send, and the first after a failure,
- * asks for the nonce and the fees. It is an EIP-1559 transaction where there is a base fee. */
+ * asks for the nonce and the fees. It is an EIP-1559 transaction where there is a base fee. The tip
+ * starts at no more than the larger of that fee and 1 gwei. It doubles, up to the node's advice,
+ * when the node refuses it or an `await` times out. */
 void sigmote_eth_wallet_send(sigmote_eth_wallet *wallet, const sigmote_eth_message *message);
 
-/* Sends the latest transaction's very bytes again, which cannot act twice. This is the safe way on
- * after a lost connection or a receipt that never came. */
+/* Sends the latest transaction again under its nonce, so it cannot act twice. This is the safe way
+ * on after a lost connection or a receipt that never came. Only a higher tip changes its bytes. */
 void sigmote_eth_wallet_resend(sigmote_eth_wallet *wallet);
 
 /* Ends well once the latest transaction is in a block: `answer.number`. SIGMOTE_ERR_REVERTED if it

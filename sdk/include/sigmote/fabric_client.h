@@ -12,6 +12,9 @@ extern "C" {
 /* How often one call proposes, when it meets read conflicts or endorsers that disagree. */
 #define SIGMOTE_FABRIC_ATTEMPTS 5
 
+/* How long an orderer that accepted a transaction has, before the next is given it as well. */
+#define SIGMOTE_FABRIC_ORDERING_MS 8000
+
 typedef struct sigmote_fabric_config {
     sigmote_fabric_identity identity;
     const char *channel;
@@ -49,7 +52,7 @@ typedef struct sigmote_fabric_client {
     sigmote_sink details;
     sigmote_status answer;
     uint64_t height;
-    unsigned endorser, orderer;
+    unsigned endorser, orderer, broadcasts;
     uint8_t step;
     bool calling;
 } sigmote_fabric_client;

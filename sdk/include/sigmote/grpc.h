@@ -52,6 +52,9 @@ typedef struct sigmote_grpc_connection {
     sigmote_http2 http2;
 } sigmote_grpc_connection;
 
+/* SIGMOTE_ERR_ENDPOINT if the connection lacks its stream or its authority. */
+sigmote_status sigmote_grpc_check(const sigmote_grpc_connection *connection);
+
 /* Private: the header being read. */
 typedef struct sigmote_hpack {
     uint32_t number;

@@ -7,6 +7,9 @@
 /* The ABI's 68 bytes and padding, and the transaction's fields at their longest. */
 enum { OVERHEAD = 256 };
 
+/* Where a batch has the number of its first row, and then their count. */
+enum { BATCH_FIRST_AT = 18 };
+
 static sigmote_eth_link *own(sigmote_link *link) {
     return (sigmote_eth_link *)link;
 }
@@ -48,6 +51,9 @@ static sigmote_status sign(sigmote_link *link, sigmote_sink *out, const sigmote_
                          .priority_fee = sigmote_u256_from(terms->tip),
                          .data = sigmote_registry_submit(batch)};
     memcpy(tx.to, config->contract, sizeof tx.to);
+    uint8_t span[8 + 4];
+    TRY(sigmote_source_read(batch, span, BATCH_FIRST_AT, sizeof span));
+    own(link)->pair_signed = eth_pair(terms->nonce + 1, load_be64(span) + load_be32(span + 8));
     sigmote_signature signature;
     TRY(sigmote_eth_tx_sign(config->key, &signature, &tx));
     return sigmote_eth_tx_write(out, &tx, &signature);

@@ -30,6 +30,11 @@ static inline uint64_t eth_gas_limit(const sigmote_terms *terms, const sigmote_s
     return sigmote_registry_gas(batch->size) * (UINT32_C(1) << steps);
 }
 
+/* Stands for an account's next nonce together with a stream's next row. Never 0. */
+static inline uint64_t eth_pair(uint64_t nonce, uint64_t next) {
+    return (uint64_t)((uint32_t)nonce + 1) << 32 | (uint32_t)next;
+}
+
 /* eth_link.c */
 
 /* Turns to `node`. SIGMOTE_END if no operation is under way, else as sigmote_eth_rpc_poll. */

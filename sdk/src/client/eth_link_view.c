@@ -3,16 +3,7 @@
 #include "client/eth_link_parts.h"
 #include "ledger/ethereum/rpc.h"
 
-/* A view's queries. The nonce stands on both sides of the head: if the two agree, no block that
- * matters came between them. */
-enum {
-    ASK_FEES,
-    ASK_CHAIN_ID = SIGMOTE_ETH_FEE_QUERIES,
-    ASK_NONCE,
-    ASK_STANDING,
-    ASK_NONCE_AGAIN,
-    ASK_HEIGHT
-};
+enum { ASK_FEES, ASK_CHAIN_ID = SIGMOTE_ETH_FEE_QUERIES, ASK_NONCE, ASK_STANDING, ASK_HEIGHT };
 _Static_assert(ASK_HEIGHT + 1 == ASK_FINALIZED, "the queries of a view lie side by side");
 
 static sigmote_status read_question(const sigmote_source *source, uint8_t *out, size_t offset,
@@ -49,7 +40,6 @@ sigmote_status sigmote_eth_link_standing(sigmote_status *standing, sigmote_head 
 static void ask_account(sigmote_eth_link *self, sigmote_eth_block_tag at, uint64_t block) {
     self->queries[ASK_NONCE] = (sigmote_eth_query){
         .method = SIGMOTE_RPC_NONCE, .address = self->address, .at = at, .block = block};
-    self->queries[ASK_NONCE_AGAIN] = self->queries[ASK_NONCE];
     sigmote_eth_link_ask_standing(self, ASK_STANDING, at, block);
 }
 
@@ -100,7 +90,7 @@ static sigmote_status read_chain(sigmote_eth_link *self, sigmote_view *view) {
             view->tip = fees.tip;
         }
     }
-    return queries[ASK_NONCE_AGAIN].status;
+    return SIGMOTE_OK;
 }
 
 static sigmote_status read_account(const sigmote_eth_link *self, sigmote_view *view) {
@@ -108,6 +98,7 @@ static sigmote_status read_account(const sigmote_eth_link *self, sigmote_view *v
     TRY(queries[ASK_NONCE].status);
     TRY(sigmote_eth_link_standing(&view->standing, &view->latest, &queries[ASK_STANDING]));
     view->nonce = queries[ASK_NONCE].number;
+    view->owner = 0;
     if (view->standing != SIGMOTE_ERR_NOT_REGISTERED) {
         uint8_t digest[8];
         sigmote_eth_link_digest(self, digest, queries[ASK_STANDING].out); /* The id, and zeros. */
@@ -116,18 +107,30 @@ static sigmote_status read_account(const sigmote_eth_link *self, sigmote_view *v
     return SIGMOTE_OK;
 }
 
+/* A node answers a batch's calls in any order while blocks come, and anvil even shows a block that
+ * it is still making. A nonce and a head belong together if they are those that the last signed
+ * transaction leaves, or were read in two round trips, or if at the start no batch has landed. */
+static bool belong_together(sigmote_eth_link *self, const sigmote_view *view,
+                            const sigmote_head *confirmed) {
+    uint64_t before = self->pair_read;
+    self->pair_read = eth_pair(view->nonce, view->latest.next);
+    return self->pair_read == before || self->pair_read == self->pair_signed ||
+           (before == 0 && view->latest.next <= confirmed->next);
+}
+
 /* Goes on from the answers of the step that has just ended. */
 static sigmote_status continue_view(sigmote_eth_link *self, sigmote_view *view,
                                     const sigmote_head *confirmed) {
     if (self->step == STEP_FIRST) {
         TRY(read_chain(self, view));
-        if (self->queries[ASK_NONCE].number != self->queries[ASK_NONCE_AGAIN].number) {
-            ask_account(self, SIGMOTE_AT_BLOCK, view->height);
-            TRY(sigmote_eth_link_ask(self, STEP_PINNED, ASK_NONCE, ASK_NONCE_AGAIN));
-        }
     }
-    if (self->step < STEP_FINAL_BLOCK) {
+    while (self->step < STEP_FINAL_BLOCK) {
         TRY(read_account(self, view));
+        if (belong_together(self, view, confirmed)) {
+            break;
+        }
+        ask_account(self, SIGMOTE_AT_BLOCK, view->height);
+        TRY(sigmote_eth_link_ask(self, STEP_PINNED, ASK_NONCE, ASK_HEIGHT));
     }
     return sigmote_eth_link_settle(self, view, confirmed);
 }

@@ -2,6 +2,7 @@
 #include "base/bytes.h"
 #include "net/text.h"
 #include <sigmote/eth_logs.h>
+#include <sigmote/eth_rpc.h>
 #include <sigmote/hex.h>
 
 enum { ADDRESS = 1, TOPICS = 2, DATA = 4, ALL_FIELDS = 7 };
@@ -99,6 +100,13 @@ static bool end_log(sigmote_eth_logs *reader) {
 
 static void take(void *context, sigmote_jsonrpc_part part, const sigmote_json_token *token) {
     sigmote_eth_logs *reader = context;
+    int64_t code;
+    if (part == SIGMOTE_JSONRPC_ERROR_CODE && sigmote_json_to_i64(&code, token) == SIGMOTE_OK &&
+        code == (int32_t)code) {
+        reader->busy |= sigmote_eth_refusal((int32_t)code, "") == SIGMOTE_ERR_BUSY;
+    } else if (part == SIGMOTE_JSONRPC_ERROR_MESSAGE && token->first) {
+        reader->busy |= sigmote_eth_refusal(0, token->text) == SIGMOTE_ERR_BUSY;
+    }
     if (part != SIGMOTE_JSONRPC_RESULT || reader->malformed) {
         return;
     }
@@ -124,7 +132,7 @@ static bool answered(void *context, unsigned index, bool failed) {
     sigmote_eth_logs *reader = context;
     (void)index;
     if (failed) {
-        reader->outcome = SIGMOTE_ERR_REFUSED;
+        reader->outcome = reader->busy ? SIGMOTE_ERR_BUSY : SIGMOTE_ERR_REFUSED;
     } else if (reader->malformed) {
         reader->outcome = SIGMOTE_ERR_MALFORMED;
     } else if (reader->overflowed) {

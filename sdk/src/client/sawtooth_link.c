@@ -44,6 +44,9 @@ static sigmote_status end(sigmote_sawtooth_link *sawtooth, sigmote_status status
     if (status != SIGMOTE_PENDING) {
         bool spoke = sawtooth->step > SIGNING && status != SIGMOTE_OK && sawtooth->rest.message[0];
         sawtooth->link.message = spoke ? sawtooth->rest.message : NULL;
+        if (sawtooth->step > SIGNING) {
+            sawtooth->link.retry_ms = sigmote_http_retry_ms(&sawtooth->http);
+        }
         sawtooth->step = IDLE;
     }
     return status;
@@ -177,6 +180,16 @@ static sigmote_status await_record(sigmote_sawtooth_link *sawtooth, size_t *size
     return status == SIGMOTE_ERR_SPACE ? SIGMOTE_ERR_NO_CONTRACT : status;
 }
 
+static uint32_t owner_of(const sigmote_sawtooth_link *sawtooth,
+                         const uint8_t number[DEVICE_NUMBER_SIZE]) {
+    uint8_t facts[sizeof sawtooth->registry + DEVICE_NUMBER_SIZE];
+    uint8_t digest[32];
+    memcpy(facts, sawtooth->registry, sizeof sawtooth->registry);
+    memcpy(facts + sizeof sawtooth->registry, number, DEVICE_NUMBER_SIZE);
+    sigmote_sha256(digest, facts, sizeof facts);
+    return load_le32(digest) | 1;
+}
+
 static sigmote_status follow_key(sigmote_sawtooth_link *sawtooth, sigmote_view *view,
                                  const uint8_t *stream, size_t size) {
     uint8_t number[DEVICE_NUMBER_SIZE];
@@ -187,6 +200,7 @@ static sigmote_status follow_key(sigmote_sawtooth_link *sawtooth, sigmote_view *
     }
     TRY(sigmote_readings_read_key(&view->standing, number, sawtooth->record, size));
     sigmote_readings_head_address(sawtooth->address, sawtooth->registry, stream, number);
+    view->owner = owner_of(sawtooth, number);
     return ask_record(sawtooth, READING_HEAD, sawtooth->address);
 }
 
@@ -245,11 +259,15 @@ sigmote_status sigmote_sawtooth_link_init(sigmote_sawtooth_link *sawtooth,
                                           const sigmote_sawtooth_link_config *config) {
     static const sigmote_link_ops ops = {
         .sign = sign, .submit = submit, .observe = observe, .explain = explain, .cancel = cancel};
-    sigmote_key *batcher = config->batcher != NULL ? config->batcher : config->key;
-    memset(sawtooth, 0, sizeof *sawtooth);
-    if (config->key == NULL || config->endpoint_count == 0 || config->buffer_size == 0) {
+    if (sawtooth == NULL || config == NULL) {
         return SIGMOTE_ERR_ARGUMENT;
     }
+    sigmote_key *batcher = config->batcher != NULL ? config->batcher : config->key;
+    memset(sawtooth, 0, sizeof *sawtooth);
+    if (config->key == NULL || config->buffer == NULL || config->buffer_size == 0) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    TRY(sigmote_endpoints_check(config->endpoints, config->endpoint_count));
     if (config->key->curve != SIGMOTE_SECP256K1 || batcher->curve != SIGMOTE_SECP256K1) {
         return SIGMOTE_ERR_KEY;
     }

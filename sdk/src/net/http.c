@@ -1,6 +1,7 @@
 #include "base/bytes.h"
 #include "codec/decimal.h"
 #include "net/http_reply.h"
+#include "net/stream.h"
 #include "net/text.h"
 
 enum { IDLE, CONNECTING, SENDING, RECEIVING, FINISHED };
@@ -64,9 +65,7 @@ sigmote_status sigmote_endpoints_check(const sigmote_endpoint *endpoints, size_t
         return SIGMOTE_ERR_ARGUMENT;
     }
     for (size_t i = 0; i < count; i++) {
-        const sigmote_stream *stream = &endpoints[i].stream;
-        if (stream->connect == NULL || stream->send == NULL || stream->receive == NULL ||
-            stream->close == NULL || endpoints[i].url.host == NULL) {
+        if (!stream_is_set_up(&endpoints[i].stream) || endpoints[i].url.host == NULL) {
             return SIGMOTE_ERR_ENDPOINT;
         }
     }

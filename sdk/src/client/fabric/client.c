@@ -47,6 +47,9 @@ static sigmote_status draft(sigmote_fabric_client *client) {
 
 static sigmote_status begin(sigmote_fabric_client *client, unsigned peer,
                             const sigmote_fabric_invocation *invocation) {
+    if (client->config == NULL) {
+        return SIGMOTE_ERR_NOT_STARTED;
+    }
     client->result = (sigmote_pb_input){0};
     client->reply = (sigmote_fabric_reply){0};
     client->attempts = 0;
@@ -75,6 +78,22 @@ static sigmote_status attempt(sigmote_fabric_client *client) {
     return draft(client);
 }
 
+/* Only a commit brings the client back to an orderer: under BFT one may accept, and not order. */
+static void go_to_next_orderer(sigmote_fabric_client *client) {
+    go(client, SUBMIT, SIGMOTE_FABRIC_BROADCAST);
+    client->orderer++;
+    client->broadcasts++;
+}
+
+static bool orderer_is_overdue(const sigmote_fabric_client *client) {
+    const sigmote_fabric_config *config = client->config;
+    int64_t now;
+    return client->broadcasts < config->orderer_count &&
+           config->clock->unix_ns(config->clock->context, &now) && now > client->proposal.time_ns &&
+           now - client->proposal.time_ns >
+               client->broadcasts * (SIGMOTE_FABRIC_ORDERING_MS * INT64_C(1000000));
+}
+
 static sigmote_status note_height(sigmote_fabric_client *client, unsigned lead) {
     TRY(sigmote_fabric_exchange(client, peer_at(client, lead)));
     client->height = client->reply.block;
@@ -98,8 +117,8 @@ static sigmote_status endorse(sigmote_fabric_client *client, unsigned lead) {
     if (uses_gateway(client)) {
         go(client, SUBMIT, SIGMOTE_FABRIC_SUBMIT);
     } else if (++client->endorser == (config->endorsers ? config->endorsers : config->peer_count)) {
-        go(client, SUBMIT, SIGMOTE_FABRIC_BROADCAST);
-        client->orderer++; /* Unless this one serves, the next call tries another. */
+        client->broadcasts = 0;
+        go_to_next_orderer(client);
     }
     return SIGMOTE_OK;
 }
@@ -117,17 +136,27 @@ static sigmote_status submit(sigmote_fabric_client *client, unsigned lead) {
         return SIGMOTE_OK;
     }
     unsigned orderer = (client->orderer - 1) % config->orderer_count;
-    TRY(sigmote_fabric_exchange(client, &config->orderers[orderer]));
-    client->orderer = orderer;
+    sigmote_status status = sigmote_fabric_exchange(client, &config->orderers[orderer]);
+    /* Whatever a later orderer answers, the first may still order the transaction. */
+    TRY(client->broadcasts == 1 || status == SIGMOTE_PENDING ? status : SIGMOTE_OK);
     seek(client, AWAIT, client->height + 1, SIGMOTE_FABRIC_FOR_EVER);
     return SIGMOTE_OK;
 }
 
 static sigmote_status await_commit(sigmote_fabric_client *client, unsigned lead) {
-    TRY(sigmote_fabric_exchange(client, peer_at(client, lead)));
+    sigmote_status status = sigmote_fabric_exchange(client, peer_at(client, lead));
+    /* The copies share one id, so peers take only the first as valid. */
+    if (status == SIGMOTE_PENDING && orderer_is_overdue(client)) {
+        sigmote_grpc_close(client->connection);
+        client->calling = false;
+        go_to_next_orderer(client);
+        return SIGMOTE_OK;
+    }
+    TRY(status);
     if (!client->reply.found) {
         return SIGMOTE_ERR_TRUNCATED;
     }
+    client->orderer -= !uses_gateway(client);
     switch (client->reply.validation) {
     case VALID:
         client->step = IDLE;
@@ -200,6 +229,9 @@ sigmote_status sigmote_fabric_newest(sigmote_fabric_client *client, unsigned pee
 }
 
 void sigmote_fabric_cancel(sigmote_fabric_client *client) {
+    if (client->config == NULL) {
+        return;
+    }
     for (unsigned i = 0; i < client->config->peer_count; i++) {
         sigmote_grpc_close(&client->config->peers[i]);
     }
@@ -210,13 +242,41 @@ void sigmote_fabric_cancel(sigmote_fabric_client *client) {
     client->calling = false;
 }
 
-sigmote_status sigmote_fabric_client_init(sigmote_fabric_client *client,
-                                          const sigmote_fabric_config *config) {
-    *client = (sigmote_fabric_client){
-        .config = config, .proposal = {.identity = &config->identity, .channel = config->channel}};
-    if (config->peer_count == 0 || config->endorsers > config->peer_count ||
-        config->buffer_size < SIGMOTE_GRPC_MIN_BUFFER) {
+static sigmote_status check_nodes(const sigmote_grpc_connection *nodes, unsigned count) {
+    if (nodes == NULL && count > 0) {
         return SIGMOTE_ERR_ARGUMENT;
     }
-    return config->identity.key->curve == SIGMOTE_P256 ? SIGMOTE_OK : SIGMOTE_ERR_KEY;
+    for (unsigned i = 0; i < count; i++) {
+        TRY(sigmote_grpc_check(&nodes[i]));
+    }
+    return SIGMOTE_OK;
+}
+
+static bool is_whole(const sigmote_fabric_config *config) {
+    const sigmote_fabric_identity *identity = &config->identity;
+    return identity->key != NULL && identity->msp_id != NULL && identity->certificate != NULL &&
+           config->channel != NULL && config->clock != NULL && config->clock->unix_ns != NULL &&
+           config->entropy != NULL && config->entropy->read != NULL && config->buffer != NULL &&
+           config->workspace != NULL;
+}
+
+sigmote_status sigmote_fabric_client_init(sigmote_fabric_client *client,
+                                          const sigmote_fabric_config *config) {
+    if (client == NULL) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    *client = (sigmote_fabric_client){0};
+    if (config == NULL || !is_whole(config) || config->peer_count == 0 ||
+        config->endorsers > config->peer_count || config->buffer_size < SIGMOTE_GRPC_MIN_BUFFER) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    TRY(check_nodes(config->peers, config->peer_count));
+    TRY(check_nodes(config->orderers, config->orderer_count));
+    if (config->identity.key->curve != SIGMOTE_P256) {
+        return SIGMOTE_ERR_KEY;
+    }
+    client->config = config;
+    client->proposal.identity = &config->identity;
+    client->proposal.channel = config->channel;
+    return SIGMOTE_OK;
 }

@@ -45,7 +45,17 @@ static sigmote_status verdict(sigmote_fabric_client *client, sigmote_status endi
                        "one fits the other");
         memcpy(message, summary, SIGMOTE_FABRIC_MESSAGE_SIZE);
     }
-    return sigmote_fabric_classify(message, sigmote_fabric_classify(summary, ending));
+    sigmote_status status =
+        sigmote_fabric_classify(message, sigmote_fabric_classify(summary, ending));
+    /* A Gateway learns of other organisations' peers only through their anchor peers. */
+    static const char advice[] =
+        "no combination of peers meets the endorsement policy; give each organisation an anchor "
+        "peer in the channel's configuration, and check that its peers run the chaincode";
+    _Static_assert(sizeof advice <= SIGMOTE_FABRIC_MESSAGE_SIZE, "it replaces the node's words");
+    if (status == SIGMOTE_ERR_REFUSED && sigmote_fabric_says(summary, "no combination of peers")) {
+        memcpy(message, advice, sizeof advice);
+    }
+    return status;
 }
 
 static sigmote_status run(sigmote_fabric_client *client) {

@@ -55,6 +55,19 @@ static sigmote_status submit(sigmote_link *link, unsigned node, const sigmote_so
     return translate(fabric, status);
 }
 
+/* Of the registry's place, and of the bytes that name a key or a device. */
+static void digest_of(uint8_t out[32], const sigmote_fabric_link *fabric, const uint8_t *who,
+                      size_t size) {
+    sigmote_sha256_context hash;
+    sigmote_sha256_init(&hash);
+    sigmote_sink sink = sigmote_sha256_sink(&hash);
+    sigmote_pb_write_bytes(&sink, 1, who, size);
+    sigmote_pb_write_text(&sink, 2, fabric->client.config->channel);
+    sigmote_pb_write_text(&sink, 3, fabric->chaincode);
+    sigmote_pb_write_bytes(&sink, 4, fabric->registry, sizeof fabric->registry);
+    sigmote_sha256_final(&hash, out);
+}
+
 static sigmote_status ask_standing(sigmote_fabric_link *fabric, sigmote_view *view, unsigned node) {
     static const sigmote_status standings[] = {SIGMOTE_ERR_NOT_REGISTERED, SIGMOTE_OK,
                                                SIGMOTE_ERR_REVOKED};
@@ -71,6 +84,9 @@ static sigmote_status ask_standing(sigmote_fabric_link *fabric, sigmote_view *vi
     view->latest.next = load_be64(result + NEXT_AT);
     memcpy(view->latest.hash, result + HASH_AT, sizeof view->latest.hash);
     view->settled = view->latest;
+    uint8_t digest[32];
+    digest_of(digest, fabric, result, STATE_AT);
+    view->owner = view->standing == SIGMOTE_ERR_NOT_REGISTERED ? 0 : load_le32(digest) | 1;
     return SIGMOTE_OK;
 }
 
@@ -115,27 +131,23 @@ static void cancel(sigmote_link *link) {
     fabric->committed_in = 0;
 }
 
-static void set_identity(sigmote_fabric_link *fabric, const sigmote_fabric_config *config) {
-    uint8_t digest[32];
-    sigmote_sha256_context hash;
-    sigmote_sha256_init(&hash);
-    sigmote_sink sink = sigmote_sha256_sink(&hash);
-    sigmote_pb_write_bytes(&sink, 1, config->identity.key->public_key, 65);
-    sigmote_pb_write_text(&sink, 2, config->channel);
-    sigmote_pb_write_text(&sink, 3, fabric->chaincode);
-    sigmote_pb_write_bytes(&sink, 4, fabric->registry, sizeof fabric->registry);
-    sigmote_sha256_final(&hash, digest);
-    memcpy(fabric->link.identity, digest, sizeof fabric->link.identity);
-}
-
 sigmote_status sigmote_fabric_link_init(sigmote_fabric_link *fabric,
                                         const sigmote_fabric_config *config, const char *chaincode,
                                         const uint8_t registry[20]) {
     static const sigmote_link_ops ops = {
         .sign = sign, .submit = submit, .observe = observe, .cancel = cancel};
-    *fabric = (sigmote_fabric_link){.link = {.ops = &ops, .nodes = config->peer_count},
-                                    .chaincode = chaincode};
+    if (fabric == NULL) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    *fabric = (sigmote_fabric_link){.chaincode = chaincode};
+    if (chaincode == NULL || registry == NULL) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    TRY(sigmote_fabric_client_init(&fabric->client, config));
+    fabric->link = (sigmote_link){.ops = &ops, .nodes = config->peer_count};
     sigmote_hex_encode(fabric->registry, registry, sizeof fabric->registry / 2);
-    set_identity(fabric, config);
-    return sigmote_fabric_client_init(&fabric->client, config);
+    uint8_t digest[32];
+    digest_of(digest, fabric, config->identity.key->public_key, 65);
+    memcpy(fabric->link.identity, digest, sizeof fabric->link.identity);
+    return SIGMOTE_OK;
 }

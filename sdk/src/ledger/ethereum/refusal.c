@@ -11,94 +11,60 @@ enum {
     CODE_UNKNOWN_BLOCK = -39001
 };
 
-/* The first phrase that is found decides. Each must start a word: "unknown transaction type" does
- * not say that a transaction is known. */
+/* The first row with a phrase that is found decides. Each phrase must start a word: "unknown
+ * transaction type" does not say that a transaction is known. */
 static const struct {
-    const char *phrase;
     uint8_t status;
+    const char *phrases;
 } refusals[] = {
     /* First, because a contract chooses the words that follow. */
-    {"revert", SIGMOTE_ERR_REVERTED},
-
-    {"already known", SIGMOTE_OK},
-    {"known transaction", SIGMOTE_OK},
-    {"already imported", SIGMOTE_OK},
-
-    {"nonce too low", SIGMOTE_ERR_NONCE_USED},
-    {"nonce too high", SIGMOTE_ERR_NONCE_AHEAD},
-    {"too distant", SIGMOTE_ERR_NONCE_AHEAD},
-    {"lower nonce", SIGMOTE_ERR_NONCE_AHEAD},
-    {"gapped-nonce", SIGMOTE_ERR_NONCE_AHEAD},
-
-    {"underpriced", SIGMOTE_ERR_UNDERPRICED},
-    {"base fee", SIGMOTE_ERR_UNDERPRICED},
-    {"price not 0", SIGMOTE_ERR_GAS_PRICE},
-    {"price below", SIGMOTE_ERR_GAS_PRICE},
-    {"priority fee per gas", SIGMOTE_ERR_GAS_PRICE},
-    {"configured cap", SIGMOTE_ERR_FEE_CAP},
-    {"fee cap exceeded", SIGMOTE_ERR_FEE_CAP},
-
-    {"insufficient funds", SIGMOTE_ERR_FUNDS},
-    {"upfront", SIGMOTE_ERR_FUNDS},
-    {"cannot afford", SIGMOTE_ERR_FUNDS},
-    {"enough balance", SIGMOTE_ERR_FUNDS},
-
+    {SIGMOTE_ERR_REVERTED, "revert"},
+    {SIGMOTE_OK, "already known|known transaction|already imported|txn with same hash"},
+    {SIGMOTE_ERR_LIMIT, "batch"},
+    {SIGMOTE_ERR_NONCE_USED, "nonce too low"},
+    {SIGMOTE_ERR_NONCE_AHEAD, "nonce too high|nonce too far|too distant|lower nonce|gapped-nonce"},
+    {SIGMOTE_ERR_UNDERPRICED, "underpriced|base fee|fee too low|not replace"},
+    {SIGMOTE_ERR_GAS_PRICE, "price not 0|price below|priority fee per gas"},
+    {SIGMOTE_ERR_FEE_CAP, "configured cap|fee cap exceeded"},
+    {SIGMOTE_ERR_FUNDS, "insufficient funds|upfront|cannot afford|enough balance"},
     /* anvil says "intrinsic gas too high" of a limit that is too low, and then which it means. */
-    {"callgascost", SIGMOTE_ERR_GAS},
-    {"gasfloor", SIGMOTE_ERR_GAS},
-    {"gas too high", SIGMOTE_ERR_GAS_LIMIT},
-    {"intrinsic gas", SIGMOTE_ERR_GAS},
-    {"floor data gas", SIGMOTE_ERR_GAS},
-    {"out of gas", SIGMOTE_ERR_GAS},
-    {"outofgas", SIGMOTE_ERR_GAS},
-    {"gas required exceeds", SIGMOTE_ERR_GAS},
-
-    {"oversized", SIGMOTE_ERR_OVERSIZED},
-    {"size exceed", SIGMOTE_ERR_OVERSIZED},
-    {"block gas limit", SIGMOTE_ERR_GAS_LIMIT},
-    {"gas limit too high", SIGMOTE_ERR_GAS_LIMIT},
-    {"gas limit cap", SIGMOTE_ERR_GAS_LIMIT},
-
-    {"v, r, s", SIGMOTE_ERR_SIGNATURE},
-    {"invalid signature", SIGMOTE_ERR_SIGNATURE},
-    {"invalid sender", SIGMOTE_ERR_CHAIN_ID},
-    {"eip-155 ", SIGMOTE_ERR_CHAIN_ID},
-    {"replay-protected", SIGMOTE_ERR_CHAIN_ID},
-    {"chainid", SIGMOTE_ERR_CHAIN_ID},
-    {"chain id", SIGMOTE_ERR_CHAIN_ID},
-
-    {"txpool is full", SIGMOTE_ERR_POOL_FULL},
-    {"out of capacity", SIGMOTE_ERR_POOL_FULL},
-    {"account limit", SIGMOTE_ERR_POOL_FULL},
-    {"in-flight", SIGMOTE_ERR_POOL_FULL},
-    {"future transaction", SIGMOTE_ERR_POOL_FULL},
-
-    {"not authorized", SIGMOTE_ERR_NOT_PERMITTED},
-    {"have permission", SIGMOTE_ERR_NOT_PERMITTED},
-    {"unauthorized", SIGMOTE_ERR_UNAUTHORIZED},
-
-    {"batch", SIGMOTE_ERR_LIMIT},
-    {"transaction type", SIGMOTE_ERR_UNSUPPORTED},
-    {"not supported", SIGMOTE_ERR_UNSUPPORTED},
-
-    /* The node is starting, overloaded, or behind the one that gave the block's number. */
-    {"in progress", SIGMOTE_ERR_BUSY},
-    {"pool not enabled", SIGMOTE_ERR_BUSY},
-    {"timed out", SIGMOTE_ERR_BUSY},
-    {"timeout", SIGMOTE_ERR_BUSY},
-    {"rate limit", SIGMOTE_ERR_BUSY},
-    {"state unavailable", SIGMOTE_ERR_BUSY},
-    {"header not found", SIGMOTE_ERR_NOT_FOUND},
-    {"block not found", SIGMOTE_ERR_NOT_FOUND},
-    {"unknown block", SIGMOTE_ERR_NOT_FOUND},
-    {"blockoutofrange", SIGMOTE_ERR_NOT_FOUND},
-    {"invalid block", SIGMOTE_ERR_NOT_FOUND},
-    {"block tag", SIGMOTE_ERR_NOT_FOUND},
+    {SIGMOTE_ERR_GAS, "callgascost|gasfloor"},
+    {SIGMOTE_ERR_GAS_LIMIT, "gas too high"},
+    {SIGMOTE_ERR_GAS,
+     "intrinsic|floor|call gas cost|out of gas|outofgas|gas required|gas too low|limit too low"},
+    {SIGMOTE_ERR_GAS_LIMIT, "gas limit|gaslimit"},
+    {SIGMOTE_ERR_OVERSIZED, "oversized|size exceed|transaction too large|data too large|"
+                            "initcode too large|rlptoolong|maxtxsize"},
+    {SIGMOTE_ERR_SIGNATURE, "v, r, s|invalid signature"},
+    {SIGMOTE_ERR_CHAIN_ID, "invalid sender|eip-155 |replay-protected|chainid|chain id"},
+    {SIGMOTE_ERR_POOL_FULL,
+     "txpool is full|sub-pool|out of capacity|account limit|in-flight|future transaction"},
+    {SIGMOTE_ERR_NOT_PERMITTED, "not authorized|have permission"},
+    {SIGMOTE_ERR_UNAUTHORIZED, "unauthorized"},
+    {SIGMOTE_ERR_UNSUPPORTED, "transaction type|not supported"},
+    /* The node is starting or overloaded, or has had enough of this client for now. */
+    {SIGMOTE_ERR_BUSY, "in progress|syncing|pool not enabled|timed out|timeout|unavailable|"
+                       "rate limit|rate-limit|request limit|too many req|per second|try again"},
+    {SIGMOTE_ERR_NOT_FOUND,
+     "header not found|block not found|unknown block|blockoutofrange|invalid block|block tag"},
 };
 
-static bool has_phrase(const char *message, const char *phrase) {
+static bool starts_with_any(const char *text, const char *phrases) {
+    /* `at` is NULL once the phrase under way has failed to match. */
+    for (const char *at = text;; phrases++) {
+        if (*phrases != '|' && *phrases != '\0') {
+            at = at != NULL && ascii_lower(*at) == *phrases ? at + 1 : NULL;
+        } else if (at != NULL || *phrases == '\0') {
+            return at != NULL;
+        } else {
+            at = text;
+        }
+    }
+}
+
+static bool has_any(const char *message, const char *phrases) {
     for (char before = ' '; *message != '\0'; before = ascii_lower(*message++)) {
-        if ((before < 'a' || before > 'z') && sigmote_text_after(message, phrase) != NULL) {
+        if ((before < 'a' || before > 'z') && starts_with_any(message, phrases)) {
             return true;
         }
     }
@@ -110,7 +76,7 @@ sigmote_status sigmote_eth_exact_refusal(int32_t code, const char *message) {
         return SIGMOTE_ERR_REVERTED;
     }
     for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++) {
-        if (has_phrase(message, refusals[i].phrase)) {
+        if (has_any(message, refusals[i].phrases)) {
             return (sigmote_status)refusals[i].status;
         }
     }

@@ -1,15 +1,14 @@
 #include "ledger/ethereum/registry.h"
 #include "base/bytes.h"
-#include <sigmote/keccak.h>
 
 enum { SELECTOR = 4, WORD = 32, SUBMIT_PREFIX = SELECTOR + 2 * WORD };
 
-/* These two calls have a fixed shape, so a device need not link the general ABI codec for them. */
-static void selector(uint8_t out[SELECTOR], const char *signature) {
-    uint8_t digest[32];
-    sigmote_keccak256(digest, signature, strlen(signature));
-    memcpy(out, digest, SELECTOR);
-}
+/* The two calls have a fixed shape, so a device need not link the general ABI codec for them. */
+#define SUBMIT 0xef7fa71bU         /* submit(bytes) */
+#define STANDING 0x61ae4eb8U       /* standing(address,bytes16) */
+#define NOT_REGISTERED 0xaba47339U /* NotRegistered() */
+#define REVOKED 0x44825a4bU        /* Revoked() */
+#define OUT_OF_ORDER 0x506c73bdU   /* OutOfOrder(uint64,bytes24) */
 
 static sigmote_status read_submit(const sigmote_source *source, uint8_t *out, size_t offset,
                                   size_t size) {
@@ -17,7 +16,7 @@ static sigmote_status read_submit(const sigmote_source *source, uint8_t *out, si
     memset(out, 0, size);
     if (offset < SUBMIT_PREFIX) {
         uint8_t prefix[SUBMIT_PREFIX] = {0};
-        selector(prefix, "submit(bytes)");
+        store_be32(prefix, SUBMIT);
         prefix[SELECTOR + WORD - 1] = WORD;
         store_be64(prefix + SUBMIT_PREFIX - 8, batch->size);
         size_t part = min_size(size, SUBMIT_PREFIX - offset);
@@ -44,7 +43,7 @@ void sigmote_registry_standing_call(uint8_t out[REGISTRY_STANDING_CALL_SIZE],
                                     const uint8_t address[20],
                                     const uint8_t stream[SIGMOTE_STREAM_ID_SIZE]) {
     memset(out, 0, REGISTRY_STANDING_CALL_SIZE);
-    selector(out, "standing(address,bytes16)");
+    store_be32(out, STANDING);
     memcpy(out + SELECTOR + WORD - 20, address, 20);
     memcpy(out + SELECTOR + WORD, stream, SIGMOTE_STREAM_ID_SIZE);
 }
@@ -64,21 +63,16 @@ sigmote_status sigmote_registry_standing(sigmote_status *standing, sigmote_head 
     return SIGMOTE_OK;
 }
 
-static bool is_error(const uint8_t *data, size_t size, const char *signature) {
-    uint8_t wanted[SELECTOR];
-    selector(wanted, signature);
-    return size >= SELECTOR && memcmp(data, wanted, SELECTOR) == 0;
-}
-
 sigmote_status sigmote_registry_refusal(const uint8_t *data, size_t size) {
-    if (is_error(data, size, "NotRegistered()")) {
+    uint32_t error = size >= SELECTOR ? load_be32(data) : 0;
+    if (error == NOT_REGISTERED) {
         return SIGMOTE_ERR_NOT_REGISTERED;
     }
-    if (is_error(data, size, "Revoked()")) {
+    if (error == REVOKED) {
         return SIGMOTE_ERR_REVOKED;
     }
     /* A node that leaves the data out gives no ground for setting a row aside. */
-    if (size == 0 || is_error(data, size, "OutOfOrder(uint64,bytes24)")) {
+    if (size == 0 || error == OUT_OF_ORDER) {
         return SIGMOTE_ERR_STALE;
     }
     return SIGMOTE_ERR_REVERTED;

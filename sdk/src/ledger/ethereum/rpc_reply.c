@@ -133,7 +133,9 @@ static sigmote_status give(sigmote_eth_query *query, const uint8_t *bytes, size_
         return SIGMOTE_OK;
     }
     query->size = min_size(size, query->capacity);
-    memmove(query->out, bytes, query->size);
+    if (query->out != bytes) {
+        memcpy(query->out, bytes, query->size);
+    }
     return size <= query->capacity ? SIGMOTE_OK : SIGMOTE_ERR_SPACE;
 }
 

@@ -19,7 +19,8 @@ static const struct {
                 {"too many requests", SIGMOTE_ERR_BUSY},
                 {"failed to collect enough", SIGMOTE_ERR_BUSY},
                 {"do not match", SIGMOTE_ERR_BUSY},
-                {"no combination of peers", SIGMOTE_ERR_BUSY}};
+                {"No metadata was found for chaincode", SIGMOTE_ERR_NO_CONTRACT},
+                {"no combination of peers", SIGMOTE_ERR_REFUSED}};
 
 bool sigmote_fabric_says(const char *message, const char *part) {
     size_t size = strlen(part);

@@ -1,12 +1,21 @@
 /* Moves a call's frames over its connection. */
 #include "base/bytes.h"
 #include "net/grpc/http2.h"
+#include "net/stream.h"
 
 /* A server that never stops talking must not keep the caller from its other work. */
 enum { MAX_TURNS = 256 };
 
+sigmote_status sigmote_grpc_check(const sigmote_grpc_connection *connection) {
+    return stream_is_set_up(connection->stream) && connection->authority != NULL
+               ? SIGMOTE_OK
+               : SIGMOTE_ERR_ENDPOINT;
+}
+
 void sigmote_grpc_close(sigmote_grpc_connection *connection) {
-    connection->stream->close(connection->stream->context);
+    if (stream_is_set_up(connection->stream)) {
+        connection->stream->close(connection->stream->context);
+    }
     connection->http2 = (sigmote_http2){0};
 }
 
@@ -16,13 +25,13 @@ sigmote_status sigmote_grpc_start(sigmote_grpc_call *call, sigmote_grpc_connecti
     if (http2->going_away || http2->stream >= INT32_MAX) {
         sigmote_grpc_close(connection);
     }
-    *call = (sigmote_grpc_call){.connection = connection,
-                                .request = *request,
-                                .result = SIGMOTE_PENDING,
-                                .may_reconnect = http2->connected};
-    bool fits =
-        request->buffer_size >= SIGMOTE_GRPC_MIN_BUFFER && request->message.size < INT32_MAX;
-    return fits ? SIGMOTE_OK : SIGMOTE_ERR_ARGUMENT;
+    *call = (sigmote_grpc_call){
+        .connection = connection, .request = *request, .may_reconnect = http2->connected};
+    bool fits = request->buffer != NULL && request->buffer_size >= SIGMOTE_GRPC_MIN_BUFFER &&
+                request->message.size < INT32_MAX;
+    sigmote_status status = fits ? sigmote_grpc_check(connection) : SIGMOTE_ERR_ARGUMENT;
+    call->result = status == SIGMOTE_OK ? SIGMOTE_PENDING : status;
+    return status;
 }
 
 void sigmote_grpc_cancel(sigmote_grpc_call *call) {
