@@ -1,15 +1,18 @@
 """Foundry's anvil, from npm."""
 
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
 from sigmote import toolchain
-from sigmote.chains import CHAIN_ID, DEVELOPMENT_BALANCE, Chain, Options, probe
+from sigmote.chains import CHAIN_ID, DEVELOPMENT_BALANCE, Chain, Options, finaliser, probe
 from sigmote.chains.process import HOST, Process, free_ports
 from sigmote.errors import SigmoteError
 
 VERSION = "1.7.1"
 OPTIONS = {"block_period"}
+SNAPSHOT_S = 60
+"""So long a snapshot keeps the blocks after it from being finalised."""
 
 
 def program() -> Path:
@@ -27,6 +30,23 @@ def program() -> Path:
     return toolchain.cached(f"anvil-{VERSION}", install) / "anvil"
 
 
+class Miner:
+    lag = 64
+
+    def __init__(self, port: int) -> None:
+        self._port = port
+        self._snapshots: dict[str, float] = {}
+
+    def finalise(self, height: int, newest: int) -> None:
+        if not probe.call(self._port, "anvil_getAutomine"):
+            return
+        now, taken = time.monotonic(), probe.call(self._port, "anvil_metadata")["snapshots"]
+        self._snapshots = {name: self._snapshots.get(name, now) for name in taken}
+        fresh = (name for name, seen in self._snapshots.items() if now - seen < SNAPSHOT_S)
+        if all(taken[name][0] >= height for name in fresh):
+            probe.call(self._port, "anvil_mine", hex(height + self.lag - newest))
+
+
 def start(options: Options, stack: ExitStack) -> Chain:
     anvil = program()
     (port,) = free_ports(1, options.port)
@@ -42,4 +62,6 @@ def start(options: Options, stack: ExitStack) -> Chain:
         "anvil", command, options.folder / "node.log", ready=lambda: probe.call(port, "eth_chainId")
     )
     stack.enter_context(process).wait()
+    if not options.block_period:
+        stack.enter_context(finaliser.running(port, Miner(port)))
     return Chain(probe.url(port), [process])

@@ -1,10 +1,11 @@
 """go-ethereum in its development mode."""
 
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
 from sigmote import keystore, toolchain
-from sigmote.chains import DEVELOPMENT_KEY, Chain, Options, probe
+from sigmote.chains import DEVELOPMENT_KEY, Chain, Options, finaliser, probe
 from sigmote.chains.process import HOST, Process, free_ports
 
 VERSION = "1.17.10"
@@ -20,6 +21,34 @@ def program() -> Path:
     return toolchain.cached(f"geth-{VERSION}", build) / "geth"
 
 
+class Miner:
+    """geth finalises each 32nd block, and makes a block for a withdrawal, even one of nothing."""
+
+    lag = 32
+
+    def __init__(self, port: int) -> None:
+        self._port = port
+        self._rest_until = 0.0
+
+    def finalise(self, height: int, newest: int) -> None:
+        if time.monotonic() < self._rest_until:
+            return
+        target = -(-height // self.lag) * self.lag
+        # Each block moves geth's clock on by a second, and it must not run away.
+        self._rest_until = time.monotonic() + target - newest
+        nothing = {"index": "0x0", "validatorIndex": "0x0", "amount": "0x0"}
+        while newest < target and time.monotonic() < self._rest_until + 1:
+            probe.call(self._port, "dev_addWithdrawal", nothing | {"address": "0x" + "00" * 20})
+            newest = self._height_after(newest)
+
+    def _height_after(self, height: int) -> int:
+        for _ in range(100):
+            if (found := int(probe.call(self._port, "eth_blockNumber"), 16)) > height:
+                break
+            time.sleep(0.01)
+        return found
+
+
 def start(options: Options, stack: ExitStack) -> Chain:
     geth = program()
     (port,) = free_ports(1, options.port)
@@ -31,10 +60,13 @@ def start(options: Options, stack: ExitStack) -> Chain:
         *("--dev", "--dev.period", options.block_period or 0, "--dev.gaslimit", 30_000_000),
         *("--datadir", options.folder, "--cache", 128, "--ipcdisable"),
         *("--nodiscover", "--maxpeers", 0, "--nat", "none"),
-        *("--http", "--http.addr", HOST, "--http.port", port, "--http.api", "eth,net,web3,txpool"),
+        *("--http", "--http.addr", HOST, "--http.port", port),
+        *("--http.api", "eth,net,web3,txpool,dev"),
     ]
     process = Process(
         "geth", command, options.folder / "node.log", ready=lambda: probe.call(port, "eth_chainId")
     )
     stack.enter_context(process).wait()
+    if not options.block_period:
+        stack.enter_context(finaliser.running(port, Miner(port)))
     return Chain(probe.url(port), [process])
