@@ -18,6 +18,7 @@ from support.registry import make_rows
 from support.relay import as_root
 
 DOMAIN = wire.domain(1, "0x" + "11" * 20)
+KINDS = {1: wire.Signed, 2: wire.Observation, 3: wire.Observation, 4: wire.SealedQuestion}
 VALUES = st.none() | st.builds(
     lambda m, e: Decimal(m).scaleb(e), st.integers(-(10**18), 10**18), st.integers(-9, 9)
 )
@@ -94,7 +95,7 @@ def test_any_body_gives_a_tree_or_a_clear_error(body, count):
         assert tree.proof(0).proves(header.encode() + tree.root)
 
 
-@given(st.integers(0, 3), st.binary(max_size=200), st.integers(0, 200), st.booleans())
+@given(st.integers(0, 5), st.binary(max_size=200), st.integers(0, 200), st.booleans())
 def test_any_request_is_parsed_or_refused(operation, tail, cut, plausible):
     signed = b"\1" * 64 + b"\x1b" + batch.encode_gap(bytes(16), batch.Head(), 1, 51)
     request = (bytes([1, operation]) + DOMAIN[:4] + signed * plausible + tail)[:cut]
@@ -103,7 +104,7 @@ def test_any_request_is_parsed_or_refused(operation, tail, cut, plausible):
     except wire.Refusal as refusal:
         assert 2 < len(refusal.encode()) <= 160
     else:
-        assert isinstance(parsed, {1: wire.Signed, 2: wire.Question}[operation])
+        assert isinstance(parsed, KINDS[operation])
 
 
 def containers(inner):

@@ -1,6 +1,5 @@
 """A relay in this process, driven a step at a time or by the C client."""
 
-import http.client
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -11,44 +10,27 @@ from sigmote import batch, ethereum, merkle
 from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
 from sigmote.ledgers.ethereum.relay_link import MAX_REQUEST
-from sigmote.native import lib, status_name
-from sigmote.relay import plan, wire
+from sigmote.native import lib
+from sigmote.relay import plan
 from sigmote.relay.desk import Limits
 from sigmote.relay.store import Queued, Store
 from sigmote.relay.submitter import Terms
 from support.chains import eventually
 from support.registry import make_rows
-from support.relay import as_root, request, running, send, started, typed, unfunded
-
-
-def post(relay, body, path="/device", method="POST", **headers):
-    with closing(http.client.HTTPConnection(relay.url.removeprefix("http://"))) as connection:
-        connection.request(method, path, body, headers)
-        response = connection.getresponse()
-        return response.status, response.read()
-
-
-def offer(relay, sender, data, rows=b""):
-    return status_name(post(relay, request(sender, data, rows))[1][1])
-
-
-def view(relay, sender):
-    """The latest and the settled head's next sequence number."""
-    key = bytes.fromhex(sender.key.address[2:])
-    _, reply = post(relay, b"\1\2" + typed(sender.site, b"").header[:4] + key + sender.stream)
-    return int.from_bytes(reply[11:19]), int.from_bytes(reply[43:51])
-
-
-def chain_of(sender, count, rows=1):
-    head, batches = batch.Head(), []
-    for _ in range(count):
-        batches.append(batch.encode(sender.stream, head, make_rows(rows)))
-        head = batch.head_after(batches[-1])
-    return batches
-
-
-def drain(relay):
-    eventually(lambda: not relay.submitter.step())
+from support.relay import (
+    as_root,
+    chain_of,
+    drain,
+    offer,
+    post,
+    question,
+    request,
+    running,
+    send,
+    started,
+    unfunded,
+    view,
+)
 
 
 def sent_by(site, payer):
@@ -92,10 +74,6 @@ def test_it_acknowledges_only_at_its_confirmations(site, tmp_path):
             site.client.fund(Key.generate(), 1)
         drain(relay)
         assert view(relay, sender) == (1, 1)
-
-
-def question(sender):
-    return wire.Question(bytes.fromhex(sender.key.address[2:]), sender.stream)
 
 
 def test_refusals(site, tmp_path):

@@ -1,11 +1,12 @@
 """Relays in this process or in one of their own, and batches that eth-account signs."""
 
+import http.client
 import json
 import os
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 
 import eth_abi
@@ -16,10 +17,57 @@ from eth_utils import keccak
 from sigmote import batch, delivery, ledgers
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
-from sigmote.native import ffi, lib
+from sigmote.native import ffi, lib, status_name
 from sigmote.outbox import MIN_SIZE, Outbox
-from sigmote.relay import service
-from support.registry import Sender
+from sigmote.relay import service, wire
+from support.chains import eventually
+from support.registry import Sender, make_rows
+
+
+def post(relay, body, path="/device", method="POST", **headers):
+    with closing(http.client.HTTPConnection(relay.url.removeprefix("http://"))) as connection:
+        connection.request(method, path, body, headers)
+        response = connection.getresponse()
+        return response.status, response.read()
+
+
+def offer(relay, sender, data, rows=b""):
+    return status_name(post(relay, request(sender, data, rows))[1][1])
+
+
+def ask(relay, sender, operation, rest=b""):
+    opening = bytes([1, operation]) + typed(sender.site, b"").header[:4]
+    return post(relay, opening + question(sender).key + rest)[1]
+
+
+def final_view(relay, sender):
+    """The latest, the settled and the final head's next sequence number."""
+    reply = ask(relay, sender, 3, sender.stream)
+    assert reply[107:] == sender.id, reply
+    return tuple(int.from_bytes(reply[at : at + 8]) for at in (11, 43, 75))
+
+
+def view(relay, sender):
+    """The latest and the settled head's next sequence number."""
+    reply = ask(relay, sender, 2, sender.stream)
+    assert len(reply) == 75, reply
+    return int.from_bytes(reply[11:19]), int.from_bytes(reply[43:51])
+
+
+def chain_of(sender, count, rows=1):
+    head, batches = batch.Head(), []
+    for _ in range(count):
+        batches.append(batch.encode(sender.stream, head, make_rows(rows)))
+        head = batch.head_after(batches[-1])
+    return batches
+
+
+def drain(relay):
+    eventually(lambda: not relay.submitter.step())
+
+
+def question(sender):
+    return wire.Question(bytes.fromhex(sender.key.address[2:]), sender.stream)
 
 
 def unfunded(site, *names):
@@ -81,10 +129,11 @@ def running(relay):
         thread.join()
 
 
-def started(site, folder, payer=None, **options):
+def started(site, folder, payer=None, node=None, **options):
     """It answers devices, but submits only while `running`, or at each `submitter.step()`."""
     payer = payer or site.client.fund(Key.generate())
-    return service.start(site.settings, payer, service.Options(folder / "r.db", port=0, **options))
+    settings = replace(site.settings, rpc=(node.url,)) if node else site.settings
+    return service.start(settings, payer, service.Options(folder / "r.db", port=0, **options))
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 #include "base/bytes.h"
+#include "ledger/ethereum/owner.h"
 #include "ledger/ethereum/signed.h"
 #include <sigmote/eip712.h>
 #include <sigmote/eth_account.h>
@@ -103,7 +104,7 @@ static sigmote_status exchange(sigmote_relay_link *self, unsigned node,
     sigmote_status status = sigmote_http_poll(&self->http);
     self->running = status == SIGMOTE_PENDING;
     TRY(status);
-    self->link.retry_ms = self->http.reply.retry_after_s * UINT32_C(1000);
+    self->link.retry_ms = sigmote_http_retry_ms(&self->http);
     TRY(sigmote_http_code_status(self->http.reply.code));
     if (self->reply_size < AT_WORDS || self->reply[0] != SIGMOTE_RELAY_VERSION) {
         return SIGMOTE_ERR_MALFORMED;
@@ -117,16 +118,6 @@ static sigmote_status exchange(sigmote_relay_link *self, unsigned node,
 
 static sigmote_status submit(sigmote_link *link, unsigned node, const sigmote_source *transaction) {
     return exchange(own(link), node, transaction);
-}
-
-static uint32_t owner_of(const sigmote_relay_link *self, const uint8_t device[16]) {
-    sigmote_keccak_context keccak;
-    uint8_t digest[32];
-    sigmote_keccak256_init(&keccak);
-    sigmote_keccak256_update(&keccak, self->domain, sizeof self->domain);
-    sigmote_keccak256_update(&keccak, device, 16);
-    sigmote_keccak256_final(&keccak, digest);
-    return load_be32(digest) | 1;
 }
 
 static void read_head(sigmote_head *head, const uint8_t *in) {
@@ -154,7 +145,8 @@ static void read_finality(const sigmote_relay_link *self, sigmote_view *view,
     }
     view->undoable = view->finalized.next < view->settled.next;
     if (view->standing != SIGMOTE_ERR_NOT_REGISTERED) {
-        view->owner = owner_of(self, self->reply + AT_DEVICE);
+        view->owner = sigmote_eth_owner(self->config.chain_id, self->config.contract,
+                                        self->reply + AT_DEVICE);
     }
 }
 
@@ -199,10 +191,11 @@ sigmote_status sigmote_relay_link_init(sigmote_relay_link *link,
     }
     sigmote_relay_link_config settings = *config; /* It may be the link's own. */
     memset(link, 0, sizeof *link);
-    if (settings.key == NULL || settings.chain_id == 0 || settings.endpoints == NULL ||
-        settings.endpoint_count == 0 || settings.buffer == NULL || settings.buffer_size == 0) {
+    if (settings.key == NULL || settings.chain_id == 0 || settings.buffer == NULL ||
+        settings.buffer_size == 0) {
         return SIGMOTE_ERR_ARGUMENT;
     }
+    TRY(sigmote_endpoints_check(settings.endpoints, settings.endpoint_count));
     if (settings.key->curve != SIGMOTE_SECP256K1) {
         return SIGMOTE_ERR_KEY;
     }

@@ -37,7 +37,14 @@ def relay(
     port: Annotated[int, _flag("0 takes a free one.", "N", min=0, max=65535)] = service.PORT,
     serve_cert: Annotated[Path | None, _flag("Serve https with this chain.", "FILE")] = None,
     serve_key: Annotated[Path | None, _flag("The certificate's key.", "FILE")] = None,
-    confirmations: Annotated[int, _flag("Blocks to await after a batch's own.", "N", min=0)] = 0,
+    confirmations: Annotated[
+        int | None,
+        _flag(
+            "Take a batch for final this many blocks after its own, not when the chain says so.",
+            "N",
+            min=0,
+        ),
+    ] = None,
     fee_cap: Annotated[float, _flag("The most to offer for gas.", "GWEI", min=0, max=1e10)] = 200,
     patience: Annotated[float, _seconds("Then a transaction offers more.")] = Terms.patience_s,
     interval: Annotated[float, _seconds("The least time between transactions.")] = 0,
@@ -47,7 +54,7 @@ def relay(
 ) -> None:
     """Take signed batches from devices and commit them, until Ctrl-C. Devices need no funds.
 
-    Example: sigmote relay --payer-key payer.json --confirmations 2
+    Example: sigmote relay --payer-key payer.json
     """
     if serve_key and not serve_cert:
         raise InputError("--serve-key has no certificate; give --serve-cert too")
@@ -78,7 +85,7 @@ def _announce(running: service.Relay, payer: keystore.Key, as_json: bool) -> Non
         "contract": running.chain.contract,
         "payer": payer.address,
         "database": str(running.store.path),
-        "queued": len(running.store.queued()),
+        "queued": sum(not each.committed for each in running.store.queued()),
     }
     if as_json:
         output.print_json(facts)

@@ -1,20 +1,21 @@
 """What the registry says of keys and streams, asked once a block however many devices poll."""
 
+import functools
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 from sigmote.batch import Head
 from sigmote.errors import SigmoteError
 from sigmote.ledgers.ethereum import Ethereum, contract
-from sigmote.ledgers.ethereum.rpc import number, well_formed
+from sigmote.ledgers.ethereum.rpc import Refused, number, well_formed
 from sigmote.native import lib
+from sigmote.relay.finality import Block, Finality, Sightings, block_at
 from sigmote.relay.wire import Question
 
-_FRESH_S = 0.1
+_FRESH_S, _FINAL_FRESH_S = 0.1, 5
 _WAIT_S = 20
 _MAX_CACHED = 100_000
 _STATUSES = (lib.SIGMOTE_ERR_NOT_REGISTERED, lib.SIGMOTE_OK, lib.SIGMOTE_ERR_REVOKED)
@@ -28,25 +29,41 @@ class Standing:
     height: int
     latest: Head
     settled: Head
-    """At the depth of the relay's confirmations."""
+    """What counts as delivered: `final` at an explicit depth, and else `latest`."""
+    final: Head
+    revoked_for_good: bool
 
 
 @dataclass(frozen=True)
 class Tip:
-    hash: str
-    height: int
+    block: Block
     gas_limit: int
+    final: Block | None
+
+
+@dataclass(frozen=True)
+class _Record:
+    """Of a key and a stream, in one block."""
+
+    device: bytes = bytes(16)
+    status: int = lib.SIGMOTE_ERR_NOT_REGISTERED
+    head: Head = field(default_factory=Head)
 
 
 class Chain:
     """Any thread may call."""
 
-    def __init__(self, ledger: Ethereum, confirmations: int) -> None:
+    def __init__(self, ledger: Ethereum, confirmations: int | None) -> None:
         self.contract, self.id = ledger.address, ledger.rpc.chain_id
-        self._rpc, self._confirmations = ledger.rpc, confirmations
+        self._rpc, self._has_depth = ledger.rpc, confirmations is not None
+        self._finality = Finality(ledger.rpc, confirmations)
         self._lock = threading.RLock()
-        self._tip, self._tip_until = Tip("", 0, 0), 0.0
-        self._cache: dict[Question, Standing] = {}
+        self._tip, self._tip_until, self._final_until = Tip(Block("", 0), 0, None), 0.0, 0.0
+        self._latest: dict[Question, _Record] = {}
+        self._final: dict[Question, _Record] = {}
+        self._lacks_final_state = False
+        self._sightings: dict[Question, Sightings[_Record]] = {}
+        self._block_at = functools.cache(functools.partial(block_at, ledger.rpc))
 
     @contextmanager
     def held(self) -> Iterator[Tip]:
@@ -63,10 +80,19 @@ class Chain:
     def _refresh(self) -> None:
         if time.monotonic() < self._tip_until:
             return
-        block = self._rpc.call("eth_getBlockByNumber", "latest", False)
-        if block["hash"] != self._tip.hash or len(self._cache) > _MAX_CACHED:
-            self._cache.clear()
-        self._tip = Tip(block["hash"], number(block["number"]), number(block["gasLimit"]))
+        newest = self._rpc.call("eth_getBlockByNumber", "latest", False)
+        block, final = Block(newest["hash"], number(newest["number"])), self._tip.final
+        # A rollup finalises while it makes no blocks.
+        if block != self._tip.block or (final != block and time.monotonic() > self._final_until):
+            final = self._finality.final_block(newest)
+            self._final_until = time.monotonic() + _FINAL_FRESH_S
+        if block != self._tip.block or len(self._latest) > _MAX_CACHED:
+            self._latest.clear()
+        if final != self._tip.final or len(self._final) > _MAX_CACHED:
+            self._final.clear()
+            self._block_at.cache_clear()
+            self._lacks_final_state = False
+        self._tip = Tip(block, number(newest["gasLimit"]), final)
         self._tip_until = time.monotonic() + _FRESH_S
 
     def standing(self, question: Question) -> Standing:
@@ -75,20 +101,52 @@ class Chain:
 
     def standings(self, questions: Sequence[Question]) -> list[Standing]:
         """Only while `held`."""
-        new = [each for each in questions if each not in self._cache]
-        height, depth = self._tip.height, self._confirmations
-        latest = self._ask(new, height)
-        settled = self._ask(new, max(height - depth, 0)) if depth else latest
-        for question, (device, state, *head), earlier in zip(new, latest, settled, strict=True):
-            heads = Head(*head), Head(*earlier[2:])
-            self._cache[question] = Standing(device, _STATUSES[state], height, *heads)
-        return [self._cache[each] for each in questions]
+        self._read(self._latest, questions, self._tip.block)
+        found = []
+        for question, final in zip(questions, self._final_records(questions), strict=True):
+            latest = self._latest[question]
+            heads = latest.head, final.head if self._has_depth else latest.head, final.head
+            revoked = final.status == lib.SIGMOTE_ERR_REVOKED
+            height = self._tip.block.height
+            found.append(Standing(latest.device, latest.status, height, *heads, revoked))
+        return found
 
-    def _ask(self, questions: Sequence[Question], height: int) -> list[tuple[Any, ...]]:
-        calls = (contract.encode("standing", each.key, each.stream) for each in questions)
-        requests = [({"to": self.contract, "data": "0x" + c.hex()}, hex(height)) for c in calls]
-        before_registry = "0x" + "00" * 128
-        return [
-            contract.result("standing", before_registry if reply == "0x" else reply)
-            for reply in self._rpc.each("eth_call", requests)
-        ]
+    def _final_records(self, questions: Sequence[Question]) -> list[_Record]:
+        if self._tip.final == self._tip.block:
+            return [self._latest[each] for each in questions]
+        if self._tip.final and not self._lacks_final_state:
+            try:
+                # One call first: a refused batch would be taken for one that is too large.
+                self._read(self._final, questions[:1], self._tip.final)
+                self._read(self._final, questions, self._tip.final)
+                return [self._final[each] for each in questions]
+            except Refused:
+                self._lacks_final_state = True
+        return [self._sighted(each) for each in questions]
+
+    def _sighted(self, question: Question) -> _Record:
+        latest = self._latest[question]
+        if latest.head == Head() and latest.status != lib.SIGMOTE_ERR_REVOKED:
+            return _Record()  # A stranger's questions take no memory.
+        if question not in self._sightings and len(self._sightings) >= _MAX_CACHED:
+            del self._sightings[next(iter(self._sightings))]
+        sightings = self._sightings.setdefault(question, Sightings(_Record()))
+        if final := self._tip.final:
+            sightings.ripen(final.height, lambda block: self._block_at(block.height) == block)
+        sightings.note(self._tip.block, latest)
+        return sightings.final if sightings.final.head.next <= latest.head.next else _Record()
+
+    def _read(
+        self, records: dict[Question, _Record], questions: Sequence[Question], block: Block
+    ) -> None:
+        """By the block's hash, since its height may come to name another."""
+        new = [each for each in questions if each not in records]
+        calls = (contract.encode("standing", each.key, each.stream) for each in new)
+        at = {"blockHash": block.hash}
+        requests = [({"to": self.contract, "data": "0x" + call.hex()}, at) for call in calls]
+        for question, reply in zip(new, self._rpc.each("eth_call", requests), strict=True):
+            if reply == "0x":  # The block is older than the registry.
+                records[question] = _Record()
+            else:
+                device, state, *head = contract.result("standing", reply)
+                records[question] = _Record(device, _STATUSES[state], Head(*head))

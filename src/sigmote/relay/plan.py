@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from sigmote import merkle
+from sigmote.batch import Head
 from sigmote.native import lib
 from sigmote.relay.chain import Standing
 from sigmote.relay.store import Queued
@@ -15,11 +16,12 @@ _ABI_OVERHEAD = 96
 def due(batches: Sequence[Queued], standing: Standing) -> list[Queued]:
     """Of one key's batches for one stream, oldest first: those that extend the head, in order.
 
-    Where two start at one head, the device has abandoned the older.
+    Where two start at one head, one that was committed goes again. Otherwise the device has
+    abandoned the older.
     """
     if standing.status != lib.SIGMOTE_OK:
         return []
-    by_start = {each.header.previous: each for each in batches}
+    by_start = {each.header.previous: each for each in sorted(batches, key=lambda b: b.committed)}
     run, head = [], standing.latest
     while head in by_start:
         run.append(by_start[head])
@@ -27,12 +29,26 @@ def due(batches: Sequence[Queued], standing: Standing) -> list[Queued]:
     return run
 
 
+def committed(batches: Sequence[Queued], latest: Head) -> list[Queued]:
+    """Those behind the head, but for any whose place another batch is known to have."""
+    by_end, head = {each.after: each for each in batches}, latest
+    path = set()
+    while head in by_end:
+        path.add(by_end[head])
+        head = by_end[head].header.previous
+    return [each for each in batches if each in path or each.after.next < head.next]
+
+
 def finished(batches: Sequence[Queued], standing: Standing) -> list[Queued]:
-    """Those that are settled, or that cannot land. If that changes, the device sends them again."""
-    if standing.latest != standing.settled and standing.status == lib.SIGMOTE_OK:
-        return [each for each in batches if each.header.first < standing.settled.next]
-    waiting = set(due(batches, standing))
-    return [each for each in batches if each not in waiting]
+    """Those whose place is final, or that cannot land. If that changes, the device sends them."""
+    if standing.revoked_for_good:
+        return list(batches)
+    alive = {*due(batches, standing), *committed(batches, standing.latest)}
+    # An undone batch may wait for one before it, which went another way, or for its key.
+    alive.update(b for b in batches if b.committed and b.header.first >= standing.latest.next)
+    return [
+        each for each in batches if each not in alive or each.header.first < standing.final.next
+    ]
 
 
 def _gas(batch: Queued) -> int:

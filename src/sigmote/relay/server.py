@@ -18,6 +18,7 @@ from sigmote.ledgers import proofs
 from sigmote.ledgers.ethereum.relay_link import MAX_REQUEST
 from sigmote.relay.desk import Desk
 from sigmote.relay.store import Store
+from sigmote.relay.wire import TooLarge
 
 MAX_CONNECTIONS = 900  # Under the usual limit of 1,024 open files.
 IDLE_S = 30
@@ -49,7 +50,10 @@ class _Handler(BaseHTTPRequestHandler):
         elif self.path != "/device":
             self._refuse(HTTPStatus.NOT_FOUND)
         else:
-            self._send(HTTPStatus.OK, self.server.desk.answer(request))
+            try:
+                self._send(HTTPStatus.OK, self.server.desk.answer(request))
+            except TooLarge:
+                self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
     def do_GET(self) -> None:
         try:

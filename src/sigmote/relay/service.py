@@ -8,7 +8,7 @@ import ssl
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from sigmote.keystore import Key
 from sigmote.ledgers.ethereum import Ethereum
 from sigmote.relay.chain import Chain
 from sigmote.relay.desk import Desk, Limits
+from sigmote.relay.sealed import SealedDevices
 from sigmote.relay.server import Server
 from sigmote.relay.store import Store
 from sigmote.relay.submitter import Submitter, Terms
@@ -32,7 +33,8 @@ class Options:
     host: str = HOST
     port: int = PORT
     tls: ssl.SSLContext | None = None
-    confirmations: int = 0
+    confirmations: int | None = None
+    """Without it, a batch is delivered once it is committed, and kept until it is final."""
     terms: Terms = field(default_factory=Terms)
     limits: Limits = field(default_factory=Limits)
 
@@ -88,13 +90,15 @@ def start(
 ) -> Iterator[Relay]:
     notify = _without_repeats(notify)
     with ExitStack() as stack:
-        reading, sending = (stack.enter_context(_connect(settings)) for _ in range(2))
+        reading, sending, scanning = (stack.enter_context(_connect(settings)) for _ in range(3))
         if payer.curve != sending.curve:
             raise InputError(f"the payer's key is {payer.curve}; make a {sending.curve} one")
         chain = Chain(reading, options.confirmations)
-        store = stack.enter_context(closing(Store(options.database, chain.id, chain.contract)))
+        store = Store(options.database, chain.id, chain.contract, notify)
+        stack.callback(store.close)
         submitter = Submitter(sending, chain, store, payer, options.terms, notify)
-        desk = Desk(chain, store, submitter, options.limits, notify)
+        sealed = SealedDevices(scanning, store, notify)
+        desk = Desk(chain, store, submitter, sealed, options.limits, notify)
         server = stack.enter_context(Server(options.host, options.port, options.tls, desk, store))
         threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
         stack.callback(server.shutdown)

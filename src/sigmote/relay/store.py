@@ -1,36 +1,30 @@
-"""The relay's SQLite database. docs/formats/relay.md describes it."""
+"""The relay's batches and rows. docs/formats/relay.md describes their database.
+
+Nothing that is read from it is believed before it has been checked against a hash or a signature.
+"""
 
 import fcntl
+import hashlib
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sigmote import batch
+from sigmote import batch, ethereum, merkle
 from sigmote.errors import InputError, SigmoteError
+from sigmote.relay import database, wire
+from sigmote.relay.salvage import FAILURES
 from sigmote.relay.wire import Signed
 
-VERSION = 1
-APPLICATION_ID = int.from_bytes(b"SGRL")
-
-_SCHEMA = f"""
-CREATE TABLE registry (chain_id TEXT NOT NULL, contract TEXT NOT NULL);
-CREATE TABLE queue (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    device BLOB NOT NULL, hash BLOB NOT NULL, signer BLOB NOT NULL,
-    header BLOB NOT NULL, size INTEGER NOT NULL, entry BLOB NOT NULL,
-    UNIQUE (device, hash));
-CREATE TABLE kept (hash BLOB PRIMARY KEY, batch BLOB NOT NULL, rows BLOB NOT NULL);
-CREATE TABLE flight (payer TEXT PRIMARY KEY, raw BLOB);
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {VERSION};
-"""
+_COMMITTED, _RELEASED = 1, 2
+_UNSOUND = (InputError, TypeError, IndexError)  # Damage can change a column's type, too.
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Queued:
     id: int
     signer: bytes
@@ -38,21 +32,51 @@ class Queued:
     after: batch.Head
     """The head once it is committed."""
     size: int
+    device: bytes = b""
+    digest: bytes = b""
+    """Of the batch and its signature."""
+    committed: bool = False
+    """It was seen behind the head, though it may have been undone since."""
+    released: bool = False
+    """Its device was told that it may free the rows."""
+    final: bool = False
+    """It stays only so that its rows are checked when they are released."""
+    damaged: bool = False
+    oversized: bool = False
+
+    @property
+    def sendable(self) -> bool:
+        return not (self.damaged or self.oversized)
+
+    @property
+    def guards_rows(self) -> bool:
+        """Whether the device can still replace the rows behind it."""
+        return self.header.kind == merkle.KIND and not self.released
 
 
 class Store:
     """A change is on disk when its method returns. Any thread may call."""
 
-    def __init__(self, path: Path, chain_id: int, contract: str) -> None:
-        self.path = path
+    def __init__(
+        self,
+        path: Path,
+        chain_id: int,
+        contract: str,
+        notify: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        self.path, self._notify = path, notify
+        self._chain_id, self._contract = chain_id, contract
         self._lock = threading.Lock()
+        self._suspect = False
+        """SQLite met damage, so the file is checked and rebuilt before its next use."""
+        self._devices: dict[bytes, dict[bytes, Queued]] = defaultdict(dict)
         with ExitStack() as stack:
             self._claim(stack)
             try:
-                self._sql = sqlite3.connect(path, check_same_thread=False)
-                stack.callback(self._sql.close)
-                self._prepare(chain_id, contract)
-            except sqlite3.Error as error:
+                self._connect()
+                stack.callback(lambda: self._sql.close())
+                self._load()
+            except (*FAILURES, OSError) as error:
                 raise InputError(f"cannot open {path}: {error}; check --database") from None
             self._open = stack.pop_all()
 
@@ -66,100 +90,236 @@ class Store:
                 f"another relay is using {self.path}; stop it, or give another --database"
             ) from None
 
-    def _prepare(self, chain_id: int, contract: str) -> None:
-        sql, own = self._sql, (str(chain_id), contract)
-        if not self._one("SELECT count(*) FROM sqlite_master"):
-            sql.executescript(f"BEGIN; {_SCHEMA}")
-            sql.execute("INSERT INTO registry VALUES (?, ?)", own)
-            sql.commit()
-        if self._one("PRAGMA application_id") != APPLICATION_ID:
-            raise InputError(f"{self.path} is not a relay's database; give another --database")
-        if self._one("PRAGMA user_version") != VERSION:
-            raise InputError(f"{self.path} is not of version {VERSION}; use a newer sigmote")
-        if (found := sql.execute("SELECT * FROM registry").fetchone()) != own:
-            raise InputError(
-                f"{self.path} belongs to the registry {found[1]} on chain {found[0]}; "
-                "give another --database"
-            )
-        sql.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+    def _connect(self) -> None:
+        own = (str(self._chain_id), self._contract)
+        self._sql = database.open_file(self.path, own, self._notify)
+
+    def _load(self) -> None:
+        marks, unsound = dict(self._sql.execute("SELECT * FROM marks")), []
+        for id_, device, hash_, signer, _, _, entry in self._sql.execute("SELECT * FROM queue"):
+            with suppress(*_UNSOUND):
+                at, domain = -wire.SIGNATURE_SIZE, wire.domain(self._chain_id, self._contract)
+                found = wire.signed(entry[at:], entry[:at], domain)
+                queued = _queued(id_, device, found)
+                if (signer, hash_, type(device)) == (found.signer, queued.after.hash, bytes):
+                    flags = marks[id_] if isinstance(marks.get(id_), int) else 0
+                    queued.committed, queued.released = bool(flags), bool(flags & _RELEASED)
+                    self._devices[device][hash_] = queued
+                    continue
+            unsound.append(id_)
+        with self._sql:
+            self._delete(unsound)
+            self._sql.execute("DELETE FROM marks WHERE id NOT IN (SELECT id FROM queue)")
+        # Counted here, since a rebuild may lose the newest rows while they are still in memory.
+        self._last_id: int = self._one("SELECT max(id) FROM queue") or 0
+        if unsound:
+            self._notify(f"{self.path}: dropped {len(unsound)} damaged of the queued batches")
 
     def close(self) -> None:
         with self._lock:
+            self._suspect = False
             self._open.close()
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._lock, self._sql:
-                yield self._sql
-        except sqlite3.Error as error:
-            raise SigmoteError(f"{self.path}: {error}; check its disk") from None
+        with self._lock:
+            try:
+                if self._suspect:
+                    self._sql.close()
+                    self._connect()
+                    self._suspect = False
+                with self._sql:
+                    yield self._sql
+            except (*FAILURES, OSError) as error:
+                self._suspect |= database.is_damage(error)
+                raise SigmoteError(f"{self.path}: {error}; check its disk") from None
 
     def _one(self, query: str, *values: object) -> Any:
         found = self._sql.execute(query, values).fetchone()
         return found and found[0]
 
-    def has(self, signer: bytes, device: bytes, head: batch.Head) -> bool:
-        """Whether the batch that leads to `head` is queued, as signed by `signer`."""
-        with self._transaction():
-            query = "SELECT signer FROM queue WHERE device = ? AND hash = ?"
-            return bool(self._one(query, device, head.hash) == signer)
+    def _delete(self, ids: Collection[int]) -> None:
+        for table in ("queue", "marks"):
+            self._sql.executemany(f"DELETE FROM {table} WHERE id = ?", [(each,) for each in ids])
+
+    def _write_marks(self, batches: Collection[Queued], flags: int) -> None:
+        rows = [(each.id, flags) for each in batches]
+        self._sql.executemany("INSERT OR REPLACE INTO marks VALUES (?, ?)", rows)
+
+    def _holds(self, queued: Queued) -> bool:
+        """It may have been replaced or removed since the caller saw it."""
+        return self._devices.get(queued.device, {}).get(queued.after.hash) is queued
+
+    def _forget(self, batches: Collection[Queued]) -> None:
+        for each in batches:
+            del self._devices[each.device][each.after.hash]
 
     def add(self, device: bytes, signed: Signed, max_queued: int, max_bytes: int) -> str | None:
-        """Says why not, if a limit is reached."""
+        """Says why not, if a limit is reached. None bars a batch that replaces itself."""
         after, entry = batch.head_after(signed.batch), signed.batch + signed.signature
         with self._transaction() as sql:
-            if self._one("SELECT count(*) FROM queue WHERE device = ?", device) >= max_queued:
+            held = self._devices[device]
+            if old := held.get(after.hash):
+                self._delete([old.id])
+            elif sum(not each.committed for each in held.values()) >= max_queued:
                 return f"{max_queued} batches of this device are waiting already"
-            pages = self._one("PRAGMA page_count") - self._one("PRAGMA freelist_count")
-            size = len(entry) + len(signed.rows or b"")
-            if pages * self._one("PRAGMA page_size") + size > max_bytes:
+            elif self._size() + len(entry) + len(signed.rows or b"") > max_bytes:
                 return "the relay's database is full; its operator must raise --max-store"
+            self._last_id += 1
+            row = (device, after.hash, signed.signer, entry[: batch.HEADER_SIZE], len(entry), entry)
             sql.execute(
-                "INSERT OR REPLACE INTO queue VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                (device, after.hash, signed.signer, entry[: batch.HEADER_SIZE], len(entry), entry),
+                "INSERT OR REPLACE INTO queue VALUES (?, ?, ?, ?, ?, ?, ?)", (self._last_id, *row)
             )
+            new = _queued(self._last_id, device, signed)
+            if old and old.committed:
+                new.committed, new.released = True, old.released
+                self._write_marks([new], _COMMITTED | _RELEASED * new.released)
             if signed.rows is not None:
                 kept = (after.hash, signed.batch, signed.rows)
                 sql.execute("INSERT OR REPLACE INTO kept VALUES (?, ?, ?)", kept)
+            sql.commit()
+            held[after.hash] = new
         return None
 
+    def _size(self) -> int:
+        pages = self._one("PRAGMA page_count") - self._one("PRAGMA freelist_count")
+        return int(pages * self._one("PRAGMA page_size"))
+
     def queued(self) -> list[Queued]:
-        """Oldest first."""
+        """Those that are not final, oldest first."""
+        with self._lock:
+            found = [b for held in self._devices.values() for b in held.values() if not b.final]
+        return sorted(found, key=lambda each: each.id)
+
+    def _of(self, device: bytes) -> list[Queued]:
+        with self._lock:
+            return list(self._devices.get(device, {}).values())
+
+    def stream(self, device: bytes, stream: bytes) -> list[Queued]:
+        return [each for each in self._of(device) if each.header.stream == stream]
+
+    def has_sealed(self, device: bytes) -> bool:
+        return any(each.header.kind == batch.SEALED for each in self._of(device))
+
+    def entries(self, batches: Sequence[Queued]) -> dict[Queued, bytes]:
+        """As `submitSigned` takes them, up to the first that is damaged or was replaced."""
+        found = {}
         with self._transaction() as sql:
-            query = "SELECT id, signer, header, hash, size FROM queue ORDER BY id"
-            found = sql.execute(query).fetchall()
-        return [_queued(*each) for each in found]
+            if any(each.guards_rows for each in batches):
+                # One bad frame of the log would take every later one with it, in silence.
+                sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            self._drop_cache()
+            for each in batches:
+                if not (self._holds(each) and (entry := self._checked(each))):
+                    break
+                found[each] = entry
+        return found
 
-    def entries(self, batches: Sequence[Queued]) -> list[bytes]:
-        """As `submitSigned` takes them, less any that were replaced meanwhile."""
-        with self._transaction():
-            found = [self._one("SELECT entry FROM queue WHERE id = ?", each.id) for each in batches]
-        return [entry for entry in found if entry]
+    def _drop_cache(self) -> None:
+        """So that what is checked is what the file holds."""
+        self._sql.execute("PRAGMA shrink_memory")
 
-    def remove(self, batches: Sequence[Queued]) -> None:
+    def _checked(self, queued: Queued) -> bytes | None:
+        """Its entry. If that or its rows are damaged, the batch is marked so."""
+        entry: bytes = self._one("SELECT entry FROM queue WHERE id = ?", queued.id)
+        if _digest(entry) == queued.digest and self._has_rows(queued):
+            return entry
+        queued.damaged = True
+        self._notify(
+            f"{self.path}: the batch from row {queued.header.first} of stream "
+            f"{queued.header.stream.hex()} is damaged, and waits for its device; check the disk"
+        )
+        return None
+
+    def _has_rows(self, queued: Queued) -> bool:
+        if not queued.guards_rows:
+            return True
+        with suppress(*_UNSOUND):
+            root_batch, rows = self._kept(queued.after.hash) or (b"", b"")
+            wire.check_rows(root_batch, rows)
+            return batch.head_after(root_batch) == queued.after
+        return False
+
+    def advance(self, committed: Collection[Queued], finished: Collection[Queued]) -> None:
         """The rows behind a root stay, since there is no telling that it will never land."""
         with self._transaction() as sql:
-            sql.executemany("DELETE FROM queue WHERE id = ?", [(each.id,) for each in batches])
+            done = {each for each in finished if self._holds(each)}
+            resting = {each for each in done if each in committed and each.guards_rows}
+            gone = done - resting
+            new = [b for b in committed if not b.committed and b not in gone and self._holds(b)]
+            self._write_marks(new, _COMMITTED)
+            self._delete([each.id for each in gone])
+            sql.commit()
+            self._forget(gone)
+            for each in new:
+                each.committed = True
+            for each in resting:
+                each.final = True
+
+    def acknowledge(self, committed: Collection[Queued], end: int) -> Queued | None:
+        """Before a device hears that these are committed, and that it may free rows before `end`.
+
+        Returns the first that is damaged. The device must hear of none from there on.
+        """
+        with self._transaction() as sql:
+            news = [each for each in committed if not each.released and self._holds(each)]
+            freed, damaged = [], None
+            if any(each.after.next <= end for each in news):
+                self._drop_cache()
+            for each in sorted(news, key=lambda each: each.header.first):
+                if each.damaged or (each.after.next <= end and not self._checked(each)):
+                    damaged = each
+                    break
+                if each.after.next <= end:
+                    freed.append(each)
+            gone = [each for each in freed if each.final]
+            self._write_marks([each for each in news if not each.committed], _COMMITTED)
+            self._write_marks(freed, _COMMITTED | _RELEASED)
+            self._delete([each.id for each in gone])
+            sql.commit()
+            self._forget(gone)
+            for each in news:
+                each.committed = True
+            for each in freed:
+                each.released = True
+        return damaged
+
+    def _kept(self, batch_hash: bytes) -> tuple[bytes, bytes] | None:
+        query = "SELECT CAST(batch AS BLOB), CAST(rows AS BLOB) FROM kept WHERE hash = ?"
+        found = self._sql.execute(query, (batch_hash,)).fetchone()
+        return (found[0] or b"", found[1] or b"") if found else None
 
     def kept(self, batch_hash: bytes) -> tuple[bytes, bytes] | None:
-        """A root batch, and the rows behind it."""
-        with self._transaction() as sql:
-            query = "SELECT batch, rows FROM kept WHERE hash = ?"
-            found: tuple[bytes, bytes] | None = sql.execute(query, (batch_hash,)).fetchone()
-            return found
+        """A root batch, and the rows behind it. Whoever reads them checks their proofs."""
+        with self._transaction():
+            return self._kept(batch_hash)
 
     def flight(self, payer: str) -> bytes | None:
-        """The last transaction that `payer` signed, unless a node refused it."""
+        """The last transaction that `payer` signed, unless a node refused it or it is damaged."""
         with self._transaction():
-            raw: bytes | None = self._one("SELECT raw FROM flight WHERE payer = ?", payer)
-            return raw
+            raw: bytes = self._one("SELECT raw FROM flight WHERE payer = ?", payer)
+        with suppress(*_UNSOUND):
+            if isinstance(raw, bytes) and ethereum.recover_transaction(raw) == payer:
+                return raw
+        return None
 
     def set_flight(self, payer: str, raw: bytes | None) -> None:
         with self._transaction() as sql:
             sql.execute("INSERT OR REPLACE INTO flight VALUES (?, ?)", (payer, raw))
 
+    def fact(self, name: str) -> bytes | None:
+        with self._transaction() as sql:
+            return database.fact(sql, name)
 
-def _queued(id_: int, signer: bytes, start: bytes, hash_: bytes, size: int) -> Queued:
-    header = batch.read_header(start)
-    return Queued(id_, signer, header, batch.Head(header.first + header.count, hash_), size)
+    def set_fact(self, name: str, value: bytes) -> None:
+        with self._transaction() as sql:
+            database.set_fact(sql, name, value)
+
+
+def _digest(entry: object) -> bytes:
+    return hashlib.sha256(entry).digest() if isinstance(entry, bytes) else b""
+
+
+def _queued(id_: int, device: bytes, signed: Signed) -> Queued:
+    after, entry = batch.head_after(signed.batch), signed.batch + signed.signature
+    return Queued(id_, signed.signer, signed.header, after, len(entry), device, _digest(entry))

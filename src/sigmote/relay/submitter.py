@@ -5,11 +5,13 @@ or undone costs time and nothing else. Each is stored before it is sent: after a
 goes again, and it is not paid for twice.
 """
 
+import math
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from sigmote import ethereum
@@ -17,16 +19,22 @@ from sigmote.errors import SigmoteError
 from sigmote.keystore import Key
 from sigmote.ledgers.ethereum import Ethereum, account, contract
 from sigmote.ledgers.ethereum.rpc import Refused, number, well_formed
+from sigmote.ledgers.http import TooMuch
 from sigmote.relay import plan
 from sigmote.relay.chain import Chain, Tip
 from sigmote.relay.store import Queued, Store
 from sigmote.relay.wire import Question
 
 MAX_GAS = 8_000_000
-_POLL_S, _RETRY_S, _IDLE_S = 0.1, 1, 60
-_FEES = ("gasPrice", "maxFeePerGas", "maxPriorityFeePerGas")
+_POLL_S, _RETRY_S, _WATCH_S, _CHECK_S, _IDLE_S = 0.1, 1, 1, 2, 60
+_MOST, _TIP = "maxFeePerGas", "maxPriorityFeePerGas"
+_FEES = ("gasPrice", _MOST, _TIP)
 _CALL = ("chainId", "nonce", "gas", "to", "data")
-_IN_HAND = (*account.ALREADY_THERE, "nonce too low", "underpriced")
+_IN_HAND = (*account.ALREADY_THERE, "nonce too low")
+_OVERSIZED = (
+    *("oversized", "too large", "too big", "gas limit reached", "gas limit too high"),
+    *("exceeds block gas limit", "exceeds max transaction gas limit", "exceeds allowance"),
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,9 @@ class Submitter:
         self._notify = notify
         self._work = threading.Event()
         self._offered_at: float | None = None
-        self._next_at = 0.0
+        self._next_at = self._checked_at = 0.0
+        self._waits = 0
+        self._watching = self._too_cheap = False
         self.stalled = False
 
     def wake(self) -> None:
@@ -72,27 +82,34 @@ class Submitter:
                 stop.wait(_RETRY_S)
                 continue
             self.stalled = False
-            if not stop.is_set():
-                (stop if busy else self._work).wait(_POLL_S if busy else _IDLE_S)
+            if busy:
+                stop.wait(_POLL_S)
+            elif not stop.is_set():
+                self._work.wait(_WATCH_S if self._watching else _IDLE_S)
 
     @well_formed(passing=())
     def step(self) -> bool:
-        """Whether anything was queued."""
+        """Whether any batch was on its way to being settled."""
         streams: dict[Question, list[Queued]] = defaultdict(list)
         for batch in self._store.queued():
             streams[Question(batch.signer, batch.header.stream)].append(batch)
+        self._watching = bool(streams)
         if not streams:
             return False
         with self._chain.held() as tip:
             states = list(zip(streams.values(), self._chain.standings([*streams]), strict=True))
-        self._store.remove([batch for state in states for batch in plan.finished(*state)])
-        if runs := [run for state in states if (run := plan.due(*state))]:
+        committed = {b for held, at in states for b in plan.committed(held, at.latest)}
+        finished = [batch for state in states for batch in plan.finished(*state)]
+        self._store.advance(committed, finished)
+        runs = [list(takewhile(lambda b: b.sendable, plan.due(*state))) for state in states]
+        if any(runs):
             self._submit(runs, tip)
-        return True
+        return any(runs) or any(at.settled != at.latest for _, at in states)
 
     def _submit(self, runs: list[list[Queued]], tip: Tip) -> None:
         address = self._payer.address
-        nonce = number(self._rpc.call("eth_getTransactionCount", address, hex(tip.height)))
+        at = {"blockHash": tip.block.hash}
+        nonce = number(self._rpc.call("eth_getTransactionCount", address, at))
         raw = self._store.flight(address)
         if raw and (flight := ethereum.decode_transaction(raw))["nonce"] == nonce:
             self._nurse(raw, flight)
@@ -101,76 +118,96 @@ class Submitter:
             if entries := self._store.entries(batches):
                 self._launch(entries, nonce, tip)
 
-    def _launch(self, entries: list[bytes], nonce: int, tip: Tip) -> None:
-        fees = self._fees({})
-        try:
-            count, data, gas = self._fit(entries)
-        except Refused:
-            if self._rpc.height() > tip.height:
-                return  # They may have landed meanwhile, from another relay for one.
-            raise
-        gas = min(gas + gas // 4, tip.gas_limit - tip.gas_limit // 512)
-        call = (self._chain.id, nonce, gas, self._chain.contract, data)
-        name = self._sign_and_send(dict(zip(_CALL, call, strict=True)) | fees)
-        self._next_at = time.monotonic() + self._terms.gather_s
-        self._notify(f"Sent {count} batch{'es' * (count > 1)} in {name}")
-
-    def _fit(self, entries: list[bytes]) -> tuple[int, bytes, int]:
-        """As many as the node will run within `MAX_GAS`: their count, the call and its gas."""
+    def _launch(self, entries: dict[Queued, bytes], nonce: int, tip: Tip) -> None:
+        """No two nodes word their limits alike, so any refusal halves the load."""
+        self._waits = 0
+        fees, batches = self._fees({}), list(entries)
         while True:
-            data = contract.encode("submitSigned", entries)
-            trial = {"from": self._payer.address, "to": self._chain.contract}
+            data = contract.encode("submitSigned", [entries[each] for each in batches])
             try:
-                gas = number(self._rpc.call("eth_estimateGas", trial | {"data": "0x" + data.hex()}))
-                if gas <= MAX_GAS or len(entries) == 1:
-                    return len(entries), data, gas
-            except Refused:
-                if len(entries) == 1:
-                    raise
-            entries = entries[: len(entries) // 2]
+                gas = self._gas(data, tip)
+                if gas <= MAX_GAS or len(batches) == 1:
+                    call = (self._chain.id, nonce, gas, self._chain.contract, data)
+                    name = self._sign_and_send(dict(zip(_CALL, call, strict=True)) | fees)
+                    break
+            except (Refused, TooMuch) as refusal:
+                if len(batches) == 1:
+                    self._give_way(batches[0], refusal, tip)
+                    return
+            batches = batches[: len(batches) // 2]
+        self._next_at = time.monotonic() + self._terms.gather_s
+        self._notify(f"Sent {len(batches)} batch{'es' * (len(batches) > 1)} in {name}")
+
+    def _gas(self, data: bytes, tip: Tip) -> int:
+        trial = {"from": self._payer.address, "to": self._chain.contract, "data": "0x" + data.hex()}
+        gas = number(self._rpc.call("eth_estimateGas", trial))
+        return min(gas + gas // 4, tip.gas_limit - tip.gas_limit // 512)
+
+    def _give_way(self, batch: Queued, refusal: SigmoteError, tip: Tip) -> None:
+        """After the node has refused a single batch."""
+        reason = refusal.reason if isinstance(refusal, Refused) else "it is too large"
+        if any(words in reason.lower() for words in _OVERSIZED) and not batch.committed:
+            batch.oversized = True
+            self._notify(f"The node refused a batch, which its device must split: {reason}")
+        # In a newer block it may have landed, from another relay for one.
+        elif self._rpc.call("eth_getBlockByNumber", "latest", False)["hash"] == tip.block.hash:
+            raise SigmoteError(
+                f"the node refused the transaction: {reason}; "
+                f"check that {self._payer.address} has funds and may transact"
+            )
 
     def _nurse(self, raw: bytes, flight: dict[str, Any]) -> None:
-        """After a restart the node may lack it, so it goes again before it is outbid."""
+        """After a restart or a reorganisation the node may lack it, so it goes again."""
+        now = time.monotonic()
+        patience_s = min(self._terms.patience_s, _CHECK_S if self._too_cheap else math.inf)
         if self._offered_at is None:
+            self._offered_at = now
             self._send(raw)
-        elif time.monotonic() - self._offered_at >= self._terms.patience_s:
+        elif now - self._offered_at >= patience_s:
+            self._offered_at = now
+            self._waits += 1
             before = {name: flight[name] for name in _FEES if name in flight}
             if (fees := self._fees(before)) == before:
                 self._send(raw)
             else:
                 name = self._sign_and_send({name: flight[name] for name in _CALL} | fees)
                 self._notify(f"Offered more in {name}")
+        elif now - self._checked_at >= _CHECK_S:
+            self._checked_at = now
+            if not self._rpc.call("eth_getTransactionByHash", _name(raw)):
+                self._send(raw)
 
-    def _fees(self, before: dict[str, int]) -> dict[str, int]:
+    def _fees(self, before: account.Offer) -> account.Offer:
         """The going rate, or what it takes to replace a transaction that offered `before`."""
         cap, legacy = self._terms.fee_cap, self._legacy or "gasPrice" in before
-        if number(self._rpc.call("eth_gasPrice")) > cap:
+        rate = account.fees(self._rpc, legacy, self._waits)
+        # The most that is offered is twice the base fee and the tip.
+        least = rate.get("gasPrice", (rate.get(_MOST, 0) - rate.get(_TIP, 0)) // 2)
+        if least > cap:
             raise SigmoteError("gas costs more than the cap; wait, or raise --fee-cap")
-        fees = account.fees(self._rpc, legacy)
-        return {
-            name: min(max(fee, _raised(before.get(name, 0))), cap) for name, fee in fees.items()
-        }
+        return {name: min(fee, cap) for name, fee in account.outbid(before, rate).items()}
 
     def _sign_and_send(self, fields: dict[str, Any]) -> str:
         raw = ethereum.sign_transaction(fields, self._payer.secret)
         self._store.set_flight(self._payer.address, raw)
         self._offered_at = None
         self._send(raw)
-        return "0x" + ethereum.transaction_hash(raw).hex()
+        self._offered_at = time.monotonic()
+        return _name(raw)
 
     def _send(self, raw: bytes) -> None:
+        self._checked_at, self._too_cheap = time.monotonic(), False
         try:
             self._rpc.call("eth_sendRawTransaction", "0x" + raw.hex())
-        except Refused as refusal:
-            if not any(words in refusal.reason.lower() for words in _IN_HAND):
+        except (Refused, TooMuch) as refusal:
+            reason = refusal.reason.lower() if isinstance(refusal, Refused) else ""
+            if account.is_too_cheap(reason):
+                self._too_cheap = True
+                self._notify(f"The node wants a higher offer, which will follow: {reason}")
+            elif not any(words in reason for words in _IN_HAND):
                 self._store.set_flight(self._payer.address, None)  # The next is made afresh.
-                raise SigmoteError(
-                    f"the node refused the transaction: {refusal.reason}; "
-                    f"check that {self._payer.address} has funds and may transact"
-                ) from None
-        self._offered_at = time.monotonic()
+                raise
 
 
-def _raised(fee: int) -> int:
-    """Nodes replace a transaction for a tenth more. At a price of 0 none does."""
-    return fee + fee // 8 + 1 if fee else 0
+def _name(raw: bytes) -> str:
+    return "0x" + ethereum.transaction_hash(raw).hex()

@@ -11,7 +11,8 @@ from sigmote.native import ffi, lib
 VERSION: int = lib.SIGMOTE_RELAY_VERSION
 
 _TAG, _AT_BODY = slice(2, 6), 6
-_SIGNATURE_SIZE = 65
+SIGNATURE_SIZE = 65
+_OBSERVE = {lib.SIGMOTE_RELAY_OBSERVE: False, lib.SIGMOTE_RELAY_OBSERVE_FINAL: True}
 _BATCH_TYPE = keccak256(b"Batch(bytes batch)").digest()
 
 
@@ -38,11 +39,27 @@ class Signed:
     """What travelled behind a root."""
 
 
+class TooLarge(Exception):
+    """The node takes no transaction with this batch. HTTP 413 has the device split it."""
+
+
 @dataclass(frozen=True)
 class Question:
     key: bytes
     """An address."""
     stream: bytes
+
+
+@dataclass(frozen=True)
+class Observation:
+    question: Question
+    with_finality: bool
+    """If not, the device frees its rows as soon as they are settled."""
+
+
+@dataclass(frozen=True)
+class SealedQuestion:
+    key: bytes
 
 
 def domain(chain_id: int, contract: str) -> bytes:
@@ -51,24 +68,26 @@ def domain(chain_id: int, contract: str) -> bytes:
     return bytes(out)
 
 
-def parse(request: bytes, own_domain: bytes) -> Signed | Question:
+def parse(request: bytes, own_domain: bytes) -> Signed | Observation | SealedQuestion:
     """Raises `Refusal`, and nothing else."""
     if request[:1] != bytes([VERSION]):
         raise Refusal(lib.SIGMOTE_ERR_VERSION, f"this relay speaks version {VERSION}")
     if not own_domain.startswith(request[_TAG]):
         raise Refusal(lib.SIGMOTE_ERR_CHAIN_ID, "this relay serves another chain or contract")
     body = request[_AT_BODY:]
-    if len(body) == 36 and request[1] == lib.SIGMOTE_RELAY_OBSERVE:
-        return Question(body[:20], body[20:])
+    if len(body) == 36 and request[1] in _OBSERVE:
+        return Observation(Question(body[:20], body[20:]), _OBSERVE[request[1]])
+    if len(body) == 20 and request[1] == lib.SIGMOTE_RELAY_SEALED:
+        return SealedQuestion(body)
     if not body or request[1] != lib.SIGMOTE_RELAY_SUBMIT:
         raise Refusal(lib.SIGMOTE_ERR_REFUSED, "the request is malformed")
     try:
-        return _signed(body[:_SIGNATURE_SIZE], body[_SIGNATURE_SIZE:], own_domain)
+        return signed(body[:SIGNATURE_SIZE], body[SIGNATURE_SIZE:], own_domain)
     except InputError as error:
         raise Refusal(lib.SIGMOTE_ERR_REFUSED, str(error)) from None
 
 
-def _signed(signature: bytes, data: bytes, own_domain: bytes) -> Signed:
+def signed(signature: bytes, data: bytes, own_domain: bytes) -> Signed:
     header, rows = batch.read_header(data), None
     if header.kind == merkle.KIND:
         data, rows = data[: merkle.SIZE], data[merkle.SIZE :]
@@ -80,10 +99,19 @@ def _signed(signature: bytes, data: bytes, own_domain: bytes) -> Signed:
     return Signed(signer, header, data, signature, rows)
 
 
+def check_rows(root_batch: bytes, rows: bytes) -> None:
+    if merkle.Tree(batch.read_header(root_batch), rows).root != root_batch[batch.HEADER_SIZE :]:
+        raise InputError("the rows do not match their root")
+
+
 def taken() -> bytes:
     return bytes([VERSION, lib.SIGMOTE_OK])
 
 
-def view(standing: int, height: int, latest: batch.Head, settled: batch.Head) -> bytes:
-    heads = b"".join(head.next.to_bytes(8) + head.hash for head in (latest, settled))
-    return taken() + bytes([standing]) + height.to_bytes(8) + heads
+def view(standing: int, height: int, *heads: batch.Head) -> bytes:
+    packed = b"".join(head.next.to_bytes(8) + head.hash for head in heads)
+    return taken() + bytes([standing]) + height.to_bytes(8) + packed
+
+
+def sealed(answer: bool | None) -> bytes:
+    return taken() + bytes([2 if answer is None else answer])

@@ -1,0 +1,68 @@
+"""Which devices have sealed batches on the ledger, by whatever way those came."""
+
+import threading
+from collections.abc import Callable
+
+from sigmote import batch
+from sigmote.errors import SigmoteError
+from sigmote.ledgers.ethereum import Ethereum, contract
+from sigmote.ledgers.ethereum.rpc import well_formed
+from sigmote.ledgers.http import Unreachable
+from sigmote.relay.finality import Block, block_at
+from sigmote.relay.store import Store
+
+_FACT = "sealed"
+_WAIT_S = 20
+_AT_HASH, _AT_DEVICES, _ID_SIZE = 8, 40, 16
+
+
+class SealedDevices:
+    """Reads each block's events once for all devices, when one asks. Any thread may call."""
+
+    def __init__(self, ledger: Ethereum, store: Store, notify: Callable[[str], None]) -> None:
+        self._ledger, self._store, self._notify = ledger, store, notify
+        self._lock = threading.Lock()
+        saved = store.fact(_FACT) or b""
+        self._devices = {
+            saved[at : at + _ID_SIZE] for at in range(_AT_DEVICES, len(saved), _ID_SIZE)
+        }
+        block = Block("0x" + saved[_AT_HASH:_AT_DEVICES].hex(), int.from_bytes(saved[:_AT_HASH]))
+        self._saved = block if saved else None
+        """A final block up to which `_devices` is whole."""
+        self._read: Block | None = None
+        """A later one, which may be undone."""
+
+    def has(self, device: bytes, final: Block | None) -> bool | None:
+        """None if the node cannot show the registry's history."""
+        if not self._lock.acquire(timeout=_WAIT_S):
+            raise SigmoteError("the registry's history is still being read; devices will ask again")
+        try:
+            self._catch_up(final)
+        except Unreachable:
+            raise
+        except SigmoteError as error:
+            self._notify(f"Cannot tell which devices seal their rows: {error}")
+            return device in self._devices or None
+        finally:
+            self._lock.release()
+        return device in self._devices
+
+    @well_formed(passing=())
+    def _catch_up(self, final: Block | None) -> None:
+        rpc = self._ledger.rpc
+        newest = block_at(rpc, "latest")
+        if newest == self._read:
+            return
+        known = (each for each in (self._read, self._saved) if each)
+        start = next((each for each in known if block_at(rpc, each.height) == each), None)
+        if start is None and self._saved:  # A development chain has started afresh.
+            self._devices, self._saved = set(), None
+        first = start.height + 1 if start else None
+        for page in self._ledger._logs([contract.topic("Committed")], first):
+            events = (contract.fields("Committed", log) for log in page)
+            self._devices.update(e["device"] for e in events if e["batch"][1] == batch.SEALED)
+        self._read = newest
+        if final and newest and final != self._saved and final.height <= newest.height:
+            place = final.height.to_bytes(_AT_HASH) + bytes.fromhex(final.hash[2:])
+            self._store.set_fact(_FACT, place + b"".join(self._devices))
+            self._saved = final
