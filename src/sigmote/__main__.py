@@ -1,3 +1,22 @@
-from sigmote.cli import main
+"""The `sigmote` command. It imports nothing slow before Ctrl-C is taken care of."""
 
-main()
+import os
+import signal
+
+
+def main() -> None:
+    usual = signal.getsignal(signal.SIGINT)
+    if usual is signal.default_int_handler:
+        # Until a command runs there is nothing to clean up.
+        signal.signal(signal.SIGINT, lambda number, frame: os._exit(130))
+    starting = signal.getsignal(signal.SIGINT)
+    from sigmote import cli
+
+    try:
+        cli.main(started=lambda: signal.signal(signal.SIGINT, usual))
+    finally:
+        signal.signal(signal.SIGINT, starting)
+
+
+if __name__ == "__main__":
+    main()

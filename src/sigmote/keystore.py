@@ -8,7 +8,6 @@ import os
 import re
 import secrets
 import tempfile
-import unicodedata
 import uuid
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -188,15 +187,13 @@ def decrypt(document: dict[str, Any], password: str) -> Key:
         raise _damaged("cipher")
     iv = _hex(_table(crypto, "cipherparams"), "iv", 16)
     ciphertext, mac = _hex(crypto, "ciphertext"), _hex(crypto, "mac", 32)
-    # ethers normalises a password, and geth does not.
-    for spelling in dict.fromkeys((password, unicodedata.normalize("NFKC", password))):
+    for spelling in passwords.spellings(password):
         derived = derive(crypto.get("kdf"), _table(crypto, "kdfparams"), os.fsencode(spelling))
         if hmac.compare_digest(_keccak(derived[16:32] + ciphertext), mac):
             break
     else:
         raise InputError("the password is wrong, or the file is damaged; check the password")
-    # Early versions of geth dropped a secret's leading zeros.
-    key = Key(curve, _aes_ctr(derived[:16], iv, ciphertext).rjust(32, b"\0"))
+    key = Key(curve, _padded(_aes_ctr(derived[:16], iv, ciphertext)))
     # The MAC leaves out the IV and the curve, so the address is what vouches for them.
     if address not in (None, key.address):
         raise InputError("the key does not match the file's address; restore it from a backup")
@@ -228,6 +225,11 @@ def derive(kdf: object, parameters: dict[str, Any], password: bytes) -> bytes:
     return bytes(derived)
 
 
+def _padded(secret: bytes) -> bytes:
+    """Early versions of geth dropped a secret's leading zeros, and Java's BigInteger adds one."""
+    return secret.lstrip(b"\0").rjust(32, b"\0")
+
+
 def _from_pem(body: str) -> tuple[str, bytes]:
     from Crypto.Util.asn1 import DerObject, DerOctetString, DerSequence
 
@@ -238,7 +240,7 @@ def _from_pem(body: str) -> tuple[str, bytes]:
             inner: Any = DerSequence().decode(DerOctetString().decode(outer[2]).payload)
         else:
             oid, inner = DerObject().decode(outer[2]).payload, outer
-        return _CURVE_OIDS[oid.hex()], DerOctetString().decode(inner[1]).payload.rjust(32, b"\0")
+        return _CURVE_OIDS[oid.hex()], _padded(DerOctetString().decode(inner[1]).payload)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError("the PEM is not a secp256k1 or P-256 private key; check it") from None
 

@@ -3,6 +3,7 @@
 import getpass
 import os
 import sys
+import unicodedata
 from pathlib import Path
 
 from sigmote import textfile
@@ -11,10 +12,36 @@ from sigmote.errors import InputError
 MAX_BYTES = 4096
 
 
+class _FromFile(str):
+    """A password, with the other ways in which its file may have been read when a key was made."""
+
+    others: tuple[str, ...]
+
+
+def _first_line(text: str) -> str:
+    return text.partition("\n")[0].rstrip("\r")
+
+
+def _from_file(raw: bytes) -> str:
+    text = _first_line(textfile.decode(raw))
+    # As geth reads it. In UTF-16 a line feed's byte may be half of any character.
+    exact = raw.hex() if textfile.is_utf16(raw) else _first_line(os.fsdecode(raw))
+    lossy = "\ufffd" in text and "\ufffd" not in exact
+    password = _FromFile(exact if lossy else text)
+    password.others = (text,) if textfile.is_utf16(raw) else (text, exact)
+    return password
+
+
+def spellings(password: str) -> list[str]:
+    """What to try on a key file. ethers normalises a password, and geth does not."""
+    each = (password, *(password.others if isinstance(password, _FromFile) else ()))
+    return list(dict.fromkeys(s for p in each for s in (p, unicodedata.normalize("NFKC", p))))
+
+
 def given(file: str | Path | None = None) -> str | None:
     """The first line of `file` or of SIGMOTE_PASSWORD_FILE, else SIGMOTE_PASSWORD, even empty."""
     if name := file or os.environ.get("SIGMOTE_PASSWORD_FILE"):
-        return textfile.read(Path(name), MAX_BYTES).partition("\n")[0].rstrip("\r")
+        return _from_file(textfile.read_bytes(Path(name), MAX_BYTES))
     return os.environ.get("SIGMOTE_PASSWORD")
 
 

@@ -164,8 +164,9 @@ def test_through_a_relay(desk, tmp_path, rpc):
         relay.started(desk.site, tmp_path) as service,
         relay.running(service),
         merkle.wrapper() as roots,
+        socket_that_refuses() as nobody,
     ):
-        via = {"relay": (service.url,)} | ({} if rpc else {"rpc": ()})
+        via = {"relay": (service.url,)} | ({} if rpc else {"rpc": (nobody,)})
         assert desk.send("far/private", ROWS, via=via, **SEAL).ok
         desk.site.rotate(desk.device)
         for policy in {}, {"wrapper": roots}:

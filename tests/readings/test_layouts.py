@@ -150,8 +150,7 @@ def test_what_appears_after_the_sample_is_not_lost(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "has no readings"),
-        (HEAD, "has no readings"),
+        ("Dear all,\nthe logger is away for repair.\n", "has no readings"),
         (b"PK\x03\x04\x14\0", "save the sheet as CSV"),
         (CLEAN.replace("980", "9x0"), r'line 3, column 3 \("co2"\): "9x0" is not a number'),
         (CLEAN.replace("21.50,1200", "err,err"), "line 2, column 2"),

@@ -1,7 +1,8 @@
 """The command line. Each command is a module here with a Typer `app`, imported when it is used."""
 
-import os
+import errno
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -10,7 +11,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from sigmote.cli import output, repeats, settings
+from sigmote.cli import arguments, output, settings, streams
 from sigmote.errors import SigmoteError
 
 # In the order of --help. A command whose module is absent is not listed.
@@ -37,20 +38,30 @@ COMMANDS = (
 )
 
 
+def load(name: str) -> Any:
+    app = import_module(f"{__name__}.{name}").app
+    app._add_completion = False
+    command = typer.main.get_command(app)
+    command.name = name
+    settings.attach(command)
+    arguments.guard(command)
+    return command
+
+
 class _Commands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return [name for name in COMMANDS if find_spec(f"{__name__}.{name}")]
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        app = import_module(f"{__name__}.{cmd_name}").app
-        app._add_completion = False
-        command = typer.main.get_command(app)
-        command.name = cmd_name
-        settings.attach(command)
-        repeats.refuse(command)
-        return command
+        return load(cmd_name) if cmd_name in self.list_commands(ctx) else None
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # Typer would end without a word.
+            raise streams.Unheard(
+                "a pipe was closed before the command was done; write to a file, or to -"
+            ) from None
 
 
 app = typer.Typer(
@@ -77,18 +88,31 @@ def root(
     Example: sigmote demo readings.csv
     """
     context.default_map = settings.defaults(context)
+    if context.obj:
+        context.obj()
 
 
-def main() -> None:
+def _explain(error: OSError) -> str:
+    place = f"{error.filename}: " if error.filename else ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return f"{place}the disk is full ({error.strerror}); free some space, or write elsewhere"
+    return f"{place}{error.strerror or error}; check the path and its permissions"
+
+
+def main(started: Callable[[], object] | None = None) -> None:
+    """`started` is called once the command is imported and about to run."""
+    streams.protect()
     try:
-        app(prog_name="sigmote")
+        try:
+            app(prog_name="sigmote", obj=started)
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
     except SigmoteError as error:
         output.error(str(error))
         sys.exit(error.exit_status)
-    except BrokenPipeError:
-        # The reader has all it wants, as with `| head`. Spare Python its own final flush.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        output.error(f"{place}{error.strerror or error}; check the path and its permissions")
+        output.error(_explain(error))
         sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

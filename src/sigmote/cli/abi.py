@@ -1,17 +1,20 @@
 """`sigmote abi`: code for a contract of one's own."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from sigmote import outputs
 from sigmote.abi import interface
 from sigmote.abi.header import default_prefix, generate
 from sigmote.cli import output
-from sigmote.errors import InputError
 
 app = typer.Typer(no_args_is_help=True)
+
+_EARLIER = re.compile(rb"/\* Made by `sigmote abi header`")
 
 
 @app.callback()
@@ -46,9 +49,8 @@ def header(
     contract, entries = interface.load(file, name)
     made = generate(entries, prefix or default_prefix(contract))
     if target:
-        if target.exists() and file.exists() and target.samefile(file):
-            raise InputError(f"{target} is the ABI itself; give --output another name")
-        target.write_text(made.text)
+        with outputs.replacing(target, _EARLIER) as out:
+            out.write(made.text)
     if json:
         output.print_json({"functions": made.functions, "header": made.text})
     elif target:

@@ -62,12 +62,17 @@ def demo(
         typer.Option(min=0, max=1000, metavar="N", help="Cut the target's power N times; else 1."),
     ] = None,
     fund: device.Fund = None,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Publish on the ledger of --rpc without being asked.")
+    ] = False,
     html: verdict.Html = None,
     as_json: output.Json = False,
 ) -> None:
-    """Start a chain, deploy, sign and send FILE, read it back and audit it. Nothing is kept.
+    """Start a chain, deploy, sign and send FILE, read it back and audit it.
 
-    With --rpc it deploys on that node instead. It takes no ledger from sigmote.toml.
+    The chain is thrown away afterwards. With --rpc or SIGMOTE_RPC it uses that ledger instead,
+    which keeps the rows for good, so it asks first unless the node is on this machine. It takes no
+    ledger from sigmote.toml.
 
     Example: sigmote demo office.csv --node geth --rows-per-tx 100
     """
@@ -77,11 +82,15 @@ def demo(
     settings, wishes = _as_typed(context, settings), audit.Wishes(trace=html is not None)
     encrypt_to = encrypt_to if connection.given(context, "encrypt_to") else None
     reader = privacy.readers([encrypt_to])[0] if encrypt_to else None
+    if not (yes and connection.typed(context, "yes")):
+        _ask_before_publishing(settings, file, sealed=reader is not None)
     with ExitStack() as stack:
         page = html and stack.enter_context(verdict.writing(html))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sigmote-demo-")))
         rows = stack.enter_context(open_readings(_input(file, folder), reading))
         name = file or "a synthetic sample"
+        if not rows.count:
+            raise InputError(f"{name} has no readings yet; name a file that has some, or none")
         say(f"Read {rows.count:,} rows of {', '.join(rows.channels)} from {name}.")
         if target and reader:
             raise InputError("the firmware does not seal rows; leave out --encrypt-to or --target")
@@ -138,6 +147,27 @@ def _as_typed(context: typer.Context, settings: Settings) -> Settings:
         and not connection.given(context, flags.get(each.name, each.name))
     }
     return replace(settings, **blank)
+
+
+def _ask_before_publishing(settings: Settings, file: str | None, sealed: bool) -> None:
+    urls = settings.rpc
+    if urls and settings.ledger == "fabric":
+        from sigmote.ledgers.fabric.settings import profile_of
+
+        network = profile_of(settings)
+        urls = tuple(node.url for node in (*network.peers, *network.orderers))
+    if local.is_local(replace(settings, rpc=urls)):
+        return
+    what = (
+        f"deploy a registry on a ledger beyond this machine, and publish {file or 'a sample'} "
+        f"there for good, {'sealed' if sealed else 'in clear'}"
+    )
+    if file == "-" or not (sys.stdin and sys.stdin.isatty()):
+        raise InputError(
+            f"this would {what}, and there is no terminal to ask on; pass --yes, or leave out "
+            "--rpc and SIGMOTE_RPC"
+        )
+    typer.confirm(f"This will {what}. Go on?", abort=True, err=True)
 
 
 def _machine(

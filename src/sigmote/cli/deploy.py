@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from sigmote import ledgers
+from sigmote import chains, ledgers
 from sigmote.chains import record
 from sigmote.cli import connection, device, output, recording
 from sigmote.devices import changes, ids, lists
+from sigmote.errors import SigmoteError
 from sigmote.keystore import Key
 from sigmote.ledgers import Ledger, Settings, local
-from sigmote.ledgers.base import NoRegistry
+from sigmote.ledgers.base import Governed, NoRegistry
 
 app = typer.Typer()
 
@@ -44,12 +45,20 @@ def deploy(
         fresh = new or not _has_registry(ledger, settings)
         if fresh:
             settings = ledger.deploy(admin)
-        _announce(settings, admin, fresh, as_json)
+        actual = ledger.admins()[0] if isinstance(ledger, Governed) and not fresh else admin.address
+        public = actual == Key(ledger.curve, chains.DEVELOPMENT_KEY.secret).address
+        if actual != admin.address and (settings.admin_key or entries):
+            who = f"{actual}, the development key that everyone knows" if public else actual
+            raise SigmoteError(
+                f"the admin of the registry {settings.contract} is {who}, not {admin.address}; "
+                "--new deploys your own, and `sigmote device admin` hands this one over"
+            )
+        _announce(settings, actual, public, fresh, as_json)
         path = recording.record(settings)
         outcomes = changes.add(ledger, admin, entries, funds) if entries else []
         if as_json:
             place = {name: getattr(settings, name) for name in ("ledger", "chain_id", "contract")}
-            facts = {"deployed": fresh, "admin": admin.address, "settings": str(path)}
+            facts = {"deployed": fresh, "admin": actual, "settings": str(path)}
             output.print_json(place | facts | {"devices": device.to_json(outcomes)})
         else:
             output.say(f"Noted in {path}, so the next commands here need no flags.")
@@ -83,13 +92,16 @@ def _has_registry(ledger: Ledger, settings: Settings) -> bool:
     return True
 
 
-def _announce(settings: Settings, admin: Key, fresh: bool, as_json: bool) -> None:
+def _announce(settings: Settings, admin: str, public: bool, fresh: bool, as_json: bool) -> None:
     """Before the file is written, so that the address is not lost if that fails."""
     say = output.note if as_json else output.say
     chain = f"{settings.ledger} chain {settings.chain_id}" if settings.chain_id else settings.ledger
-    if not fresh:
+    if fresh:
+        say(f"Deployed the registry {settings.contract} on {chain}.")
+    else:
         say(f"The registry {settings.contract} is on {chain} already; --new deploys another.")
-        return
-    say(f"Deployed the registry {settings.contract} on {chain}.")
-    if local.is_well_known(admin):
-        say("Its admin is the development key, which everyone knows; --admin-key sets your own.")
+    if public:
+        remedy = "--new --admin-key FILE deploys your own"
+        say(f"Its admin is the development key, which everyone knows; {remedy}.")
+    elif not fresh:
+        say(f"Its admin is {admin}.")

@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from sigmote import hashes
-from sigmote.cli import output
+from sigmote.cli import output, plots
 from sigmote.errors import InputError
 from sigmote.hashes import advisor, facts, survey
 
@@ -148,8 +148,8 @@ def choose(
     """
     budget = None if flash is None else _bytes("--flash", flash)
     needs = advisor.Needs(target, _bytes("--size", size), security, attack, budget, ledger, order)
-    if plot.suffix.lower() not in (".png", ".svg", ".pdf") or not plot.parent.is_dir():
-        raise InputError("--plot takes a .png, .svg or .pdf file in a folder that exists")
+    if not no_plot:
+        plots.check(plot)
     with output.progress("Measuring", 100) as advance:
         advice = advisor.advise(needs, advance)
     if as_json:

@@ -16,13 +16,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result alone, as J
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
-
-class _Results(Console):
-    def on_broken_pipe(self) -> None:
-        raise BrokenPipeError  # For `main`, which knows that this is no failure.
-
-
-_out = _Results(highlight=False)
+_out = Console(highlight=False)
 _err = Console(stderr=True, highlight=False)
 
 
@@ -54,7 +48,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in rows:
         grid.add_row(*(_plain("" if cell is None else cell) for cell in row))
     # A pipe has no width to fold to.
-    console = _out if _out.is_terminal else _Results(highlight=False, width=1000)
+    console = _out if _out.is_terminal else Console(highlight=False, width=1000)
     console.print(grid)
 
 

@@ -1,6 +1,7 @@
 """`sigmote platform`: run a workload on the virtual platform, and explore designs."""
 
 import math
+import re
 import tempfile
 from importlib import import_module
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sigmote import toolchain
+from sigmote import outputs, toolchain
 from sigmote.cli import output
 from sigmote.errors import InputError
 from sigmote.platform import accelerators, fields, jobs, page, profiles, simulator
@@ -223,6 +224,7 @@ def sweep(
     """
     if html.is_dir() or not html.parent.is_dir():
         raise InputError("--html takes a file in a folder that exists")
+    outputs.check(html, re.compile(rb"<!doctype html>"))
     if preset is None:
         axes = {key: _values(text) for key, text in _assignments("--vary", vary).items()}
         planned = plan.make(_design(name or "explore", settings, rtl), axes)

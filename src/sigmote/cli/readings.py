@@ -18,7 +18,7 @@ from typing import Annotated, Any
 import typer
 
 from sigmote import readings
-from sigmote.cli import output
+from sigmote.cli import output, streams
 from sigmote.readings import Options, Readings
 from sigmote.readings.options import DateOrder, DecimalMark, Fold
 from sigmote.rows import format_time
@@ -100,7 +100,16 @@ def open_readings(file: readings.Path, options: Options) -> Iterator[Readings]:
         yield rows
 
 
+def _stop_if_unheard(rows: Readings) -> None:
+    """A file has been checked already. The rest of a live input has not, and may never end."""
+    if streams.unheard():
+        raise typer.Exit(streams.Unheard.exit_status if rows.live else 0)
+
+
 def _preview(rows: Readings) -> None:
+    if rows.count == 0:
+        output.say("Rows      0")
+        return
     # Long headings would squeeze the values, so the table refers to them by number.
     numbered = any(len(name) > _MAX_HEADING for name in rows.channels)
     labels = [f"[{i}]" if numbered else name for i, name in enumerate(rows.channels, 1)]
@@ -119,6 +128,7 @@ def _preview(rows: Readings) -> None:
         output.say("  ".join(headings))
         for each in cells:
             output.say("  ".join(each))
+            _stop_if_unheard(rows)
         return
     shown = [headings, *islice(cells, _PREVIEW_ROWS)]
     widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
@@ -144,3 +154,4 @@ def show(file: File, reading: Options, as_json: output.Json = False) -> None:
         while block := list(islice(remaining, 1 if rows.live else _ROWS_A_WRITE)):
             objects = [row.to_json() for row in block]
             print("\n".join(map(json.dumps, objects)), flush=True)
+            _stop_if_unheard(rows)

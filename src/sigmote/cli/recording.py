@@ -1,6 +1,5 @@
 """Writes settings into sigmote.toml, and leaves the rest of the file as its owner wrote it."""
 
-import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 from sigmote import textfile
 from sigmote.cli import output
-from sigmote.cli.settings import FORMAT_VERSION, MAX_BYTES
+from sigmote.cli.settings import FORMAT_VERSION, MAX_BYTES, file
 from sigmote.ledgers import Settings
 
 _PATHS = ("key", "admin_key", "tls_ca", "tls_cert", "tls_key")
@@ -33,7 +32,7 @@ def record(settings: Settings) -> Path:
     """A value that is replaced stays on its line as a comment."""
     import tomlkit
 
-    path = Path(os.environ.get("SIGMOTE_CONFIG") or "sigmote.toml")
+    path = file()
     text = textfile.read(path, MAX_BYTES) if path.exists() else f"version = {FORMAT_VERSION}\n"
     document: Any = tomlkit.parse(text.replace("\r\n", "\n"))
     for name, value in _values(settings).items():

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sigmote.cli import output
+from sigmote.cli import output, plots
 from sigmote.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True)
 
-_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 _FORMATS = {"packed": "packed bits", "ascii": "ASCII 0 and 1", "hex": "hex"}
 
 
@@ -83,8 +82,8 @@ def test(
     """
     from sigmote import sp800_22
 
-    if plot and (plot.suffix.lower() not in _PLOT_SUFFIXES or not plot.parent.is_dir()):
-        raise InputError(f"--plot needs a {', '.join(_PLOT_SUFFIXES)} file in a folder that exists")
+    if plot:
+        plots.check(plot)
     name = "standard input" if file == "-" else file
     with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
         data = sp800_22.load(source, name, bits, streams, form)

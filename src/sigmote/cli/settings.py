@@ -6,36 +6,31 @@ Every option takes part without being listed here: `--rows-per-tx` is `SIGMOTE_R
 
 import os
 import tomllib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from sigmote.cli import known
 from sigmote.errors import InputError
 
 FORMAT_VERSION = 1
 MAX_BYTES = 1 << 20
 
 
-def _options(command: Any) -> Iterator[tuple[str, Any]]:
-    for parameter in command.params:
-        flags = [flag for flag in parameter.opts if flag.startswith("--")]
-        if flags:
-            yield flags[0][2:].replace("-", "_"), parameter
-
-
 def attach(command: Any) -> None:
     """Give each option of `command` and its subcommands an environment variable."""
-    for key, option in _options(command):
+    for key, option in known.options(command):
         option.envvar = option.envvar or f"SIGMOTE_{key.upper()}"
         option.show_envvar = False
     for subcommand in getattr(command, "commands", {}).values():
         attach(subcommand)
 
 
-def _load() -> dict[str, Any]:
-    named = os.environ.get("SIGMOTE_CONFIG")
-    path = Path(named or "sigmote.toml")
-    if not named and not path.exists():
+def file() -> Path:
+    return Path(os.environ.get("SIGMOTE_CONFIG") or "sigmote.toml")
+
+
+def _load(path: Path) -> dict[str, Any]:
+    if not os.environ.get("SIGMOTE_CONFIG") and not path.exists():
         return {}
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES} bytes; is it the settings file?")
@@ -52,14 +47,14 @@ def _load() -> dict[str, Any]:
 
 def _defaults(command: Any, table: dict[str, Any], inherited: dict[str, Any]) -> dict[str, Any]:
     own = {key.replace("-", "_"): v for key, v in table.items() if not isinstance(v, dict)}
-    known = inherited | own
+    values = inherited | own
     found = {}
-    for key, option in _options(command):
-        if key in known:
-            many = option.multiple and not isinstance(known[key], list)
-            found[option.name] = [known[key]] if many else known[key]
+    for key, option in known.options(command):
+        if key in values:
+            many = option.multiple and not isinstance(values[key], list)
+            found[option.name] = [values[key]] if many else values[key]
     for name, subcommand in getattr(command, "commands", {}).items():
-        found[name] = _defaults(subcommand, _table(table, name), known)
+        found[name] = _defaults(subcommand, _table(table, name), values)
     return found
 
 
@@ -70,9 +65,16 @@ def _table(table: dict[str, Any], name: str) -> dict[str, Any]:
 
 def defaults(context: Any) -> dict[str, Any]:
     """The file's values for the command about to run, as a default map."""
-    table, name = _load(), context.invoked_subcommand
-    if not table or name is None:
+    path, name = file(), context.invoked_subcommand
+    table = _load(path)
+    if name is None or not (table or known.variables()):
         return {}
-    top = {key.replace("-", "_"): v for key, v in table.items() if not isinstance(v, dict)}
     command = context.command.get_command(context, name)
+    flags = known.everything(command)
+    known.check_variables(flags)
+    try:
+        known.check_table(table, flags)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    top = {key.replace("-", "_"): v for key, v in table.items() if not isinstance(v, dict)}
     return {name: _defaults(command, _table(table, name), top)}

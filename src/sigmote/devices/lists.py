@@ -23,6 +23,11 @@ _RECORD = re.compile(rf"{enrolment.PREFIX}[\w:]*", re.IGNORECASE)
 _LONG_HEX = re.compile(r"(?:0[xX])?([0-9a-fA-F]{40,})")
 _KEY_START = re.compile(r"(?:0[xX])?0[234][0-9a-fA-F]+|[0-9.,]+E\+[0-9]+")
 _PEM = re.compile(r"-----BEGIN PUBLIC KEY-----([^-]*)-----END PUBLIC KEY-----")
+_LOG_MARK = re.compile(
+    r"\[.*\]|\(\d+\)|<\w+>|.*:|\d+[.,]\d+|.*\d:\d\d:\d\d.*|\d\d:\d\d|\d{4}-\d\d-\d\d"
+    r"|(?i:debug|info|inf|notice|warn|warning|error|ok|pass)"
+)
+_UNCLEAR = "it is unclear which column is the id; give it the heading `id`"
 _ID_HEADINGS = ("deviceid", "id", "device", "devicename", "name")  # The best first.
 _KEY_FILES = (".json", ".pem", ".pub")
 
@@ -61,7 +66,8 @@ def read(source: str, curve: str, need_keys: bool = True) -> list[Entry]:
     if source == "-" or os.path.exists(source):  # noqa: PTH110 (a record is too long for Path)
         return _file(Path(source), curve, need_keys)
     if entry := _literal(source, curve, "the argument"):
-        return [entry]
+        cells = re.split(r"[,;|\t]", source)
+        return [entry.named(_id_beside_record(cells, entry)) if _RECORD.search(source) else entry]
     if need_keys or source.endswith((*_KEY_FILES, ".csv", ".txt")):
         raise InputError(
             f"{source[:40]} is no file, public key or enrolment record; `sigmote key new FILE` "
@@ -127,10 +133,10 @@ def _file(path: Path, curve: str, need_keys: bool) -> list[Entry]:
     text = textfile.read(path, MAX_BYTES)
     if entries := _single(path, text, curve):
         return entries
-    table = _Table(path, curve, need_keys)
     with _at(str(path)):
-        lines = _json_lines(text) or _text_lines(text)
-    entries = table.entries(lines)
+        listed = _json_lines(text)
+        lines, separator = (listed, ",") if listed else _text_lines(text)
+    entries = _Table(path, curve, need_keys, separator == " ").entries(lines)
     if not entries:
         raise InputError(f"{path} holds no key; list public keys or enrolment records, one a line")
     return entries
@@ -166,7 +172,7 @@ def _separator(lines: Sequence[str], text: str) -> str:
     return " " if _LONG_HEX.search(text) or any(end in text for end in _KEY_FILES) else "\t"
 
 
-def _text_lines(text: str) -> list[_Line]:
+def _text_lines(text: str) -> tuple[list[_Line], str]:
     lines = ["" if x.startswith(("#", "```")) else x.strip(" ") for x in text.splitlines()]
     separator = _separator([line for line in lines if line.strip()], text)
     is_log = separator == " " and _RECORD.search(text)  # A stray quote there must hide nothing.
@@ -182,12 +188,12 @@ def _text_lines(text: str) -> list[_Line]:
             number = reader.line_num + 1
     except csv.Error:
         raise InputError(f"line {number} cannot be read; look for an unclosed quote") from None
-    return found
+    return found, separator
 
 
 class _Table:
-    def __init__(self, path: Path, curve: str, need_keys: bool) -> None:
-        self._path, self._curve, self._need_keys = path, curve, need_keys
+    def __init__(self, path: Path, curve: str, need_keys: bool, spaced: bool) -> None:
+        self._path, self._curve, self._need_keys, self._spaced = path, curve, need_keys, spaced
         self._id_column: int | None = None
         self._headed = False
 
@@ -217,7 +223,7 @@ class _Table:
             entry = self._key(line.cells, where)
             if entry is None and self._need_keys:
                 raise InputError("there is no key here; add it, or start the line with #")
-            device = self._id(line.cells)
+            device = self._id(line.cells, entry)
             if entry is None and device is None:
                 raise InputError("there is no id here; add it, or start the line with #")
         return (entry or Entry(None, None, where)).named(device)
@@ -238,16 +244,37 @@ class _Table:
             raise InputError("the key is not plain hex; look for a stray character")
         return entry
 
-    def _id(self, cells: Sequence[str]) -> bytes | None:
+    def _id(self, cells: Sequence[str], entry: Entry | None) -> bytes | None:
         if self._id_column is not None:
             cell = "".join(cells[self._id_column : self._id_column + 1])
             return ids.parse(cell) if cell and not self._is_key(cell) else None
+        if entry and any(map(_RECORD.search, cells)):
+            others = [cell for cell in cells if _RECORD.search(cell) or not self._is_key(cell)]
+            return _id_beside_record(others, entry, spaced=self._spaced)
         others = [cell for cell in cells if cell and not self._is_key(cell)]
-        if not others or any(map(_RECORD.search, cells)):
-            return None  # What stands beside a record is a log's time or tag.
-        if len(others) > 1 or self._headed:
-            raise InputError("it is unclear which column is the id; give it the heading `id`")
-        return ids.parse(others[0])
+        if len(others) > 1 or (others and self._headed):
+            raise InputError(_UNCLEAR)
+        return ids.parse(others[0]) if others else None
+
+
+def _id_beside_record(cells: Sequence[str], entry: Entry, spaced: bool = False) -> bytes | None:
+    """A device keeps its id for good, so only what is plainly a log's own words is passed over."""
+    cells = [cell.strip().strip("\"'") for cell in cells if cell.strip()]
+    if len(cells) == 1:
+        cells, spaced = cells[0].split(), True
+    if not any(map(_RECORD.fullmatch, cells)):
+        return None
+    others = [c for c in cells if not (_RECORD.search(c) or _LOG_MARK.fullmatch(c))]
+    if len(cells) > 2:  # A log's level may be one letter, and so may an id that stands alone.
+        others = [cell for cell in others if cell not in tuple("DIWEV")]
+    if spaced:  # Among a log's words, a serial number stands alone and has a digit.
+        if entry.device or len(cells) != 2 or not re.search(r"\d", "".join(others)):
+            return None
+    elif len(others) > 1:
+        if entry.device:
+            return None
+        raise InputError(_UNCLEAR)
+    return ids.parse(others[0]) if others else None
 
 
 def _first_row(before: Sequence[_Line], keyed: Sequence[_Line]) -> int:

@@ -15,7 +15,7 @@ VERSION = 1
 MAX_BYTES = 64 * 1024
 MAX_NODES = 16
 
-_TEXTS = ("channel", "chaincode", "msp_id", "certificates", "reader_key", "authority")
+OPTIONS = ("channel", "chaincode", "msp_id", "certificates", "reader_key", "authority")
 _NODE_TEXTS = ("url", "tls_ca", "server_name")
 
 
@@ -77,7 +77,7 @@ def _build(table: dict[str, Any], folder: Path, overrides: Mapping[str, str]) ->
     if type(endorsers) is not int or not 1 <= endorsers <= len(peers):
         raise InputError(f"endorsers must be a number from 1 to {len(peers)}; correct it")
     texts = table | dict(overrides)
-    _check(texts, _TEXTS, required=("channel", "msp_id", "certificates"))
+    _check(texts, OPTIONS, required=("channel", "msp_id", "certificates"))
 
     def path_of(name: str) -> Path:
         return (Path.cwd() if name in overrides else folder) / texts[name]

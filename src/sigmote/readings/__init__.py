@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from sigmote.errors import InputError
 from sigmote.readings.layout import Layout
 from sigmote.readings.options import Options
-from sigmote.readings.report import NoRowsError, Report
+from sigmote.readings.report import EmptyError, NoRowsError, Report
 from sigmote.readings.source import Source
 from sigmote.rows import Row
 
@@ -39,9 +39,17 @@ class Readings:
         self.live = source.live
         """A pipe or a device: each row comes as its line arrives, and is checked only then."""
         self.count: int | None = None
-        """The number of rows; None for a live input."""
+        """The number of rows; None for a live input that has any. Headings alone are 0 rows."""
         report.quiet = True
-        self._layout = self._await_layout(options) if self.live else Layout(source, options, report)
+        self._layout: Layout | None = None
+        try:
+            self._layout = (
+                self._await_layout(options) if self.live else Layout(source, options, report)
+            )
+        except EmptyError:
+            if not source.ended:
+                raise
+            self.count = 0
         report.quiet = False
 
     def _await_layout(self, options: Options) -> Layout:
@@ -58,6 +66,8 @@ class Readings:
                     raise
 
     def _check(self, progress: Callable[[int], None]) -> None:
+        if not self._layout:
+            return
         count = 0
         for count, _ in enumerate(self._layout.checked(self._source.all_lines()), 1):
             if count % _PROGRESS_ROWS == 0:
@@ -68,7 +78,7 @@ class Readings:
 
     @property
     def channels(self) -> list[str]:
-        return list(self._layout.columns.channels.values())
+        return list(self._layout.columns.channels.values()) if self._layout else []
 
     @property
     def facts(self) -> dict[str, str]:
@@ -77,7 +87,7 @@ class Readings:
 
     def numbered(self) -> Iterator[tuple[int, Row]]:
         """Each row with the number of its line, counted from 1 as an editor does."""
-        return self._layout.rows(self._source.all_lines())
+        return self._layout.rows(self._source.all_lines()) if self._layout else iter(())
 
     def __iter__(self) -> Iterator[Row]:
         return (row for _, row in self.numbered())

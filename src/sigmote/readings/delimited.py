@@ -35,6 +35,8 @@ class Delimited(Table):
         else:
             self._separator = hint or separators.detect(sample, options.header_line)
         records = list(separators.records(sample, self._separator))
+        if header.stands_alone(records, options.header_line, self._separator):
+            raise report.no_rows(empty=True)
         found = header.find(records, options.header_line)
         if not found and options.header_line:
             raise NoRowsError(f"{report.name} has no readings below --header-line; check that flag")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sigmote.readings.cells import VALUES, Kind, kind, names_a_time, usual_kind
 from sigmote.readings.numbers import UNIT
-from sigmote.readings.table import Record
+from sigmote.readings.table import SAMPLE_LINES, Record
 
 # Not a spreadsheet's #N/A, #DIV/0! or ####, which are cells of a row.
 COMMENT = re.compile(r'\s*"?(?:#(?!N/?[AV]\b|[A-Z/0]+[!?]|#{3,}\s*[,;\t|]\s*[\d-])|//|```)')
@@ -124,6 +124,36 @@ def _is_units(cells: list[str]) -> bool:
     if not has_values(cells):
         return words > 0 or any(cell.strip().startswith("-") for cell in cells)
     return words > kinds[Kind.NUMBER] and not kinds[Kind.DATE] and not kinds[Kind.CLOCK]
+
+
+def _only_units(cells: list[str]) -> bool:
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    units = sum(_UNIT_CELL.fullmatch(cell) is not None for cell in filled)
+    return not has_values(cells) and 2 * units >= len(filled)
+
+
+def stands_alone(records: list[Record], header_line: int | None, separator: str) -> bool:
+    """Whether the file ends with its headings, or with their units. Prose has no headings."""
+    # Without values to go by, the separator may have been missed.
+    lines = [
+        (line, re.split(r"[\t;|]", cells[0]) if len(cells) == 1 else cells)
+        for line, cells in records
+        if not is_comment(cells)
+    ]
+    if len(records) >= SAMPLE_LINES // 2 or header_line == 0:
+        return False
+    while len(lines) > 1 and lines[-1][0] != header_line and _only_units(lines[-1][1]):
+        lines.pop()
+    if not lines or header_line:
+        return not lines or lines[-1][0] == header_line
+    *above, (_, names) = lines
+    # A title may hold a date or a serial number. Any other line with a value may be a reading.
+    titled = bool(above) and kind(above[0][1][0]) is Kind.TEXT
+    if any(has_values(cells) for _, cells in lines[titled:]):
+        return False
+    if len(names) > 1 and any(map(names_a_time, names)):
+        return True
+    return not above and separator != " " and all(name.strip().count(" ") < 3 for name in names)
 
 
 def find(records: list[Record], header_line: int | None) -> Header | None:

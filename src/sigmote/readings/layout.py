@@ -33,7 +33,7 @@ def _table(source: Source, options: Options, report: Report) -> Table:
     sample = list(islice(filled, SAMPLE_LINES + max(0, options.header_line or 0)))
     first = next((text for _, text in sample if not COMMENT.match(text)), None)
     if first is None:
-        raise report.no_rows()
+        raise report.no_rows(empty=len(sample) < SAMPLE_LINES)
     if "".join(first[:200].split()).startswith(("{", "[{")) or first.strip() == "[":
         return JsonLines(source.known_lines(), report)
     return Delimited(sample, source, options, report)

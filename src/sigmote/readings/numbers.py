@@ -24,6 +24,7 @@ _NAMES = {".": "point", ",": "comma"}
 _MAX_LENGTH = 300
 _WITH_UNIT = re.compile(rf"(.*\d) ?({UNIT})")
 _ACCOUNTING_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
+_HUGE_POWER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)[eE][+-]?0*[1-9]\d{4,}", re.ASCII)
 _SPELLINGS = str.maketrans({"\u2212": "-", "\u2013": "-", "\u2019": "'"})
 
 
@@ -153,6 +154,8 @@ class Numbers:
 
     def _mark_of(self, cell: str) -> str:
         marks = possible_marks(cell)
+        if not marks and _HUGE_POWER.fullmatch(_split(cell)[0]):
+            raise _power_error(cell)
         if not marks:
             raise CellError(
                 f"{quote(cell)} is not a number; correct it, pass --missing {quote(cell.strip())}"
@@ -176,6 +179,13 @@ class Numbers:
         return "."
 
 
+def _power_error(cell: str) -> CellError:
+    return CellError(
+        f"{quote(cell)} needs a power of ten outside {EXPONENTS[0]} to {EXPONENTS[-1]};"
+        f" correct it, or pass --missing {quote(cell.strip())} if it means no value"
+    )
+
+
 def _within_limits(value: Decimal, cell: str) -> Decimal:
     sign, digits, exponent = value.as_tuple()
     if int(Decimal((sign, digits, 0))) not in MANTISSAS:
@@ -183,8 +193,5 @@ def _within_limits(value: Decimal, cell: str) -> Decimal:
             f"{quote(cell)} has more digits than a value can hold; --digits 18 rounds such values"
         )
     if exponent not in EXPONENTS:
-        raise CellError(
-            f"{quote(cell)} needs a power of ten outside {EXPONENTS[0]} to {EXPONENTS[-1]};"
-            f" correct it, or pass --missing {quote(cell.strip())} if it means no value"
-        )
+        raise _power_error(cell)
     return value if value else value.copy_abs()

@@ -13,6 +13,10 @@ class NoRowsError(InputError):
     """There is no reading in the input, or none yet."""
 
 
+class EmptyError(NoRowsError):
+    """Nor is there anything else but headings, as in a log that was just rotated."""
+
+
 def quote(text: str) -> str:
     return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
 
@@ -34,8 +38,8 @@ class Report:
         place = [self.name, f"line {line}" if line else "", column]
         return InputError(f"{', '.join(filter(None, place))}: {message}")
 
-    def no_rows(self) -> NoRowsError:
-        return NoRowsError(
+    def no_rows(self, empty: bool = False) -> NoRowsError:
+        return (EmptyError if empty else NoRowsError)(
             f"{self.name} has no readings; it should hold a line of numbers for each reading,"
             " as CSV or JSON Lines"
         )

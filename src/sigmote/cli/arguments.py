@@ -1,25 +1,33 @@
-"""A flag that takes one value is refused with two, where the parser would drop the first."""
+"""Refuses arguments that the parser would drop in silence."""
 
 from copy import copy
 from typing import Any
 
+from sigmote.cli import known
 from sigmote.errors import InputError
 
 
-def refuse(command: Any) -> None:
-    """Have `command` and its subcommands check for that before they parse their arguments."""
+def guard(command: Any) -> None:
+    inner = getattr(command, "commands", {})
+    for subcommand in inner.values():
+        guard(subcommand)
+    if inner:  # A group has no flags, and may rearrange its arguments.
+        return
     parse = command.parse_args
 
     def checked(context: Any, arguments: list[str]) -> Any:
-        _check(command, context, arguments)
-        return parse(context, arguments)
+        _refuse_repeats(command, context, arguments)
+        rest = parse(context, arguments)
+        if pairs := context.params.get("option"):
+            ledger = context.params["ledger"].strip().lower() or "ethereum"
+            stored = context.get_parameter_source("option").name == "DEFAULT_MAP"
+            known.check_ledger_options(ledger, pairs, stored)
+        return rest
 
     command.parse_args = checked
-    for subcommand in getattr(command, "commands", {}).values():
-        refuse(subcommand)
 
 
-def _check(command: Any, context: Any, arguments: list[str]) -> None:
+def _refuse_repeats(command: Any, context: Any, arguments: list[str]) -> None:
     """Parses with a twin of the command in which every option gathers its values."""
     twin = copy(command)
     twin.params = [copy(parameter) for parameter in command.params]
