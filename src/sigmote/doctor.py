@@ -27,12 +27,22 @@ def _checks(ledger: Ledger, settings: Settings) -> Iterator[Check]:
     for check in ledger.checks(public_key):
         passed |= {check.name} if check.ok else set()
         yield check
-    if public_key and "contract" in passed:
-        yield _registration(ledger, public_key, settings)
+    if "contract" not in passed:
+        return
+    try:
+        with ledger.pinned() as basis:
+            roster = Roster(ledger)
+    except SigmoteError as error:
+        yield Check.failed("history", error)
+        return
+    who = "the node shows" if len(basis.nodes) == 1 else f"{len(basis.nodes)} nodes agree on"
+    yield Check("history", True, f"{who} the registry from its start")
+    if public_key:
+        yield _registration(roster, public_key, settings)
 
 
-def _registration(ledger: Ledger, public_key: bytes, settings: Settings) -> Check:
-    key = Roster(ledger).keys.get(public_key)
+def _registration(roster: Roster, public_key: bytes, settings: Settings) -> Check:
+    key = roster.keys.get(public_key)
     if key is None:
         remedy = f"sigmote device add {settings.key}"
         return Check("registration", False, "the key is not registered", remedy)

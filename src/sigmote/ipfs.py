@@ -2,11 +2,12 @@
 
 import hashlib
 import io
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -14,6 +15,7 @@ from sigmote import transport
 from sigmote.errors import InputError, SigmoteError
 from sigmote.native import CData, check, collect, ffi, lib, status_text, text
 from sigmote.protobuf import Message
+from sigmote.transport.patience import Patience
 
 Content = bytes | Path | BinaryIO
 Progress = Callable[[int], None]
@@ -22,6 +24,7 @@ MAX_SIZE = 1 << 30
 MAX_BLOCK_SIZE = 2 << 20
 MAX_BLOCKS = 100_000
 MAX_DEPTH = 32
+_REDIRECTS = (301, 302, 303, 307, 308)
 _PIECE = 1 << 18
 
 
@@ -102,6 +105,7 @@ class Node:
         self, url: str, options: transport.Options | None = None, timeout: float = 30
     ) -> None:
         self._connection = transport.Connection(url, options)
+        self._url, self._options = url, options or transport.Options()
         self._timeout = timeout
         self._http = transport.Http(self._connection, timeout)
         self._is_gateway = False
@@ -195,14 +199,18 @@ class Node:
         raise Unavailable(f"{address} is not a plain file with SHA-256; fetch it with kubo")
 
     def _block(self, address: Cid) -> bytes:
+        patience = Patience()
         try:
-            if not self._is_gateway:
-                reply = self._http.post(b"", f"/api/v0/block/get?arg={address}")
-                self._is_gateway = reply.code in (404, 405)
-            if self._is_gateway:
-                reply = self._http.get(f"/ipfs/{address}?format=raw")
+            while (reply := self._get(address)).code == 429:
+                if not patience.wait(self._connection.name, self._http.native.reply.retry_after_s):
+                    break
         except SigmoteError as error:
             raise Unavailable(f"cannot fetch {address} from {error}") from None
+        if reply.code in _REDIRECTS:
+            raise Unavailable(
+                f"{self._connection.name} sends requests for {address} elsewhere (HTTP "
+                f"{reply.code}), which is not followed; give kubo's API, or a path gateway"
+            )
         if reply.code != 200:
             said = reply.body[:200].decode(errors="replace").strip()
             raise Unavailable(
@@ -210,6 +218,30 @@ class Node:
                 "ask the node that stored it"
             )
         return reply.body
+
+    def _get(self, address: Cid) -> transport.Reply:
+        if not self._is_gateway:
+            reply = self._http.post(b"", f"/api/v0/block/get?arg={address}")
+            self._is_gateway = reply.code in (404, 405, *_REDIRECTS)
+            if not self._is_gateway:
+                return reply
+        path = f"/ipfs/{address}?format=raw"
+        reply = self._http.get(path)
+        if reply.code in _REDIRECTS and self._connection.host.lower() == "localhost":
+            # kubo sends `localhost` on to a subdomain for each file, but serves its address.
+            for host in "127.0.0.1", "[::1]":
+                url = re.sub(r"(?i)^(\s*(\w+://)?([^/?#]*@)?)localhost", rf"\g<1>{host}", self._url)
+                options = replace(
+                    self._options, server_name=self._options.server_name or "localhost"
+                )
+                connection = transport.Connection(url, options)
+                http = transport.Http(connection, self._timeout)
+                with suppress(SigmoteError):
+                    reply = http.get(path)
+                    self._connection.close()
+                    self._connection, self._http = connection, http
+                    break
+        return reply
 
 
 class _Source:

@@ -9,7 +9,8 @@ from sigmote.audit.device import DeviceAudit, Subject, Watcher, Wishes, audit_de
 from sigmote.audit.results import Tally
 from sigmote.audit.spool import Spool, spool
 from sigmote.ledgers import Ledger
-from sigmote.rows import Row
+from sigmote.ledgers.base import Basis
+from sigmote.rows import Row, format_time
 
 __all__ = ["Audit", "Extent", "Subject", "Wishes", "audit_device", "of_file", "subjects"]
 
@@ -20,6 +21,8 @@ class Audit:
     devices: list[DeviceAudit]
     """With a file, only the device that sent it."""
     comparison: Comparison | None = None
+    basis: Basis | None = None
+    """From `Ledger.pinned`."""
 
     @classmethod
     def of_ledger(cls, devices: list[DeviceAudit]) -> "Audit":
@@ -38,8 +41,23 @@ class Audit:
             return False  # Rows that could not be read prove no file.
         return not (counts["lost"] or counts["altered"] or counts["duplicates"] > resent)
 
+    def basis_json(self) -> dict[str, object]:
+        if not self.basis:
+            return {}
+        block = self.basis.block
+        return {
+            "block": {
+                "number": block.number,
+                "hash": block.hash,
+                "time": format_time(block.time_ns),
+            },
+            "nodes": list(self.basis.nodes),
+            "nodes_not_compared": list(self.basis.absent),
+            "complete": self.basis.complete,
+        }
+
     def to_json(self) -> dict[str, object]:
-        result = {"passed": self.passed, **self.tally.to_json()}
+        result = {"passed": self.passed, **self.tally.to_json(), **self.basis_json()}
         if self.comparison:
             result |= {"copies": len(self.comparison.copies), "other_rows": self.comparison.others}
         return result | {"devices": [device.to_json() for device in self.devices]}

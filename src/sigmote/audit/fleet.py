@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 from sigmote import cluster, ledgers
 from sigmote.audit.device import DeviceAudit, Subject, Wishes, audit_device
 from sigmote.errors import SigmoteError
+from sigmote.ledgers.base import Block
 
 # Less work than this, in rows, is done before worker processes would have started.
 _WORTH_PROCESSES = 100_000
@@ -18,8 +20,10 @@ _MAX_PROCESSES = 8  # Each has a connection to the node.
 Progress = Callable[[int], None]
 
 
-def _task(settings: ledgers.Settings, some: Sequence[Subject], wishes: Wishes) -> list[DeviceAudit]:
-    with ledgers.connect(settings) as ledger:
+def _task(
+    settings: ledgers.Settings, some: Sequence[Subject], wishes: Wishes, block: Block | None
+) -> list[DeviceAudit]:
+    with ledgers.connect(settings) as ledger, ledger.pinned(block) if block else nullcontext():
         return [audit_device(ledger, subject, wishes) for subject in some]
 
 
@@ -30,10 +34,14 @@ def audit_fleet(
     scheduler: str | None = None,
     workers: int | None = None,
     progress: Progress = lambda rows: None,
+    block: Block | None = None,
 ) -> list[DeviceAudit]:
-    """In the order of `fleet`. `progress` hears how many rows are done."""
+    """In the order of `fleet`. `progress` hears how many rows are done.
+
+    `block` is the one at which the heads of `fleet` were read.
+    """
     size = len(fleet) // _MAX_TASKS + 1
-    tasks = [(settings, fleet[at : at + size], wishes) for at in range(0, len(fleet), size)]
+    tasks = [(settings, fleet[at : at + size], wishes, block) for at in range(0, len(fleet), size)]
     done = 0
 
     def finished(audits: list[DeviceAudit]) -> None:

@@ -12,6 +12,7 @@ from sigmote.cli import attach, connection, output, privacy, verdict
 from sigmote.cli.readings import open_readings, with_reading_flags
 from sigmote.errors import InputError
 from sigmote.ledgers import Ledger, Settings
+from sigmote.ledgers.base import Block
 from sigmote.readings import Options
 
 app = typer.Typer()
@@ -63,13 +64,15 @@ def audit_(
         )
         rows = stack.enter_context(open_readings(file, reading)) if file else None
         ledger = stack.enter_context(ledgers.connect(settings))
+        basis = stack.enter_context(ledger.pinned())
         subjects = privacy.with_readers(verdict.subjects(context, ledger, settings, devices), keys)
         if rows is None:
-            result = _of_ledger(settings, subjects, wishes, scheduler, workers)
+            result = _of_ledger(ledger, settings, basis.block, subjects, wishes, scheduler, workers)
         else:
             with verdict.progress(subjects) as watcher:
                 proving = audit.of_file(ledger, rows.numbered(), subjects, wishes, extent, watcher)
                 result = stack.enter_context(proving)
+        result.basis = basis
         privacy.check_opened(result, keys)
         attach.check(ledger, result, ipfs)
         if page:
@@ -84,7 +87,9 @@ def audit_(
 
 
 def _of_ledger(
+    ledger: Ledger,
     settings: Settings,
+    block: Block,
     subjects: Sequence[audit.Subject],
     wishes: audit.Wishes,
     scheduler: str | None,
@@ -92,9 +97,11 @@ def _of_ledger(
 ) -> audit.Audit:
     if len(subjects) > 1 or scheduler:
         with output.progress("Auditing the fleet", sum(s.size for s in subjects)) as advance:
-            audits = fleet.audit_fleet(settings, subjects, wishes, scheduler, workers, advance)
+            audits = fleet.audit_fleet(
+                settings, subjects, wishes, scheduler, workers, advance, block
+            )
     else:
-        with ledgers.connect(settings) as ledger, verdict.progress(subjects) as watcher:
+        with verdict.progress(subjects) as watcher:
             audits = [audit.audit_device(ledger, each, wishes, watcher) for each in subjects]
     return audit.Audit.of_ledger(audits)
 

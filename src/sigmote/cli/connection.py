@@ -29,7 +29,7 @@ def _flag(text: str, metavar: str = "FILE") -> Any:
 def _gather(
     *,
     ledger: Annotated[str, _flag(f"{', '.join(LEDGERS)}; the first by default.", "NAME")] = "",
-    rpc: Annotated[list[str] | None, _flag("A node. Repeat it to fail over.", "URL")] = None,
+    rpc: Annotated[list[str] | None, _flag("A node; several are compared.", "URL")] = None,
     chain_id: Annotated[int | None, _flag("A node on another chain is refused.", "N")] = None,
     contract: Annotated[str | None, _flag("The registry, from `deploy`.", "ADDRESS")] = None,
     key: Annotated[Path | None, _flag("The device's key.")] = None,
@@ -39,6 +39,9 @@ def _gather(
     tls_key: Annotated[Path | None, _flag("The client certificate's key.")] = None,
     authorization_file: Annotated[
         Path | None, _flag("Holds the Authorization header; or set SIGMOTE_AUTHORIZATION.")
+    ] = None,
+    allow_http: Annotated[
+        list[str] | None, _flag("Send this host the authorization even over http://.", "HOST")
     ] = None,
     option: Annotated[
         list[str] | None, _flag("A setting that only this ledger has.", "NAME=VALUE")
@@ -63,6 +66,7 @@ def _gather(
         authorization=_authorization(authorization_file),
         options=dict(map(_pair, option or ())),
         relay=tuple(url.strip() for url in relay or ()),
+        allow_http=tuple(allow_http or ()),
     )
 
 

@@ -14,7 +14,7 @@ app = typer.Typer()
 @app.command("doctor")
 @connection.options()
 def doctor_(settings: Settings, as_json: output.Json = False) -> None:
-    """Check node, chain id, clock, funds, contract and registration, and say how to fix each.
+    """Check node, chain, clock, funds, contract, history and key, and say how to fix each.
 
     Example: sigmote doctor --key device.json
     """

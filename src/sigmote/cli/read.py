@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from sigmote import audit, ledgers
-from sigmote.audit import export
+from sigmote.audit import export, report
 from sigmote.audit.device import Watcher
 from sigmote.audit.history import Span
 from sigmote.cli import connection, output, privacy, verdict
@@ -40,10 +40,12 @@ def read(
         raise InputError("--json, --jsonl and --csv - all write to standard output; choose one")
     keys = privacy.readers(decrypt_with)
     with ledgers.connect(settings) as ledger, ExitStack() as stack:
+        # Outermost, so that the file is replaced only once the block is seen to stand.
+        out = csv and stack.enter_context(verdict.writing(csv, bool(keys)))
+        basis = stack.enter_context(ledger.pinned())
         fleet = privacy.with_readers(verdict.subjects(context, ledger, settings, devices), keys)
         watchers: list[Watcher] = []
-        if csv:
-            out = stack.enter_context(verdict.writing(csv, bool(keys)))
+        if out:
             watchers += [stack.enter_context(export.table(out)).add]
             watchers += [stack.enter_context(verdict.progress(fleet))]
         if as_json or jsonl or not csv:
@@ -53,13 +55,16 @@ def read(
         result = audit.Audit.of_ledger(
             [audit.audit_device(ledger, s, wishes, *watchers) for s in fleet]
         )
+        result.basis = basis
         if not as_json:  # Before a CSV file is replaced, but never in the middle of an object.
             privacy.check_opened(result, keys)
     if as_json:
-        print(json.dumps(result.tally.to_json()).removeprefix("{"))
+        print(json.dumps(result.tally.to_json() | result.basis_json()).removeprefix("{"))
         privacy.check_opened(result, keys)
     else:
         verdict.summarize(result, output.note)
+        for line in report.footing(result):
+            output.note(line)
         if unread := result.tally.counts["sealed"]:
             output.note(f"{unread:,} rows are sealed and not shown; --decrypt-with opens them.")
         elif not (csv or jsonl):

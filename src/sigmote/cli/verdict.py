@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, Annotated
 
@@ -16,7 +15,6 @@ from sigmote.audit import export, report
 from sigmote.audit.device import Watcher
 from sigmote.audit.history import Span
 from sigmote.cli import connection, device, output
-from sigmote.devices import Roster
 from sigmote.errors import InputError
 from sigmote.ledgers import Ledger, Settings
 
@@ -38,13 +36,13 @@ _EXPORTS = re.compile(export.START.pattern + b"|" + report.START.pattern)
 def subjects(
     context: typer.Context, ledger: Ledger, settings: Settings, devices: Sequence[str] | None
 ) -> list[audit.Subject]:
-    """A key from the settings is for sending: it must not quietly narrow an audit."""
+    """A key from the settings is for sending: it must not quietly narrow an audit.
+
+    The ledger must be pinned, or a rotation meanwhile would make good rows look forged.
+    """
     if not devices and connection.typed(context, "key"):
         devices = [str(settings.key)]
-    fleet = audit.subjects(ledger, device.select(ledger, devices or []))
-    # Keys are read after the heads, or a rotation in between would make good rows look forged.
-    latest = Roster(ledger).devices
-    return [replace(each, device=latest[each.device.id]) for each in fleet]
+    return audit.subjects(ledger, device.select(ledger, devices or []))
 
 
 def check_outputs(file: str | None, html: Path | None, csv: Path | None, as_json: bool) -> None:

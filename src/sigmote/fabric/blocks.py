@@ -55,6 +55,24 @@ def number(block: bytes) -> int:
     return Message(block).message(1).integer(1)
 
 
+def previous_digest(block: bytes) -> bytes:
+    return Message(block).message(1).blob(2)
+
+
+def digest(block: bytes) -> bytes:
+    """The block's hash, which is that of its header's fields in DER."""
+    header = Message(block).message(1)
+    height = header.integer(1)
+    fields = [
+        (2, height.to_bytes(height.bit_length() // 8 + 1)),
+        *((4, header.blob(n)) for n in (2, 3)),
+    ]
+    if any(len(value) > 32 for _, value in fields):
+        raise SigmoteError(f"block {height} has a malformed header; ask another peer")
+    body = b"".join(bytes([tag, len(value)]) + value for tag, value in fields)
+    return hashlib.sha256(bytes([0x30, len(body)]) + body).digest()
+
+
 def transactions(block: bytes) -> Iterator[Transaction]:
     """The chaincode calls that the peer found valid. Only those have changed the state."""
     fields = Message(block)

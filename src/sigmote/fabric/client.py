@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 from cryptography.hazmat.primitives.hashes import SHA256
@@ -19,6 +20,7 @@ BUFFER_SIZE = 64 * 1024
 WORKSPACE_SIZE = 4 << 20
 MAX_BLOCK_BYTES = 100 << 20  # Fabric's own limit for a message
 TIMEOUT_MS = 60_000
+_SLOWEST = 50  # Bytes of a block that earn a millisecond more.
 
 _ENTROPY = ffi.new("sigmote_entropy *", lib.sigmote_posix_entropy())
 _UNREACHABLE = (*range(lib.SIGMOTE_ERR_CONNECT, lib.SIGMOTE_ERR_CLOCK), lib.SIGMOTE_ERR_BUSY)
@@ -165,16 +167,15 @@ class Client:
         asked.buffer, asked.buffer_size = config.buffer, config.buffer_size
         call, piece = ffi.new("sigmote_grpc_call *"), ffi.new("sigmote_grpc_piece *")
         check(lib.sigmote_grpc_start(call, self._client.connection, asked), "cannot ask for blocks")
-        message = bytearray()
-        while (
-            status := self._finish(lambda: lib.sigmote_grpc_read(call, piece))
-        ) == lib.SIGMOTE_OK:
+        message, due = bytearray(), ticks_ms() + self.timeout_ms
+        read = partial(lib.sigmote_grpc_read, call, piece)
+        while (status := self._finish(read, due + len(message) // _SLOWEST)) == lib.SIGMOTE_OK:
             message += ffi.buffer(piece.data, piece.size)
             if len(message) > MAX_BLOCK_BYTES:
                 raise SigmoteError(f"a block is over {MAX_BLOCK_BYTES:,} bytes; is that a peer?")
             if piece.last:
                 yield bytes(message)
-                message.clear()
+                message, due = bytearray(), ticks_ms() + self.timeout_ms
         if status != lib.SIGMOTE_END:
             raise self._refusal(status, text(call.outcome.message))
 
@@ -204,8 +205,8 @@ class Client:
         if status := self._finish(poll):
             raise self._refusal(status, text(self._client.reply.message))
 
-    def _finish(self, poll: Callable[[], int]) -> int:
-        deadline = ticks_ms() + self.timeout_ms
+    def _finish(self, poll: Callable[[], int], deadline: int | None = None) -> int:
+        deadline = deadline or ticks_ms() + self.timeout_ms
         try:
             while (status := poll()) == lib.SIGMOTE_PENDING:
                 if ticks_ms() >= deadline:

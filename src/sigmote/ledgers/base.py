@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
 from sigmote.errors import SigmoteError
+from sigmote.transport.options import Options
 
 if TYPE_CHECKING:
     from sigmote.batch import Head
@@ -41,11 +42,41 @@ class Settings:
     """What only one ledger needs, such as Fabric's channel: `--option NAME=VALUE`."""
     relay: tuple[str, ...] = field(default=(), repr=False)
     """Relays to send through, and to ask for the rows behind Merkle roots."""
+    allow_http: tuple[str, ...] = ()
+    """Hosts that may be sent an authorization without TLS, as loopback may."""
 
     def __post_init__(self) -> None:
         for name in ("key", "admin_key", "tls_ca", "tls_cert", "tls_key"):
             if isinstance(path := getattr(self, name), str):
                 object.__setattr__(self, name, Path(path))
+
+    @property
+    def transport(self) -> Options:
+        files = self.tls_ca, self.tls_cert, self.tls_key
+        return Options(self.authorization, *files, allow_http=self.allow_http)
+
+
+@dataclass(frozen=True)
+class Block:
+    number: int
+    hash: str
+    time_ns: int | None = field(default=None, compare=False)
+
+    def __str__(self) -> str:
+        return f"block {self.number} ({self.hash})"
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a reading of the ledger rests on."""
+
+    block: Block
+    nodes: tuple[str, ...] = ()
+    """Those that agree on the registry's keys, streams and heads."""
+    absent: tuple[str, ...] = ()
+    """Why each of the others was not compared."""
+    complete: bool = True
+    """Whether a device or a stream that every node left out whole would have been noticed."""
 
 
 @dataclass(frozen=True)
@@ -143,8 +174,16 @@ class Ledger(Protocol):
 
     def revoke(self, admin: Key, devices: Sequence[bytes]) -> None: ...
 
+    def pinned(self, block: Block | None = None) -> AbstractContextManager[Basis]:
+        """Meanwhile `keys`, `streams` and `history` answer as of one block, and not each as of the
+        newest. At the end it is an error if the ledger has undone that block.
+
+        Give the `block` of another connection to read the `history` of its streams."""
+
     def keys(self) -> list[DeviceKey]:
-        """Every key that was ever registered, oldest first."""
+        """Every key that was ever registered, oldest first.
+
+        Like `streams` and `history`, it refuses nodes that differ or lack some history."""
 
     def streams(self, device: bytes | None = None) -> list[Stream]:
         """Of one device or of all, oldest first."""
@@ -156,7 +195,7 @@ class Ledger(Protocol):
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
         """Node, clock, registry and the like, for a device with this key. It ends after a failure
         that makes the rest pointless. If a check named "contract" passes, the caller goes on to
-        the key's registration."""
+        the history and the key's registration."""
 
     def link(self, key: Key, confirmations: int) -> AbstractContextManager[NativeLink]:
         """What the C client sends through. It does no I/O, so rows can be stored while offline."""

@@ -5,16 +5,21 @@ import ssl
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import TypeVar
 from urllib.parse import urlsplit
 
 from sigmote.errors import InputError, SigmoteError
+from sigmote.ledgers import deadline
 from sigmote.ledgers.base import Settings
-from sigmote.transport import Options
+from sigmote.transport import cleartext
 from sigmote.transport.connection import split_credentials
+from sigmote.transport.patience import Patience
 from sigmote.transport.tls import client_context
 
-TIMEOUT_S = 60
+TIMEOUT_S = 30
 MAX_REPLY = 256 << 20
 _PAUSES_S = (0.5, 2, 8)  # Between rounds over all nodes, while some node says "later".
 
@@ -29,12 +34,28 @@ class Busy(Unreachable):
     """The same node might serve later."""
 
 
+class Limited(Busy):
+    """The node limits the rate of requests."""
+
+    def __init__(self, node: str, words: str, wait_s: float = 0) -> None:
+        self.node, self.wait_s = node, wait_s
+        asked = f", and asks for a wait of {wait_s:,.0f} s" if wait_s else ""
+        super().__init__(
+            f"{node} is busy: it limits the rate of requests ({words}){asked}; try again later, "
+            "or use another node"
+        )
+
+
+class TimedOut(Unreachable):
+    """The node took too long, perhaps because it was asked too much."""
+
+
+class ProxyTimedOut(TimedOut, Busy):
+    pass
+
+
 class TooMuch(SigmoteError):
     """The request or its reply was too large; a smaller one might do."""
-
-
-def tls_context(settings: Settings) -> ssl.SSLContext:
-    return client_context(Options(None, settings.tls_ca, settings.tls_cert, settings.tls_key))
 
 
 class Node:
@@ -52,10 +73,12 @@ class Node:
         """Without user, path and query, which often hold a secret."""
         self._path, self._query = parts.path, parts.query
         authorization = settings.authorization or login
+        if authorization and parts.scheme == "http":
+            cleartext.check(host, settings.allow_http)
         self._headers = {"Authorization": authorization} if authorization else {}
         self._connection = (
             http.client.HTTPSConnection(
-                host, port or 443, timeout=TIMEOUT_S, context=tls_context(settings)
+                host, port or 443, timeout=TIMEOUT_S, context=client_context(settings.transport)
             )
             if parts.scheme == "https"
             else http.client.HTTPConnection(host, port or 80, timeout=TIMEOUT_S)
@@ -73,10 +96,11 @@ class Node:
         if self._query:
             target += ("&" if "?" in target else "?") + self._query
         try:
-            status, reply = self._exchange(target, body, content_type, limit)
+            response, reply = self._exchange(target, body, content_type, limit)
         except (OSError, http.client.HTTPException) as error:
             self.close()
             raise self._failure(error) from None
+        status = response.status
         if status == 413 or len(reply) > limit:
             self.close()
             raise TooMuch(f"the exchange with {self.name} is too large; try another node")
@@ -85,23 +109,32 @@ class Node:
                 f"{self.name} denies access (HTTP {status}); check SIGMOTE_AUTHORIZATION or "
                 "--authorization-file, and that the node allows this host name"
             )
-        if status in (429, 502, 503, 504):
-            raise Busy(f"{self.name} is busy or down (HTTP {status}); try again later")
+        wait_s = _seconds(response.getheader("Retry-After"))
+        if status == 429 or (status == 503 and wait_s):
+            raise Limited(self.name, f"HTTP {status}", wait_s)
+        if status in (408, 502, 503, 504, 524):
+            kind = Busy if status in (502, 503) else ProxyTimedOut
+            raise kind(f"{self.name} is busy or down (HTTP {status}); try again later")
         return status, reply
 
     def _exchange(
         self, target: str, body: bytes | None, content_type: str, limit: int
-    ) -> tuple[int, bytes]:
-        def once() -> tuple[int, bytes]:
+    ) -> tuple[http.client.HTTPResponse, bytes]:
+        timed = partial(deadline.Response, server=self.name, due=time.monotonic() + TIMEOUT_S)
+        self._connection.response_class = timed  # type: ignore[assignment]
+
+        def once() -> tuple[http.client.HTTPResponse, bytes]:
             headers = self._headers | ({} if body is None else {"Content-Type": content_type})
             self._connection.request("GET" if body is None else "POST", target, body, headers)
             response = self._connection.getresponse()
             reply = response.read(limit + 1)
             if not response.isclosed():
+                response.close()
                 self.close()
-            return response.status, reply
+            return response, reply
 
         if self._connection.sock:  # The node may have closed it since.
+            self._connection.sock.settimeout(TIMEOUT_S)
             with suppress(ConnectionError, ssl.SSLEOFError):
                 return once()
             self.close()
@@ -118,6 +151,11 @@ class Node:
                 f"TLS with {self.name} failed: {error.reason}; check that it speaks https, and "
                 "whether it wants --tls-cert"
             )
+        if isinstance(error, TimeoutError):
+            return TimedOut(
+                f"no whole answer from {self.name} within {TIMEOUT_S} s; check --rpc, and the "
+                "node's load"
+            )
         cause = getattr(error, "strerror", None) or str(error)[:200] or type(error).__name__
         kind = Busy if isinstance(error, ConnectionResetError) else Unreachable
         return kind(
@@ -126,6 +164,37 @@ class Node:
 
     def close(self) -> None:
         self._connection.close()
+
+
+def _seconds(retry_after: str | None) -> float:
+    """The header holds either those or a date."""
+    text = (retry_after or "").strip()
+    with suppress(ValueError, TypeError, OverflowError):
+        if text[:1].isdigit():
+            return float(text)
+        return max((parsedate_to_datetime(text) - datetime.now(UTC)).total_seconds(), 0)
+    return 0
+
+
+def ask(nodes: list[Node], question: Callable[[Node], T]) -> T:
+    """The first answer. A node that fails goes to the end of `nodes`."""
+    pauses, patience = iter(_PAUSES_S), Patience()
+    while True:
+        failures = []
+        for _ in range(len(nodes)):
+            try:
+                return question(nodes[0])
+            except Unreachable as failure:
+                failures.append(failure)
+                nodes.append(nodes.pop(0))
+        if limits := [each for each in failures if isinstance(each, Limited)]:
+            soonest = min(limits, key=lambda each: each.wait_s)
+            if patience.wait(soonest.node, soonest.wait_s):
+                continue
+        elif any(isinstance(each, Busy) for each in failures) and (pause := next(pauses, None)):
+            time.sleep(pause)
+            continue
+        raise Unreachable("\n".join(map(str, failures)))
 
 
 class Nodes:
@@ -139,19 +208,7 @@ class Nodes:
         self.all = [Node(url, settings) for url in settings.rpc]
 
     def ask(self, question: Callable[[Node], T]) -> T:
-        pauses = iter(_PAUSES_S)
-        while True:
-            failures = []
-            for _ in range(len(self.all)):
-                try:
-                    return question(self.all[0])
-                except Unreachable as failure:
-                    failures.append(failure)
-                    self.all.append(self.all.pop(0))
-            pause = next(pauses, None)
-            if pause is None or not any(isinstance(failure, Busy) for failure in failures):
-                raise Unreachable("\n".join(map(str, failures)))
-            time.sleep(pause)
+        return ask(self.all, question)
 
     def close(self) -> None:
         for node in self.all:

@@ -1,6 +1,5 @@
 """What is different when the ledger is a development chain on this machine."""
 
-import ipaddress
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from sigmote import chains, keystore
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Ledger, Paid, Settings
+from sigmote.transport import cleartext
 
 _PATHS = ("key", "admin_key", "tls_ca", "tls_cert", "tls_key")
 _DEVELOPMENT_FUNDS = 5 * 10**18  # anvil's account holds 10,000 ether.
@@ -33,8 +33,7 @@ def settings_for(chain: Mapping[str, Any], base: Settings) -> Settings:
 
 def _is_loopback(url: str) -> bool:
     try:
-        host = urlsplit(url if "://" in url else f"//{url}").hostname or ""
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+        return cleartext.is_loopback(urlsplit(url if "://" in url else f"//{url}").hostname or "")
     except ValueError:
         return False
 

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from http import HTTPStatus
 
 from sigmote import batch, merkle
-from sigmote.errors import InputError
+from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers.base import Settings
-from sigmote.ledgers.http import Node, TooMuch, Unreachable
+from sigmote.ledgers.http import Node, TooMuch, Unreachable, ask
 from sigmote.merkle import Proof
 from sigmote.nesting import json_depth
 
@@ -86,7 +87,7 @@ class Relays:
             if found and not found.fault:
                 return found
         if failure:
-            raise Unreachable(f"{failure}; check --relay, and that the relay runs")
+            raise SigmoteError(f"{failure}; check --relay, and that the relay runs")
         return found
 
 
@@ -96,7 +97,8 @@ def _fetch(node: Node, root_batch: bytes) -> Held | None:
     page: Iterator[Proof] = iter(())
     for sequence in range(header.first, header.first + header.count):
         if (proof := next(page, None)) is None:
-            status, raw = node.request(f"/rows/{name}?from={sequence}", limit=MAX_PAGE)
+            get = partial(Node.request, path=f"/rows/{name}?from={sequence}", limit=MAX_PAGE)
+            status, raw = ask([node], get)
             if status == HTTPStatus.NOT_FOUND:
                 return None
             proof = next(page := iter(read_page(raw)), None)

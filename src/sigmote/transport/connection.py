@@ -9,6 +9,7 @@ from urllib.parse import unquote_to_bytes
 
 from sigmote.errors import InputError, SigmoteError
 from sigmote.native import CData, ffi, lib, status_text, text
+from sigmote.transport import cleartext
 from sigmote.transport.options import Options
 
 if TYPE_CHECKING:
@@ -41,16 +42,18 @@ class Connection:
         self.endpoint: CData = ffi.new("sigmote_endpoint *")
         self.tcp: CData = ffi.new("sigmote_posix_tcp *")
         self._parse(url)
-        self._authorize(options.authorization or basic)
         address = ffi.addressof(self.endpoint, "url")
+        self.host: str = ffi.unpack(address.host, address.host_size).decode()
+        if (options.authorization or basic) and not address.secure:
+            cleartext.check(self.host, options.allow_http)
+        self._authorize(options.authorization or basic)
         plain = ffi.new("sigmote_stream *", lib.sigmote_posix_tcp_stream(self.tcp, address))
         weakref.finalize(self, plain.close, self.tcp)
         self.tls: TlsStream | None = None
         if address.secure:
             from sigmote.transport import tls  # Loading OpenSSL is slow.
 
-            host = ffi.unpack(address.host, address.host_size).decode()
-            self.tls = tls.TlsStream(plain, host, options)
+            self.tls = tls.TlsStream(plain, self.host, options)
         self.endpoint.stream = (self.tls.native if self.tls else plain)[0]
         self.stream: CData = ffi.addressof(self.endpoint, "stream")
         # For messages: the path and query often hold an API key.

@@ -14,3 +14,4 @@ class Options:
     client_key: Path | None = None  # Unless it is in `client_cert`.
     server_name: str | None = None  # The name in the certificate, if it is not the URL's host.
     alpn: str | None = None  # "h2"
+    allow_http: tuple[str, ...] = ()  # Hosts, beside loopback, that get an authorization in clear.

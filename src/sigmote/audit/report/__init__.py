@@ -24,6 +24,24 @@ _OPEN_DEVICES = 5  # In a larger fleet, only the devices with findings start unf
 
 def conclusion(result: Audit) -> Iterator[str]:
     """The verdict in words, and then what helps to read it."""
+    yield from _verdict(result)
+    yield from footing(result)
+
+
+def footing(result: Audit) -> Iterator[str]:
+    """What the verdict rests on."""
+    if not (basis := result.basis):
+        return
+    made = f", made at {format_time(basis.block.time_ns)}" if basis.block.time_ns else ""
+    agreed = f", on which {len(basis.nodes)} nodes agree" if len(basis.nodes) > 1 else ""
+    yield f"As of {basis.block}{made}{agreed}."
+    for cause in basis.absent:
+        yield f"A node was not compared: {cause}."
+    if not basis.complete:
+        yield "Not checked, for want of eth_getProof: that no whole device or stream is left out."
+
+
+def _verdict(result: Audit) -> Iterator[str]:
     counts, comparison = result.tally.counts, result.comparison
     attachments = counts["tampered"] + counts["unavailable"]
     if attachments and attachments == sum(counts[kind] for kind in KINDS):

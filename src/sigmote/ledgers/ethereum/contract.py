@@ -21,6 +21,11 @@ def encode(function: str, *arguments: object) -> bytes:
     return abi.encode_call(_ENTRIES[function], arguments)
 
 
+def request(address: str, function: str, *arguments: object, at: str = "latest") -> list[object]:
+    """The parameters of `eth_call`."""
+    return [{"to": address, "data": "0x" + encode(function, *arguments).hex()}, at]
+
+
 @well_formed(passing=())
 def result(function: str, reply: str) -> tuple[Any, ...]:
     return abi.decode([each["type"] for each in _ENTRIES[function]["outputs"]], data(reply))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sigmote import ethereum
 from sigmote.errors import SigmoteError
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _GAS_PER_BATCH = 100_000  # Of 100 one-channel rows, generously.
 _LOW_BATCHES = 10
+_STALLED_BLOCKS, _STALLED_S = 1000, 6 * 3600  # Ethereum takes 13 minutes, and a rollup an hour.
 
 
 def checks(ledger: Ethereum, public_key: bytes | None) -> Iterator[Check]:
@@ -34,6 +35,7 @@ def checks(ledger: Ethereum, public_key: bytes | None) -> Iterator[Check]:
         yield clock_check(time.time_ns(), block_time_ns(newest["timestamp"]))
         if public_key:
             yield _funds(ledger, public_key)
+        yield _finality(ledger, newest)
         yield _contract(ledger)
 
 
@@ -71,6 +73,22 @@ def _funds(ledger: Ethereum, public_key: bytes) -> Check:
         remedy = f"sigmote device add {ledger.settings.key} --fund ETHER"
         return Check("funds", False, found, remedy)
     return Check("funds", True, found)
+
+
+def _finality(ledger: Ethereum, newest: dict[str, Any]) -> Check:
+    final = ledger.rpc.optional("eth_getBlockByNumber", "finalized", False)
+    if not final:
+        found = "the node names no final block, so the kind of ledger decides when rows are freed"
+        return Check("finality", True, found)
+    blocks = max(number(newest["number"]) - number(final["number"]), 0)
+    lag_ns = block_time_ns(newest["timestamp"]) - block_time_ns(final["timestamp"])
+    found = f"the final block is {blocks:,} behind the newest"
+    if blocks > _STALLED_BLOCKS and lag_ns > _STALLED_S * 10**9:
+        found += f", and {lag_ns // (3600 * 10**9):,} hours older, so outboxes fill up"
+        return Check(
+            "finality", False, found, "use another node, or state a depth: --confirmations"
+        )
+    return Check("finality", True, found)
 
 
 def _contract(ledger: Ethereum) -> Check:

@@ -2,34 +2,30 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from sigmote import ethereum, merkle
-from sigmote.batch import Head
+from sigmote import ethereum
 from sigmote.errors import InputError, SigmoteError
 from sigmote.forms import to_address
 from sigmote.keystore import Key
 from sigmote.ledgers.base import (
     Check,
-    Committed,
-    DeviceKey,
-    Moment,
     NewKey,
     NoRegistry,
     Settings,
-    Stream,
 )
 from sigmote.ledgers.ethereum import contract, health, relay_link
 from sigmote.ledgers.ethereum.account import Account, Call
 from sigmote.ledgers.ethereum.link import open_link
-from sigmote.ledgers.ethereum.rpc import Refused, Rpc, block_time_ns, data, number, well_formed
+from sigmote.ledgers.ethereum.rpc import Refused, Rpc, data, number, well_formed
+from sigmote.ledgers.ethereum.witness import Witness
+from sigmote.ledgers.http import Unreachable
 from sigmote.ledgers.link import NativeLink
 from sigmote.ledgers.proofs import Relays
-
-Log = dict[str, Any]
+from sigmote.ledgers.reader import Reader
 
 _NOBODY = "0x" + "00" * 20
 _KEYS_PER_TRANSACTION = 50  # About 3 million gas.
@@ -39,19 +35,25 @@ def _address(text: str, what: str) -> str:
     return ethereum.checksum_address(to_address(text.strip(), what))
 
 
-class Ethereum:
+class Ethereum(Reader):
     curve = "secp256k1"
 
     def __init__(self, settings: Settings) -> None:
+        super().__init__()
         self.settings = settings
         self.rpc = Rpc(settings)
         self._relays = Relays(settings)
 
     def close(self) -> None:
+        self.dismiss_witnesses()
         self.rpc.nodes.close()
         self._relays.close()
 
     def link(self, key: Key, confirmations: int) -> AbstractContextManager[NativeLink]:
+        if self.settings.chain_id == 1:  # Only a node can tell whether it is GoQuorum.
+            for node in self.rpc.nodes.all:
+                with suppress(Unreachable, Refused):
+                    self.rpc.admit(node)
         if self.settings.relay:
             return relay_link.open_link(self.settings, key, confirmations)
         return open_link(self.settings, key, confirmations)
@@ -63,7 +65,7 @@ class Ethereum:
             raise InputError("no contract is set; run `sigmote deploy`, or give --contract")
         address = _address(self.settings.contract, "--contract")
         try:
-            reply = self.rpc.call("eth_call", *_request(address, "VERSION"))
+            reply = self.rpc.call("eth_call", *contract.request(address, "VERSION"))
         except Refused as refusal:
             if not re.search("revert|opcode", refusal.reason, re.IGNORECASE):
                 raise
@@ -75,13 +77,9 @@ class Ethereum:
             )
         return address
 
-    @well_formed()
-    def _views(self, function: str, arguments: Sequence[Sequence[object]]) -> list[Any]:
-        requests = [_request(self.address, function, *each) for each in arguments]
-        return [contract.result(function, reply) for reply in self.rpc.each("eth_call", requests)]
-
     def _view(self, function: str) -> Any:
-        return self._views(function, [()])[0][0]
+        reply = self.rpc.call("eth_call", *contract.request(self.address, function))
+        return contract.result(function, reply)[0]
 
     @well_formed()
     def _transact(self, key: Key, calls: Sequence[Call]) -> list[dict[str, Any]]:
@@ -103,6 +101,7 @@ class Ethereum:
         (receipt,) = self._transact(admin, [Call(None, contract.ARTIFACT.bytecode)])
         self.address = ethereum.checksum_address(data(receipt["contractAddress"]))
         self.settings = replace(self.settings, contract=self.address, chain_id=self.rpc.chain_id)
+        self.dismiss_witnesses()
         return self.settings
 
     def add(self, admin: Key, keys: Sequence[NewKey], funds: int = 0) -> None:
@@ -156,86 +155,14 @@ class Ethereum:
         receipts = self.rpc.each("eth_getTransactionReceipt", [[each] for each in transactions])
         return sum(number(receipt["gasUsed"]) for receipt in receipts)
 
-    def _logs(self, topics: Sequence[object], first: int | None = None) -> Iterator[list[Log]]:
-        first = self._view("startBlock") if first is None else first
-        return self.rpc.logs({"address": self.address, "topics": topics}, first)
-
-    def _moments(self, logs: Sequence[Log]) -> list[Moment]:
-        times = {log["blockHash"]: log.get("blockTimestamp") or "0x0" for log in logs}
-        unknown = [(block, False) for block, time in times.items() if not number(time)]
-        times |= {b["hash"]: b["timestamp"] for b in self.rpc.each("eth_getBlockByHash", unknown)}
-        return [Moment(_order(log), block_time_ns(times[log["blockHash"]])) for log in logs]
-
-    @well_formed()
-    def keys(self) -> list[DeviceKey]:
-        found: dict[str, DeviceKey] = {}
-        added, retired = contract.topic("KeyAdded"), contract.topic("KeyRetired")
-        for page in self._logs([[added, retired]]):
-            for log, moment in zip(page, self._moments(page), strict=True):
-                if log["topics"][0] == added:
-                    event = contract.fields("KeyAdded", log)
-                    public_key = b"\4" + event["x"] + event["y"]
-                    found[event["key"]] = DeviceKey(event["device"], public_key, "active", moment)
-                else:
-                    event = contract.fields("KeyRetired", log)
-                    found[event["key"]] = replace(
-                        found[event["key"]],
-                        state="revoked" if event["revoked"] else "replaced",
-                        retired=moment,
-                    )
-        return list(found.values())
-
-    @well_formed()
-    def streams(self, device: bytes | None = None) -> list[Stream]:
-        topics = [contract.topic("Opened"), *([contract.id_topic(device)] if device else [])]
-        streams = []
-        for page in self._logs(topics):
-            opened = [contract.fields("Opened", log) for log in page]
-            keys = self._views("keyOf", [[event["device"]] for event in opened])
-            asked = [(key, event["stream"]) for (key,), event in zip(keys, opened, strict=True)]
-            standings = self._views("standing", asked)
-            for log, event, (_, _, *head) in zip(page, opened, standings, strict=True):
-                start = number(log["blockNumber"])
-                streams.append(Stream(event["device"], event["stream"], Head(*head), start))
-        return streams
-
-    def history(self, stream: Stream) -> Iterator[Committed]:
-        topics = [contract.topic("Committed"), *map(contract.id_topic, (stream.device, stream.id))]
-        with well_formed():
-            for page in self._logs(topics, stream.start):
-                # By place, not by hash: geth drops old transactions from its index.
-                places = [(log["blockHash"], log["transactionIndex"]) for log in page]
-                transactions = self.rpc.each("eth_getTransactionByBlockHashAndIndex", places)
-                yield from map(self._committed, page, self._moments(page), transactions)
-
-    def _committed(self, log: Log, at: Moment, transaction: dict[str, Any] | None) -> Committed:
-        from sigmote.ledgers.ethereum import proof  # pyrlp is slow to import.
-
-        if transaction is None:
-            raise SigmoteError(
-                f"the node has lost block {number(log['blockNumber'])}; run the command again, "
-                "or use a node that keeps all history"
-            )
-        event, name = contract.fields("Committed", log), log["transactionHash"]
-        batch, place = event["batch"], (self.rpc.chain_id, data(self.address))
-        signer = proof.signer(batch, transaction, data(name), *place) or proof.relayed_signer(
-            batch, data(event["signer"]), transaction, *place
-        )
-        is_root = len(batch) == merkle.SIZE and batch[1] == merkle.KIND
-        return Committed(batch, at, name, signer, self._relays.held(batch) if is_root else None)
+    def witnesses(self) -> list[Witness]:
+        address, settings = self.address, replace(self.settings, chain_id=self.rpc.chain_id)
+        alone = (Rpc(replace(settings, rpc=(url,))) for url in settings.rpc)
+        return [Witness(rpc, address, self._relays) for rpc in alone]
 
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
         return health.checks(self, public_key)
 
 
-def _request(address: str, function: str, *arguments: object) -> tuple[object, str]:
-    return {"to": address, "data": "0x" + contract.encode(function, *arguments).hex()}, "latest"
-
-
 def _new_key(key: NewKey) -> tuple[bytes, bytes, bytes]:
     return key.device, key.public_key[1:33], key.public_key[33:]
-
-
-def _order(log: Log) -> int:
-    block, transaction = number(log["blockNumber"]), number(log["transactionIndex"])
-    return block << 64 | transaction << 32 | number(log["logIndex"])

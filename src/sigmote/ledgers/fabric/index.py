@@ -1,17 +1,25 @@
 """What a registry's transactions amount to. The admin's calls are replayed as they were signed."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
+from sigmote.batch import Head
 from sigmote.fabric.blocks import Transaction
 from sigmote.ledgers.base import DeviceKey, Moment
 
-_STREAM = slice(2, 18)  # In a batch. Nothing more is read here, since any device may send any body.
+# In a batch. Nothing more is read here, since any device may send any body.
+_STREAM, _FIRST, _COUNT = slice(2, 18), slice(18, 26), slice(26, 30)
 
 
 def moment(transaction: Transaction) -> Moment:
     return Moment(transaction.block << 32 | transaction.index, transaction.time_ns)
+
+
+def _head_after(batch: bytes) -> Head:
+    end = int.from_bytes(batch[_FIRST]) + int.from_bytes(batch[_COUNT])
+    return Head(end, hashlib.sha256(batch).digest()[: len(Head().hash)])
 
 
 def _unhex(argument: bytes) -> bytes:
@@ -29,6 +37,7 @@ class Index:
         """Each device's newest public key."""
         self.blocks: dict[tuple[bytes, bytes], list[int]] = {}
         """Where each (device, stream) has batches, oldest first."""
+        self.heads: dict[tuple[bytes, bytes], Head] = {}
         self._chaincode = chaincode
         self._registry = registry
 
@@ -36,6 +45,7 @@ class Index:
         function = self._function(transaction)
         if place := self.stream_of(transaction):
             self.blocks.setdefault(place, []).append(transaction.block)
+            self.heads[place] = _head_after(transaction.args[2])
         elif function == b"revoke":
             for device in map(_unhex, transaction.args[2:]):
                 self._retire(device, "revoked", transaction)

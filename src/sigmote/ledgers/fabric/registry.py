@@ -3,8 +3,9 @@ channel's blocks, where each batch lies under its sender's signature."""
 
 import json
 import re
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -17,16 +18,18 @@ from sigmote.fabric import blocks, identity
 from sigmote.fabric.client import Client, Refusal
 from sigmote.fabric.profile import Profile
 from sigmote.keystore import Key
-from sigmote.ledgers.base import Check, Committed, DeviceKey, NewKey, NoRegistry, Settings, Stream
+from sigmote.ledgers.base import Check, NewKey, NoRegistry, Settings, Stream
 from sigmote.ledgers.fabric import checks
-from sigmote.ledgers.fabric.index import Index, moment
+from sigmote.ledgers.fabric.index import Index
 from sigmote.ledgers.fabric.link import open_link
 from sigmote.ledgers.fabric.settings import profile_of, registry_of, transport_of
+from sigmote.ledgers.fabric.witness import Witness
+from sigmote.ledgers.http import Unreachable
 from sigmote.ledgers.link import NativeLink
+from sigmote.ledgers.reader import LAG_S, Reader
 
 VERSION = 1
 DEVICES_A_TRANSACTION = 500
-BLOCKS_A_PAGE = 64
 
 _REFUSALS = {
     "NoRegistry": "the chaincode has no such registry; correct --contract, or run `sigmote deploy`",
@@ -49,13 +52,13 @@ def _explained() -> Iterator[None]:
         raise kind(_REFUSALS[found[1]].format(found[2])) from None
 
 
-class Fabric:
+class Fabric(Reader):
     curve = "p256"
 
     def __init__(self, settings: Settings) -> None:
+        super().__init__()
         self.settings = settings
         self._client: Client | None = None
-        self._index: Index | None = None
 
     @cached_property
     def profile(self) -> Profile:
@@ -63,17 +66,22 @@ class Fabric:
 
     @property
     def reader(self) -> Client:
-        """Only a member may read a channel."""
         if self._client is None:
-            path = self.profile.reader_key or self.settings.key or self.settings.admin_key
-            if path is None:
-                raise InputError("only members may read Fabric; give --key, or set `reader_key`")
-            self._client = self._connect(identity.load_key(path))
+            self._client = self._connect(self._member)
         return self._client
+
+    @cached_property
+    def _member(self) -> Key:
+        """Only a member may read a channel."""
+        path = self.profile.reader_key or self.settings.key or self.settings.admin_key
+        if path is None:
+            raise InputError("only members may read Fabric; give --key, or set `reader_key`")
+        return identity.load_key(path)
 
     def deploy(self, admin: Key) -> Settings:
         registry = self._invoke(admin, "deploy").decode(errors="replace")
-        self.settings, self._index = replace(self.settings, contract=f"0x{registry}"), None
+        self.settings = replace(self.settings, contract=f"0x{registry}")
+        self.dismiss_witnesses()
         return self.settings
 
     def add(self, admin: Key, keys: Sequence[NewKey], funds: int = 0) -> None:
@@ -98,27 +106,47 @@ class Fabric:
     def accept_admin(self, successor: Key) -> None:
         self._invoke(successor, "acceptAdmin", self._id())
 
-    def keys(self) -> list[DeviceKey]:
-        return list(self._synced().keys.values())
-
-    def streams(self, device: bytes | None = None) -> list[Stream]:
-        index = self._synced()
+    def witnesses(self) -> list[Witness]:
+        where = ("GetBlockByTxID", self.profile.channel, self.describe()["transaction"])
+        first = blocks.number(self.reader.query(*where, chaincode="qscc"))
         return [
-            Stream(owner, stream, self._head(index.latest[owner], stream), places[0])
-            for (owner, stream), places in index.blocks.items()
-            if device in (None, owner)
+            Witness(
+                self._connect(self._member, peers=(peer,), orderers=(), endorsers=0),
+                Index(self.profile.chaincode, registry_of(self.settings), first),
+            )
+            for peer in self.profile.peers
         ]
 
-    def history(self, stream: Stream) -> Iterator[Committed]:
-        index, place = self._synced(), (stream.device, stream.id)
-        for page in _pages(index.blocks.get(place, [])):
-            for block in self.reader.blocks(page[0], page[-1]):
-                if blocks.number(block) in page:
-                    yield from (
-                        Committed(found.args[2], moment(found), found.id, found.signer())
-                        for found in blocks.transactions(block)
-                        if index.stream_of(found) == place
-                    )
+    def streams(self, device: bytes | None = None) -> list[Stream]:
+        """Their heads come from the blocks, since a peer has no old state. Its newest state must
+        be that, or lie further on."""
+        streams = super().streams(device)
+        latest = {key.device: key.public_key for key in self.keys()}
+        for stream in streams:
+            self._confirm(stream, latest[stream.device])
+        return streams
+
+    def _confirm(self, stream: Stream, public_key: bytes) -> None:
+        due = time.monotonic() + LAG_S  # A peer stores a block before it changes its state.
+        while (stated := self._head(public_key, stream.id)) != stream.head:
+            if stated.next > stream.head.next and self._goes_on(stream):
+                return
+            if time.monotonic() > due:
+                raise SigmoteError(
+                    f"the peers' blocks and state differ on stream {stream.id.hex()[:8]}, with "
+                    f"{stream.head.next:,} and {stated.next:,} rows; ask other peers"
+                )
+            time.sleep(0.2)
+
+    def _goes_on(self, stream: Stream) -> bool:
+        """Whether a batch after the stream's head has landed meanwhile."""
+        place = stream.device, stream.id
+        for witness in self._all:
+            with suppress(Unreachable):
+                now = witness.snapshot(witness.newest(), thorough=False).streams
+                if any((s.device, s.id) == place and s.head.next > stream.head.next for s in now):
+                    return True
+        return False
 
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
         return checks.run(self, public_key)
@@ -128,6 +156,7 @@ class Fabric:
         return open_link(self.settings, key)
 
     def close(self) -> None:
+        self.dismiss_witnesses()
         if self._client:
             self._client.close()
 
@@ -147,10 +176,10 @@ class Fabric:
     def _id(self) -> str:
         return registry_of(self.settings).hex()
 
-    def _connect(self, key: Key) -> Client:
+    def _connect(self, key: Key, **changes: Any) -> Client:
         if key == chains.DEVELOPMENT_KEY:
             key = Key(self.curve, key.secret)
-        return Client(self.profile, key, transport_of(self.settings))
+        return Client(replace(self.profile, **changes), key, transport_of(self.settings))
 
     def _query(self, function: str, *args: str) -> bytes:
         registry = self._id()
@@ -171,33 +200,6 @@ class Fabric:
         standing = self._query("standing", stream.hex(), address.hex())
         return Head(int.from_bytes(standing[17:25]), standing[25:])
 
-    def _synced(self) -> Index:
-        if self._index is None:
-            where = ("GetBlockByTxID", self.profile.channel, self.describe()["transaction"])
-            first = blocks.number(self.reader.query(*where, chaincode="qscc"))
-            self._index = Index(self.profile.chaincode, registry_of(self.settings), first)
-        index, newest = self._index, self.reader.newest()
-        while index.next_block <= newest:
-            page = self.reader.blocks(index.next_block, index.next_block + BLOCKS_A_PAGE - 1)
-            if not page:
-                raise SigmoteError(f"the peer no longer has block {index.next_block}; try again")
-            for block in page:
-                for transaction in list(blocks.transactions(block)):
-                    index.take(transaction)
-                index.next_block += 1
-        return index
-
 
 def _address(digits: str) -> str:
     return checksum_address(bytes.fromhex(digits))
-
-
-def _pages(numbers: list[int]) -> list[list[int]]:
-    """Runs of block numbers that lie close enough together for one request."""
-    pages: list[list[int]] = []
-    for number in numbers:
-        if pages and number - pages[-1][0] < BLOCKS_A_PAGE and number - pages[-1][-1] <= 8:
-            pages[-1].append(number)
-        else:
-            pages.append([number])
-    return pages

@@ -1,6 +1,7 @@
 """What the common settings mean on Fabric."""
 
 import re
+from dataclasses import replace
 
 from sigmote.errors import InputError
 from sigmote.fabric import profile
@@ -18,9 +19,7 @@ def profile_of(settings: Settings) -> profile.Profile:
 
 
 def transport_of(settings: Settings) -> Options:
-    return Options(
-        ca_file=settings.tls_ca, client_cert=settings.tls_cert, client_key=settings.tls_key
-    )
+    return replace(settings.transport, authorization=None)  # Members are known by certificates.
 
 
 def registry_of(settings: Settings) -> bytes:

@@ -86,15 +86,14 @@ class Api:
             starts.add(start)
             query |= {"start": start, "head": page["head"]}
 
-    def state(self, address: str) -> tuple[bytes, str] | None:
-        """The bytes, and the id of the newest block."""
+    def state(self, address: str) -> bytes | None:
         try:
             answer = self.get(f"/state/{address}")
         except ApiError as error:
             if error.code == NO_STATE:
                 return None
             raise
-        return b64decode(answer["data"], validate=True), answer["head"]
+        return b64decode(answer["data"], validate=True)
 
     def commit(self, batch: Signed) -> str | None:
         """None once it is committed; else the processor's reason."""

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from sigmote import ecdsa
-from sigmote.errors import SigmoteError
 from sigmote.ledgers.base import DeviceKey, Moment
+from sigmote.ledgers.reader import incomplete
 from sigmote.ledgers.sawtooth.api import Api, Json
 from sigmote.sawtooth import family
 from sigmote.sawtooth.batches import CURVE
@@ -53,16 +53,20 @@ class Index:
         if head == self.head:
             return
         newest_first: list[Event] = []
+        node, expected = api.nodes.all[0].name, head
         for block in api.pages("/blocks", BLOCKS_A_PAGE, head=head):
+            if block["header_signature"] != expected:
+                raise incomplete(node, "it leaves out a block, or returns one twice")
+            expected = block["header"]["previous_block_id"]
             events = list(self._events(block))
             newest_first += reversed(events)
             if any(event.verb == "deploy" for event in events):
                 self._clear()
                 break
-            if block["header"]["previous_block_id"] == self.head:
+            if expected == self.head:
                 break
         else:
-            raise SigmoteError("the node's blocks lack the registry's start; try another node")
+            raise incomplete(node, "its blocks lack the registry's start")
         for event in reversed(newest_first):
             self._take(event)
         self.head = head

@@ -1,31 +1,26 @@
-"""The operator's and the auditor's side. Heads come from the state; batches come from the
-transactions, where each lies under its sender's signature."""
+"""The operator's and the auditor's side."""
 
 import os
 import re
-from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 
 from sigmote import ecdsa, sawtooth
-from sigmote.batch import Head
 from sigmote.errors import InputError, SigmoteError
 from sigmote.forms import checksum_address, to_address
 from sigmote.keystore import Key
-from sigmote.ledgers.base import Check, Committed, DeviceKey, NewKey, NoRegistry, Settings, Stream
+from sigmote.ledgers.base import Check, NewKey, NoRegistry, Settings
 from sigmote.ledgers.http import Node
 from sigmote.ledgers.link import NativeLink
-from sigmote.ledgers.sawtooth import proof
+from sigmote.ledgers.reader import Reader
 from sigmote.ledgers.sawtooth.api import Api, ask, understood
-from sigmote.ledgers.sawtooth.index import Index, call_of
 from sigmote.ledgers.sawtooth.link import batcher_of, open_link, registry_of, secret_of
-from sigmote.sawtooth.family import NOBODY, REGISTRY_SIZE, Call, HeadRecord, RegistryRecord
+from sigmote.ledgers.sawtooth.witness import Witness
+from sigmote.sawtooth.family import NOBODY, REGISTRY_SIZE, Call, RegistryRecord
 
 DEVICES_A_TRANSACTION = 200
-TRANSACTIONS_A_PAGE = 40  # Their ids must fit the 8,190 bytes of a request's line.
-RECORDS_A_PAGE = 1000
 
 _REFUSALS = {
     "NoRegistry": "the ledger has no such registry; correct --contract, or run `sigmote deploy`",
@@ -35,12 +30,12 @@ _REFUSALS = {
 }
 
 
-class Sawtooth:
+class Sawtooth(Reader):
     curve = "secp256k1"
 
     def __init__(self, settings: Settings) -> None:
+        super().__init__()
         self.settings = settings
-        self._index: Index | None = None
 
     @cached_property
     def _api(self) -> Api:
@@ -54,7 +49,7 @@ class Sawtooth:
         registry = os.urandom(REGISTRY_SIZE)
         self._commit(admin, Call("deploy", registry, []))
         self.settings = replace(self.settings, contract=f"0x{registry.hex()}", chain_id=None)
-        self._index = None
+        self.dismiss_witnesses()
         return self.settings
 
     def add(self, admin: Key, keys: Sequence[NewKey], funds: int = 0) -> None:
@@ -67,7 +62,7 @@ class Sawtooth:
         self._change(admin, "revoke", [(device,) for device in devices])
 
     def admins(self) -> tuple[str, str | None]:
-        record, _ = self._record()
+        record = self._record()
         offered = record.next_admin != NOBODY
         return checksum_address(record.admin), checksum_address(
             record.next_admin
@@ -80,39 +75,10 @@ class Sawtooth:
     def accept_admin(self, successor: Key) -> None:
         self._change(successor, "acceptAdmin", [()])
 
-    def keys(self) -> list[DeviceKey]:
-        return list(self._synced().keys.values())
-
-    def streams(self, device: bytes | None = None) -> list[Stream]:
-        index, found = self._synced(), []
-        prefix = HeadRecord.prefix(index.registry)
-        with understood():
-            for entry in self._api.pages("/state", RECORDS_A_PAGE, address=prefix, head=index.head):
-                record = HeadRecord.unpack(b64decode(entry["data"]))
-                stream = bytes.fromhex(entry["address"][len(prefix) :])[:16]
-                events = index.batches.get((record.device, stream))
-                if device in (None, record.device):
-                    start = events[0].at.order if events else 0
-                    found.append(
-                        Stream(record.device, stream, Head(record.next, record.hash), start)
-                    )
-        return sorted(found, key=lambda stream: stream.start)
-
-    def history(self, stream: Stream) -> Iterator[Committed]:
-        index = self._synced()
-        events = index.batches.get((stream.device, stream.id), [])
-        for at in range(0, len(events), TRANSACTIONS_A_PAGE):
-            page = {event.transaction: event for event in events[at : at + TRANSACTIONS_A_PAGE]}
-            with understood():
-                answer = self._api.get("/transactions", id=",".join(page), head=index.head)
-                found = {each["header_signature"]: each for each in answer["data"]}
-                committed = [
-                    Committed(call.args[0], event.at, name, proof.signer(found[name]))
-                    for name, event in page.items()
-                    if name in found and (call := call_of(found[name], index.registry))
-                    if call.verb == "submit"
-                ]
-            yield from committed
+    def witnesses(self) -> list[Witness]:
+        self._record()
+        alone = (Api(replace(self.settings, rpc=(url,))) for url in self.settings.rpc)
+        return [Witness(api, registry_of(self.settings)) for api in alone]
 
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
         """There is no check of the clock: Sawtooth keeps no time."""
@@ -135,6 +101,7 @@ class Sawtooth:
         return open_link(self.settings, key)
 
     def close(self) -> None:
+        self.dismiss_witnesses()
         if "_api" in vars(self):
             self._api.nodes.close()
 
@@ -160,23 +127,13 @@ class Sawtooth:
         kind = NoRegistry if found[1] == "NoRegistry" else SigmoteError
         raise kind(_REFUSALS[found[1]].format(found[2]))
 
-    def _record(self) -> tuple[RegistryRecord, str]:
-        """With the id of the newest block."""
+    def _record(self) -> RegistryRecord:
         address = RegistryRecord.address(registry_of(self.settings))
         with understood():
             found = self._api.state(address)
         if found is None:
             raise NoRegistry(_REFUSALS["NoRegistry"])
-        return RegistryRecord.unpack(found[0]), found[1]
-
-    def _synced(self) -> Index:
-        _, head = self._record()
-        # An index that fails half-way is not kept.
-        index, self._index = self._index or Index(registry_of(self.settings)), None
-        with understood():
-            index.advance(self._api, head)
-        self._index = index
-        return index
+        return RegistryRecord.unpack(found)
 
 
 def _check_node(node: Node) -> Check:

@@ -1,0 +1,239 @@
+"""Reads a registry as of one block, from nodes that must agree. Any ledger's nodes will do."""
+
+import logging
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import islice
+from typing import Protocol, TypeVar
+
+from sigmote import batch
+from sigmote.errors import InputError, SigmoteError
+from sigmote.ledgers.base import Basis, Block, Committed, DeviceKey, Stream
+from sigmote.ledgers.http import Unreachable
+
+LAG_S = 5  # A new block reaches sound nodes within this.
+
+T = TypeVar("T")
+
+_log = logging.getLogger(__name__)
+
+
+def incomplete(node: str, cause: str) -> SigmoteError:
+    return SigmoteError(
+        f"the node {node} cannot show the registry's history: {cause}; use one that is in step "
+        "with the chain and keeps all of it"
+    )
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    keys: list[DeviceKey]
+    streams: list[Stream]
+    complete: bool = True
+    """Whether a device or a stream that the node left out whole would have been noticed."""
+
+    def differs(self, other: "Snapshot") -> str | None:
+        """In what, with this one's figure first."""
+        for name, ours, theirs in zip(_PARTS, self._parts(), other._parts(), strict=True):
+            if len(ours) != len(theirs):
+                return f"{len(ours):,} and {len(theirs):,} {name}"
+            if ours != theirs:
+                return f"different {name}"
+        return None
+
+    def _parts(self) -> tuple[Sequence[object], ...]:
+        keys = [(key.device, key.public_key, key.state) for key in self.keys]
+        streams = [(stream.device, stream.id) for stream in self.streams]
+        return keys, streams, [stream.head for stream in self.streams]
+
+
+_PARTS = ("keys", "streams", "heads of streams")
+
+
+class Witness(Protocol):
+    """One node. Each call raises `Unreachable` if the node does not serve."""
+
+    name: str
+
+    def newest(self) -> Block:
+        """After any long reading that `snapshot` needs, so that the block's state is fresh."""
+
+    def block(self, number: int) -> Block | None: ...
+
+    def snapshot(self, block: Block, thorough: bool) -> Snapshot:
+        """At the block that `newest` last gave, or one between that and an earlier answer.
+        Unless `thorough`, checks that cost much may be left out."""
+
+    def history(self, stream: Stream, block: Block) -> Iterator[Committed]: ...
+
+    def close(self) -> None: ...
+
+
+class Reader(ABC):
+    """The part of a `Ledger` that reads history."""
+
+    def __init__(self) -> None:
+        self._absent: dict[Witness, str] = {}
+        self._block: Block | None = None
+        self._snapshot: Snapshot | None = None
+        self._holders: set[Witness] = set()
+
+    @abstractmethod
+    def witnesses(self) -> Sequence[Witness]:
+        """A new one for each node."""
+
+    @cached_property
+    def _all(self) -> Sequence[Witness]:
+        return self.witnesses()
+
+    def dismiss_witnesses(self) -> None:
+        """On closing, and on turning to another registry."""
+        for witness in vars(self).pop("_all", ()):
+            witness.close()
+
+    def keys(self) -> list[DeviceKey]:
+        return list(self._current(thorough=True).keys)
+
+    def streams(self, device: bytes | None = None) -> list[Stream]:
+        streams = self._current(thorough=False).streams
+        return [stream for stream in streams if device in (None, stream.device)]
+
+    @contextmanager
+    def pinned(self, block: Block | None = None) -> Iterator[Basis]:
+        if block:
+            basis, snapshot = Basis(block), None
+        else:
+            basis, snapshot = self._agree(thorough=True)
+        self._block, self._snapshot, self._holders = basis.block, snapshot, set()
+        try:
+            yield basis
+            self._holders.clear()
+            next(self._serving([]))  # The block may have been undone meanwhile.
+        finally:
+            self._block = self._snapshot = None
+
+    def history(self, stream: Stream) -> Iterator[Committed]:
+        done, failures = 0, list[str]()
+        for witness, block in self._serving(failures):
+            try:
+                whole = _unbroken(witness.name, stream, witness.history(stream, block))
+                for committed in islice(whole, done, None):
+                    yield committed
+                    done += 1
+                return
+            except Unreachable as failure:
+                failures.append(str(failure))
+                self._pass_over(witness, failure)
+
+    def _serving(self, failures: list[str]) -> Iterator[tuple[Witness, Block]]:
+        """Each node in turn that has the block to read at. After the last comes an error."""
+        for witness in sorted(self._all, key=lambda each: each in self._absent):
+            try:
+                block = self._block or witness.newest()
+                held = not self._block or witness in self._holders
+                if held or witness.block(block.number) == block:
+                    self._holders.add(witness)
+                    yield witness, block
+                else:
+                    failures.append(
+                        f"{witness.name} does not have {block}, on which this run rests: the node "
+                        "is behind, or the chain was reorganised; run the command again"
+                    )
+            except Unreachable as failure:
+                failures.append(str(failure))
+        raise Unreachable("\n".join(failures))
+
+    def _current(self, thorough: bool) -> Snapshot:
+        return self._snapshot or self._agree(thorough)[1]
+
+    def _agree(self, thorough: bool) -> tuple[Basis, Snapshot]:
+        """The newest block of any node, and the registry as all of them show it."""
+        tips = self._each({witness: witness.newest for witness in self._all})
+        top, due = max(tip.number for tip in tips.values()), time.monotonic() + LAG_S
+        while min(tip.number for tip in tips.values()) < top and time.monotonic() < due:
+            time.sleep(0.2)
+            tips = self._each({w: w.newest for w in tips})
+        views = self._each(
+            {w: partial(_view, w, min(top, tip.number), thorough) for w, tip in tips.items()}
+        )
+        leader = max(views, key=lambda witness: views[witness][0].number)
+        for other in views:
+            if other is not leader:
+                _compare(leader, *views[leader], other, *views[other])
+        block, snapshot = views[leader]
+        absent = tuple(self._absent[each] for each in self._all if each not in views)
+        complete = any(view.complete for _, view in views.values())
+        return Basis(block, tuple(each.name for each in views), absent, complete), snapshot
+
+    def _each(self, questions: dict[Witness, Callable[[], T]]) -> dict[Witness, T]:
+        """The answers of those that serve, of which there must be one."""
+        answers, failures = {}, {}
+        for witness, question in questions.items():
+            try:
+                answers[witness] = question()
+            except Unreachable as failure:
+                failures[witness] = failure
+        if not answers:
+            raise Unreachable("\n".join(map(str, failures.values())))
+        for witness, cause in failures.items():
+            self._pass_over(witness, cause)
+        return answers
+
+    def _pass_over(self, witness: Witness, failure: Unreachable) -> None:
+        if witness not in self._absent:
+            self._absent[witness] = str(failure).partition("; ")[0]
+            if len(self._all) > 1:
+                _log.warning("Going on without a node: %s.", self._absent[witness])
+
+
+def _view(witness: Witness, number: int, thorough: bool) -> tuple[Block, Snapshot]:
+    if (block := witness.block(number)) is None:
+        raise incomplete(witness.name, f"it no longer has block {number:,}")
+    return block, witness.snapshot(block, thorough)
+
+
+def _compare(
+    leader: Witness, top: Block, shown: Snapshot, other: Witness, block: Block, view: Snapshot
+) -> None:
+    """A node that lags does no harm while the registry has not changed since."""
+    both = f"the nodes {leader.name} and {other.name}"
+    if block != (top if block.number == top.number else leader.block(block.number)):
+        raise SigmoteError(
+            f"{both} differ: their blocks {block.number:,} have different hashes; run the command "
+            "again, and if they still do, find out which is on the right chain"
+        )
+    if (what := shown.differs(view)) and block != top:
+        raise SigmoteError(
+            f"{both} differ: they show {what}, and the second is behind, at block "
+            f"{block.number:,} of {top.number:,}; wait for it, or leave it out"
+        )
+    if what:
+        raise SigmoteError(
+            f"{both} differ: they show {what} at block {top.number:,}; one of them is not to be "
+            "trusted, so ask a third"
+        )
+
+
+def _unbroken(node: str, stream: Stream, history: Iterator[Committed]) -> Iterator[Committed]:
+    """Up to the head. A ledger takes batches only in order, so any other order is the node's."""
+    reached, place = 0, f"of stream {stream.id.hex()[:8]}"
+    resumes = stream.head.next
+    for committed in history:
+        try:
+            header = batch.read_header(committed.batch)
+        except InputError:
+            raise incomplete(node, f"it shows a batch {place} that no registry takes") from None
+        if header.first < reached:
+            raise incomplete(node, f"it returns sequence number {header.first} {place} twice")
+        if header.first > reached:
+            resumes = header.first
+            break
+        yield committed
+        if (reached := reached + header.count) >= stream.head.next:
+            return
+    if reached < resumes:
+        raise incomplete(node, f"it leaves out sequence numbers {reached} to {resumes - 1} {place}")
