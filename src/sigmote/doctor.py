@@ -30,13 +30,10 @@ def _checks(ledger: Ledger, settings: Settings) -> Iterator[Check]:
     if "contract" not in passed:
         return
     try:
-        with ledger.pinned() as basis:
-            roster = Roster(ledger)
+        roster = Roster(ledger)
     except SigmoteError as error:
         yield Check.failed("history", error)
         return
-    who = "the node shows" if len(basis.nodes) == 1 else f"{len(basis.nodes)} nodes agree on"
-    yield Check("history", True, f"{who} the registry from its start")
     if public_key:
         yield _registration(roster, public_key, settings)
 

@@ -213,7 +213,8 @@ def test_a_key_that_is_rotated_while_the_audit_starts(run, site, monkeypatch):
         return streams(ledger, device)
 
     monkeypatch.setattr(type(site.ledger), "streams", after_a_rotation)
-    assert run("audit --json")["verified"] == 2
+    result = run("audit --json")
+    assert (result["passed"], result["rows"]) == (True, 0)  # As of the block before
 
 
 def fill_fleet(site):

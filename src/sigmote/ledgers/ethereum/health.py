@@ -35,7 +35,7 @@ def checks(ledger: Ethereum, public_key: bytes | None) -> Iterator[Check]:
         yield clock_check(time.time_ns(), block_time_ns(newest["timestamp"]))
         if public_key:
             yield _funds(ledger, public_key)
-        yield _finality(ledger, newest)
+        yield from _finality(ledger, newest)
         yield _contract(ledger)
 
 
@@ -75,20 +75,20 @@ def _funds(ledger: Ethereum, public_key: bytes) -> Check:
     return Check("funds", True, found)
 
 
-def _finality(ledger: Ethereum, newest: dict[str, Any]) -> Check:
+def _finality(ledger: Ethereum, newest: dict[str, Any]) -> Iterator[Check]:
+    """Nothing, where all is as usual."""
     final = ledger.rpc.optional("eth_getBlockByNumber", "finalized", False)
     if not final:
         found = "the node names no final block, so the kind of ledger decides when rows are freed"
-        return Check("finality", True, found)
-    blocks = max(number(newest["number"]) - number(final["number"]), 0)
+        yield Check("finality", True, found)
+        return
+    blocks = number(newest["number"]) - number(final["number"])
     lag_ns = block_time_ns(newest["timestamp"]) - block_time_ns(final["timestamp"])
-    found = f"the final block is {blocks:,} behind the newest"
     if blocks > _STALLED_BLOCKS and lag_ns > _STALLED_S * 10**9:
-        found += f", and {lag_ns // (3600 * 10**9):,} hours older, so outboxes fill up"
-        return Check(
-            "finality", False, found, "use another node, or state a depth: --confirmations"
+        found = (
+            f"no block of the last {lag_ns // (3600 * 10**9):,} hours is final, so outboxes fill"
         )
-    return Check("finality", True, found)
+        yield Check("finality", False, found, "use another node, or give --confirmations a depth")
 
 
 def _contract(ledger: Ethereum) -> Check:
