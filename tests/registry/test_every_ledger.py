@@ -48,7 +48,7 @@ def test_a_sealed_sequel_repeats_clear_rows(place, cli, tmp_path):
     keystore.save(tmp_path / "reader.json", reader, "", light=True)
     submit(batch.encode(FIRST, batch.Head(), ROWS[:8]))
     head = submit(batch.encode_sequel(SEQUEL, batch.Sequel(FIRST, 5)))
-    submit(sealed.seal(reader.public_key, batch.encode(SEQUEL, head, ROWS[5:])))
+    submit(sealed.Sealer(reader.public_key).seal(batch.encode(SEQUEL, head, ROWS[5:])))
     settings, env = ledger.settings, {"SIGMOTE_PASSWORD": ""}
     flags = ["--ledger", settings.ledger, "--rpc", *settings.rpc, "--contract", settings.contract]
     flags += ["--decrypt-with", "reader.json", "--json"]
