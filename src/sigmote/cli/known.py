@@ -42,7 +42,7 @@ def options(command: Any) -> Iterator[tuple[str, Any]]:
 def _kind(option: Any) -> str:
     annotation = option.type_descriptor.annotation
     element = getattr(annotation, "__args__", [annotation])[0]
-    return _KINDS.get(element, "text") + "*" * option.multiple
+    return _KINDS.get(element, "text") + ("*" if option.multiple else "")
 
 
 def describe(command: Any) -> Flags:
