@@ -26,7 +26,7 @@ def test_every_source_is_in_a_core_file():
 def test_a_core_has_what_its_commands_need(name):
     core = cores.find(name)
     loaded = core.load()
-    assert (loaded.folder / core.measure).is_file()
+    assert (loaded.folder / "measure.py").is_file()
     assert set(core.parameters) <= set(design.defaults(core.source))
     for top in loaded.top, *(cores.find(unit).load().top for unit in core.units):
         assert top in [file.stem for file in loaded.files]

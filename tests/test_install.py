@@ -35,11 +35,15 @@ def test_a_wheel_works_outside_the_checkout(root, tmp_path):
     run([UV, "build", "--wheel", "--python", sys.executable, "--out-dir", tmp_path, root])
     run([UV, "venv", "--python", sys.executable, tmp_path / "env"])
     wheel = next(tmp_path.glob("*.whl"))
-    run([UV, "pip", "install", "--python", tmp_path / "env/bin/python", wheel])
+    install = [UV, "pip", "install", "--python", tmp_path / "env/bin/python"]
+    install += ["--constraints", root / "constraints.txt"]
+    run([*install, wheel])
     sigmote = command_in(tmp_path / "env", tmp_path)
     assert_the_demo_runs(sigmote)
     for name in COMMANDS:
         assert "Example" in sigmote(name, "--help").stdout, name
+    assert "sigmote[hardware]" in sigmote("hw", "run", "sha256").stderr
+    run([*install, f"{wheel}[hardware]"])
     assert json.loads(sigmote("hw", "run", "sha256", "--json").stdout)["cycles"]
     assert json.loads(sigmote("platform", "run", "rv32", "--json").stdout)["virtual_ns"] > 0
 

@@ -2,16 +2,18 @@
 
 import asyncio
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 
+from sigmote import extras
 from sigmote.errors import SigmoteError
 
 
-def install(prefix: Path, *specs: str) -> None:
-    """Install packages such as "kubo ==0.40.1", and what they need, under `prefix`."""
-    if find_spec("rattler") is None:
-        raise SigmoteError(f"fetching {specs[0]} needs py-rattler; run `pip install py-rattler`")
+def install(prefix: Path, *specs: str, extra: str = "ipfs") -> None:
+    """Install packages such as "kubo ==0.40.1", and what they need, under `prefix`.
+
+    `extra` is the one to ask for if the installer is missing.
+    """
+    extras.require(extra, f"fetching {specs[0].split()[0]}")
     try:
         with tempfile.TemporaryDirectory(dir=prefix.parent) as downloads:
             asyncio.run(_install(prefix, specs, Path(downloads)))

@@ -1,6 +1,5 @@
 """Heavy tools, built once from the package registries and kept in the user's cache."""
 
-import fcntl
 import os
 import shutil
 import subprocess
@@ -14,7 +13,9 @@ from sigmote.errors import SigmoteError
 def cache_folder() -> Path:
     if chosen := os.environ.get("SIGMOTE_CACHE"):
         return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sigmote"
+    from platformdirs import user_cache_path
+
+    return user_cache_path("sigmote")
 
 
 def cached(name: str, build: Callable[[Path], None]) -> Path:
@@ -23,9 +24,9 @@ def cached(name: str, build: Callable[[Path], None]) -> Path:
     done = folder / ".done"
     if done.exists():
         return folder
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with (folder.parent / f"{name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    from filelock import FileLock
+
+    with FileLock(folder.parent / f"{name}.lock"):
         if not done.exists():
             print(f"Building {name} in {folder}; this happens once.", file=sys.stderr)
             shutil.rmtree(folder, ignore_errors=True)

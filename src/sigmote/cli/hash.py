@@ -9,10 +9,12 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from sigmote import hashes
+from sigmote import extras, hashes
 from sigmote.cli import output, plots
 from sigmote.errors import InputError
 from sigmote.hashes import advisor, facts, survey
+
+_PLOT = Path("hashes.png")
 
 _CHUNK = 1 << 18
 
@@ -138,7 +140,7 @@ def choose(
     order: Annotated[advisor.Order, typer.Option("--by", help="What to rank by.")] = "time",
     plot: Annotated[
         Path, typer.Option(metavar="FILE", help="Where to draw it: .png, .svg or .pdf.")
-    ] = Path("hashes.png"),
+    ] = _PLOT,
     no_plot: Annotated[bool, typer.Option("--no-plot", help="Draw nothing.")] = False,
     as_json: output.Json = False,
 ) -> None:
@@ -150,6 +152,8 @@ def choose(
     needs = advisor.Needs(target, _bytes("--size", size), security, attack, budget, ledger, order)
     if not no_plot:
         plots.check(plot)
+    if plot != _PLOT and not no_plot:
+        extras.require("plots", "--plot")
     with output.progress("Measuring", 100) as advance:
         advice = advisor.advise(needs, advance)
     if as_json:
@@ -157,8 +161,12 @@ def choose(
     else:
         _show(advice)
     if not no_plot:
-        from sigmote.hashes.plot import draw
-
-        draw(advice, plot)
-        output.note(f"The plot is in {plot}")
+        output.note(extras.lack("plots", "The plot") or _draw(advice, plot))
     raise typer.Exit(0 if advice.choice else 1)
+
+
+def _draw(advice: advisor.Advice, plot: Path) -> str:
+    from sigmote.hashes.plot import draw
+
+    draw(advice, plot)
+    return f"The plot is in {plot}"

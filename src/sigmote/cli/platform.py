@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sigmote import outputs, toolchain
+from sigmote import extras, outputs, toolchain
 from sigmote.cli import output
 from sigmote.errors import InputError
 from sigmote.platform import accelerators, fields, jobs, page, profiles, simulator
@@ -238,6 +238,7 @@ def sweep(
             f"sigmote.platform.presets.{fields.choice('--preset', preset, PRESETS)}"
         )
         boots = paper.boots()
+    extras.require("plots", "a sweep's page")
     with output.progress("Simulating designs", len(boots)) as advance:
         finished = runner.run(
             boots,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from sigmote import extras
 from sigmote.cli import output, plots
 from sigmote.errors import InputError
 
@@ -84,6 +85,8 @@ def test(
 
     if plot:
         plots.check(plot)
+    if plot:
+        extras.require("plots", "--plot")
     name = "standard input" if file == "-" else file
     with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
         data = sp800_22.load(source, name, bits, streams, form)

@@ -13,7 +13,7 @@ class Core:
     summary: str
     parameters: Mapping[str, int] = field(default_factory=dict)
     units: tuple[str, ...] = ()  # cores inside it that are synthesized and reported apart
-    measure: str = "measure.py"
+    harness: bool = False  # its measure.py has a function `measure`, and no cocotb tests
     quoted: str = ""  # the area in Leonardi 2022, to show beside ours
 
     def load(self, **parameters: int) -> design.Design:
@@ -24,7 +24,12 @@ CORES: dict[str, Core] = {
     "ecc": Core("ecc", "The device's engine: ECDSA, and point multiplication on any curve"),
     "small": Core("ecc_small", "The ecc engine for little FPGAs and ASICs"),
     "verifier": Core("verifier", "The server's engine: P-256 verification, with cached keys"),
-    "block": Core("block", "The block machine, for Fabric's blocks", units=("verifier", "sha256")),
+    "block": Core(
+        "block",
+        "The block machine, for Fabric's blocks",
+        units=("verifier", "sha256"),
+        harness=True,
+    ),
     "sha256": Core("sha256", "SHA-256 of a stream of messages", quoted="15 kGE"),
     "hash": Core("hash", "SHA-2, SHA-3, Keccak-256 and HMAC", quoted="30 + 33 kGE"),
     "aes": Core("aes", "AES-128 and AES-256 in seven modes", quoted="56 kGE"),

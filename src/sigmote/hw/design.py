@@ -7,8 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from sigmote import extras
 from sigmote.errors import InputError
 
 
@@ -54,6 +53,9 @@ def _short(vlnv: str) -> str:
 @cache
 def descriptions() -> dict[str, tuple[Path, dict[str, Any]]]:
     """Each core file's folder and content, by the core's short name."""
+    extras.require("hardware", "work on a core")
+    import yaml
+
     found = {}
     for file in sorted(root().glob("*/*.core")):
         content = yaml.safe_load(file.read_text())

@@ -118,9 +118,9 @@ def measure(
     """Run a core's measure.py, which checks each result and counts its cycles."""
     core = cores.find(name)
     design = core.load(**parameters)
-    script = design.folder / core.measure
+    script = design.folder / "measure.py"
     seed = secrets.randbits(31) if seed is None else seed
-    if "\ndef measure(" in script.read_text():
+    if core.harness:
         sys.path.insert(0, str(design.folder))
         try:
             found = runpy.run_path(str(script))["measure"](design, trace, seed)

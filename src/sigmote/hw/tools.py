@@ -11,7 +11,7 @@ YOSYS = "0.69"
 
 def _prefix(package: str, version: str) -> Path:
     def install(folder: Path) -> None:
-        conda.install(folder / "env", f"{package} =={version}")
+        conda.install(folder / "env", f"{package} =={version}", extra="hardware")
 
     return toolchain.cached(f"{package}-{version}", install) / "env"
 

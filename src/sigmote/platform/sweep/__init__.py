@@ -1,1 +1,1 @@
-"""Explores designs: plans the boots, runs them on Dask, and says what they show."""
+"""Explores designs: plans the boots, runs them, and says what they show."""

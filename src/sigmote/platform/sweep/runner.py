@@ -1,4 +1,4 @@
-"""Runs boots on Dask, here or on a cluster, and keeps each result as it arrives."""
+"""Runs boots, here or on a Dask cluster, and keeps each result as it arrives."""
 
 import hashlib
 import json
@@ -19,7 +19,6 @@ CACHE_VERSION = 1
 _MAX_ENTRY_BYTES = 256 << 20
 
 Outcome = list[dict[str, Any]] | SigmoteError
-Task = tuple[str, Boot, float]
 
 
 @dataclass(frozen=True)
@@ -65,20 +64,15 @@ def run(
     cached, failures = len(known), []
     progress(cached)
 
-    def arrived(name: str, outcome: Outcome) -> None:
+    tasks = [partial(_simulate, name, boot, timeout) for name, boot in wanted.items()]
+    workers = workers or len(os.sched_getaffinity(0))
+    for _, (name, outcome) in cluster.completed(scheduler, tasks, workers, threads=True):
         if isinstance(outcome, SigmoteError):
             failures.append((wanted[name].label, outcome))
         else:
             _store(cache / f"{name}.json", outcome)
             known[name] = [Result.from_json(each) for each in outcome]
         progress(len(known) + len(failures))
-
-    tasks = [(name, boot, timeout) for name, boot in wanted.items()]
-    if scheduler:
-        for _, ended in cluster.completed(scheduler, [partial(_simulate, each) for each in tasks]):
-            arrived(*ended)
-    elif tasks:
-        _here(tasks, workers or len(os.sched_getaffinity(0)), arrived)
     if failures:
         label, error = failures[0]
         raise type(error)(
@@ -107,8 +101,7 @@ def _store(path: Path, results: list[dict[str, Any]]) -> None:
     unfinished.replace(path)
 
 
-def _simulate(task: Task) -> tuple[str, Outcome]:
-    name, boot, timeout = task
+def _simulate(name: str, boot: Boot, timeout: float) -> tuple[str, Outcome]:
     try:
         if key(boot) != name:
             raise SigmoteError("a worker has other sources; install this very sigmote on each")
@@ -118,20 +111,3 @@ def _simulate(task: Task) -> tuple[str, Outcome]:
     except OSError as error:
         return name, SigmoteError(f"{error}; does the worker have this file, at this path?")
     return name, [each.to_json() for each in results]
-
-
-def _here(tasks: Sequence[Task], workers: int, arrived: Callable[[str, Outcome], None]) -> None:
-    """Threads are enough: each only waits for its QEMU. Nothing listens on any port."""
-    from dask.base import compute
-    from dask.callbacks import Callback
-    from dask.delayed import delayed
-
-    jobs = [delayed(partial(_simulate, task), pure=False)() for task in tasks]
-    keys = {job.key for job in jobs}
-
-    def after(name: object, result: tuple[str, Outcome], *_: object) -> None:
-        if name in keys:
-            arrived(*result)
-
-    with Callback(posttask=after):  # type: ignore[no-untyped-call]
-        compute(*jobs, scheduler="threads", num_workers=workers)  # type: ignore[no-untyped-call]
