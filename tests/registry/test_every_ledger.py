@@ -7,10 +7,12 @@ import pytest
 from sigmote import audit, batch, keystore, ledgers, sealed
 from sigmote.audit import fleet
 from sigmote.devices import Roster
-from sigmote.fabric import profile
+from sigmote.errors import SigmoteError
+from sigmote.fabric import blocks, profile
 from sigmote.fabric.client import Client
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
+from sigmote.ledgers.sawtooth import api
 from sigmote.sawtooth.family import Call
 from support.chains import system
 from support.registry import Sender, Site, make_rows, write_csv
@@ -73,3 +75,56 @@ def test_workers_stay_at_the_pinned_block(place):
     assert (done.tally.counts["verified"], done.tally.clean) == (8, True)
     with ledger.pinned() as later:
         assert (later.block.number, ledger.streams()[0].head.next) == (basis.block.number + 1, 12)
+
+
+@pytest.mark.parametrize("place", ["sawtooth_chain"], indirect=True)
+@pytest.mark.parametrize(
+    ("path", "change", "words"),
+    [
+        ("/blocks", lambda data: data[:1] + data[2:], "leaves out a block"),
+        ("/blocks", lambda data: data[:1] + data, "returns one twice"),
+        ("/state?", lambda data: [], "different streams"),
+        ("/transactions", lambda data: data[1:], "leaves out sequence numbers"),
+    ],
+)
+def test_a_sawtooth_node_that_leaves_things_out(place, monkeypatch, path, change, words):
+    ledger, submit = place
+    submit(batch.encode(FIRST, batch.Head(), ROWS))
+    honest = api.ask
+
+    def ask(node, target, body=None):
+        answer = honest(node, target, body)
+        return answer | {"data": change(answer["data"])} if target.startswith(path) else answer
+
+    monkeypatch.setattr(api, "ask", ask)
+    with pytest.raises(SigmoteError, match=words):
+        list(ledger.history(*ledger.streams()))
+
+
+@pytest.mark.parametrize("place", [system("fabric")], indirect=True)
+def test_fabric_peers_that_hide_a_batch(place, monkeypatch):
+    """A block's hash does not cover which of its transactions were valid."""
+    ledger, submit = place
+    submit(batch.encode(FIRST, submit(batch.encode(FIRST, batch.Head(), ROWS[:8])), ROWS[8:]))
+    with ledger.pinned() as basis:
+        assert len(basis.nodes) == 2
+    honest, read = blocks.transactions, []
+
+    def hidden_by(peers):
+        def transactions(block):
+            if blocks.number(block) == basis.block.number:
+                read.append(block)
+                if len(read) <= peers:
+                    return iter(())
+            return honest(block)
+
+        read.clear()
+        monkeypatch.setattr(blocks, "transactions", transactions)
+        with ledgers.connect(ledger.settings) as fresh:
+            fresh.streams()
+
+    with pytest.raises(SigmoteError, match="differ: they show different heads"):
+        hidden_by(1)
+    monkeypatch.setattr("sigmote.ledgers.fabric.registry.LAG_S", 0)
+    with pytest.raises(SigmoteError, match="blocks and state differ"):
+        hidden_by(2)

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from sigmote import audit, batch
+from sigmote import audit, batch, merkle
 from sigmote.audit import export
-from support.memory_ledger import ROWS, Memory, changed, counts, found
+from sigmote.ledgers.proofs import Held
+from support.memory_ledger import ROWS, A, Memory, changed, counts, found
 from support.registry import make_rows
 
 
@@ -126,3 +127,16 @@ def test_what_is_not_proven_is_neither_marker_nor_repeat(place):
 )
 def test_a_malformed_marker_is_unproven(make):
     assert [kind for kind, *_ in found(Memory().commit(make).audit())] == ["unproven"]
+
+
+def test_rows_behind_a_merkle_root_repeat_too():
+    ledger = sequel(Memory().send(ROWS[:60]), 2, 40, [])
+    stream = bytes([2]) * 16
+    rows = batch.encode(stream, ledger.heads[A, stream], ROWS[40:])
+    header = replace(batch.read_header(rows), kind=merkle.KIND)
+    tree = merkle.Tree(header, rows[batch.HEADER_SIZE :])
+    ledger.commit(lambda *_: header.encode() + tree.root, stream=2)
+    held = ledger.batches[A, stream]
+    held[1] = replace(held[1], held=Held([tree.proof(n) for n in range(1, 61)]))
+    assert listed(ledger) == ROWS
+    assert ledger.audit(ROWS, "all").passed
