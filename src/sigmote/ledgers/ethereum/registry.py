@@ -21,7 +21,7 @@ from sigmote.ledgers.ethereum import contract, health, relay_link
 from sigmote.ledgers.ethereum.account import Account, Call
 from sigmote.ledgers.ethereum.link import open_link
 from sigmote.ledgers.ethereum.rpc import Refused, Rpc, data, number, well_formed
-from sigmote.ledgers.ethereum.witness import Witness
+from sigmote.ledgers.ethereum.witness import Log, Witness
 from sigmote.ledgers.http import Unreachable
 from sigmote.ledgers.link import NativeLink
 from sigmote.ledgers.proofs import Relays
@@ -159,6 +159,14 @@ class Ethereum(Reader):
         address, settings = self.address, replace(self.settings, chain_id=self.rpc.chain_id)
         alone = (Rpc(replace(settings, rpc=(url,))) for url in settings.rpc)
         return [Witness(rpc, address, self._relays) for rpc in alone]
+
+    def _logs(self, topics: Sequence[object], first: int | None = None) -> Iterator[list[Log]]:
+        """From whichever node serves, for a caller that follows the chain itself."""
+        return self._follower.logs(topics, first)
+
+    @cached_property
+    def _follower(self) -> Witness:
+        return Witness(self.rpc, self.address, self._relays)
 
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
         return health.checks(self, public_key)

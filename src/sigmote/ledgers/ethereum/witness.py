@@ -33,6 +33,7 @@ class _Registry:
 
     start_block: int
     """As the contract states it."""
+    first_block: int
     next_block: int
     reached: Block | None = None
     admin: str | None = None
@@ -75,9 +76,7 @@ class Witness:
         from sigmote.ledgers.ethereum.storage import Storage  # pyrlp is slow to import.
 
         storage = Storage.of(self._rpc, self._address, block.hash) if thorough else None
-        known = self._read_to(block, block)
-        if known.admin is None:
-            raise incomplete(self.name, _NO_START)
+        known = self._from_the_start(block)
         snapshot = Snapshot(list(known.keys.values()), self._streams(known, block), bool(storage))
         if storage is None:
             self._check_keys(known, block)
@@ -94,6 +93,19 @@ class Witness:
                 transactions = self._transactions(page)
                 yield from map(self._committed, page, self._moments(page), transactions)
 
+    def logs(self, topics: Sequence[object], first: int | None) -> Iterator[list[Log]]:
+        """Pages up to the newest block, from `first` or else from the registry's creation."""
+        with well_formed():
+            block = self.newest()
+            start = self._from_the_start(block).first_block if first is None else first
+            yield from self._logs(topics, start, block.number)
+
+    def _from_the_start(self, block: Block) -> _Registry:
+        known = self._read_to(block, block)
+        if known.admin is None:
+            raise incomplete(self.name, _NO_START)
+        return known
+
     def _read_to(self, block: Block, tip: Block) -> _Registry:
         known, self._known = self._known, None  # One that fails half-way is not kept.
         reached = known and known.reached
@@ -102,7 +114,7 @@ class Witness:
         ):
             (stated,) = self._views("startBlock", [()], tip)[0]
             first = birth.first_block(self._rpc, self._address, stated, tip.number)
-            known = _Registry(stated, first)
+            known = _Registry(stated, first, first)
         for page in self._logs([list(_EVENTS)], known.next_block, block.number):
             timed = [log for log in page if _EVENTS[log["topics"][0]].startswith("Key")]
             moments = dict(zip(map(_order, timed), self._moments(timed), strict=True))
