@@ -13,7 +13,7 @@ BACKENDS = {
     "adx-avx2": ("release", TUNED, "adx-avx2"),
     "portable-64bit-85k": ("release", 0, "portable"),
     "portable-32bit-21k": ("limb32", 0, "portable"),
-    "portable-32bit-2k": ("tiny", 0, "portable"),
+    "portable-short-multiply-2k": ("tiny", 0, "portable"),
 }
 
 

@@ -2,16 +2,59 @@
 #ifndef SIGMOTE_BASE_CONFIG_H
 #define SIGMOTE_BASE_CONFIG_H
 
-/* Define SIGMOTE_PORTABLE to leave out every tuned back end. */
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(SIGMOTE_PORTABLE)
+/* SIGMOTE_MULTIPLY is what the processor does in a time that does not depend on the operands:
+ *
+ *   long    products of two words, and sums of two words without a branch for the carry
+ *   short   products that fit one word
+ *   none    no multiplication, so shifts and masks stand in. Any processor not named here gets
+ * this.
+ *
+ * The long multiply of a Cortex-M3 ends early, a Cortex-M0 or M23 has none, and Xtensa has no carry
+ * flag. Before Armv6 even the short one may end early. */
+#ifndef SIGMOTE_MULTIPLY
+#if defined(__x86_64__) || defined(__i386__) || defined(__aarch64__) || defined(_M_X64) || \
+    defined(_M_ARM64) || defined(__riscv_mul) || defined(__riscv_zmmul) ||                 \
+    defined(__ARM_ARCH_8M_MAIN__) || defined(__ARM_ARCH_8_1M_MAIN__) ||                    \
+    (defined(__ARM_FEATURE_DSP) && __ARM_ARCH_ISA_THUMB == 2)
+#define SIGMOTE_MULTIPLY long
+#elif (defined(__ARM_ARCH) && __ARM_ARCH >= 6) || defined(__xtensa__)
+#define SIGMOTE_MULTIPLY short
+#else
+#define SIGMOTE_MULTIPLY none
+#endif
+#endif
+
+#define SIGMOTE_PASTE(prefix, name) prefix##name
+#define SIGMOTE_NUMBER(prefix, name) SIGMOTE_PASTE(prefix, name)
+
+#define SIGMOTE_MULTIPLY_none 1
+#define SIGMOTE_MULTIPLY_short 2
+#define SIGMOTE_MULTIPLY_long 3
+#define SIGMOTE_MULTIPLY_NUMBER SIGMOTE_NUMBER(SIGMOTE_MULTIPLY_, SIGMOTE_MULTIPLY)
+#define SIGMOTE_NO_MULTIPLY (SIGMOTE_MULTIPLY_NUMBER == SIGMOTE_MULTIPLY_none)
+#define SIGMOTE_LONG_MULTIPLY (SIGMOTE_MULTIPLY_NUMBER == SIGMOTE_MULTIPLY_long)
+
+#if SIGMOTE_MULTIPLY_NUMBER == 0
+#error "SIGMOTE_MULTIPLY must be long, short or none"
+#endif
+
+/* Define SIGMOTE_PORTABLE to leave out every tuned back end. They all use the long multiply. */
+#if SIGMOTE_LONG_MULTIPLY && !defined(SIGMOTE_PORTABLE)
+#define SIGMOTE_TUNED 1
+#else
+#define SIGMOTE_TUNED 0
+#endif
+
+#if defined(__x86_64__) && defined(__GNUC__) && SIGMOTE_TUNED
 #define SIGMOTE_X86_64 1
 #else
 #define SIGMOTE_X86_64 0
 #endif
 
-/* Thumb-2 with UMAAL and SEL: Cortex-M4, M7, M33 with its DSP extension, and 32-bit Cortex-A. */
+/* Thumb-2 with UMAAL and SEL: Cortex-M4, M7, M33 with its DSP extension, and 32-bit Cortex-A.
+ * The assembly uses r9, where RWPI keeps the address of static data. */
 #if defined(__ARM_FEATURE_SIMD32) && __ARM_ARCH_ISA_THUMB == 2 && defined(__ARMEL__) && \
-    defined(__ARM_FEATURE_UNALIGNED) && defined(__ELF__) && !defined(SIGMOTE_PORTABLE)
+    !defined(__ARM_RWPI) && defined(__ELF__) && SIGMOTE_TUNED
 #define SIGMOTE_ARM 1
 #else
 #define SIGMOTE_ARM 0
@@ -19,7 +62,7 @@
 
 /* RV32I with multiplication and all 32 registers, as in the ESP32-C3. */
 #if defined(__riscv_mul) && __riscv_xlen == 32 && !defined(__riscv_32e) && \
-    __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && defined(__ELF__) && !defined(SIGMOTE_PORTABLE)
+    __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && defined(__ELF__) && SIGMOTE_TUNED
 #define SIGMOTE_RV32 1
 #else
 #define SIGMOTE_RV32 0
@@ -37,10 +80,9 @@
 #define SIGMOTE_PROFILE_tiny 1
 #define SIGMOTE_PROFILE_balanced 2
 #define SIGMOTE_PROFILE_fast 3
-#define SIGMOTE_PROFILE_PASTE(name) SIGMOTE_PROFILE_##name
-#define SIGMOTE_PROFILE_NUMBER(name) SIGMOTE_PROFILE_PASTE(name)
-#define SIGMOTE_TINY (SIGMOTE_PROFILE_NUMBER(SIGMOTE_PROFILE) == SIGMOTE_PROFILE_tiny)
-#define SIGMOTE_FAST (SIGMOTE_PROFILE_NUMBER(SIGMOTE_PROFILE) == SIGMOTE_PROFILE_fast)
+#define SIGMOTE_PROFILE_NUMBER SIGMOTE_NUMBER(SIGMOTE_PROFILE_, SIGMOTE_PROFILE)
+#define SIGMOTE_TINY (SIGMOTE_PROFILE_NUMBER == SIGMOTE_PROFILE_tiny)
+#define SIGMOTE_FAST (SIGMOTE_PROFILE_NUMBER == SIGMOTE_PROFILE_fast)
 
 #if SIGMOTE_TINY
 #define SIGMOTE_TINY_OR(if_tiny, otherwise) if_tiny
@@ -48,7 +90,7 @@
 #define SIGMOTE_TINY_OR(if_tiny, otherwise) otherwise
 #endif
 
-#if SIGMOTE_PROFILE_NUMBER(SIGMOTE_PROFILE) == 0
+#if SIGMOTE_PROFILE_NUMBER == 0
 #error "SIGMOTE_PROFILE must be tiny, balanced or fast"
 #endif
 

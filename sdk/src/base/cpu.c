@@ -1,4 +1,5 @@
 #include "base/config.h"
+#include "base/registers.h"
 #include <sigmote/cpu.h>
 
 /* CPUID traps in a virtual machine and the SDK keeps no globals, so ask the compiler's run time,

@@ -1,14 +1,15 @@
 #include "base/bytes.h"
+#include "base/secret.h"
 #include <sigmote/hex.h>
 
 static char digit_of(uint32_t nibble) {
-    uint32_t is_letter = (9 - nibble) >> 8;
+    uint32_t is_letter = mask_if_below(9, nibble);
     return (char)('0' + nibble + (is_letter & ('a' - '0' - 10)));
 }
 
 /* All ones when low <= c <= high. */
 static uint32_t mask_within(uint32_t c, uint32_t low, uint32_t high) {
-    return (((c - low) | (high - c)) >> 31) - 1;
+    return mask_if_below(c, high + 1) & ~mask_if_below(c, low);
 }
 
 /* Sets `*bad` to all ones when `digit` is not one. */

@@ -23,7 +23,7 @@ function(add_variant name)
 endfunction()
 add_variant(release -O3)
 add_variant(limb32 -O2 -DSIGMOTE_LIMB_BITS=32 -DSIGMOTE_PROFILE=balanced)
-add_variant(tiny -Os -DSIGMOTE_LIMB_BITS=32 -DSIGMOTE_PROFILE=tiny)
+add_variant(tiny -Os -DSIGMOTE_MULTIPLY=short -DSIGMOTE_PROFILE=tiny)
 
 # Static, so that one disassembly covers all that it runs.
 add_executable(secrets_traced secrets.c)

@@ -3,7 +3,7 @@
 #define SIGMOTE_CRYPTO_AES_H
 
 #include "base/bytes.h"
-#include "base/config.h"
+#include "base/secret.h"
 #include <sigmote/aes.h>
 
 enum { BLOCK = SIGMOTE_AES_BLOCK };

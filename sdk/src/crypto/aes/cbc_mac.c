@@ -36,7 +36,7 @@ static void double_big_endian(uint8_t block[BLOCK]) {
     uint64_t high = load_be64(block);
     uint64_t low = load_be64(block + 8);
     store_be64(block, high << 1 | low >> 63);
-    store_be64(block + 8, low << 1 ^ (0x87 & (0 - (high >> 63))));
+    store_be64(block + 8, low << 1 ^ (0x87 & mask_of_top_bit((uint32_t)(high >> 32))));
 }
 
 void sigmote_aes_cmac_final(sigmote_aes_cmac *cmac, uint8_t tag[16]) {

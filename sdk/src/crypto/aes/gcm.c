@@ -18,12 +18,12 @@ static void multiply(uint8_t hash[BLOCK], const uint8_t key[BLOCK]) {
     for (size_t i = 0; i < BLOCK; i += 4) {
         uint32_t word = load_be32(hash + i);
         for (size_t bit = 0; bit < 32; bit++, word <<= 1) {
-            uint64_t add = 0 - (uint64_t)(word >> 31);
-            uint64_t reduce = 0 - (low & 1);
+            uint64_t add = (uint64_t)(int32_t)mask_of_top_bit(word);
+            uint64_t reduce = mask_of_top_bit((uint32_t)low << 31) & 0xe1000000;
             sum_high ^= high & add;
             sum_low ^= low & add;
             low = low >> 1 | high << 63;
-            high = high >> 1 ^ (reduce & 0xe100000000000000U);
+            high = high >> 1 ^ reduce << 32;
         }
     }
     store_be64(hash, sum_high);

@@ -21,7 +21,7 @@ sigmote_status sigmote_aes_xts_init(sigmote_aes_xts *xts, const uint8_t *key, si
 static void double_little_endian(uint8_t block[BLOCK]) {
     uint64_t low = load_le64(block);
     uint64_t high = load_le64(block + 8);
-    store_le64(block, low << 1 ^ (0x87 & (0 - (high >> 63))));
+    store_le64(block, low << 1 ^ (0x87 & mask_of_top_bit((uint32_t)(high >> 32))));
     store_le64(block + 8, high << 1 | low >> 63);
 }
 

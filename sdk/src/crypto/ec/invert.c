@@ -8,10 +8,6 @@
 
 #define DIGIT_MASK (((limb)1 << DIVSTEPS) - 1)
 
-static limb mask_if_negative(signed_limb value) {
-    return mask_of((limb)value >> (LIMB_BITS - 1));
-}
-
 static limb negate_if(limb value, limb mask) {
     return (value ^ mask) - mask;
 }
@@ -63,39 +59,44 @@ static void from_digits(num *out, const digits *a) {
     }
 }
 
-static signed_limb low_digit(signed_wide sum) {
-    return (signed_limb)((limb)sum & DIGIT_MASK);
+static signed_limb low_digit(limb sum) {
+    return (signed_limb)(sum & DIGIT_MASK);
 }
 
+#if !SIGMOTE_ARM
 /* (a, b) = (t (a, b) + (to_a m, to_b m)) / 2^DIVSTEPS, which must be exact. NULL stands for 0. */
 static inline void transform(digits *a, digits *b, const transition *t, const digits *m,
                              signed_limb to_a, signed_limb to_b) {
-    signed_wide sum_a = 0, sum_b = 0;
+    column sum_a = {0}, sum_b = {0};
     for (size_t i = 0; i < DIGITS; i++) {
-        sum_a += (signed_wide)t->u * a->v[i] + (signed_wide)t->v * b->v[i];
-        sum_b += (signed_wide)t->q * a->v[i] + (signed_wide)t->r * b->v[i];
+        column_add_signed_product(&sum_a, t->u, a->v[i]);
+        column_add_signed_product(&sum_a, t->v, b->v[i]);
+        column_add_signed_product(&sum_b, t->q, a->v[i]);
+        column_add_signed_product(&sum_b, t->r, b->v[i]);
         if (m != NULL) {
-            sum_a += (signed_wide)to_a * m->v[i];
-            sum_b += (signed_wide)to_b * m->v[i];
+            column_add_signed_product(&sum_a, to_a, m->v[i]);
+            column_add_signed_product(&sum_b, to_b, m->v[i]);
         }
         if (i > 0) {
-            a->v[i - 1] = low_digit(sum_a);
-            b->v[i - 1] = low_digit(sum_b);
+            a->v[i - 1] = low_digit(column_low(sum_a));
+            b->v[i - 1] = low_digit(column_low(sum_b));
         }
-        sum_a >>= DIVSTEPS;
-        sum_b >>= DIVSTEPS;
+        column_shift(&sum_a, DIVSTEPS);
+        column_shift(&sum_b, DIVSTEPS);
     }
-    a->v[DIGITS - 1] = (signed_limb)sum_a;
-    b->v[DIGITS - 1] = (signed_limb)sum_b;
+    a->v[DIGITS - 1] = (signed_limb)column_low(sum_a);
+    b->v[DIGITS - 1] = (signed_limb)column_low(sum_b);
 }
+#endif
 
 /* The multiple of m that makes x d + y e divisible by 2^DIVSTEPS and keeps the quotient in
  * (-2m, m): as if m were first added to a negative d or e, and less than 2^DIVSTEPS m taken off. */
 static signed_limb multiple(const inversion *state, signed_limb x, signed_limb y) {
     limb raised = ((limb)x & mask_if_negative(state->d.v[DIGITS - 1])) +
                   ((limb)y & mask_if_negative(state->e.v[DIGITS - 1]));
-    limb low = (limb)x * (limb)state->d.v[0] + (limb)y * (limb)state->e.v[0];
-    return (signed_limb)(raised - ((raised - low * state->m_inverse) & DIGIT_MASK));
+    limb low =
+        multiply_low((limb)x, (limb)state->d.v[0]) + multiply_low((limb)y, (limb)state->e.v[0]);
+    return (signed_limb)(raised - ((raised - multiply_low(low, state->m_inverse)) & DIGIT_MASK));
 }
 
 /* Negates `a` under the mask, and adds m if that is then negative or a negated zero. */
@@ -104,7 +105,7 @@ static void lift(digits *a, const digits *m, limb negate) {
     signed_limb sum = 0;
     for (size_t i = 0; i < DIGITS; i++) {
         sum += (signed_limb)(negate_if((limb)a->v[i], negate) + ((limb)m->v[i] & add));
-        a->v[i] = i + 1 < DIGITS ? low_digit(sum) : sum;
+        a->v[i] = i + 1 < DIGITS ? low_digit((limb)sum) : sum;
         sum >>= DIVSTEPS;
     }
 }

@@ -18,14 +18,12 @@ void sigmote_mod_sub(const modulus *m, num *out, const num *a, const num *b) {
 void sigmote_mod_montgomery(const modulus *m, num *out, limb product[2 * LIMBS]) {
     limb top = 0;
     for (size_t i = 0; i < LIMBS; i++) {
-        limb factor = product[i] * m->inverse; /* This multiple of m clears limb i. */
+        limb factor = multiply_low(product[i], m->inverse); /* This multiple of m clears limb i. */
         limb carry = 0;
         for (size_t j = 0; j < LIMBS; j++) {
             product[i + j] = multiply_add(factor, m->value.v[j], product[i + j], &carry);
         }
-        wide sum = (wide)product[i + LIMBS] + carry + top;
-        product[i + LIMBS] = (limb)sum;
-        top = (limb)(sum >> LIMB_BITS);
+        product[i + LIMBS] = add_carry(product[i + LIMBS], carry, &top);
     }
     memcpy(out, product + LIMBS, sizeof *out);
     sigmote_mod_reduce_once(m, out, out, top);

@@ -16,9 +16,7 @@ void sigmote_num_store(uint8_t out[32], const num *a) {
 limb sigmote_num_add_if(num *out, const num *a, const num *b, limb mask) {
     limb carry = 0;
     for (size_t i = 0; i < LIMBS; i++) {
-        wide sum = (wide)a->v[i] + (b->v[i] & mask) + carry;
-        out->v[i] = (limb)sum;
-        carry = (limb)(sum >> LIMB_BITS);
+        out->v[i] = add_carry(a->v[i], b->v[i] & mask, &carry);
     }
     return carry;
 }
@@ -26,9 +24,7 @@ limb sigmote_num_add_if(num *out, const num *a, const num *b, limb mask) {
 limb sigmote_num_sub(num *out, const num *a, const num *b) {
     limb borrow = 0;
     for (size_t i = 0; i < LIMBS; i++) {
-        wide difference = (wide)a->v[i] - b->v[i] - borrow;
-        out->v[i] = (limb)difference;
-        borrow = (limb)(difference >> LIMB_BITS) & 1;
+        out->v[i] = sub_borrow(a->v[i], b->v[i], &borrow);
     }
     return borrow;
 }
@@ -69,7 +65,7 @@ limb sigmote_num_is_zero(const num *a) {
 limb sigmote_num_is_below(const num *a, const num *b) {
     limb borrow = 0;
     for (size_t i = 0; i < LIMBS; i++) {
-        borrow = (limb)(((wide)a->v[i] - b->v[i] - borrow) >> LIMB_BITS) & 1;
+        (void)sub_borrow(a->v[i], b->v[i], &borrow);
     }
     return mask_of(borrow);
 }

@@ -3,33 +3,16 @@
 #define SIGMOTE_CRYPTO_EC_NUM_H
 
 #include "base/bytes.h"
-#include "base/config.h"
+#include "crypto/ec/limb.h"
 #include <stdbool.h>
 
-/* Tests set 32 on a 64-bit host, to run the code that a microcontroller runs. */
-#ifndef SIGMOTE_LIMB_BITS
-#ifdef __SIZEOF_INT128__
-#define SIGMOTE_LIMB_BITS 64
-#else
-#define SIGMOTE_LIMB_BITS 32
-#endif
-#endif
-
 #if SIGMOTE_LIMB_BITS == 64
-typedef uint64_t limb;
-typedef int64_t signed_limb;
-__extension__ typedef unsigned __int128 wide;
-__extension__ typedef __int128 signed_wide;
 #define WORD(x) x
 #else
-typedef uint32_t limb;
-typedef int32_t signed_limb;
-typedef uint64_t wide;
-typedef int64_t signed_wide;
 #define WORD(x) (limb)(x), (limb)((uint64_t)(x) >> 32)
 #endif
 
-enum { LIMB_BITS = SIGMOTE_LIMB_BITS, LIMBS = 256 / LIMB_BITS };
+enum { LIMBS = 256 / LIMB_BITS };
 
 typedef struct num {
     limb v[LIMBS]; /* Least significant first */
@@ -42,32 +25,6 @@ typedef struct num {
             WORD(d), WORD(c), WORD(b), WORD(a) \
         }                                      \
     }
-
-/* A mask is a limb of all ones or all zeros. This hides which from the compiler, which might
- * otherwise turn its use into a branch. */
-static inline limb mask_of(limb bit) {
-    limb mask = 0 - bit;
-#ifdef __GNUC__
-    __asm__("" : "+r"(mask));
-#endif
-    return mask;
-}
-
-static inline limb mask_if_zero(limb value) {
-    return mask_of((~value & (value - 1)) >> (LIMB_BITS - 1));
-}
-
-/* Returns the low limb of a b + c + *carry, which cannot overflow, and leaves the high one. */
-static inline limb multiply_add(limb a, limb b, limb c, limb *carry) {
-#if SIGMOTE_ARM
-    __asm__("umaal %0, %1, %2, %3" : "+r"(c), "+r"(*carry) : "r"(a), "r"(b));
-    return c;
-#else
-    wide sum = (wide)a * b + c + *carry;
-    *carry = (limb)(sum >> LIMB_BITS);
-    return (limb)sum;
-#endif
-}
 
 static inline limb num_bit(const num *a, unsigned index) {
     return a->v[index / LIMB_BITS] >> (index % LIMB_BITS) & 1;

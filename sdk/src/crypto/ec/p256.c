@@ -10,14 +10,18 @@
  */
 static void reduce(num *out, limb product[2 * LIMBS]) {
     limb cleared[3 * LIMBS] = {0}; /* The multiples, with zeros on both sides */
-    signed_wide sum = 0;
+    column sum = {0};
     for (size_t i = 0; i < 2 * LIMBS; i++) {
         limb *here = cleared + LIMBS + i;
-        sum += (signed_wide)product[i] + here[-3] + here[-6] - here[-7] + here[-8];
-        *(i < LIMBS ? here : &out->v[i - LIMBS]) = (limb)sum;
-        sum >>= LIMB_BITS;
+        column_add(&sum, product[i]);
+        column_add(&sum, here[-3]);
+        column_add(&sum, here[-6]);
+        column_sub(&sum, here[-7]);
+        column_add(&sum, here[-8]);
+        *(i < LIMBS ? here : &out->v[i - LIMBS]) = column_low(sum);
+        column_shift(&sum, LIMB_BITS);
     }
-    sigmote_mod_reduce_once(&constants.p, out, out, (limb)sum);
+    sigmote_mod_reduce_once(&constants.p, out, out, column_low(sum));
 }
 #else
 static void reduce(num *out, limb product[2 * LIMBS]) {

@@ -7,20 +7,26 @@
 /* out = low + high * (2^32 + 977), which is what high * 2^256 comes to. `high` has `count` limbs.
  * Returns the part above 256 bits. */
 static inline uint64_t fold(num *out, const limb low[LIMBS], const limb *high, size_t count) {
-    wide carry = 0;
+#if SIGMOTE_LIMB_BITS == 64
+    limb carry = 0;
+    for (size_t i = 0; i < LIMBS; i++) {
+        out->v[i] = multiply_add(i < count ? high[i] : 0, 0x1000003d1, low[i], &carry);
+    }
+    return carry;
+#else
+    column sum = {0};
     for (size_t i = 0; i < LIMBS; i++) {
         limb factor = i < count ? high[i] : 0;
-#if SIGMOTE_LIMB_BITS == 64
-        carry += (wide)factor * 0x1000003d1 + low[i];
-        out->v[i] = (limb)carry;
-        carry >>= LIMB_BITS;
-#else
-        carry += (wide)factor * 977 + low[i];
-        out->v[i] = (limb)carry;
-        carry = (carry >> LIMB_BITS) + factor;
-#endif
+        column_add(&sum, low[i]);
+        column_add_product(&sum, factor, 977);
+        out->v[i] = column_low(sum);
+        column_shift(&sum, LIMB_BITS);
+        column_add(&sum, factor);
     }
-    return (uint64_t)carry;
+    limb next = column_low(sum);
+    column_shift(&sum, LIMB_BITS);
+    return (uint64_t)column_low(sum) << 32 | next;
+#endif
 }
 
 static void mul(num *out, const num *a, const num *b) {

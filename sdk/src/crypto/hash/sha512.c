@@ -1,5 +1,6 @@
 #include "crypto/hash/sha512.h"
 #include "base/bytes.h"
+#include "base/secret.h"
 #include "crypto/hash/sha2_round.h"
 #include "crypto/hash/x86_64/sha2_avx2.h"
 
@@ -38,6 +39,8 @@ const uint64_t sigmote_sha512_constants[80] = {
     0x4cc5d4becb3e42b6, 0x597f299cfc657e2a, 0x5fcb6fab3ad6faec, 0x6c44198c4a475817,
 };
 
+#define ADD3(a, b, c) secret_add64(secret_add64(a, b), c)
+
 static void compress(uint64_t state[8], const uint8_t *block) {
     uint64_t w[16];
     uint64_t a = state[0], b = state[1], c = state[2], d = state[3];
@@ -46,16 +49,20 @@ static void compress(uint64_t state[8], const uint8_t *block) {
         if (i < 16) {
             w[i] = load_be64(block + 8 * i);
         } else {
-            w[i % 16] += SHA512_S0(w[(i + 1) % 16]) + w[(i + 9) % 16] + SHA512_S1(w[(i + 14) % 16]);
+            uint64_t more =
+                ADD3(SHA512_S0(w[(i + 1) % 16]), w[(i + 9) % 16], SHA512_S1(w[(i + 14) % 16]));
+            w[i % 16] = secret_add64(w[i % 16], more);
         }
-        uint64_t t =
-            h + SHA512_E1(e) + SHA2_CHOOSE(e, f, g) + sigmote_sha512_constants[i] + w[i % 16];
-        uint64_t u = SHA512_E0(a) + SHA2_MAJORITY(a, b, c);
-        h = g, g = f, f = e, e = d + t;
-        d = c, c = b, b = a, a = t + u;
+        uint64_t t = ADD3(ADD3(h, SHA512_E1(e), SHA2_CHOOSE(e, f, g)), sigmote_sha512_constants[i],
+                          w[i % 16]);
+        uint64_t u = secret_add64(SHA512_E0(a), SHA2_MAJORITY(a, b, c));
+        h = g, g = f, f = e, e = secret_add64(d, t);
+        d = c, c = b, b = a, a = secret_add64(t, u);
     }
-    state[0] += a, state[1] += b, state[2] += c, state[3] += d;
-    state[4] += e, state[5] += f, state[6] += g, state[7] += h;
+    state[0] = secret_add64(state[0], a), state[1] = secret_add64(state[1], b);
+    state[2] = secret_add64(state[2], c), state[3] = secret_add64(state[3], d);
+    state[4] = secret_add64(state[4], e), state[5] = secret_add64(state[5], f);
+    state[6] = secret_add64(state[6], g), state[7] = secret_add64(state[7], h);
     sigmote_wipe(w, sizeof w);
 }
 

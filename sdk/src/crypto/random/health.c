@@ -1,3 +1,4 @@
+#include "base/secret.h"
 #include "crypto/declassify.h"
 #include <sigmote/random.h>
 
@@ -16,26 +17,26 @@ sigmote_status sigmote_health_init(sigmote_health *health, unsigned bits) {
     return SIGMOTE_OK;
 }
 
-/* Each gives 1 or 0, without a branch. */
+/* Each gives a mask. */
 static uint32_t same(uint8_t a, uint8_t b) {
-    return ((uint32_t)(a ^ b) - 1) >> 31;
+    return mask_if_below(a ^ b, 1);
 }
 
 static uint32_t reaches(uint32_t count, uint32_t cutoff) {
-    return ~(count - cutoff) >> 31;
+    return ~mask_if_below(count, cutoff);
 }
 
 sigmote_status sigmote_health_check(sigmote_health *health, const uint8_t *samples, size_t size) {
     uint32_t failed = health->failed;
     for (size_t i = 0; i < size; i++) {
         uint8_t sample = samples[i];
-        health->repetitions = (health->repetitions & (0 - same(sample, health->last))) + 1;
+        health->repetitions = (health->repetitions & same(sample, health->last)) + 1;
         health->last = sample;
         if (health->position == 0) {
             health->first = sample;
             health->matches = 0;
         }
-        health->matches += same(sample, health->first);
+        health->matches += same(sample, health->first) & 1;
         health->position = (health->position + 1) % SIGMOTE_HEALTH_WINDOW;
         failed |= reaches(health->repetitions, health->repetition_cutoff) |
                   reaches(health->matches, health->proportion_cutoff);

@@ -69,10 +69,18 @@ function sigmote_sha256_compress_arm
     mov r12, sp
     add r0, r1, #64
 1:  .irp word, r2, r3, r4, r5
+#ifdef __ARM_FEATURE_UNALIGNED
     ldr \word, [r1], #4 /* The block need not be aligned, which LDM would ask. */
     .endr
     .irp word, r2, r3, r4, r5
     rev \word, \word
+#else
+    ldrb \word, [r1], #1
+    .rept 3
+    ldrb r6, [r1], #1
+    orr \word, r6, \word, lsl #8
+    .endr
+#endif
     .endr
     stm r12!, {r2-r5}
     cmp r1, r0
