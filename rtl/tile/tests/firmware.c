@@ -45,6 +45,28 @@ int boot(board *b, const sigmote_tile_port *port, sigmote_tile_path path) {
     return 0;
 }
 
+/* The port's writes, its reads or both lack privilege, and its bus does not say so. */
+int boot_without_privilege(board *b, const sigmote_tile_port *port, sigmote_tile_path path) {
+    CHECK(sigmote_tile_init(&b->tile, *port, 1, path) == SIGMOTE_ERR_PROVIDER)
+    CHECK(b->tile.code == SIGMOTE_TILE_CODE_PRIVILEGE)
+    CHECK(sigmote_tile_allow(&b->tile, 0, b, sizeof *b) == SIGMOTE_ERR_NOT_STARTED)
+    CHECK(sigmote_tile_cancel(&b->tile) == SIGMOTE_ERR_NOT_STARTED)
+    memset(b->out, 1, 32);
+    CHECK(sigmote_tile_hash(&b->tile, b->out, SIGMOTE_TILE_HASH_SHA256, b->plain, 5) ==
+          SIGMOTE_ERR_NOT_STARTED)
+    CHECK(is_zero(b->out, 32))
+    return 0;
+}
+
+/* After a boot that had it. */
+int work_without_privilege(board *b) {
+    CHECK(sigmote_tile_hash(&b->tile, b->out, SIGMOTE_TILE_HASH_SHA256, b->plain, 5) ==
+          SIGMOTE_ERR_KEY)
+    CHECK(b->tile.code == SIGMOTE_TILE_CODE_PRIVILEGE)
+    CHECK(sigmote_tile_allow(&b->tile, 1, b, sizeof *b) == SIGMOTE_ERR_PROVIDER)
+    return 0;
+}
+
 /* Signs the fields of `raw`, which another key has signed, with `secret` sealed in the tile. */
 int sign_transaction(board *b, idler *idle, uint8_t *out, size_t *room, const uint8_t *secret,
                      const uint8_t *raw, size_t size) {

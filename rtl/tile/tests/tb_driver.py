@@ -1,5 +1,6 @@
 """The bare-metal driver, compiled for the host, with the simulated tile behind its port."""
 
+import contextlib
 import ctypes
 import itertools
 import os
@@ -9,7 +10,7 @@ import cocotb
 import tile_names as names
 from cocotb.task import bridge, resume
 from cocotb.triggers import RisingEdge, with_timeout
-from tile_host import PATIENCE_NS, RAM, Host
+from tile_host import PATIENCE_NS, RAM, Host, Refused
 
 from sigmote.hw import bench
 
@@ -44,6 +45,7 @@ class Board:
         self.start = ctypes.addressof(ctypes.c_char.from_buffer(host.memory.bytes))
         self.idle = waiter(lambda: host.cycles(150))
         self.interrupts = 0
+        self.unprivileged = ()  # "read", "write" or both; the bus then hides the tile's refusals
         self.hidden = itertools.repeat(0)  # Bits that each read of the status lacks
         host.memory.writable.update(RAM[:4096])
 
@@ -55,10 +57,13 @@ class Board:
     async def boot(self, pio=False, sleeps=False):
         async def read(_, offset):
             hidden = next(self.hidden) if offset == names.QUEUE_STATUS[1] else 0
-            return await self.host.read(offset) & ~hidden
+            with contextlib.suppress(Refused):
+                return await self.host.read(offset, "read" not in self.unprivileged) & ~hidden
+            return 0
 
         async def write(_, offset, value):
-            await self.host.write(offset, value)
+            with contextlib.suppress(Refused):
+                await self.host.write(offset, value, "write" not in self.unprivileged)
 
         self.port = Port(
             None,
@@ -104,6 +109,17 @@ async def lose_a_job(dut, pio):
     for upset in waiter(lambda: bench.reset(dut)), waiter(lambda: board.host.cycles(1), status=1):
         await board.boot(pio)
         await board.run("lose_a_job", board.idle, upset)
+
+
+@cocotb.test()
+@cocotb.parametrize(pio=[False, True])
+async def lack_privilege(dut, pio):
+    board = await Board(await Host(dut).start()).boot(pio)
+    board.unprivileged = ("read", "write")
+    await board.run("work_without_privilege")
+    for accesses in ("read", "write"), ("write",), ("read",):
+        board.unprivileged = accesses
+        await board.run("boot_without_privilege", ctypes.byref(board.port), int(pio))
 
 
 @cocotb.test()

@@ -96,7 +96,7 @@ def firmware(root, tmp_path_factory):
 
 
 def test_driver(firmware):
-    run("driver", env=firmware, tests="hash_and_encrypt|keep_an_identity|lose_a_job")
+    run("driver", env=firmware, tests="hash_and_encrypt|keep_an_identity|lose_a_job|lack_privilege")
 
 
 def test_geth_accepts_what_the_tile_signs(firmware, geth):

@@ -55,9 +55,20 @@ static uint32_t address_of(const sigmote_tile *tile, const void *memory) {
     return memory == NULL || tile->pio ? 0 : tile->port.address(tile->port.context, memory);
 }
 
+/* Without privilege a write is dropped and a read gives 0, and not every bus reports that. */
+static sigmote_status set_and_check(sigmote_tile *tile, uint32_t offset, uint32_t value) {
+    set(tile, offset, value);
+    if (get(tile, offset) != value) {
+        tile->code = SIGMOTE_TILE_CODE_PRIVILEGE;
+        return SIGMOTE_ERR_PROVIDER;
+    }
+    return SIGMOTE_OK;
+}
+
 static sigmote_status restart(sigmote_tile *tile) {
-    set(tile, SIGMOTE_TILE_QUEUE_SETUP(tile->queue),
-        SIGMOTE_TILE_QUEUE_SETUP_ENABLE | (tile->pio ? SIGMOTE_TILE_QUEUE_SETUP_PIO : 0));
+    uint32_t path = tile->pio ? SIGMOTE_TILE_QUEUE_SETUP_PIO : 0;
+    TRY(set_and_check(tile, SIGMOTE_TILE_QUEUE_SETUP(tile->queue),
+                      SIGMOTE_TILE_QUEUE_SETUP_ENABLE | path));
     tile->tail = 0;
     for (unsigned i = 0; i < CANCEL_READS; i++) {
         if (!(get(tile, SIGMOTE_TILE_QUEUE_STATUS(tile->queue)) & SIGMOTE_TILE_QUEUE_STATUS_BUSY)) {
@@ -76,15 +87,22 @@ sigmote_status sigmote_tile_init(sigmote_tile *tile, sigmote_tile_port port, uns
     if (queue >= FIELD(get(tile, SIGMOTE_TILE_FEATURES), FEATURES_QUEUES)) {
         return SIGMOTE_ERR_ARGUMENT;
     }
+    /* Off first, so that an earlier setting is not taken for ours. */
+    TRY(set_and_check(tile, SIGMOTE_TILE_QUEUE_SETUP(queue), 0));
     set(tile, SIGMOTE_TILE_QUEUE_BASE(queue), address_of(tile, &tile->descriptor));
     if (port.wait != NULL && !tile->pio) {
         set(tile, SIGMOTE_TILE_IRQ_ENABLE, get(tile, SIGMOTE_TILE_IRQ_ENABLE) | 1U << queue);
     }
-    return restart(tile);
+    TRY(restart(tile));
+    tile->started = true;
+    return SIGMOTE_OK;
 }
 
 sigmote_status sigmote_tile_allow(sigmote_tile *tile, unsigned window, const void *memory,
                                   size_t size) {
+    if (!tile->started) {
+        return SIGMOTE_ERR_NOT_STARTED;
+    }
     uint32_t first = tile->port.address(tile->port.context, memory);
     if (window >= WINDOWS || size == 0 || size - 1 > UINT32_MAX - first) {
         return SIGMOTE_ERR_ARGUMENT;
@@ -92,9 +110,8 @@ sigmote_status sigmote_tile_allow(sigmote_tile *tile, unsigned window, const voi
     set(tile, SIGMOTE_TILE_WINDOW_ACCESS(window), 0);
     set(tile, SIGMOTE_TILE_WINDOW_FIRST(window), first);
     set(tile, SIGMOTE_TILE_WINDOW_LAST(window), first + (uint32_t)(size - 1));
-    set(tile, SIGMOTE_TILE_WINDOW_ACCESS(window),
-        SIGMOTE_TILE_WINDOW_ACCESS_READ | SIGMOTE_TILE_WINDOW_ACCESS_WRITE);
-    return SIGMOTE_OK;
+    return set_and_check(tile, SIGMOTE_TILE_WINDOW_ACCESS(window),
+                         SIGMOTE_TILE_WINDOW_ACCESS_READ | SIGMOTE_TILE_WINDOW_ACCESS_WRITE);
 }
 
 static void describe(sigmote_tile *tile, const sigmote_tile_job *job) {
@@ -186,6 +203,10 @@ static uint32_t look(sigmote_tile *tile) {
     do {
         status = get(tile, SIGMOTE_TILE_QUEUE_STATUS(tile->queue));
     } while (tile->pio && exchange(tile, status));
+    /* The tile never shows this status: the read was refused, and so was the doorbell. */
+    if (status == 0) {
+        return SIGMOTE_TILE_CODE_PRIVILEGE;
+    }
     /* A queue that was reset or has halted is not busy either, and its code says so. */
     return status & SIGMOTE_TILE_QUEUE_STATUS_BUSY ? SIGMOTE_TILE_CODE_PENDING
                                                    : FIELD(status, QUEUE_STATUS_CODE);
@@ -201,6 +222,9 @@ static void zero_outputs(const sigmote_tile_job *job) {
 }
 
 sigmote_status sigmote_tile_cancel(sigmote_tile *tile) {
+    if (!tile->started) {
+        return SIGMOTE_ERR_NOT_STARTED;
+    }
     sigmote_status status = restart(tile);
     if (tile->active) {
         zero_outputs(&tile->job);
@@ -255,6 +279,10 @@ static bool same(const sigmote_tile_job *a, const sigmote_tile_job *b) {
 }
 
 sigmote_status sigmote_tile_run(sigmote_tile *tile, const sigmote_tile_job *job) {
+    if (!tile->started) {
+        zero_outputs(job);
+        return SIGMOTE_ERR_NOT_STARTED;
+    }
     if (tile->active && same(&tile->job, job)) {
         return finish(tile);
     }

@@ -59,14 +59,16 @@ typedef struct sigmote_tile {
     uint8_t code; /* The SIGMOTE_TILE_CODE_* of the last job */
     /* The rest is for the driver. */
     uint8_t queue;
-    bool pio, active;
+    bool pio, started, active;
     uint16_t tail;
     sigmote_tile_job job;
     size_t sent, received;
 } sigmote_tile;
 
-/* Takes a queue, from privileged code. SIGMOTE_ERR_VERSION if no such tile is there, and
- * SIGMOTE_ERR_ARGUMENT if it lacks the queue. Call it again after the tile has been reset. */
+/* Takes a queue, from privileged code. SIGMOTE_ERR_VERSION if no such tile is there,
+ * SIGMOTE_ERR_ARGUMENT if it lacks the queue, and SIGMOTE_ERR_PROVIDER, with the code
+ * SIGMOTE_TILE_CODE_PRIVILEGE, if the bus shows it no privilege. Until it succeeds, other calls
+ * answer SIGMOTE_ERR_NOT_STARTED. Call it again after the tile has been reset. */
 sigmote_status sigmote_tile_init(sigmote_tile *tile, sigmote_tile_port port, unsigned queue,
                                  sigmote_tile_path path);
 
