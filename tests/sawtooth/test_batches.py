@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from sigmote import cbor, ecdsa, sawtooth
 from sigmote.errors import InputError
 from sigmote.sawtooth import Transaction
+from support import sdk_cbor
 
 KEY, OTHER = bytes([1] * 32), bytes([2] * 32)
 
@@ -102,23 +103,38 @@ def test_what_a_validator_would_refuse_is_not_signed():
             sawtooth.intkey(*arguments)
 
 
-@given(values)
-def test_cbor_equals_cbor2(official, value):
+either_codec = pytest.mark.parametrize("codec", [cbor, sdk_cbor])
+
+
+@either_codec
+@given(value=values)
+def test_cbor_equals_cbor2(official, codec, value):
     data = official("cbor", value)
-    assert cbor.encode(value) == data
-    assert cbor.decode(data) == cbor.decode(official("short_cbor", value)) == value
+    assert codec.encode(value) == data
+    assert codec.decode(data) == codec.decode(official("short_cbor", value)) == value
     with pytest.raises(InputError):
-        cbor.decode(data[:-1])
+        codec.decode(data[:-1])
 
 
 @pytest.mark.parametrize(
     "digits",
     ["", "0000", "1c", "ff", "9f01ff", "61ff", "f810", "f7", "c101", "a201010102", "a18001",
-     "5bffffffffffffffff", "81" * 65 + "00"],
+     "5bffffffffffffffff", "81" * 65 + "00", "81" * 64 + "80",
+     "d9d9f701", "c24101", "f0", "a1a001"],
 )  # fmt: skip
-def test_bad_cbor_is_refused(digits):
+@either_codec
+def test_bad_cbor_is_refused(codec, digits):
     with pytest.raises(InputError):
-        cbor.decode(bytes.fromhex(digits))
+        codec.decode(bytes.fromhex(digits))
+
+
+@given(st.binary(max_size=12))
+def test_python_reads_just_the_cbor_that_the_sdk_reads(data):
+    def read(codec):
+        with suppress(InputError):
+            return repr(codec.decode(data))
+
+    assert read(cbor) == read(sdk_cbor)
 
 
 @given(st.binary(max_size=12))

@@ -6,17 +6,18 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from sigmote.cli import output
 from sigmote.errors import InputError
-from sigmote.fabric import identity, profile
-from sigmote.fabric.client import Client
-from sigmote.fabric.verify import Checker, Finding, Report, sources, state
-from sigmote.fabric.verify.report import NEVER_CHECKED
 from sigmote.transport import Options
+
+# The checker loads protobuf, which `sigmote --help` should not wait for.
+if TYPE_CHECKING:
+    from sigmote.fabric.verify import Checker, Finding, Report
+    from sigmote.fabric.verify.sources import Block
 
 SAVE_SECONDS = 5
 MAX_SHOWN = 50
@@ -43,7 +44,9 @@ def _hash(text: str) -> bytes:
 
 def _from_files(
     stack: ExitStack, files: list[Path], first: int, last: int | None
-) -> Iterator[sources.Block]:
+) -> Iterator["Block"]:
+    from sigmote.fabric.verify import sources
+
     found = sources.Files(files, first)
     advance = stack.enter_context(output.progress("Checking bytes", found.size))
     return sources.between(found.blocks(advance), first, last)
@@ -51,7 +54,11 @@ def _from_files(
 
 def _from_peer(
     stack: ExitStack, peer: str, key: Path | None, options: Options, first: int, last: int | None
-) -> Iterator[sources.Block]:
+) -> Iterator["Block"]:
+    from sigmote.fabric import identity, profile
+    from sigmote.fabric.client import Client
+    from sigmote.fabric.verify import sources
+
     network = profile.load(peer)
     if (key := network.reader_key or key) is None:
         raise InputError("only members may read Fabric; give --key, or set `reader_key`")
@@ -61,7 +68,9 @@ def _from_peer(
     return sources.pull(client, first, last, advance)
 
 
-def _check(checker: Checker, blocks: Iterator[sources.Block], path: Path | None) -> Report:
+def _check(checker: "Checker", blocks: Iterator["Block"], path: Path | None) -> "Report":
+    from sigmote.fabric.verify import state
+
     due = 0.0
 
     def save() -> None:
@@ -76,7 +85,7 @@ def _check(checker: Checker, blocks: Iterator[sources.Block], path: Path | None)
     return report
 
 
-def _list(kind: str, findings: list[Finding], style: str) -> None:
+def _list(kind: str, findings: list["Finding"], style: str) -> None:
     for each in findings[:MAX_SHOWN]:
         place = f"block {each.block}"
         if each.transaction is not None:
@@ -87,7 +96,9 @@ def _list(kind: str, findings: list[Finding], style: str) -> None:
         output.say(f"More are {kind}; --json lists them.", style)
 
 
-def _show(report: Report) -> None:
+def _show(report: "Report") -> None:
+    from sigmote.fabric.verify.report import NEVER_CHECKED
+
     _list("invalid", report.invalid, "red")
     _list("unchecked", report.unchecked, "yellow")
     channel = f" of channel {report.channel}" if report.channel else ""
@@ -174,6 +185,8 @@ def block(
 
     Example: sigmote verify block ledgersData/chains/chains/mychannel --state check.json
     """
+    from sigmote.fabric.verify import Checker, state
+
     if engine != "rtl" and (engines or generic):
         raise InputError("--engines and --generic set up the block machine; add --engine rtl")
     pinned = None if trust is None else _hash(trust)

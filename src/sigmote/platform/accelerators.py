@@ -10,8 +10,8 @@ from typing import Any
 
 from sigmote import textfile
 from sigmote.errors import InputError
-from sigmote.platform import sources
-from sigmote.platform.fields import Table, choice
+from sigmote.platform import schema, sources
+from sigmote.platform.fields import choice
 
 # In the order of the FUNCTION register, with the bytes of a block.
 BLOCK_BYTES = {
@@ -34,10 +34,11 @@ COMPATIBLE = {
     "tile": "sigmote,tile",
     "tile-rtl": "sigmote,tile",
 }
-_MAX_BLOCKS = 200
 _MAX_SOURCE_BYTES = 1 << 20
 _KGE_PER_BUFFER_BYTE = 8 * 6 / 1000  # A flip-flop with its enable is about six gates.
 _SET_ELSEWHERE = ("mhz", "buffer_blocks", "read_ns", "write_ns", "dma_latency_ns")
+_COSTS = {"cycles", "latency_ns"}
+_SCHEMAS: dict[str, type[schema.Unit]] = {"block": schema.BlockUnit, "custom": schema.CustomUnit}
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,31}")
 
 
@@ -79,51 +80,44 @@ def parse(
 ) -> Accelerator | None:
     """None if it is not enabled; it is checked all the same. `place` is address and interrupt."""
     _check_name("the accelerator", name)
-    own = Table(f"accelerator.{name}", content)
+    path = f"accelerator.{name}."
+    if not isinstance(content, dict) or not content.keys() & {"preset", "model"}:
+        raise InputError(f'[{path[:-1]}] needs a preset, such as preset = "tile", or a model')
     preset = {}
-    if own.has("preset"):
-        preset = presets()[choice(own.label("preset"), own.get("preset"), presets())]
-    elif not own.has("model"):
-        raise InputError(f'accelerator.{name} needs a preset, such as preset = "tile", or a model')
-    overridden = ("cycles", "latency_ns") if own.has("cycles") or own.has("latency_ns") else ()
-    inherited = {key: value for key, value in preset.items() if key not in overridden}
-    table = Table(f"accelerator.{name}", {**inherited, **own.content})
-    table.has("preset")
+    if "preset" in content:
+        preset = presets()[choice(f"{path}preset", content["preset"], presets())]
+    overridden = _COSTS if content.keys() & _COSTS else set()
+    table = {key: value for key, value in preset.items() if key not in overridden} | content
 
-    model, source = table.text("model"), ""
-    if model.endswith(".cpp"):
-        model, source = "custom", _read_source(table.label("model"), folder / model)
+    model, source = table["model"], ""
+    if isinstance(model, str) and model.endswith(".cpp") and model.isprintable():
+        model, source = "custom", _read_source(f"{path}model", folder / model)
     else:
-        choice(table.label("model"), model, [*COMPATIBLE, "FILE.cpp"])
-    mhz = table.number("mhz", 0.1, 5000)
-    rated_mhz = table.number("rated_mhz", 0.1, 5000, preset.get("mhz", mhz))
-    area_kge = table.number("area_kge", 0, 1e6)
-    cycles, blocks = {}, 1
-    if model == "block":
-        cycles = _cycles(table, mhz if overridden else preset.get("mhz", mhz))
-        blocks = table.integer("buffer_blocks", 1, _MAX_BLOCKS, 1)
-        area_kge += (blocks - 1) * max(map(BLOCK_BYTES.__getitem__, cycles)) * _KGE_PER_BUFFER_BYTE
-    accelerator = Accelerator(
-        name,
-        model,
-        source,
-        _compatible(table, COMPATIBLE.get(model, "sigmote,custom")),
-        *place,
-        mhz=mhz,
-        rated_mhz=rated_mhz,
-        volts=table.optional("volts", 0.3, 3.3),
-        cycles=cycles,
-        buffer_blocks=blocks,
-        read_ns=table.number("read_ns", 0, 1e6, access_ns[0]),
-        write_ns=table.number("write_ns", 0, 1e6, access_ns[1]),
-        area_kge=area_kge,
-        active_mw=table.optional("active_mw", 0, 1e5),
-        leakage_mw=table.optional("leakage_mw", 0, 1e5),
-        parameters=_parameters(table.table("parameters")) if source else {},
+        choice(f"{path}model", model, [*COMPATIBLE, "FILE.cpp"])
+    unit = _SCHEMAS.get(model, schema.Unit).read(
+        path,
+        table,
+        compatible=COMPATIBLE.get(model, "sigmote,custom"),
+        rated_mhz=preset.get("mhz", table.get("mhz")),
+        read_ns=access_ns[0],
+        write_ns=access_ns[1],
     )
-    enabled = table.flag("enabled", True)
-    table.finish()
-    return accelerator if enabled else None
+    fields: dict[str, Any] = {"cycles": {}, "buffer_blocks": 1, "parameters": {}} | unit.model_dump(
+        exclude={"preset", "model", "enabled", "functions", "latency_ns"}
+    )
+    if isinstance(unit, schema.BlockUnit):
+        fields["cycles"] = _cycles(
+            path, unit, unit.mhz if overridden else preset.get("mhz", unit.mhz)
+        )
+        widest = max(BLOCK_BYTES[function] for function in unit.functions)
+        fields["area_kge"] += (unit.buffer_blocks - 1) * widest * _KGE_PER_BUFFER_BYTE
+    for key in fields["parameters"]:
+        _check_name("the parameter", key)
+        if key in _SET_ELSEWHERE:
+            raise InputError(f"{path}parameters.{key}: the design sets {key} itself; rename it")
+    address, irq = place
+    accelerator = Accelerator(name, model, source, address=address, irq=irq, **fields)
+    return accelerator if unit.enabled else None
 
 
 def _check_name(what: str, name: str) -> None:
@@ -137,33 +131,16 @@ def _read_source(label: str, path: Path) -> str:
     return textfile.read(path, _MAX_SOURCE_BYTES)
 
 
-def _compatible(table: Table, default: str) -> str:
-    value = table.text("compatible", default)
-    if not re.fullmatch(r"[\w-]{1,31},[\w.-]{1,31}", value, re.ASCII):
-        raise InputError(f'{table.label("compatible")} is {value!r:.60}; write "vendor,device"')
-    return value
-
-
-def _cycles(table: Table, mhz: float) -> dict[str, float]:
+def _cycles(path: str, unit: schema.BlockUnit, mhz: float) -> dict[str, float]:
     """From `cycles`, or from `latency_ns` at `mhz`: one number, or a table by function."""
-    if table.has("cycles") == table.has("latency_ns"):
-        raise InputError(f"give one of {table.label('cycles')} and {table.label('latency_ns')}")
-    key, scale = ("cycles", 1.0) if table.has("cycles") else ("latency_ns", mhz / 1000)
-    names = table.get("functions")
-    if not isinstance(names, list) or not names:
-        raise InputError(f'{table.label("functions")} must be a list, such as ["sha256"]')
-    functions = [choice(table.label("functions"), each, BLOCK_BYTES) for each in names]
-    if not isinstance(table.get(key), Mapping):
-        return dict.fromkeys(functions, table.number(key, 0, 1e9) * scale)
-    each = table.table(key)
-    for function in each.content:
-        choice(table.label(key), function, BLOCK_BYTES)
-    return {function: each.number(function, 0, 1e9) * scale for function in functions}
-
-
-def _parameters(table: Table) -> dict[str, float]:
-    for key in table.content:
-        _check_name("the parameter", key)
-        if key in _SET_ELSEWHERE:
-            raise InputError(f"{table.label(key)}: the design sets {key} itself; rename it")
-    return {key: table.number(key, -1e15, 1e15) for key in table.content}
+    if (unit.cycles is None) == (unit.latency_ns is None):
+        raise InputError(f"give one of {path}cycles and {path}latency_ns")
+    key, scale = ("latency_ns", mhz / 1000) if unit.cycles is None else ("cycles", 1.0)
+    functions = [choice(f"{path}functions", each, BLOCK_BYTES) for each in unit.functions]
+    if not isinstance(costs := getattr(unit, key), dict):
+        costs = dict.fromkeys(functions, costs)
+    for function in costs:
+        choice(path + key, function, BLOCK_BYTES)
+    if missing := [function for function in functions if function not in costs]:
+        raise InputError(f"{path}{key}.{missing[0]} is missing; add it")
+    return {function: costs[function] * scale for function in functions}

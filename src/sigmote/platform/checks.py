@@ -18,8 +18,10 @@ from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
 
 from sigmote.errors import SigmoteError
+from sigmote.fabric import messages_pb2 as fabric
+from sigmote.messages import parse
 from sigmote.platform.jobs import Job, algorithm_of
-from sigmote.protobuf import Message
+from sigmote.sawtooth import messages_pb2 as sawtooth
 
 # As in platform/guest/workload and platform/rv32. They are no secret.
 KEY, IV = bytes(range(1, 33)), bytes(range(101, 117))
@@ -70,20 +72,22 @@ def _is_right(job: Job, data: bytes, output: bytes) -> bool:
             signature = r.rjust(32, b"\0") + s.rjust(32, b"\0") + bytes([parity])
             return bool(fields[5] == call and signature == signed)
         case "sawtooth":
-            batch = Message(output).packed(1)
-            transaction = batch.packed(3)
-            return (
-                transaction.blob(3).endswith(data)
-                and transaction.packed(1).text(9) == _digest("sha512", transaction.blob(3)).hex()
-                and batch.packed(1).text(2) == transaction.text(2)
+            (batch,) = parse(sawtooth.BatchList, output).batches
+            (transaction,) = (parse(sawtooth.Transaction, each) for each in batch.transactions)
+            header = parse(sawtooth.TransactionHeader, transaction.header)
+            listed = parse(sawtooth.BatchHeader, batch.header).transaction_ids
+            return bool(
+                transaction.payload.endswith(data)
+                and header.payload_sha512 == _digest("sha512", transaction.payload).hex()
+                and listed == [transaction.header_signature]
                 and all(
-                    each.text(2) == _sign(_digest("sha256", each.blob(1)))[:64].hex()
+                    each.header_signature == _sign(_digest("sha256", each.header))[:64].hex()
                     for each in (batch, transaction)
                 )
             )
         case _:
-            signed_proposal = Message(output)
-            proposal, signature = signed_proposal.blob(1), signed_proposal.blob(2)
+            message = parse(fabric.SignedProposal, output)
+            proposal, signature = message.proposal_bytes, message.signature
             _p256_key().public_key().verify(signature, proposal, ec.ECDSA(hashes.SHA256()))
             return data in proposal
 

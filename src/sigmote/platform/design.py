@@ -10,9 +10,9 @@ from typing import Any
 
 from sigmote import nesting, textfile
 from sigmote.errors import InputError
-from sigmote.platform import accelerators, sources
+from sigmote.platform import accelerators, schema, sources
 from sigmote.platform.accelerators import Accelerator
-from sigmote.platform.fields import Table, choice
+from sigmote.platform.fields import choice
 from sigmote.platform.socs import MAX_ACCELERATORS, SLOT_BYTES, SOCS, Soc
 
 VERSION = 1
@@ -29,43 +29,12 @@ _MAX_SHIFT = 10  # QEMU's limit.
 
 
 @dataclass(frozen=True)
-class Cpu:
-    mhz: float
-    cpi: float
-    cores: int
-    wake_us: float
-    rated_mhz: float
-    volts: float | None
-    uw_per_mhz: float
-    leakage_mw: float
-
-
-@dataclass(frozen=True)
-class Bus:
-    read_ns: float
-    write_ns: float
-    dma_latency_ns: float
-
-
-@dataclass(frozen=True)
-class Power:
-    nominal_volts: float
-    min_volts: float
-    threshold_volts: float
-    stall_share: float
-    idle_share: float
-    uw_per_mhz_kge: float
-    leakage_uw_per_kge: float
-    bus_pj_per_byte: float
-
-
-@dataclass(frozen=True)
 class Design:
     name: str
     soc: Soc
-    cpu: Cpu
-    bus: Bus
-    power: Power
+    cpu: schema.Cpu
+    bus: schema.Bus
+    power: schema.Power
     accelerators: tuple[Accelerator, ...]
     """Those that are enabled."""
     table: Mapping[str, Any] = field(compare=False, repr=False)
@@ -152,67 +121,34 @@ def _depth(value: object) -> int:
 
 def parse(content: Mapping[str, Any], name: str = "design", folder: Path = Path()) -> Design:
     """`folder` is where the files of custom models are looked for."""
-    table = Table("", content)
-    if not table.has("version"):
+    if "version" not in content:
         raise InputError(f"the version is missing; begin the file with: version = {VERSION}")
-    if type(version := table.get("version")) is not int or version != VERSION:
+    if type(version := content["version"]) is not int or version != VERSION:
         raise InputError(
             f"version {version!r:.60} is unknown; this sigmote reads version = {VERSION}, unquoted"
         )
-    name = table.text("name", name if name.isprintable() else "design")
-    soc = SOCS[choice("soc", table.get("soc"), SOCS)]
-    cpu, bus = _cpu(table.table("cpu"), soc), _bus(table.table("bus"), soc)
-    power = _power(table.table("power"))
+    file = schema.File.read("", dict(content), name=name if name.isprintable() else "design")
+    soc = SOCS[choice("soc", file.soc, SOCS)]
+    cpu = _cpu(file.cpu, soc)
+    bus = schema.Bus.read("bus.", file.bus, **dict.fromkeys(schema.Bus.model_fields, soc.access_ns))
+    power = schema.Power.read("power.", file.power)
+    if not power.threshold_volts < power.min_volts <= power.nominal_volts:
+        raise InputError("[power] needs threshold_volts < min_volts <= nominal_volts; change one")
     enabled: list[Accelerator] = []
-    for key, each in table.table("accelerator").content.items():
+    for key, each in file.accelerator.items():
         slot = len(enabled) + 1
         place = soc.base + slot * SLOT_BYTES, soc.first_irq + slot
         if found := accelerators.parse(key, each, folder, place, (bus.read_ns, bus.write_ns)):
             enabled.append(found)
     if len(enabled) > MAX_ACCELERATORS:
         raise InputError(f"a design holds {MAX_ACCELERATORS} accelerators at most; disable some")
-    table.table("sweep")
-    table.finish()
-    return Design(name, soc, cpu, bus, power, tuple(enabled), content, folder.absolute())
+    return Design(file.name, soc, cpu, bus, power, tuple(enabled), content, folder.absolute())
 
 
-def _cpu(table: Table, soc: Soc) -> Cpu:
-    cpu = Cpu(
-        mhz=table.number("mhz", 10 if soc.linux else 1, 4000, soc.mhz),
-        cpi=table.number("cpi", 0.25, 16, 1),
-        cores=table.integer("cores", 1, soc.max_cores, 1),
-        wake_us=table.number("wake_us", 0, 10_000, 0),
-        rated_mhz=table.number("rated_mhz", 1, 4000, soc.mhz),
-        volts=table.optional("volts", 0.3, 3.3),
-        uw_per_mhz=table.number("uw_per_mhz", 0, 1e5, soc.uw_per_mhz),
-        leakage_mw=table.number("leakage_mw", 0, 1e5, soc.leakage_mw),
-    )
-    table.finish()
+def _cpu(content: object, soc: Soc) -> schema.Cpu:
+    figures = {"uw_per_mhz": soc.uw_per_mhz, "leakage_mw": soc.leakage_mw}
+    kind = schema.LinuxCpu if soc.linux else schema.Cpu
+    cpu = kind.read("cpu.", content, mhz=soc.mhz, rated_mhz=soc.mhz, **figures)
+    if not 1 <= cpu.cores <= soc.max_cores:
+        raise InputError(f"cpu.cores is {cpu.cores}; give a whole number from 1 to {soc.max_cores}")
     return cpu
-
-
-def _bus(table: Table, soc: Soc) -> Bus:
-    bus = Bus(
-        read_ns=table.number("read_ns", 0, 1e6, soc.access_ns),
-        write_ns=table.number("write_ns", 0, 1e6, soc.access_ns),
-        dma_latency_ns=table.number("dma_latency_ns", 0, 1e5, soc.access_ns),
-    )
-    table.finish()
-    return bus
-
-
-def _power(table: Table) -> Power:
-    power = Power(
-        nominal_volts=table.number("nominal_volts", 0.3, 3.3, 1.1),
-        min_volts=table.number("min_volts", 0.3, 3.3, 0.8),
-        threshold_volts=table.number("threshold_volts", 0, 3.3, 0.45),
-        stall_share=table.number("stall_share", 0, 1, 0.5),
-        idle_share=table.number("idle_share", 0, 1, 0.05),
-        uw_per_mhz_kge=table.number("uw_per_mhz_kge", 0, 1000, 0.5),
-        leakage_uw_per_kge=table.number("leakage_uw_per_kge", 0, 1000, 2),
-        bus_pj_per_byte=table.number("bus_pj_per_byte", 0, 1e5, 10),
-    )
-    table.finish()
-    if not power.threshold_volts < power.min_volts <= power.nominal_volts:
-        raise InputError("[power] needs threshold_volts < min_volts <= nominal_volts; change one")
-    return power

@@ -5,21 +5,11 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from html import escape
 from pathlib import Path
 from typing import Any
 
-_STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff;
-       max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
-h2 { margin-top: 2.2rem; border-bottom: 1px solid #d5dbe3; }
-figure { margin: 1.2rem 0; overflow-x: auto; }
-img { max-width: 100%; }
-table { border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums; }
-caption { text-align: left; font-weight: 600; padding-bottom: .3rem; }
-th, td { padding: .25rem .7rem; text-align: left; border-bottom: 1px solid #e4e8ee; }
-th { background: #f2f5f9; }
-"""
+from sigmote import pages
+
 _BEFORE_UNIT = re.compile(r"(?<=\d) (?=[nµm][sJ]\b|s\b|[KM]i?B\b|B\b)")
 _MARKERS = "osD^vP*X"
 _LONG_NAME = 30
@@ -69,38 +59,17 @@ class Report:
 
 
 def write(report: Report, path: Path) -> None:
-    title = escape(report.title)
-    path.write_text(
-        '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{title}</title><style>{_STYLE}</style>\n<h1>{title}</h1>\n"
-        + "\n".join(map(_html, report.parts))
-        + "\n</html>\n",
-        encoding="utf-8",
-    )
+    parts = [(type(part).__name__, part) for part in report.parts]
+    pieces = pages.render("platform/page.html", report=report, parts=parts, cell=_cell, plot=_plot)
+    path.write_text("".join(pieces), encoding="utf-8")
 
 
-def _html(part: Part) -> str:
-    match part:
-        case Heading(text):
-            return f"<h2>{escape(text)}</h2>"
-        case Paragraph(text):
-            return f"<p>{escape(text)}</p>"
-        case Table(caption, headings, rows):
-            body = _row("th", headings) + "".join(_row("td", row) for row in rows)
-            return f"<figure><table><caption>{escape(caption)}</caption>{body}</table></figure>"
-        case Curves():
-            source = f"data:image/svg+xml;base64,{base64.b64encode(_plot(part)).decode()}"
-            return f'<figure><img alt="{escape(part.title)}" src="{source}"></figure>'
+def _cell(value: object) -> str:
+    return _BEFORE_UNIT.sub("\u00a0", "" if value is None else str(value))
 
 
-def _row(tag: str, cells: Sequence[object]) -> str:
-    texts = (escape("" if cell is None else str(cell)) for cell in cells)
-    texts = (_BEFORE_UNIT.sub("&nbsp;", text) for text in texts)
-    return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>\n"
-
-
-def _plot(curves: Curves) -> bytes:
+def _plot(curves: Curves) -> str:
+    """As SVG, in base64."""
     import matplotlib
     from matplotlib.figure import Figure
     from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
@@ -142,4 +111,4 @@ def _plot(curves: Curves) -> bytes:
                 axes.annotate(text, (x, y), xytext=(0, 7), textcoords="offset points", ha="center")
         image = io.BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
-    return image.getvalue()
+    return base64.b64encode(image.getvalue()).decode()

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sigmote.platform.design import Design, Power
+from sigmote.platform.design import Design
+from sigmote.platform.schema import Power
 
 
 @dataclass(frozen=True)

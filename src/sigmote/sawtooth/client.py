@@ -6,7 +6,6 @@ from typing import Self
 from sigmote import ecdsa
 from sigmote.errors import InputError, SigmoteError
 from sigmote.native import check, ffi, lib, status_text, text
-from sigmote.protobuf import Message
 from sigmote.sawtooth.batches import CURVE, Signed, address, c_text
 from sigmote.transport import Connection, Http, Options, wait
 
@@ -39,7 +38,12 @@ class Client:
 
     def submit(self, batch: Signed) -> None:
         """Returns once it is queued, which is not yet committed."""
-        parts = Message(batch.data).message(1).repeated(3)
+        # Not at the top: `official` must choose protobuf's mode before anything loads it.
+        from sigmote.messages import parse
+        from sigmote.sawtooth import messages_pb2 as pb
+
+        batches = parse(pb.BatchList, batch.data).batches
+        parts = [part for each in batches for part in each.transactions]
         txs = ffi.new("sigmote_sawtooth_tx[]", len(parts))
         for number, part in enumerate(parts):
             check(lib.sigmote_sawtooth_tx_adopt(txs + number, part, len(part)), "not a batch")

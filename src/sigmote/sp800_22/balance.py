@@ -1,11 +1,12 @@
 """Tests of how ones and zeros balance: sections 2.1 to 2.4, 2.6 and 2.13 to 2.15."""
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 
 from sigmote.sp800_22.bits import Bits
-from sigmote.sp800_22.distributions import chi_square, goodness_of_fit, normal, two_sided
+from sigmote.sp800_22.distributions import chi_square, goodness_of_fit, two_sided
 
 EXCURSION_STATES = (-4, -3, -2, -1, 1, 2, 3, 4)
 VARIANT_STATES = tuple(state for state in range(-9, 10) if state)
@@ -61,6 +62,7 @@ def _farthest_chance(distance: int, n: int) -> float:
     z = distance / math.sqrt(n)
     # Terms beyond ten standard deviations vanish, which bounds the work for a stuck walk.
     last = min((n // distance - 1) // 4, math.ceil(2.5 / z))
+    normal = NormalDist().cdf
     inside = sum(normal((4 * k + 1) * z) - normal((4 * k - 1) * z) for k in range(-last, last + 1))
     again = sum(
         normal((4 * k + 3) * z) - normal((4 * k + 1) * z) for k in range(-last - 1, last + 1)

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from sigmote.fabric import messages_pb2 as pb
 from sigmote.fabric.verify.config import NEVER, Config, Policy
-from sigmote.protobuf import Message
+from sigmote.messages import parse
 
 LIFECYCLE = "_lifecycle"
 
@@ -25,16 +26,14 @@ class Definition:
     """Why its transactions are unchecked, if they are."""
 
 
-def _writes(results: bytes) -> dict[str, dict[str, Message]]:
+def _writes(results: bytes) -> dict[str, dict[str, pb.StateData]]:
     """Each chaincode's changed fields."""
-    changed: dict[str, dict[str, Message]] = {}
-    for space in map(Message, Message(results).repeated(2)):
-        for write in map(
-            Message, space.packed(2).repeated(3) if space.text(1) == LIFECYCLE else ()
-        ):
-            if write.text(1).startswith(_FIELDS):
-                name, _, part = write.text(1).removeprefix(_FIELDS).partition("/")
-                changed.setdefault(name, {})[part] = write.packed(3)
+    changed: dict[str, dict[str, pb.StateData]] = {}
+    for space in parse(pb.TxReadWriteSet, results).ns_rwset:
+        for write in parse(pb.KVRWSet, space.rwset).writes if space.namespace == LIFECYCLE else ():
+            if write.key.startswith(_FIELDS):
+                name, _, part = write.key.removeprefix(_FIELDS).partition("/")
+                changed.setdefault(name, {})[part] = parse(pb.StateData, write.value)
     return changed
 
 
@@ -52,7 +51,7 @@ class Chaincodes:
     def commit(self, results: bytes, is_checked: bool, is_flagged_valid: bool) -> None:
         """A commit writes only the fields that change."""
         for name, parts in _writes(results).items():
-            sequence = parts["Sequence"].integer(1) if "Sequence" in parts else 0
+            sequence = parts["Sequence"].Int64 if "Sequence" in parts else 0
             known = self.definitions.get(name, Definition())
             # Orderers' blocks have no flags. Of two commits of one sequence, the second conflicts.
             if sequence <= known.sequence and not is_flagged_valid:
@@ -63,9 +62,9 @@ class Chaincodes:
                 known.doubt = "the transaction that defined the chaincode is unchecked"
             known.sequence = sequence
             if "ValidationInfo" in parts:
-                known.validation = parts["ValidationInfo"].blob(2)
+                known.validation = parts["ValidationInfo"].Bytes
             if "Collections" in parts:
-                known.collections = parts["Collections"].blob(2)
+                known.collections = parts["Collections"].Bytes
             self.definitions[name] = known
 
     def note_key_policy(self, name: str) -> None:
@@ -82,16 +81,18 @@ class Chaincodes:
             if self.gap:
                 raise Unchecked(self.gap)
             return None
-        validation = Message(definition.validation if definition else b"")
-        if definition and validation.text(1) != "vscc":
+        validation = parse(pb.ChaincodeValidationInfo, definition.validation if definition else b"")
+        if definition and validation.validation_plugin != "vscc":
             raise Unchecked("it has a validation plug-in of its own")
         if collection.startswith(_IMPLICIT):
             return config.organisation_policy(collection.removeprefix(_IMPLICIT))
         if not definition:
             return NEVER if collection else config.lifecycle_policy()
         if not collection:
-            return config.application_policy(validation.blob(2))
-        for each in Message(definition.collections).repeated(1):
-            if (static := Message(each).message(1)).text(1) == collection:
-                return config.application_policy(static.blob(8) or validation.blob(2))
+            return config.application_policy(validation.validation_parameter)
+        for each in parse(pb.CollectionConfigPackage, definition.collections).config:
+            if (static := each.static_collection_config).name == collection:
+                return config.application_policy(
+                    static.endorsement_policy or validation.validation_parameter
+                )
         return NEVER

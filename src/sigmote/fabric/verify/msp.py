@@ -9,10 +9,11 @@ from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 
 from sigmote.errors import InputError
+from sigmote.fabric import messages_pb2 as pb
 from sigmote.fabric.identity import public_key_of
 from sigmote.fabric.verify import certificates
 from sigmote.fabric.verify.certificates import Certificate, Chain, Refused
-from sigmote.protobuf import Message
+from sigmote.messages import parse
 
 MAX_IDENTITY_BYTES = 64 << 10
 MAX_PRINCIPAL_DEPTH = 8
@@ -20,6 +21,17 @@ MAX_PRINCIPAL_DEPTH = 8
 MEMBER, ADMIN, CLIENT, PEER, ORDERER = range(5)
 BY_ROLE, BY_UNIT, BY_IDENTITY, BY_ANONYMITY, COMBINED = range(5)
 _X509 = 0
+_ROLE_UNITS = {
+    CLIENT: "client_ou_identifier",
+    PEER: "peer_ou_identifier",
+    ADMIN: "admin_ou_identifier",
+    ORDERER: "orderer_ou_identifier",
+}
+_PRINCIPALS = {
+    BY_ROLE: pb.MSPRole,
+    BY_UNIT: pb.OrganizationUnit,
+    BY_IDENTITY: pb.SerializedIdentity,
+}
 
 
 class Version(IntEnum):
@@ -45,11 +57,23 @@ class Identity:
     certifiers: bytes = b""
 
 
+def unwrap(value: bytes) -> tuple[bool, pb.FabricMSPConfig]:
+    """Of a group's "MSP" value: whether it is for X.509, and its settings."""
+    wrapper = parse(pb.MSPConfig, value)
+    return wrapper.type == _X509, parse(pb.FabricMSPConfig, wrapper.config)
+
+
+def any_member(msp_id: str) -> bytes:
+    """The principal that each member of this MSP satisfies."""
+    role = pb.MSPRole(msp_identifier=msp_id, role=MEMBER).SerializeToString()
+    principal = pb.MSPPrincipal(principal_classification=BY_ROLE, principal=role)
+    return bytes(principal.SerializeToString())
+
+
 class Msp:
     def __init__(self, value: bytes, version: Version) -> None:
-        wrapper = Message(value)
-        config = wrapper.packed(2)
-        self.id, self.is_x509 = config.text(1), wrapper.integer(1) == _X509
+        self.is_x509, config = unwrap(value)
+        self.id: str = config.name
         self._version = version
         if self.is_x509:
             try:
@@ -57,27 +81,29 @@ class Msp:
             except (Refused, *certificates.DAMAGE) as error:
                 raise InputError(f"the MSP {self.id} cannot be set up: {error}") from None
 
-    def _set_up(self, config: Message) -> None:
-        self._sha2 = config.message(8).text(1) in ("", "SHA2")
-        self._chain_hash = (config.message(8).text(2) or "SHA256").lower()
+    def _set_up(self, config: pb.FabricMSPConfig) -> None:
+        self._sha2 = config.crypto_config.signature_hash_family in ("", "SHA2")
+        self._chain_hash = (
+            config.crypto_config.identity_identifier_hash_function or "SHA256"
+        ).lower()
         self._roots, self._intermediates = (
-            list({each.x509: each for each in map(Certificate, config.repeated(field))}.values())
-            for field in (2, 3)
+            list({each.x509: each for each in map(Certificate, pems)}.values())
+            for pems in (config.root_certs, config.intermediate_certs)
         )
         self._above_others = {up for each in self._intermediates for up in self._chain(each)[1:]}
-        self._admins = {self._name(self._chain(Certificate(pem))) for pem in config.repeated(4)}
+        self._admins = {self._name(self._chain(Certificate(pem))) for pem in config.admins}
         self._crls = [
             x509.load_der_x509_crl(certificates.der_of(crl) if b"-----" in crl[:64] else crl)
-            for crl in config.repeated(5)
+            for crl in config.revocation_list
         ]
         self._revoked: dict[Certificate, set[int]] = {}
-        self._units = {self._unit(Message(each)) for each in config.repeated(7)}
-        nodes, fields = config.message(11), {CLIENT: 2, PEER: 3, ADMIN: 4, ORDERER: 5}
+        self._units = set(map(self._unit, config.organizational_unit_identifiers))
+        nodes = config.fabric_node_ous
         self._roles = {
-            role: self._unit(nodes.message(field))
-            for role, field in fields.items()
-            if nodes.integer(1)
-            and nodes.repeated(field)
+            role: self._unit(getattr(nodes, field))
+            for role, field in _ROLE_UNITS.items()
+            if nodes.enable
+            and nodes.HasField(field)
             and self._version >= (Version.V1_1 if role in (CLIENT, PEER) else Version.V1_4_3)
         }
 
@@ -90,10 +116,10 @@ class Msp:
     def _certifiers(self, chain: Chain) -> bytes:
         return certificates.digest_of(chain, algorithm=self._chain_hash)
 
-    def _unit(self, unit: Message) -> tuple[str, bytes]:
+    def _unit(self, unit: pb.FabricOUIdentifier) -> tuple[str, bytes]:
         """Its name, and the chain that must have issued it, if it names one."""
-        issuer = unit.blob(1)
-        return unit.text(2), issuer and self._certifiers(self._chain(Certificate(issuer)))
+        name, issuer = unit.organizational_unit_identifier, unit.certificate
+        return name, issuer and self._certifiers(self._chain(Certificate(issuer)))
 
     def _serials_revoked_by(self, issuer: Certificate) -> set[int]:
         """A CRL counts whatever its dates."""
@@ -172,24 +198,30 @@ class Msp:
 
     def satisfies(self, identity: Identity, principal: bytes, depth: int = 0) -> bool:
         """For an Idemix identity: whether it might."""
-        wrapper = Message(principal)
-        kind, body = wrapper.integer(1), wrapper.packed(2)
+        wrapper = parse(pb.MSPPrincipal, principal)
+        kind, data = wrapper.principal_classification, wrapper.principal
         if kind == COMBINED:
-            parts = body.repeated(1) if depth < MAX_PRINCIPAL_DEPTH else []
-            return bool(parts) and all(self.satisfies(identity, p, depth + 1) for p in parts)
+            parts = parse(pb.CombinedPrincipal, data).principals
+            inner = (self.satisfies(identity, part, depth + 1) for part in parts)
+            return bool(parts) and depth < MAX_PRINCIPAL_DEPTH and all(inner)
         if kind == BY_ANONYMITY:
-            return body.integer(1) == (0 if self.is_x509 else 1)
-        if body.text(1) != self.id:
+            wanted: int = parse(pb.MSPIdentityAnonymity, data).anonymity_type
+            return wanted == (0 if self.is_x509 else 1)
+        if kind not in _PRINCIPALS:
+            return False
+        body = parse(_PRINCIPALS[kind], data)
+        if (body.mspid if kind == BY_IDENTITY else body.msp_identifier) != self.id:
             return False
         if not self.is_x509:
             return True
         if kind == BY_ROLE:
-            return self._has_role(identity, body.integer(2))
+            return self._has_role(identity, body.role)
         if identity.refusal:
             return False
         if kind == BY_UNIT:
-            return body.text(2) in identity.units and body.blob(3) == identity.certifiers
-        return kind == BY_IDENTITY and self.identify(body.blob(2)).name == identity.name
+            in_unit = body.organizational_unit_identifier in identity.units
+            return in_unit and body.certifiers_identifier == identity.certifiers
+        return self.identify(body.id_bytes).name == identity.name
 
 
 def identify(msps: dict[str, Msp], serialized: bytes) -> Identity:
@@ -198,9 +230,9 @@ def identify(msps: dict[str, Msp], serialized: bytes) -> Identity:
     if len(serialized) > MAX_IDENTITY_BYTES:
         return Identity("a signer", refusal=f"its identity is over {MAX_IDENTITY_BYTES:,} bytes")
     try:
-        fields = Message(serialized)
+        fields = parse(pb.SerializedIdentity, serialized)
     except InputError:
         return Identity("a signer", refusal="its identity cannot be read")
-    if msp := msps.get(fields.text(1)):
-        return msp.identify(fields.blob(2))
-    return Identity(f"a signer of {fields.text(1)[:100]}", refusal="the channel has no such MSP")
+    if msp := msps.get(fields.mspid):
+        return msp.identify(fields.id_bytes)
+    return Identity(f"a signer of {fields.mspid[:100]}", refusal="the channel has no such MSP")

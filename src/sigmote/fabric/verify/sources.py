@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from sigmote.errors import InputError
+from sigmote.fabric import messages_pb2 as pb
 from sigmote.fabric.client import MAX_BLOCK_BYTES, Client
 from sigmote.native import lib
-from sigmote.protobuf import encode
 
 PULL_BYTES = 8 << 20
 PULL_BLOCKS = 64
@@ -167,7 +167,8 @@ def blocks(path: Path) -> Iterator[bytes]:
         number = _varint(rest)
         data_hash, previous = (rest.read(_varint(rest)) for _ in range(2))
         data, metadata = (
-            encode(*((1, rest.read(_varint(rest))) for _ in range(_varint(rest)))) for _ in range(2)
+            [rest.read(_varint(rest)) for _ in range(_varint(rest))] for _ in range(2)
         )
-        header = [field for field in ((1, number), (2, previous), (3, data_hash)) if field[1]]
-        yield encode((1, encode(*header)), (2, data), (3, metadata))
+        header = {"number": number, "previous_hash": previous, "data_hash": data_hash}
+        whole = pb.Block(header=header, data={"data": data}, metadata={"metadata": metadata})
+        yield whole.SerializeToString()

@@ -111,9 +111,8 @@ def _lay_out(
         except InputError as error:
             raise InputError(f"in the sweep, {error}") from None
         # The bus and the wake-up time matter only to accelerators.
-        bare = replace(
-            changed, accelerators=(), bus=design.bus, cpu=replace(changed.cpu, wake_us=0)
-        )
+        cpu = changed.cpu.model_copy(update={"wake_us": 0})
+        bare = replace(changed, accelerators=(), bus=design.bus, cpu=cpu)
         if repr(bare) not in boots:
             label = _name(bare, settings, varied)
             base = boots[repr(bare)] = Boot(label, bare, software_jobs)
