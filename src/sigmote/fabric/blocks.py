@@ -12,7 +12,8 @@ from cryptography.hazmat.primitives.hashes import SHA256
 
 from sigmote.errors import InputError, SigmoteError
 from sigmote.fabric import identity
-from sigmote.protobuf import Message
+from sigmote.fabric import messages_pb2 as pb
+from sigmote.messages import parse
 from sigmote.rows import TIMES_NS
 
 ENDORSER_TRANSACTION = 3
@@ -36,8 +37,9 @@ class Transaction:
     def sender(self) -> bytes | None:
         """The public key in the certificate that it carries."""
         try:
-            creator = Message(self.payload).message(1).packed(2).packed(1)
-            return identity.public_key_of(x509.load_pem_x509_certificate(creator.blob(2)))
+            header = parse(pb.Payload, self.payload).header.signature_header
+            creator = parse(pb.SerializedIdentity, parse(pb.SignatureHeader, header).creator)
+            return identity.public_key_of(x509.load_pem_x509_certificate(creator.id_bytes))
         except (ValueError, x509.InvalidVersion):
             return None
 
@@ -52,20 +54,21 @@ class Transaction:
 
 
 def number(block: bytes) -> int:
-    return Message(block).message(1).integer(1)
+    return int(parse(pb.Block, block).header.number)
 
 
 def previous_digest(block: bytes) -> bytes:
-    return Message(block).message(1).blob(2)
+    return bytes(parse(pb.Block, block).header.previous_hash)
 
 
 def digest(block: bytes) -> bytes:
     """The block's hash, which is that of its header's fields in DER."""
-    header = Message(block).message(1)
-    height = header.integer(1)
+    header = parse(pb.Block, block).header
+    height = header.number
     fields = [
         (2, height.to_bytes(height.bit_length() // 8 + 1)),
-        *((4, header.blob(n)) for n in (2, 3)),
+        (4, header.previous_hash),
+        (4, header.data_hash),
     ]
     if any(len(value) > 32 for _, value in fields):
         raise SigmoteError(f"block {height} has a malformed header; ask another peer")
@@ -75,17 +78,16 @@ def digest(block: bytes) -> bytes:
 
 def transactions(block: bytes) -> Iterator[Transaction]:
     """The chaincode calls that the peer found valid. Only those have changed the state."""
-    fields = Message(block)
-    header, envelopes = fields.message(1), fields.message(2).repeated(1)
-    codes = b"".join(fields.message(3).repeated(1)[VALIDATION_CODES : VALIDATION_CODES + 1])
-    if hashlib.sha256(b"".join(envelopes)).digest() != header.blob(3) or len(codes) < len(
-        envelopes
-    ):
-        raise SigmoteError(f"block {header.integer(1)} does not match its header; ask another peer")
+    whole = parse(pb.Block, block)
+    header, envelopes = whole.header, list(whole.data.data)
+    codes = b"".join(whole.metadata.metadata[VALIDATION_CODES : VALIDATION_CODES + 1])
+    data_hash = hashlib.sha256(b"".join(envelopes)).digest()
+    if data_hash != header.data_hash or len(codes) < len(envelopes):
+        raise SigmoteError(f"block {header.number} does not match its header; ask another peer")
     for index, envelope in enumerate(envelopes):
         # Any member can commit a message that Go reads and we do not. That must not end an audit.
         try:
-            found = _read(envelope, header.integer(1), index) if codes[index] == VALID else None
+            found = _read(envelope, header.number, index) if codes[index] == VALID else None
         except InputError:
             continue
         if found:
@@ -93,22 +95,24 @@ def transactions(block: bytes) -> Iterator[Transaction]:
 
 
 def _read(data: bytes, block: int, index: int) -> Transaction | None:
-    envelope = Message(data)
-    payload = envelope.packed(1)
-    header = payload.message(1).packed(1)
-    if header.integer(1) != ENDORSER_TRANSACTION:
+    envelope = parse(pb.Envelope, data)
+    payload = parse(pb.Payload, envelope.payload)
+    header = parse(pb.ChannelHeader, payload.header.channel_header)
+    if header.type != ENDORSER_TRANSACTION:
         return None
-    # Transaction.actions, of which there is one; ChaincodeActionPayload; ChaincodeProposalPayload;
-    # ChaincodeInvocationSpec; ChaincodeSpec; ChaincodeInput.
-    call = payload.packed(2).packed(1).packed(2).packed(1).packed(1).message(1).message(3)
-    time_ns = header.message(3).integer(1) * 10**9 + header.message(3).integer(2)
+    if not (actions := parse(pb.Transaction, payload.data).actions):
+        return None
+    action = actions[0]  # A valid transaction has only one.
+    proposal = parse(pb.ChaincodeActionPayload, action.payload).chaincode_proposal_payload
+    call = parse(pb.ChaincodeInvocationSpec, parse(pb.ChaincodeProposalPayload, proposal).input)
+    time_ns = header.timestamp.seconds * 10**9 + header.timestamp.nanos
     return Transaction(
         block,
         index,
-        header.text(5),
+        header.tx_id,
         time_ns if time_ns in TIMES_NS else None,
-        header.packed(7).message(2).text(2),
-        call.repeated(1),
-        envelope.blob(1),
-        envelope.blob(2),
+        parse(pb.ChaincodeHeaderExtension, header.extension).chaincode_id.name,
+        list(call.chaincode_spec.input.args),
+        envelope.payload,
+        envelope.signature,
     )
