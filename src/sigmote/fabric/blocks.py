@@ -110,7 +110,7 @@ def _read(data: bytes, block: int, index: int) -> Transaction | None:
         block,
         index,
         header.tx_id,
-        time_ns if time_ns in TIMES_NS else None,
+        time_ns if time_ns >= 0 and time_ns in TIMES_NS else None,
         parse(pb.ChaincodeHeaderExtension, header.extension).chaincode_id.name,
         list(call.chaincode_spec.input.args),
         envelope.payload,
