@@ -1,6 +1,7 @@
 """HTML from the package's templates. Every value is escaped, so a user's text stays text."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 
 def render(template: str, **values: object) -> Iterator[str]:
@@ -8,7 +9,7 @@ def render(template: str, **values: object) -> Iterator[str]:
     import jinja2
 
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("sigmote", "."),
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: "" if value is None else value,
