@@ -1,6 +1,7 @@
 """The C client among scripted nodes: what a real network does only rarely, or only when newer."""
 
 import hashlib
+import time
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -38,6 +39,7 @@ class Channel:
         self.statuses = [[200], [200]]
         self.validations = [0]
         self.failure = None
+        self.censors = set()
         self.seeks, self.ordered = [], []
         Authority.create("ca").save(folder / "ca.key")
         peers = [self.serve(stack, self._peer(number)) for number in (0, 1)]
@@ -64,11 +66,15 @@ class Channel:
                 (4, encode((1, 200), (3, result))), (5, outcome(result)), (6, f"peer{number}")
             )
 
-        def deliver(request, _):
+        def deliver(request, context):
             payload = Message(request).packed(1)
             start, stop = (payload.packed(2).message(n).message(3).integer(1) for n in (1, 2))
             self.seeks.append((number, start, payload.message(1).packed(1).blob(8)))
             if stop == lib.SIGMOTE_FABRIC_FOR_EVER:
+                while all(orderer in self.censors for orderer, _ in self.ordered):
+                    if not context.is_active():
+                        return
+                    time.sleep(0.01)
                 name = self.ordered[-1][1].message(1).packed(1).text(5)
                 yield block(start, (name[:-1] + "!", 0), (name[:-1], 0))
                 yield block(
@@ -136,6 +142,46 @@ def test_an_orderer_is_kept_until_it_fails(channel):
     assert channel.refusal()[0] == "busy"
     channel.client.invoke("f"), channel.client.invoke("f")
     assert [number for number, _ in channel.ordered] == [0, 0, 1, 1]
+
+
+def test_an_orderer_that_accepts_but_does_not_order_is_left(channel):
+    @ffi.callback("bool(void *, int64_t *)")
+    def clock(_, out):
+        out[0] = time.time_ns() + len(channel.ordered) * lib.SIGMOTE_FABRIC_ORDERING_MS * 10**6
+        return True
+
+    channel.censors = {0}
+    network = channel.client.network
+    network.config.clock = network.hold("sigmote_clock *", {"unix_ns": clock})
+    assert channel.client.invoke("f").attempts == 1
+    first, second = (payload.message(1).packed(1).text(5) for _, payload in channel.ordered)
+    assert first == second
+    channel.client.invoke("f")
+    assert [number for number, _ in channel.ordered][:3] == [0, 1, 1]
+
+
+def test_an_orderer_is_left_when_the_caller_gives_up_on_it(channel, monkeypatch):
+    def until_awaited(*arguments):
+        if len(channel.seeks) == 3:
+            raise KeyboardInterrupt
+        wait(*arguments)
+
+    channel.censors = {0}
+    monkeypatch.setattr("sigmote.fabric.client.wait", until_awaited)
+    with pytest.raises(KeyboardInterrupt):
+        channel.client.invoke("f")
+    monkeypatch.undo()
+    channel.client.invoke("f")
+    assert [number for number, _ in channel.ordered] == [0, 1]
+
+
+def test_a_channel_without_anchor_peers_is_told_so(channel):
+    channel.failure = (
+        "no combination of peers can be derived which satisfy the endorsement policy: "
+        "no peer combination can satisfy the endorsement policy"
+    )
+    status, words = channel.refusal()
+    assert status == "refused" and "anchor peer" in words
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ sigmote_status sigmote_http_start(sigmote_http *http, const sigmote_http_request
  * request goes again on a new one, so a server may see it twice. */
 sigmote_status sigmote_http_poll(sigmote_http *http);
 
-/* How long the latest reply asked to be left alone, or 0: what a link's `retry_ms` should be. */
+/* How long a refusal just asked to be left alone, or 0: what a link's `retry_ms` should be. */
 uint32_t sigmote_http_retry_ms(const sigmote_http *http);
 
 /* Abandons any exchange and closes the connection. The next exchange opens a new one. */

@@ -263,7 +263,7 @@ sigmote_status sigmote_http_poll(sigmote_http *http) {
 }
 
 uint32_t sigmote_http_retry_ms(const sigmote_http *http) {
-    return http->reply.retry_after_s * UINT32_C(1000);
+    return http->reply.code >= 400 ? http->reply.retry_after_s * UINT32_C(1000) : 0;
 }
 
 sigmote_status sigmote_http_code_status(uint16_t code) {

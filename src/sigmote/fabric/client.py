@@ -106,7 +106,7 @@ class Client:
         return self._result()
 
     def invoke(self, *args: str | bytes, chaincode: str | None = None) -> Receipt:
-        """Returns once the transaction is committed. It is never sent a second time."""
+        """Returns once the transaction is committed. It is never committed a second time."""
         if self.network.config.orderer_count:
             self.newest()  # Finds a peer that answers
         self._call(lib.sigmote_fabric_invoke, args, chaincode)
