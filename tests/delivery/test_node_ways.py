@@ -6,7 +6,7 @@ from support.registry import make_rows, write_csv
 
 
 def send_through(device, answer, *arguments):
-    write_csv(device.folder / "a.csv", make_rows(8))
+    write_csv(device.folder / "a.csv", make_rows(200))
     with proxy(device.site.chain, answer) as node:
         device.run("send", "a.csv", "--rpc", node.url, *arguments)
     device.run("audit", "a.csv")
@@ -41,7 +41,7 @@ def test_a_node_that_finds_the_transaction_too_large(device):
     def answer(method, params, forward):
         if method == "eth_sendRawTransaction":
             sizes.append(len(params[0]))
-            if sizes[-1] >= sizes[0] - 8:
+            if sizes[-1] > 900:
                 raise Error("transaction too large", -32010)
         return forward()
 

@@ -64,7 +64,6 @@ typedef struct sigmote_eth_query {
     /* The answer */
     sigmote_status status;
     bool final_at_once; /* The block was made by QBFT, IBFT or Raft. */
-    bool too_much_gas;  /* A send's SIGMOTE_ERR_OVERSIZED is about its gas limit, not its bytes. */
     size_t size;        /* Bytes in `out`. */
     uint32_t gas_used;
     uint64_t number;
@@ -87,10 +86,11 @@ typedef struct sigmote_eth_answer {
 typedef struct sigmote_eth_rpc {
     /* `jsonrpc.message` holds the node's words for the first refusal. */
     sigmote_jsonrpc jsonrpc;
+    bool too_much_gas; /* A refusal as SIGMOTE_ERR_OVERSIZED was about gas, not bytes. */
     /* Private */
-    sigmote_eth_query *queries; /* Those of this round trip, and of later ones. */
     uint8_t done, left;
     sigmote_status batch_refusal;
+    sigmote_eth_query *queries; /* Those of this round trip, and of later ones. */
     sigmote_eth_answer answer;
 } sigmote_eth_rpc;
 

@@ -68,7 +68,7 @@ static sigmote_status submit(sigmote_link *link, unsigned node, const sigmote_so
         status = sigmote_eth_link_ask(self, STEP_FIRST, 0, 1);
     }
     if (status == SIGMOTE_OK) {
-        status = query->too_much_gas ? SIGMOTE_ERR_GAS_LIMIT : query->status;
+        status = self->rpc.too_much_gas ? SIGMOTE_ERR_GAS_LIMIT : query->status;
     }
     /* Some development nodes report a revert here. Only `explain` can tell whose fault it is. */
     return sigmote_eth_link_conclude(self,

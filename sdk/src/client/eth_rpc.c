@@ -12,7 +12,7 @@ static sigmote_status set_all(sigmote_eth_query *queries, size_t count, sigmote_
     for (size_t i = 0; i < count; i++) {
         queries[i].status = status;
         queries[i].number = queries[i].size = queries[i].gas_used = 0;
-        queries[i].final_at_once = queries[i].too_much_gas = false;
+        queries[i].final_at_once = false;
     }
     return status;
 }

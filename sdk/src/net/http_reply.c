@@ -73,22 +73,20 @@ static uint32_t date_seconds(const char *text) {
 
 /* A device may have no calendar, so a time to retry at is held against the server's own. */
 static void read_times(sigmote_http_reply *reply) {
-    uint32_t seconds = 0;
     const char *value = header_value(reply, "date:");
     if (value != NULL) {
         reply->date = date_seconds(value);
     }
+    uint32_t seconds = reply->retry_after_s;
     value = header_value(reply, "retry-after:");
     if (value != NULL && !at_end(sigmote_text_number(&seconds, value, 10))) {
         reply->retry_at = date_seconds(value);
         seconds = 0;
     }
-    if (reply->date > 0 && reply->retry_at > reply->date) {
-        seconds = reply->retry_at - reply->date;
+    if (reply->date > 0 && reply->retry_at > 0) {
+        seconds = reply->retry_at > reply->date ? reply->retry_at - reply->date : 0;
     }
-    if (seconds > 0) {
-        reply->retry_after_s = (uint16_t)min_size(seconds, UINT16_MAX);
-    }
+    reply->retry_after_s = (uint16_t)min_size(seconds, UINT16_MAX);
 }
 
 static sigmote_status read_header(sigmote_http_reply *reply) {

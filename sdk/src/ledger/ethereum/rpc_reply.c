@@ -214,7 +214,8 @@ static sigmote_status give_result(sigmote_eth_query *query, const sigmote_eth_an
 }
 
 /* The code and the message come in either order, so each was judged alone. */
-static sigmote_status refusal_of(const sigmote_eth_answer *answer, sigmote_eth_query *query) {
+static sigmote_status refusal_of(sigmote_eth_rpc *rpc, const sigmote_eth_query *query) {
+    const sigmote_eth_answer *answer = &rpc->answer;
     sigmote_status status = sigmote_eth_exact_refusal(answer->code, "");
     if (status != SIGMOTE_ERR_REVERTED && answer->has_message &&
         answer->refusal != SIGMOTE_ERR_REFUSED) {
@@ -226,9 +227,8 @@ static sigmote_status refusal_of(const sigmote_eth_answer *answer, sigmote_eth_q
             return SIGMOTE_ERR_NOT_FOUND;
         }
     }
-    if (query != NULL && query->method == SIGMOTE_RPC_SEND) {
-        query->too_much_gas = status == SIGMOTE_ERR_GAS_LIMIT;
-    } else if (status == SIGMOTE_OK) {
+    rpc->too_much_gas |= status == SIGMOTE_ERR_GAS_LIMIT;
+    if (status == SIGMOTE_OK && (query == NULL || query->method != SIGMOTE_RPC_SEND)) {
         return SIGMOTE_ERR_REFUSED;
     }
     return rpc_plain_refusal(status);
@@ -239,7 +239,7 @@ bool sigmote_eth_rpc_answered(void *context, unsigned index, bool failed) {
     sigmote_eth_query *query = index == SIGMOTE_JSONRPC_NO_CALL ? NULL : &rpc->queries[index];
     sigmote_status status = SIGMOTE_OK;
     if (failed) {
-        status = refusal_of(&rpc->answer, query);
+        status = refusal_of(rpc, query);
     }
     /* geth refuses a whole batch under the id of its first call. */
     if (query == NULL || status == SIGMOTE_ERR_LIMIT) {
