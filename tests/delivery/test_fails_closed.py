@@ -119,7 +119,7 @@ def test_sealed_rows_that_still_wait_count_too(desk):
 def test_a_clear_outbox_asks_once_until_its_device_turns_private(desk, monkeypatch):
     desk.send("clear", ROWS)
     with monkeypatch.context() as patch:
-        patch.delattr(type(desk.site.ledger), "keys")
+        patch.setattr(type(desk.site.ledger), "keys", None)
         assert desk.send("clear", make_rows(6)).ok
     desk.send("private", LATER, **SEAL)
     with pytest.raises(InputError, match="are sealed"):
