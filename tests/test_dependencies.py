@@ -80,7 +80,7 @@ def test_exact_versions_are_in_the_constraints_alone(root, metadata):
 def test_a_plain_install_is_without_the_heavy_tools(metadata):
     brought = set(with_what_they_need(metadata["project"]["dependencies"]))
     assert "pycparser" in brought
-    assert not brought & {"pytest", "cocotb", "matplotlib", "py-rattler", "scipy"}
+    assert not brought & {"pytest", "cocotb", "matplotlib", "dask", "py-rattler", "scipy"}
 
 
 @pytest.fixture
@@ -108,6 +108,13 @@ def test_a_command_names_the_extra_that_it_lacks(plain, line, extra):
     ended = plain(line)
     assert ended.returncode == 2
     assert f"'sigmote[{extra}]'" in ended.stderr
+
+
+def test_help_loads_no_library_that_only_some_commands_use():
+    command = [sys.executable, "-X", "importtime", "-m", "sigmote", "--help"]
+    loaded = set(subprocess.run(command, capture_output=True, text=True).stderr.split())
+    assert "typer" in loaded
+    assert not loaded & {"google.protobuf", "jinja2", "numpy", "sigmote.platform.schema", "yaml"}
 
 
 @pytest.mark.parametrize("line", ["--help", "demo --html report.html"])

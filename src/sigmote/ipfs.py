@@ -14,7 +14,6 @@ from typing import BinaryIO, Self
 from sigmote import transport
 from sigmote.errors import InputError, SigmoteError
 from sigmote.native import CData, check, collect, ffi, lib, status_text, text
-from sigmote.protobuf import Message
 from sigmote.transport.patience import Patience
 
 Content = bytes | Path | BinaryIO
@@ -189,11 +188,15 @@ class Node:
             raise Mismatch(f"{self._connection.name} sent other bytes for {address}; try another")
         if lib.sigmote_cid_is_raw(address.native()):
             return block, []
+        # Not at the top, so that a send does not wait for protobuf.
+        from sigmote.messages import parse
+        from sigmote.unixfs_pb2 import Data, PBNode
+
         try:
-            node = Message(block)
-            unixfs = node.packed(1)
-            if node.blob(1) and unixfs.integer(1) in (0, 2):  # Raw and File
-                return unixfs.blob(2), [Cid(Message(link).blob(1)) for link in node.repeated(2)]
+            node = parse(PBNode, block)
+            unixfs = parse(Data, node.Data)
+            if node.Data and unixfs.Type in (Data.Raw, Data.File):
+                return unixfs.Data, [Cid(link.Hash) for link in node.Links]
         except InputError:
             pass
         raise Unavailable(f"{address} is not a plain file with SHA-256; fetch it with kubo")

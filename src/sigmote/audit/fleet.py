@@ -1,14 +1,12 @@
-"""Audits many devices on Dask: here, or on a cluster."""
+"""Audits many devices: here, or on a Dask cluster."""
 
 import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
-from typing import Any
 
 from sigmote import cluster, ledgers
 from sigmote.audit.device import DeviceAudit, Subject, Wishes, audit_device
-from sigmote.errors import SigmoteError
 from sigmote.ledgers.base import Block
 
 # Less work than this, in rows, is done before worker processes would have started.
@@ -41,52 +39,15 @@ def audit_fleet(
     `block` is the one at which the heads of `fleet` were read.
     """
     size = len(fleet) // _MAX_TASKS + 1
-    tasks = [(settings, fleet[at : at + size], wishes, block) for at in range(0, len(fleet), size)]
-    done = 0
-
-    def finished(audits: list[DeviceAudit]) -> None:
-        nonlocal done
-        done += sum(audit.subject.size for audit in audits)
-        progress(done)
-
-    if scheduler:
-        results = _on_cluster(tasks, scheduler, finished)
-    else:
-        results = _here(tasks, workers or _workers_for(fleet), finished)
-    return [audit for some in results for audit in some]
+    shares = [fleet[at : at + size] for at in range(0, len(fleet), size)]
+    tasks = [partial(_task, settings, some, wishes, block) for some in shares]
+    results, done = {}, 0
+    for index, audits in cluster.completed(scheduler, tasks, workers or _workers_for(fleet)):
+        results[index] = audits
+        progress(done := done + sum(audit.subject.size for audit in audits))
+    return [audit for index in sorted(results) for audit in results[index]]
 
 
 def _workers_for(fleet: Sequence[Subject]) -> int:
     work = sum(subject.size + _DEVICE_AS_ROWS for subject in fleet)
     return 1 if work < _WORTH_PROCESSES else min(os.cpu_count() or 1, len(fleet), _MAX_PROCESSES)
-
-
-def _here(tasks: Sequence[Any], workers: int, finished: Callable[[Any], None]) -> Sequence[Any]:
-    """Dask's own schedulers talk over pipes, so nothing listens on any port."""
-    from dask.callbacks import Callback
-    from dask.delayed import delayed
-
-    jobs = [delayed(_task)(*(delayed(x, traverse=False) for x in task)) for task in tasks]
-    keys = {job.key for job in jobs}
-
-    def after(key: object, result: Any, *_: object) -> None:
-        if key in keys:
-            finished(result)
-
-    options = {"scheduler": "processes", "num_workers": workers, "chunksize": 1}
-    try:
-        with Callback(posttask=after):  # type: ignore[no-untyped-call]
-            whole = delayed(list)(jobs)
-            return list(whole.compute(**options if workers > 1 else {"scheduler": "synchronous"}))
-    except SigmoteError as error:
-        raise getattr(error, "exception", error) from None  # Without the worker's traceback.
-
-
-def _on_cluster(
-    tasks: Sequence[Any], scheduler: str, finished: Callable[[Any], None]
-) -> Sequence[Any]:
-    results = {}
-    for index, result in cluster.completed(scheduler, [partial(_task, *task) for task in tasks]):
-        finished(result)
-        results[index] = result
-    return [results[index] for index in range(len(tasks))]

@@ -16,7 +16,6 @@ from sigmote.platform import accelerators, fields, jobs, page, profiles, simulat
 from sigmote.platform import build as host
 from sigmote.platform import design as designs
 from sigmote.platform.results import Result, amount, duration, energy
-from sigmote.platform.sweep import plan, report, runner
 
 PRESETS = ("kromes", "leonardi")
 _PROFILE_ROWS = 25
@@ -222,6 +221,8 @@ def sweep(
 
     Example: sigmote platform sweep rv32 --vary workload=hash --vary payload=16,256,4K
     """
+    from sigmote.platform.sweep import plan, report, runner
+
     if html.is_dir() or not html.parent.is_dir():
         raise InputError("--html takes a file in a folder that exists")
     outputs.check(html, re.compile(rb"<!doctype html>"))

@@ -7,7 +7,7 @@ from typing import Self
 
 from cryptography.hazmat.primitives.hashes import SHA256
 
-from sigmote import ecdsa, protobuf
+from sigmote import ecdsa
 from sigmote.errors import InputError, SigmoteError
 from sigmote.fabric import identity
 from sigmote.fabric.profile import Node, Profile
@@ -136,20 +136,24 @@ class Client:
 
     def blocks(self, first: int, last: int) -> list[bytes]:
         """Those of this range that the peer has."""
+        # Not at the top, so that a send does not wait for protobuf.
+        from sigmote.fabric.messages_pb2 import DeliverResponse
+        from sigmote.messages import parse
+
         last = min(last, self.newest())
         if first > last:
             return []
         try:
-            replies = [protobuf.Message(message) for message in self._deliver(first, last)]
+            replies = [parse(DeliverResponse, each) for each in self._deliver(first, last)]
         except BaseException:
             self.close()
             raise
-        if len(replies) != last - first + 2 or replies.pop().integer(1) != 200:
+        if len(replies) != last - first + 2 or replies.pop().status != 200:
             raise SigmoteError(
                 f"the peer will not deliver blocks {first} to {last}; "
                 "this identity must be among the channel's readers"
             )
-        return [reply.blob(2) for reply in replies]
+        return [reply.block for reply in replies]
 
     def _deliver(self, first: int, last: int) -> Iterator[bytes]:
         config = self.network.config

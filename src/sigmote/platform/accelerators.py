@@ -6,12 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sigmote import textfile
 from sigmote.errors import InputError
-from sigmote.platform import schema, sources
+from sigmote.platform import sources
 from sigmote.platform.fields import choice
+
+if TYPE_CHECKING:
+    from sigmote.platform.schema import BlockUnit
 
 # In the order of the FUNCTION register, with the bytes of a block.
 BLOCK_BYTES = {
@@ -38,7 +41,6 @@ _MAX_SOURCE_BYTES = 1 << 20
 _KGE_PER_BUFFER_BYTE = 8 * 6 / 1000  # A flip-flop with its enable is about six gates.
 _SET_ELSEWHERE = ("mhz", "buffer_blocks", "read_ns", "write_ns", "dma_latency_ns")
 _COSTS = {"cycles", "latency_ns"}
-_SCHEMAS: dict[str, type[schema.Unit]] = {"block": schema.BlockUnit, "custom": schema.CustomUnit}
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,31}")
 
 
@@ -79,6 +81,8 @@ def parse(
     name: str, content: object, folder: Path, place: tuple[int, int], access_ns: tuple[float, float]
 ) -> Accelerator | None:
     """None if it is not enabled; it is checked all the same. `place` is address and interrupt."""
+    from sigmote.platform import schema
+
     _check_name("the accelerator", name)
     path = f"accelerator.{name}."
     if not isinstance(content, dict) or not content.keys() & {"preset", "model"}:
@@ -94,7 +98,7 @@ def parse(
         model, source = "custom", _read_source(f"{path}model", folder / model)
     else:
         choice(f"{path}model", model, [*COMPATIBLE, "FILE.cpp"])
-    unit = _SCHEMAS.get(model, schema.Unit).read(
+    unit = schema.UNITS.get(model, schema.Unit).read(
         path,
         table,
         compatible=COMPATIBLE.get(model, "sigmote,custom"),
@@ -131,7 +135,7 @@ def _read_source(label: str, path: Path) -> str:
     return textfile.read(path, _MAX_SOURCE_BYTES)
 
 
-def _cycles(path: str, unit: schema.BlockUnit, mhz: float) -> dict[str, float]:
+def _cycles(path: str, unit: "BlockUnit", mhz: float) -> dict[str, float]:
     """From `cycles`, or from `latency_ns` at `mhz`: one number, or a table by function."""
     if (unit.cycles is None) == (unit.latency_ns is None):
         raise InputError(f"give one of {path}cycles and {path}latency_ns")

@@ -6,14 +6,17 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sigmote import nesting, textfile
 from sigmote.errors import InputError
-from sigmote.platform import accelerators, schema, sources
+from sigmote.platform import accelerators, sources
 from sigmote.platform.accelerators import Accelerator
 from sigmote.platform.fields import choice
 from sigmote.platform.socs import MAX_ACCELERATORS, SLOT_BYTES, SOCS, Soc
+
+if TYPE_CHECKING:
+    from sigmote.platform import schema
 
 VERSION = 1
 MAX_FILE_BYTES = 64 << 10
@@ -32,9 +35,9 @@ _MAX_SHIFT = 10  # QEMU's limit.
 class Design:
     name: str
     soc: Soc
-    cpu: schema.Cpu
-    bus: schema.Bus
-    power: schema.Power
+    cpu: "schema.Cpu"
+    bus: "schema.Bus"
+    power: "schema.Power"
     accelerators: tuple[Accelerator, ...]
     """Those that are enabled."""
     table: Mapping[str, Any] = field(compare=False, repr=False)
@@ -121,6 +124,8 @@ def _depth(value: object) -> int:
 
 def parse(content: Mapping[str, Any], name: str = "design", folder: Path = Path()) -> Design:
     """`folder` is where the files of custom models are looked for."""
+    from sigmote.platform import schema  # Slow to load, and `--help` does without.
+
     if "version" not in content:
         raise InputError(f"the version is missing; begin the file with: version = {VERSION}")
     if type(version := content["version"]) is not int or version != VERSION:
@@ -129,7 +134,11 @@ def parse(content: Mapping[str, Any], name: str = "design", folder: Path = Path(
         )
     file = schema.File.read("", dict(content), name=name if name.isprintable() else "design")
     soc = SOCS[choice("soc", file.soc, SOCS)]
-    cpu = _cpu(file.cpu, soc)
+    figures = {"uw_per_mhz": soc.uw_per_mhz, "leakage_mw": soc.leakage_mw}
+    kind = schema.LinuxCpu if soc.linux else schema.Cpu
+    cpu = kind.read("cpu.", file.cpu, mhz=soc.mhz, rated_mhz=soc.mhz, **figures)
+    if not 1 <= cpu.cores <= soc.max_cores:
+        raise InputError(f"cpu.cores is {cpu.cores}; give a whole number from 1 to {soc.max_cores}")
     bus = schema.Bus.read("bus.", file.bus, **dict.fromkeys(schema.Bus.model_fields, soc.access_ns))
     power = schema.Power.read("power.", file.power)
     if not power.threshold_volts < power.min_volts <= power.nominal_volts:
@@ -143,12 +152,3 @@ def parse(content: Mapping[str, Any], name: str = "design", folder: Path = Path(
     if len(enabled) > MAX_ACCELERATORS:
         raise InputError(f"a design holds {MAX_ACCELERATORS} accelerators at most; disable some")
     return Design(file.name, soc, cpu, bus, power, tuple(enabled), content, folder.absolute())
-
-
-def _cpu(content: object, soc: Soc) -> schema.Cpu:
-    figures = {"uw_per_mhz": soc.uw_per_mhz, "leakage_mw": soc.leakage_mw}
-    kind = schema.LinuxCpu if soc.linux else schema.Cpu
-    cpu = kind.read("cpu.", content, mhz=soc.mhz, rated_mhz=soc.mhz, **figures)
-    if not 1 <= cpu.cores <= soc.max_cores:
-        raise InputError(f"cpu.cores is {cpu.cores}; give a whole number from 1 to {soc.max_cores}")
-    return cpu

@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from sigmote.platform.design import Design
-from sigmote.platform.schema import Power
+
+if TYPE_CHECKING:
+    from sigmote.platform.schema import Power
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class Activity:
     """By accelerator."""
 
 
-def volts(power: Power, mhz: float, rated_mhz: float) -> float:
+def volts(power: "Power", mhz: float, rated_mhz: float) -> float:
     """The least supply for a clock, taking speed to grow in step with the overdrive."""
     overdrive = (power.nominal_volts - power.threshold_volts) * mhz / rated_mhz
     return max(power.min_volts, power.threshold_volts + overdrive)

@@ -127,3 +127,7 @@ class CustomUnit(Unit):
     parameters: dict[str, Annotated[float, Field(ge=-1e15, le=1e15)]] = Field(
         {}, description="give a table of numbers from -1e15 to 1e15"
     )
+
+
+UNITS: dict[str, type[Unit]] = {"block": BlockUnit, "custom": CustomUnit}
+"""By model, where one has keys of its own."""

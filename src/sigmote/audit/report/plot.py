@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from html import escape
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from sigmote.audit.trace import Bucket, Point, Trace
 
@@ -125,17 +125,16 @@ def _line(trace: Trace, channel: str, axis: Axis, scale: _Scale) -> str:
     return f'<path class="line" d="{"".join(path)}"/>'
 
 
-def figure(trace: Trace, channel: str, axis: Axis) -> Iterator[str]:
+class Drawing(NamedTuple):
+    extremes: str
+    shapes: str
+    """SVG, made of numbers and our own words alone, so the page takes it unescaped."""
+
+
+def drawing(trace: Trace, channel: str, axis: Axis) -> Drawing | None:
     points = [point for bucket in trace.buckets for point in bucket.extremes.get(channel, ())]
-    name = escape(channel)
     if not points:
-        yield f"<figure><figcaption><b>{name}</b> has no values</figcaption></figure>\n"
-        return
+        return None
     scale = _Scale(points)
-    extremes = f"{min(points).value:f} to {max(points).value:f}"
-    yield f"<figure><figcaption><b>{name}</b> {extremes}</figcaption>"
-    yield f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{name}, {extremes}">'
-    yield from _grid(axis, scale)
-    yield from marks(trace, axis)
-    yield _line(trace, channel, axis, scale)
-    yield "</svg></figure>\n"
+    shapes = [*_grid(axis, scale), *marks(trace, axis), _line(trace, channel, axis, scale)]
+    return Drawing(f"{min(points).value:f} to {max(points).value:f}", "".join(shapes))

@@ -8,20 +8,8 @@ from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from sigmote import protobuf
 from sigmote.ledgers.sawtooth.api import Json
-
-_HEADER = {
-    1: "batcher_public_key",
-    2: "dependencies",
-    3: "family_name",
-    4: "family_version",
-    5: "inputs",
-    6: "nonce",
-    7: "outputs",
-    9: "payload_sha512",
-    10: "signer_public_key",
-}
+from sigmote.sawtooth.messages_pb2 import TransactionHeader
 
 
 def signer(transaction: Json) -> bytes | None:
@@ -35,15 +23,12 @@ def signer(transaction: Json) -> bytes | None:
         raw = bytes.fromhex(transaction["header_signature"])
         signature = utils.encode_dss_signature(int.from_bytes(raw[:32]), int.from_bytes(raw[32:]))
         key.verify(signature, _signed_bytes(header), ec.ECDSA(SHA256()))
-    except (InvalidSignature, ValueError):
+    except (InvalidSignature, ValueError, TypeError):
         return None
     return key.public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
 
 
 def _signed_bytes(header: Json) -> bytes:
     """The API gives only the opened header, so it is written again as protobuf libraries do."""
-    fields: list[tuple[int, str]] = []
-    for number, name in _HEADER.items():
-        if value := header.get(name):
-            fields += [(number, item) for item in (value if isinstance(value, list) else [value])]
-    return protobuf.encode(*fields)
+    fields = {name: header.get(name) for name in TransactionHeader.DESCRIPTOR.fields_by_name}
+    return bytes(TransactionHeader(**fields).SerializeToString())
