@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sigmote.errors import InputError
-from sigmote.platform import checks, jobs
+from sigmote.platform import jobs
 from sigmote.platform.design import Design
 from sigmote.platform.fields import choice
 from sigmote.platform.jobs import Job
@@ -74,6 +74,8 @@ def words(design: Design, job: Job) -> list[str]:
         family, chosen.algorithm
     )
     numbers = map(str, (job.payload, job.repeat, chosen.chunk))
+    from sigmote.platform import checks  # It loads many libraries, which `--help` does without.
+
     context = checks.context(job)
     return ["workload", job.workload, chosen.software, offload, algorithm, *numbers, context]
 
@@ -84,6 +86,8 @@ def check(job: Job, output: bytes) -> dict[str, Any]:
         return {}
     if job.offload == "sink":
         return {"checked": False}
+    from sigmote.platform import checks
+
     checks.verify(job, output[_BREAK_EVEN.size :])
     if plan(job).offload != "auto":
         return {"checked": True}
