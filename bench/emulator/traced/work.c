@@ -118,6 +118,14 @@ static uint32_t ciphers(uint8_t *out, const request *asked) {
     sigmote_aes_cmac_init(&cmac, &aes);
     sigmote_aes_cmac_update(&cmac, opened, 15);
     sigmote_aes_cmac_final(&cmac, out + 64);
+    sigmote_aes_cmac_init(&cmac, &aes); /* Which bytes of a wrong tag are right must not show. */
+    sigmote_aes_cmac_update(&cmac, opened, 15);
+    for (size_t i = 0; i < 16; i++) {
+        opened[i] = out[64 + i] ^ ((asked->noise[i] & 1) | (i == 7));
+    }
+    if (sigmote_aes_cmac_verify(&cmac, opened, 16) != SIGMOTE_ERR_TAG) {
+        return __LINE__;
+    }
     MUST(sigmote_aes_xts_init(&xts, asked->noise, 32))
     MUST(sigmote_aes_xts_encrypt(&xts, out + 80, asked->digest, 32, asked->key))
     MUST(sigmote_aes_xts_decrypt(&xts, opened, out + 80, 32, asked->key))

@@ -2,6 +2,7 @@
 #ifndef SIGMOTE_CRYPTO_EQUAL_H
 #define SIGMOTE_CRYPTO_EQUAL_H
 
+#include "base/secret.h"
 #include "crypto/declassify.h"
 #include <stdbool.h>
 #include <stddef.h>
@@ -12,6 +13,7 @@ static inline bool secrets_equal(const uint8_t *a, const uint8_t *b, size_t size
     for (size_t i = 0; i < size; i++) {
         differences |= a[i] ^ b[i];
     }
+    CONCEAL(uint32_t, differences); /* Or each byte might get a comparison of its own. */
     uint32_t equal = (differences - 1) >> 31;
     DECLASSIFY(equal);
     return equal != 0;
