@@ -122,11 +122,19 @@ def _single(path: Path, text: str, curve: str) -> list[Entry]:
 
 
 def _from_pem(body: str, curve: str) -> bytes:
+    from cryptography.exceptions import UnsupportedAlgorithm
+    from cryptography.hazmat.primitives.serialization import (
+        Encoding,
+        PublicFormat,
+        load_der_public_key,
+    )
+
     try:
-        der = base64.b64decode(body)
-    except ValueError:
-        raise InputError("the PEM is damaged; export the public key again") from None
-    return ecdsa.convert_public_key(curve, der[-65:] if len(der) > 65 else der[-33:])
+        key = load_der_public_key(base64.b64decode(body))
+        point = key.public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
+    except (ValueError, UnsupportedAlgorithm):
+        raise InputError(f"the PEM is damaged, or no {curve} key; export it again") from None
+    return ecdsa.convert_public_key(curve, point)
 
 
 def _file(path: Path, curve: str, need_keys: bool) -> list[Entry]:
