@@ -226,3 +226,20 @@ def test_it_knows_who_seals_by_its_queue_and_by_the_ledger(site, tmp_path):
     with proxy(site.chain, each_call(spy)) as node, started(site, tmp_path, node=node) as relay:
         assert answers(relay) == [yes, yes, yes]
     assert first_blocks == [read + 1]
+
+
+@pytest.mark.parametrize("from_the_start", [False, True])
+def test_a_node_that_drops_logs_cannot_say_that_nothing_is_sealed(
+    site, tmp_path, monkeypatch, from_the_start
+):
+    monkeypatch.setattr("sigmote.relay.sealed._KEPT_BLOCKS", 0)
+    sender, dropping = site.device("a"), [from_the_start]
+
+    def answer(method, params, forward):
+        return [] if method == "eth_getLogs" and dropping[-1] else forward()
+
+    with proxy(site.chain, each_call(answer)) as node, started(site, tmp_path, node=node) as relay:
+        assert ask(relay, sender, 4)[2] == 2 * from_the_start
+        dropping.append(True)
+        sender.send(make_rows(1))
+        assert ask(relay, sender, 4)[2] == 2

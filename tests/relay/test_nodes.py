@@ -108,3 +108,19 @@ def test_gas_follows_the_estimate_when_it_rises(site, tmp_path):
         offer(relay, sender, *chain_of(sender, 1))
         eventually(lambda: view(relay, sender) == (1, 1))
     assert len(needed) == 3
+
+
+def test_a_rate_limit_is_waited_out_and_splits_nothing(site, tmp_path):
+    senders, sent = unfunded(site, "a", "b"), []
+
+    def on_send(fields):
+        sent.append(fields)
+        if len(sent) == 1:
+            raise Error("rate limit exceeded", -32005)
+
+    with node_with(site, on_send) as node, started(site, tmp_path, node=node) as relay:
+        for sender in senders:
+            offer(relay, sender, *chain_of(sender, 1))
+        drain(relay)
+        assert [view(relay, sender) for sender in senders] == [(1, 1)] * 2
+    assert sent[0] == sent[1]

@@ -1,6 +1,7 @@
 """Which devices have sealed batches on the ledger, by whatever way those came."""
 
 import threading
+import time
 from collections.abc import Callable
 
 from sigmote import batch
@@ -13,6 +14,7 @@ from sigmote.relay.store import Store
 
 _FACT = "sealed"
 _WAIT_S = 20
+_KEPT_BLOCKS = 5000  # Whose logs any node has. reth may keep those of 10,064.
 _AT_HASH, _AT_DEVICES, _ID_SIZE = 8, 40, 16
 
 
@@ -31,13 +33,18 @@ class SealedDevices:
         """A final block up to which `_devices` is whole."""
         self._read: Block | None = None
         """A later one, which may be undone."""
+        self._read_at = 0.0
 
     def has(self, device: bytes, final: Block | None) -> bool | None:
         """None if the node cannot show the registry's history."""
+        asked_at = time.monotonic()
         if not self._lock.acquire(timeout=_WAIT_S):
             raise SigmoteError("the registry's history is still being read; devices will ask again")
         try:
-            self._catch_up(final)
+            if self._read_at <= asked_at:  # One reading serves all who waited for it.
+                began = time.monotonic()
+                self._catch_up(final)
+                self._read_at = began
         except Unreachable:
             raise
         except SigmoteError as error:
@@ -57,6 +64,9 @@ class SealedDevices:
         start = next((each for each in known if block_at(rpc, each.height) == each), None)
         if start is None and self._saved:  # A development chain has started afresh.
             self._devices, self._saved = set(), None
+        if start and newest and newest.height - start.height > _KEPT_BLOCKS:
+            self._ledger.dismiss_witnesses()
+            self._ledger.streams()  # Fails if the node has dropped logs meanwhile.
         first = start.height + 1 if start else None
         for page in self._ledger._logs([contract.topic("Committed")], first):
             events = (contract.fields("Committed", log) for log in page)
