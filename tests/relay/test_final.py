@@ -243,3 +243,30 @@ def test_a_node_that_drops_logs_cannot_say_that_nothing_is_sealed(
         dropping.append(True)
         sender.send(make_rows(1))
         assert ask(relay, sender, 4)[2] == 2
+
+
+def test_the_link_falls_back_with_a_relay_that_knows_no_finality(site, tmp_path, monkeypatch):
+    monkeypatch.setattr("sigmote.relay.wire._OBSERVE", {lib.SIGMOTE_RELAY_OBSERVE: False})
+    (sender,) = unfunded(site, "a")
+    with slow_node(site) as node, started(site, tmp_path, node=node) as relay:
+        commit(relay, sender, *chain_of(sender, 1))
+        found = observed(site, sender, relay=(relay.url,))
+    assert (found.settled.next, found.undoable, found.owner) == (1, False, 0)
+
+
+def test_the_links_init_tells_mistakes_apart():
+    link, key, buffer = (
+        ffi.new("sigmote_relay_link *"),
+        ffi.new("sigmote_key *"),
+        ffi.new("uint8_t[9]"),
+    )
+    never_set_up = ffi.new("sigmote_endpoint *")
+    whole = {"key": key, "endpoints": never_set_up, "buffer": buffer}
+
+    def init(**changes):
+        fields = {"chain_id": 1, "endpoint_count": 1, "buffer_size": 9} | whole | changes
+        return lib.sigmote_relay_link_init(link, ffi.new("sigmote_relay_link_config *", fields))
+
+    assert init() == lib.SIGMOTE_ERR_ENDPOINT
+    assert {init(**{name: ffi.NULL}) for name in whole} == {lib.SIGMOTE_ERR_ARGUMENT}
+    assert lib.sigmote_relay_link_init(link, ffi.NULL) == lib.SIGMOTE_ERR_ARGUMENT

@@ -31,7 +31,8 @@ def test_a_thousand_devices_and_a_relay_that_is_killed(anvil, site, cli, tmp_pat
                 "wrapper": wrapper if number % 2 else None,
             }
             rows = make_rows(ROWS, first=number)
-            reports.append(send(senders[number], url, tmp_path, rows, **policy))
+            (folder := tmp_path / str(number)).mkdir()
+            reports.append(send(senders[number], url, folder, rows, **policy))
 
     with ThreadPoolExecutor(100) as pool:
         jobs = [pool.submit(report, number) for number in range(DEVICES)]

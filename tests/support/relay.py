@@ -113,7 +113,8 @@ def as_root(data):
 def send(sender, url, folder, rows, **policy):
     """Through the C client, with an outbox that lasts as long as `folder`."""
     path = folder / f"{sender.id.hex()}.outbox"
-    settings = replace(sender.site.settings, relay=(url,) if url else ())
+    # A device behind a relay reaches no node: the relay does not speak JSON-RPC.
+    settings = replace(sender.site.settings, **({"relay": (url,), "rpc": (url,)} if url else {}))
     with ledgers.connect(settings) as ledger, Outbox(path, size=MIN_SIZE) as outbox:
         return delivery.send(ledger, sender.key, outbox, rows, delivery.Policy(**policy))
 

@@ -49,6 +49,10 @@ class _Record:
     status: int = lib.SIGMOTE_ERR_NOT_REGISTERED
     head: Head = field(default_factory=Head)
 
+    @property
+    def is_blank(self) -> bool:
+        return self.head == Head() and self.status != lib.SIGMOTE_ERR_REVOKED
+
 
 class Chain:
     """Any thread may call."""
@@ -102,9 +106,11 @@ class Chain:
     def standings(self, questions: Sequence[Question]) -> list[Standing]:
         """Only while `held`."""
         self._read(self._latest, questions, self._tip.block)
-        found = []
-        for question, final in zip(questions, self._final_records(questions), strict=True):
-            latest = self._latest[question]
+        # So a new stream, or a stranger's question, takes no second call and no sightings.
+        begun = [each for each in questions if not self._latest[each].is_blank]
+        finals, found = dict(zip(begun, self._final_records(begun), strict=True)), []
+        for question in questions:
+            latest, final = self._latest[question], finals.get(question, _Record())
             heads = latest.head, final.head if self._has_depth else latest.head, final.head
             revoked = final.status == lib.SIGMOTE_ERR_REVOKED
             height = self._tip.block.height
@@ -126,8 +132,6 @@ class Chain:
 
     def _sighted(self, question: Question) -> _Record:
         latest = self._latest[question]
-        if latest.head == Head() and latest.status != lib.SIGMOTE_ERR_REVOKED:
-            return _Record()  # A stranger's questions take no memory.
         if question not in self._sightings and len(self._sightings) >= _MAX_CACHED:
             del self._sightings[next(iter(self._sightings))]
         sightings = self._sightings.setdefault(question, Sightings(_Record()))
