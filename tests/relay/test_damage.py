@@ -179,11 +179,12 @@ def test_the_relay_starts_whichever_page_is_lost(stored, tmp_path):
 
 
 def test_a_flipped_bit_at_the_top_of_a_table_loses_nothing(stored, tmp_path):
-    for page in range(7):
+    queue_count = 2 * PAGE + 3
+    for at in (*range(0, 7 * PAGE, PAGE), queue_count):
         data = bytearray(stored.data)
-        data[page * PAGE] ^= 0x40
+        data[at] ^= 0x40
         assert survivors(stored, tmp_path / "r.db", data) == 8
-        assert (tmp_path / "r.db.damaged-1").read_bytes()[page * PAGE] == data[page * PAGE]
+        assert (tmp_path / "r.db.damaged-1").read_bytes()[at] == data[at]
 
 
 def test_a_page_that_is_lost_while_it_runs_is_mended(stored, tmp_path):

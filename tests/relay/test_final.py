@@ -8,6 +8,7 @@ import pytest
 
 from sigmote import batch
 from sigmote.keystore import Key
+from sigmote.ledgers.ethereum import contract
 from sigmote.native import ffi, lib
 from sigmote.relay import finality
 from sigmote.relay.desk import Limits
@@ -217,7 +218,7 @@ def test_it_knows_who_seals_by_its_queue_and_by_the_ledger(site, tmp_path):
     first_blocks = []
 
     def spy(method, params, forward):
-        if method == "eth_getLogs" and len(params[0].get("topics", ())) == 1:
+        if method == "eth_getLogs" and params[0]["topics"] == [contract.topic("Committed")]:
             first_blocks.append(int(params[0]["fromBlock"], 16))
         return forward()
 

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -11,7 +12,7 @@ FAILURES = (sqlite3.Error, UnicodeDecodeError, MemoryError)
 """Damage can garble SQLite's own message, or ask for a vast buffer."""
 
 _LEAF, _OTHER_KINDS = 0x0D, (0x02, 0x05, 0x0A)
-_AT_CELLS, _AT_PAGE_COUNT = slice(3, 5), slice(28, 32)
+_AT_CELLS, _AT_POINTERS, _AT_PAGE_COUNT = slice(3, 5), 8, slice(28, 32)
 _MAX_CELLS = PAGE_SIZE // 6
 
 
@@ -36,9 +37,19 @@ def rows(copy: Path) -> Iterator[tuple[Any, ...]]:
             file.seek(number * PAGE_SIZE)
             page = file.read(PAGE_SIZE)
             if page[0] not in _OTHER_KINDS and (page[0] ^ _LEAF).bit_count() <= 1:
-                file.seek(PAGE_SIZE)
-                file.write(bytes([_LEAF]) + page[1:])
-                yield from _leaf_rows(copy, min(int.from_bytes(page[_AT_CELLS]), _MAX_CELLS))
+                for count in _cell_counts(page):
+                    file.seek(PAGE_SIZE)
+                    file.write(bytes([_LEAF]) + page[1:3] + count.to_bytes(2) + page[5:])
+                    yield from _leaf_rows(copy, count)
+
+
+def _cell_counts(page: bytes) -> set[int]:
+    """As the leaf states it and, if one flipped bit would explain that, as its pointers show."""
+    stated, pointers = int.from_bytes(page[_AT_CELLS]), range(_AT_POINTERS, PAGE_SIZE, 2)
+    shown = len(
+        list(takewhile(lambda at: at < int.from_bytes(page[at : at + 2]) < PAGE_SIZE, pointers))
+    )
+    return {min(stated, _MAX_CELLS), shown if (shown ^ stated).bit_count() == 1 else 0}
 
 
 def _graft(file: BinaryIO, first_page: bytearray) -> int:
