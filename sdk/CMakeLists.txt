@@ -11,6 +11,7 @@ target_include_directories(sigmote PUBLIC include PRIVATE src)
 target_compile_options(sigmote PRIVATE -ffunction-sections -fdata-sections)
 set(SIGMOTE_PROFILE "" CACHE STRING "Flash against speed: tiny, balanced or fast")
 target_compile_definitions(sigmote PRIVATE
+  $<$<BOOL:${SIGMOTE_TESTS}>:SIGMOTE_INVARIANTS>
   $<$<BOOL:${SIGMOTE_PROFILE}>:SIGMOTE_PROFILE=${SIGMOTE_PROFILE}>
   $<$<BOOL:${SIGMOTE_CURVE_TABLE_KB}>:SIGMOTE_CURVE_TABLE_KB=${SIGMOTE_CURVE_TABLE_KB}>)
 

@@ -13,6 +13,8 @@ static uint8_t image[SECTOR * SECTORS];
 /* With confirmed, set-aside, undated and pending rows, a note, and a batch in flight. */
 static void use(void) {
     test_device_init(&used, SECTOR, SECTORS);
+    used.boot_ns = 0;
+    used.clock.unix_ns = NULL;
     for (int i = 0; i < 130; i++) {
         CHECK_OK(test_device_append(&used, i));
         if (i < 4) {
@@ -23,6 +25,7 @@ static void use(void) {
         }
     }
     used.boot_ns = 1;
+    used.clock.unix_ns = test_unix_ns;
     CHECK_OK(sigmote_outbox_date(&used.outbox, &used.clock));
     CHECK_OK(sigmote_outbox_note_write(&used.outbox, SIGMOTE_NOTE_TLS, image, 20));
     CHECK(used.outbox.state.set_aside == 1 && used.outbox.state.flight_count == 1);

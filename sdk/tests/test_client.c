@@ -2,22 +2,10 @@
 #include "support/test_device.h"
 
 static test_device device;
-static const int64_t boot_ns = INT64_C(1700000000000000000);
 
 static void start(uint32_t sectors) {
     ram_flash_free(&device.ram);
     test_device_init(&device, 4096, sectors);
-}
-
-static sigmote_row last_row_sent(void) {
-    static sigmote_value values[1];
-    sigmote_batch_reader reader;
-    sigmote_row row;
-    CHECK_OK(sigmote_batch_open(&reader, values, 1, device.batch, device.batch_size));
-    do {
-        CHECK_OK(sigmote_batch_next(&reader, &row));
-    } while (reader.left > 0);
-    return row;
 }
 
 static void a_cold_wake_sends_before_it_asks_anything(void) {
@@ -35,7 +23,6 @@ static void a_cold_wake_sends_before_it_asks_anything(void) {
 
 static void rows_gather_up_to_a_count_or_an_age_across_a_reset(void) {
     start(8);
-    device.boot_ns = boot_ns;
     device.config.gather_rows = 3;
     device.config.gather_ms = 60000;
     CHECK_OK(test_device_boot(&device));
@@ -56,6 +43,7 @@ static void rows_gather_up_to_a_count_or_an_age_across_a_reset(void) {
 
 static void a_row_is_dated_once_the_clock_is_set(void) {
     start(8);
+    device.boot_ns = 0;
     device.config.clock_wait_ms = 60000;
     CHECK_OK(test_device_boot(&device));
     device.ticks = 1234;
@@ -63,23 +51,25 @@ static void a_row_is_dated_once_the_clock_is_set(void) {
     CHECK_STATUS(test_device_run(&device, 50000), SIGMOTE_PENDING);
     CHECK(device.submits == 0);
     device.ticks = 40000;
-    device.boot_ns = boot_ns;
+    device.boot_ns = TEST_BOOT_NS;
     CHECK_OK(sigmote_outbox_date(&device.outbox, &device.clock));
 
     device.ticks = 0;
     device.boot_ns = 0;
     CHECK_OK(test_device_boot(&device));
     CHECK_OK(test_device_run(&device, UINT64_MAX));
-    CHECK(last_row_sent().has_time && last_row_sent().time_ns == boot_ns + 1234000000);
+    CHECK(test_device_last_row(&device).has_time &&
+          test_device_last_row(&device).time_ns == TEST_BOOT_NS + 1234000000);
 }
 
 static void a_row_of_a_boot_that_never_knew_the_time_stays_undated(void) {
     start(8);
+    device.boot_ns = 0;
     CHECK_OK(test_device_append(&device, 1));
-    device.boot_ns = boot_ns;
+    device.boot_ns = TEST_BOOT_NS;
     CHECK_OK(test_device_boot(&device));
     CHECK_OK(test_device_run(&device, UINT64_MAX));
-    CHECK(!last_row_sent().has_time);
+    CHECK(!test_device_last_row(&device).has_time);
 }
 
 static void back_off_doubles_with_jitter_up_to_its_limit(void) {
@@ -102,14 +92,6 @@ static void back_off_doubles_with_jitter_up_to_its_limit(void) {
     CHECK(device.head.next == 1 && sigmote_outbox_lost(&device.outbox) == 0);
 }
 
-static void a_ledger_that_differs_is_reported_and_nothing_is_freed(void) {
-    start(8);
-    device.head = (sigmote_head){1, {0xaa}};
-    CHECK_OK(test_device_append(&device, 1));
-    CHECK_STATUS(test_device_run(&device, 0), SIGMOTE_ERR_FORKED);
-    CHECK(device.submits == 0 && device.outbox.state.confirmed.head.next == 0);
-}
-
 static void a_full_outbox_says_so_or_drops_and_counts(void) {
     start(SIGMOTE_MIN_SECTORS);
     uint64_t stored = 0;
@@ -117,7 +99,7 @@ static void a_full_outbox_says_so_or_drops_and_counts(void) {
         stored++;
     }
     CHECK_STATUS(test_device_append(&device, 1), SIGMOTE_ERR_FULL);
-    CHECK(stored > 500 && sigmote_outbox_next(&device.outbox) == stored);
+    CHECK(stored > 400 && sigmote_outbox_next(&device.outbox) == stored);
     CHECK(sigmote_outbox_lost(&device.outbox) == 0);
 
     device.outbox.drop_oldest = true;
@@ -241,7 +223,7 @@ static void another_geometry_or_bad_names_are_refused(void) {
                  SIGMOTE_ERR_ARGUMENT);
     CHECK_STATUS(sigmote_outbox_channels(&device.outbox, (const char *[]){""}, 1),
                  SIGMOTE_ERR_LIMIT);
-    device.ram.flash.sector_count = 7;
+    device.ram.flash.unit_size = 8;
     CHECK_STATUS(test_device_boot(&device), SIGMOTE_ERR_ARGUMENT);
 }
 
@@ -251,7 +233,6 @@ int main(void) {
     a_row_is_dated_once_the_clock_is_set();
     a_row_of_a_boot_that_never_knew_the_time_stays_undated();
     back_off_doubles_with_jitter_up_to_its_limit();
-    a_ledger_that_differs_is_reported_and_nothing_is_freed();
     a_full_outbox_says_so_or_drops_and_counts();
     set_aside_rows_never_block_the_rest();
     names_that_no_batch_can_hold_set_their_row_aside();

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -45,61 +47,103 @@ class OutboxFullError(SigmoteError):
     pass
 
 
-def _find_geometry(path: Path) -> CData | None:
-    """From the first sound sector header. None for a file that is blank: empty or all erased."""
-    flash, header_size = ffi.new("sigmote_flash *"), lib.SIGMOTE_SECTOR_HEADER_SIZE
-    blank, base = True, 0
+def _headers(path: Path) -> Iterator[tuple[int, bytes]]:
+    """Whatever may be a sector's header, with its offset."""
+    size = lib.SIGMOTE_SECTOR_HEADER_SIZE
     with path.open("rb") as file:
-        while chunk := file.read(_SCAN_SIZE + header_size):
-            blank = blank and not chunk.strip(b"\xff")
-            at = -1
-            while 0 <= (at := chunk.find(b"SGMO", at + 1)) <= len(chunk) - header_size:
-                status = lib.sigmote_outbox_geometry(flash, chunk[at : at + header_size])
-                if status != lib.SIGMOTE_ERR_NOT_FOUND:
-                    check(status, f"cannot open {path}")
-                    if flash.sector_size and (base + at) % flash.sector_size == 0:
-                        return flash
-                    raise InputError(f"{path} does not start at a sector; dump the outbox alone")
-            base += _SCAN_SIZE
+        for base in count(0, _SCAN_SIZE):
             file.seek(base)
-    if not blank:
-        raise InputError(f"{path} is no outbox; name another file with --outbox")
+            chunk, at = file.read(_SCAN_SIZE + size), 0
+            if len(chunk) < size:
+                return
+            while 0 <= at <= len(chunk) - size:
+                yield base + at, chunk[at : at + size]
+                at = chunk.find(b"SGMO", at + 1)
+
+
+def _find_geometry(path: Path) -> tuple[int, int, int] | None:
+    """Sector size, sector count and unit. None for flash that is all erased."""
+    flash = ffi.new("sigmote_flash *")
+    for offset, header in _headers(path):
+        status = lib.sigmote_outbox_geometry(flash, header)
+        if status != lib.SIGMOTE_ERR_NOT_FOUND:
+            check(status, f"cannot open {path}")
+            if not flash.sector_size or offset % flash.sector_size:
+                raise InputError(f"{path} does not start at a sector; dump the outbox alone")
+            # The flash may have grown since that header was written.
+            sectors = max(flash.sector_count, -(-path.stat().st_size // flash.sector_size))
+            return flash.sector_size, sectors, flash.unit_size
+    with path.open("rb") as file:
+        if (start := file.read(_SCAN_SIZE)).startswith(b"SGMO"[: len(start)]):
+            raise _damaged(path)
+        if start.strip(b"\xff") or any(c.strip(b"\xff") for c in iter(file.read1, b"")):
+            raise InputError(f"{path} is no outbox; name another file with --outbox")
     return None
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(
+        f"{path} is empty or cut short, so nothing says which rows it has sent; restore it from a "
+        "copy, or remove it and send only the rows that `sigmote audit FILE` finds absent"
+    )
 
 
 class Outbox:
     """Opens `path`, or makes an outbox of `size` there. Only one writer can have it open."""
 
-    def __init__(self, path: Path, *, size: int = DEFAULT_SIZE, read_only: bool = False) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], *, size: int = DEFAULT_SIZE, read_only: bool = False
+    ) -> None:
         if not MIN_SIZE <= size <= MAX_SIZE:
             raise InputError(
                 f"an outbox has {MIN_SIZE >> 20} to {MAX_SIZE >> 20} MiB; choose again"
             )
-        self.path = path
+        self.path = Path(path)
         self.native: CData = ffi.new("sigmote_outbox *")
-        self._file = ffi.new("sigmote_posix_flash *")
+        self._file = ffi.new("sigmote_posix_flash *", {"fd": -1})
         self._channels: tuple[str, ...] | None = None
         self._keep: object = None
-        found = _find_geometry(path) if read_only or path.exists() else None
-        if read_only and not found:
-            raise InputError(f"{path} is blank, so it holds no outbox; check the path")
-        geometry = (SECTOR_SIZE, size // SECTOR_SIZE, _UNIT_SIZE)
-        if found:
-            geometry = (found.sector_size, found.sector_count, found.unit_size)
-        options = ffi.new("sigmote_posix_flash_options *", (*geometry, read_only))
         try:
-            self._check(
-                lib.sigmote_posix_flash_open(self._file, os.fsencode(path), options), "open"
-            )
-            flash = ffi.addressof(self._file, "flash")
-            status = lib.sigmote_outbox_open(self.native, flash)
-            if status == lib.SIGMOTE_ERR_NOT_FOUND and not read_only:
-                entropy = ffi.new("sigmote_entropy *", lib.sigmote_posix_entropy())
-                status = lib.sigmote_outbox_create(self.native, flash, entropy)
-            self._check(status, "open")
+            found = _find_geometry(self.path) if read_only or self.path.exists() else None
+            if found:
+                self._open(found, read_only)
+            elif read_only:
+                raise InputError(f"{path} is blank, so it holds no outbox; check the path")
+            else:
+                self._create((SECTOR_SIZE, size // SECTOR_SIZE, _UNIT_SIZE))
         except BaseException:
             self.close()
             raise
+
+    def _open_file(self, path: Path, geometry: tuple[int, int, int], read_only: bool) -> CData:
+        options = ffi.new("sigmote_posix_flash_options *", (*geometry, read_only))
+        self._check(lib.sigmote_posix_flash_open(self._file, os.fsencode(path), options), "open")
+        return ffi.addressof(self._file, "flash")
+
+    def _open(self, geometry: tuple[int, int, int], read_only: bool) -> None:
+        flash = self._open_file(self.path, geometry, read_only)
+        if (status := lib.sigmote_outbox_open(self.native, flash)) == lib.SIGMOTE_ERR_NOT_FOUND:
+            raise _damaged(self.path)
+        self._check(status, "open")
+
+    def _create(self, geometry: tuple[int, int, int]) -> None:
+        """It gets its name once it is whole, so a file that is cut short is never a new one."""
+        path = self.path.resolve()
+        draft, was_blank = path.with_name(f"{path.name}.new"), path.exists()
+        flash = self._open_file(draft, geometry, False)
+        try:
+            if path.exists() and not (was_blank and _find_geometry(path) is None):
+                self._check(lib.SIGMOTE_ERR_LOCKED, "open")
+            entropy = ffi.new("sigmote_entropy *", lib.sigmote_posix_entropy())
+            self._check(lib.sigmote_outbox_create(self.native, flash, entropy), "open")
+        except BaseException:
+            draft.unlink()
+            raise
+        draft.replace(path)
+        folder = os.open(path.parent, os.O_RDONLY)
+        with suppress(OSError):  # Some file systems cannot sync a folder.
+            os.fsync(folder)
+        os.close(folder)
 
     def __enter__(self) -> Self:
         return self
@@ -127,7 +171,12 @@ class Outbox:
 
     @property
     def stream(self) -> bytes:
+        """The id of its first stream, which its sequels name."""
         return bytes(self.native.stream)
+
+    @property
+    def current_stream(self) -> bytes:
+        return bytes(ffi.buffer(lib.sigmote_outbox_stream(self.native), len(self.stream)))
 
     @property
     def next(self) -> int:
@@ -139,8 +188,13 @@ class Outbox:
         return batch.Head.from_native(self.native.state.confirmed.head)
 
     @property
+    def final(self) -> int:
+        """The rows before this one are final. Committed rows from here on stay stored."""
+        return int(self.native.state.finalized.next)
+
+    @property
     def lost(self) -> int:
-        """Rows that were dropped or found damaged."""
+        """Rows that were dropped, found damaged, or undone by the ledger after they were freed."""
         return int(lib.sigmote_outbox_lost(self.native))
 
     def _name_channels(self, names: Sequence[str]) -> None:
@@ -193,7 +247,7 @@ class Outbox:
         found, first = [], state.confirmed.head.next
         for flight in state.flights[0 : state.flight_count]:
             end, terms = flight.outcome.head.next, flight.terms
-            gap = status_name(flight.outcome.gap) if flight.outcome.gap else None
+            gap = status_name(flight.outcome.gap) if flight.outcome.gap and end > first else None
             signed = flight.transaction.size > 0
             found.append(
                 Flight(first, end - first, gap, flight.batch.size, signed, terms.nonce, terms.fee)
@@ -203,11 +257,11 @@ class Outbox:
 
     def requeue(self) -> int:
         """Queue every set-aside row again. Returns how many there were."""
-        count = 0
+        queued = 0
         while (status := lib.sigmote_outbox_requeue(self.native)) != lib.SIGMOTE_END:
             self._check(status, "write")
-            count += 1
-        return count
+            queued += 1
+        return queued
 
     def discard_aside(self) -> None:
         self._check(lib.sigmote_outbox_discard_aside(self.native), "write")
@@ -215,6 +269,8 @@ class Outbox:
     def read_note(self) -> bytes:
         note = lib.SIGMOTE_NOTE_APPLICATION
         if not self.native.state.notes[note].size:
+            if self.native.state.rebuilt:
+                self._check(lib.SIGMOTE_ERR_CORRUPT, "read the note of")
             return b""
         return collect(
             lambda sink: lib.sigmote_outbox_note_read(self.native, sink, note),

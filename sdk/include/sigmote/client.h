@@ -2,6 +2,7 @@
 #ifndef SIGMOTE_CLIENT_H
 #define SIGMOTE_CLIENT_H
 
+#include <sigmote/inbox.h>
 #include <sigmote/outbox.h>
 
 #ifdef __cplusplus
@@ -31,10 +32,10 @@ typedef struct sigmote_client_config {
 
     uint32_t max_rows;    /* In one batch. [as many as fit] */
     uint32_t window;      /* Batches in flight, up to SIGMOTE_MAX_FLIGHTS. [4] */
-    uint32_t gather_rows; /* Send once this many rows wait, [1] */
+    uint32_t gather_rows; /* Send once this many rows wait, [1, or no limit with `gather_ms`] */
     uint32_t gather_ms;   /* or once the oldest is this old. [no limit] */
-    uint32_t
-        clock_wait_ms; /* How long after start-up rows wait for the clock to be set. [not at all] */
+    /* How long after start-up rows wait for the clock to be set. [15 min after a node answers] */
+    uint32_t clock_wait_ms;
     bool second_opinion;     /* A second node must agree before rows are freed. */
     uint64_t fee_cap;        /* The most to offer for a unit of gas. [200 gwei] */
     uint32_t poll_ms;        /* From sending to the first check; later checks thin out. [1 s] */
@@ -42,6 +43,7 @@ typedef struct sigmote_client_config {
     uint32_t timeout_ms;     /* For one exchange with a node. [30 s] */
     uint32_t backoff_ms;     /* After a first failure; it doubles with each further one, [500 ms] */
     uint32_t backoff_max_ms; /* up to this. [5 min] */
+    sigmote_inbox *inbox;    /* Each poll stores its rows. [none] */
 } sigmote_client_config;
 
 typedef enum sigmote_phase {
@@ -50,7 +52,8 @@ typedef enum sigmote_phase {
     SIGMOTE_PHASE_SUBMIT,
     SIGMOTE_PHASE_OBSERVE,
     SIGMOTE_PHASE_WITNESS,
-    SIGMOTE_PHASE_EXPLAIN
+    SIGMOTE_PHASE_EXPLAIN,
+    SIGMOTE_PHASE_ESTIMATE
 } sigmote_phase;
 
 /* Only the first group of fields is for the application, to read. */
@@ -60,6 +63,7 @@ typedef struct sigmote_client {
     unsigned node;
     uint32_t failures; /* Since the last progress. */
     uint32_t confirmed_batches;
+    uint8_t doubts; /* Views in a row that lacked confirmed rows, from nodes that may be behind. */
 
     sigmote_client_config config;
     sigmote_view view;
@@ -71,28 +75,27 @@ typedef struct sigmote_client {
     uint64_t hold_until;
     uint64_t observe_at;
     uint64_t stuck_at;
-    uint64_t stuck_height;
+    uint64_t final_at;
+    uint64_t doubt_until;
+    uint64_t doubt_height;
     uint64_t gather_at;
-    uint64_t clock_until;
+    uint64_t started_at;
     uint64_t flush_until;
-    uint64_t tip_floor; /* What it took to get a transaction moving, fading with each that lands. */
     uint32_t interval_ms;
-    uint32_t row_limit;
     uint32_t random;
     uint8_t witness;
-    uint8_t strikes;
+    uint8_t final_looks;
     /* Each counts flights from the first. */
-    uint8_t landed;    /* In the newest block. */
-    uint8_t sent;      /* Landed, or taken by the current node. */
-    uint8_t exposed;   /* May have reached some node. */
-    uint8_t set_aside; /* The reason, if the next row is to be set aside. */
+    uint8_t landed; /* In the newest block. */
+    uint8_t sent;   /* Landed, or taken by the current node. */
     bool offered; /* A node has seen the first flight that has not landed, since `stuck_at` was set.
                    */
     bool need_view;
     bool check_wanted;
     bool gathering;
     bool probing;
-    bool reprice;
+    bool needs_gas;
+    bool locked;
 } sigmote_client;
 
 /* Call it again, with the link made anew, after a change of key: pending batches are signed again.
@@ -101,9 +104,12 @@ sigmote_status sigmote_client_init(sigmote_client *client, const sigmote_client_
 
 /* Takes one short step, and sets `*wake_ms` to the ticks at which the next is due. Poll earlier
  * after appending a row, or when a stream is ready. The answer is
- *   SIGMOTE_OK       every row is confirmed, and `*wake_ms` is UINT64_MAX;
+ *   SIGMOTE_OK       every row is committed. `*wake_ms` is when to see whether they are final,
+ *                    or UINT64_MAX once they are;
  *   SIGMOTE_PENDING  delivery is under way;
- *   anything else    why delivery is held up. Nothing is lost, and the client tries again. */
+ *   anything else    why delivery is held up. Nothing is lost, and the client tries again.
+ * SIGMOTE_ERR_NOT_STARTED unless `sigmote_client_init` has succeeded. Other tasks may use the
+ * outbox meanwhile, but only one may use the client. */
 sigmote_status sigmote_client_poll(sigmote_client *client, uint64_t *wake_ms);
 
 /* Sends the rows stored so far without gathering more. */
@@ -122,7 +128,7 @@ typedef enum sigmote_action {
     SIGMOTE_ACTION_RENUMBER,   /* Take the account's nonce from the ledger. */
     SIGMOTE_ACTION_BUMP,       /* Offer more, under the cap, if the refusal lasts. */
     SIGMOTE_ACTION_REPRICE,    /* Offer what the network asks, even if that is less. */
-    SIGMOTE_ACTION_MORE_GAS,   /* Double the gas limit. */
+    SIGMOTE_ACTION_MORE_GAS,   /* Raise the gas limit to the node's estimate. */
     SIGMOTE_ACTION_SIGN_AGAIN, /* The same batch in a new transaction. */
     SIGMOTE_ACTION_SPLIT       /* Halve the batch; set a single row aside. */
 } sigmote_action;

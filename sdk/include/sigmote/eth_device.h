@@ -43,7 +43,9 @@ typedef struct sigmote_eth_device {
 } sigmote_eth_device;
 
 /* Opens the outbox, or creates one if the flash holds none. It needs no network. `config` is not
- * kept; what it points to, `contract` aside, must outlive the device. */
+ * kept; what it points to, `contract` aside, must outlive the device. Where a part is missing, the
+ * status names it: SIGMOTE_ERR_NO_CONTRACT, _KEY, _ENDPOINT, _CLOCK, _ENTROPY, or _ARGUMENT for the
+ * flash and the channels. */
 sigmote_status sigmote_eth_device_start(sigmote_eth_device *device,
                                         const sigmote_eth_device_config *config);
 

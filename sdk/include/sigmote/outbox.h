@@ -1,4 +1,5 @@
-/* Rows kept in flash until a ledger holds them. See docs/outbox.md and docs/formats/outbox.md. */
+/* Rows kept in flash until a ledger holds them for good. See docs/outbox.md and
+ * docs/formats/outbox.md. */
 #ifndef SIGMOTE_OUTBOX_H
 #define SIGMOTE_OUTBOX_H
 
@@ -9,14 +10,14 @@
 extern "C" {
 #endif
 
-#define SIGMOTE_OUTBOX_VERSION 1
+#define SIGMOTE_OUTBOX_VERSION 2
 #define SIGMOTE_SECTOR_HEADER_SIZE 64
 #define SIGMOTE_MIN_SECTOR_SIZE 2048
 #define SIGMOTE_MAX_SECTOR_SIZE 0x1000000
 #define SIGMOTE_MIN_SECTORS 6
 #define SIGMOTE_MAX_FLIGHTS 8
-#define SIGMOTE_MAX_ABANDONED 10
 #define SIGMOTE_MAX_DATINGS 4
+#define SIGMOTE_MAX_MENDED 4
 
 typedef enum sigmote_queue { SIGMOTE_QUEUE_PENDING, SIGMOTE_QUEUE_ASIDE } sigmote_queue;
 typedef enum sigmote_note { SIGMOTE_NOTE_TLS, SIGMOTE_NOTE_APPLICATION } sigmote_note;
@@ -69,30 +70,64 @@ typedef struct sigmote_dating {
     uint64_t boot_ns;
 } sigmote_dating;
 
-/* What one checkpoint stores, all or nothing. */
+/* A byte of flash that has a flipped bit, and what it should be. */
+typedef struct sigmote_mended {
+    uint32_t address;
+    uint8_t value;
+} sigmote_mended;
+
+/* What one checkpoint stores, all or nothing. Its heads count the outbox's rows, also in a sequel,
+ * where the ledger counts from `origin`. */
 typedef struct sigmote_state {
-    sigmote_outcome confirmed;
-    uint64_t height; /* The ledger's, when that was confirmed. */
-    uint64_t lost;   /* Rows that confirmed gap markers passed over, and that were not set aside. */
-    uint64_t set_aside;  /* Rows ever set aside, and not discarded. */
-    uint64_t aside_from; /* Earlier ones were queued again or discarded. */
+    sigmote_outcome confirmed; /* Delivered. It steps back if the ledger undoes a batch. */
+    sigmote_head finalized;    /* The ledger cannot undo this, so the rows before it are freed. */
+    uint64_t height;           /* The ledger's, when `confirmed` last moved. */
+    uint64_t lost; /* Rows that confirmed gap markers passed over, and that were not set aside. */
+    uint64_t set_aside;   /* Rows ever set aside, and not discarded. */
+    uint64_t aside_from;  /* Earlier ones were queued again or discarded. */
+    uint64_t aside_end;   /* No later row has been counted in `set_aside`. */
+    uint64_t dropped_end; /* No later row was dropped from a full outbox. */
+    /* The share of `lost` under the gaps up to `confirmed`, and up to `finalized`. Both wrap. */
+    uint32_t passed, passed_final;
+    uint32_t owner; /* As the link last gave it for this stream. */
     uint8_t identity[8];
+    bool sealed;  /* Some batch has been encrypted. */
+    bool rebuilt; /* The application's note, or every checkpoint, was once lost to damage. */
+
+    bool sequel; /* Rows go to `stream` from `origin` on, and no longer to the first stream. */
+    uint8_t stream[SIGMOTE_STREAM_ID_SIZE];
+    uint64_t origin;
+    sigmote_anchor anchor;
+
     bool has_terms;
-    sigmote_terms terms; /* For the next batch. */
+    sigmote_terms terms;   /* For the next batch. */
+    uint64_t tip_floor;    /* What it took to get a transaction moving, fading as others land. */
+    uint64_t stuck_height; /* The ledger's, when the client last ran out of patience, */
+    uint8_t strikes;       /* how often it has since the last progress, */
+    uint32_t waiting_s;    /* and when the present wait began: seconds since 1970, or 0. */
+    uint32_t row_limit;    /* For a batch, since one was refused; 0 is none. */
+    uint8_t refusal;       /* Why the next row is to be set aside, if it is. */
+
+    bool undated;   /* Rows from `undated_from` on hold ticks of the clock's `run`. */
+    bool clockless; /* The last wait for the clock was in vain. */
+    uint32_t run;
+    uint64_t undated_from;
+    uint64_t clock_until; /* When the wait for the clock ends, in that run; 0 until it begins. */
+
     uint8_t flight_count;
-    uint8_t abandoned_count;
     uint8_t dating_count;
     sigmote_flight flights[SIGMOTE_MAX_FLIGHTS];
-    sigmote_outcome abandoned[SIGMOTE_MAX_ABANDONED]; /* Withdrawn, but a node may have them. */
     sigmote_dating datings[SIGMOTE_MAX_DATINGS];
     sigmote_extent notes[2];
+    sigmote_extent trail; /* The newest record of the heads that this outbox has sealed. */
+    uint32_t trail_count;
 } sigmote_state;
 
 typedef struct sigmote_outbox {
     bool drop_oldest; /* Set it after opening: a full outbox then gives up its oldest rows. */
 
     const sigmote_flash *flash;
-    uint8_t stream[SIGMOTE_STREAM_ID_SIZE];
+    uint8_t stream[SIGMOTE_STREAM_ID_SIZE]; /* Its first; see `sigmote_outbox_stream`. */
     uint32_t generation;
     uint32_t serial;
     uint32_t search; /* The sector at which the search for a free one starts. */
@@ -100,18 +135,23 @@ typedef struct sigmote_outbox {
     sigmote_place journal;
     bool journal_closed;
     bool dirty; /* `state` or a log's tail differs from the last checkpoint. */
+    bool names_checked;
+    bool clock_seen;
     sigmote_state state;
     const char *const *names;
     size_t channels;
-    bool names_checked;
-    bool undated; /* Rows of this boot, from `undated_from` on, wait for the clock. */
-    uint64_t undated_from;
+    uint64_t last_ticks;
+    uint64_t ticks_lost; /* By wraps of the clock's count. */
+    sigmote_mended mended[SIGMOTE_MAX_MENDED];
+    uint32_t busy; /* Stands in for a lock, where the flash has none. */
 } sigmote_outbox;
 
-/* Reads what `flash` holds and writes nothing. SIGMOTE_ERR_NOT_FOUND if that is no outbox. */
+/* Reads what `flash` holds and writes nothing. SIGMOTE_ERR_NOT_FOUND if that is no outbox. It may
+ * have had another number of sectors: SIGMOTE_ERR_FULL if its rows leave too few for delivery. */
 sigmote_status sigmote_outbox_open(sigmote_outbox *outbox, const sigmote_flash *flash);
 
-/* Starts an empty outbox with a new stream, in place of whatever `flash` holds. */
+/* Starts an empty outbox with a new stream, in place of whatever `flash` holds.
+ * SIGMOTE_ERR_ENTROPY without a source, or with one that is stuck. */
 sigmote_status sigmote_outbox_create(sigmote_outbox *outbox, const sigmote_flash *flash,
                                      const sigmote_entropy *entropy);
 
@@ -140,6 +180,9 @@ sigmote_status sigmote_outbox_stage(sigmote_outbox *outbox, const sigmote_row *r
 sigmote_status sigmote_outbox_sync(sigmote_outbox *outbox);
 
 uint64_t sigmote_outbox_next(const sigmote_outbox *outbox);
+
+/* The id of the stream that rows go to now. */
+const uint8_t *sigmote_outbox_stream(const sigmote_outbox *outbox);
 
 /* Rows given up for good so far: dropped from a full outbox, found damaged, or discarded. */
 uint64_t sigmote_outbox_lost(const sigmote_outbox *outbox);

@@ -24,6 +24,13 @@ typedef struct sigmote_stream {
     void (*close)(void *context);
 } sigmote_stream;
 
+/* A mutex. It is never taken twice by one task, nor from an interrupt handler. */
+typedef struct sigmote_lock {
+    void *context;
+    void (*take)(void *context);
+    void (*give)(void *context);
+} sigmote_lock;
+
 /* Raw NOR flash, which erases to 0xff a sector at a time. `program` is given whole, aligned units,
  * and each unit at most once between erases. SIGMOTE_OK means that the change survives a power cut.
  */
@@ -37,14 +44,20 @@ typedef struct sigmote_flash {
     uint32_t sector_size;
     uint32_t sector_count;
     uint32_t unit_size; /* 1, 2, 4, 8, 16 or 32 */
+    /* Optional: lets the tasks that share an outbox wait for each other. See docs/outbox.md. */
+    const sigmote_lock *lock;
 } sigmote_flash;
 
 typedef struct sigmote_clock {
     void *context;
-    /* Milliseconds since boot; never steps back. */
+    /* Milliseconds since boot. The outbox and the client allow for a count that wraps. */
     uint64_t (*ticks_ms)(void *context);
     /* Nanoseconds since 1970 UTC; false while the clock has not been set. */
     bool (*unix_ns)(void *context, int64_t *out);
+    /* Optional, for a board that counts time through deep sleep. `run` is a random number, not 0,
+     * that is drawn whenever that count starts afresh, and `boot_ms` is the count at this boot. */
+    uint32_t run;
+    uint64_t boot_ms;
 } sigmote_clock;
 
 typedef struct sigmote_entropy {

@@ -1,8 +1,11 @@
 #include "base/bytes.h"
 #include "base/calendar.h"
+#include <esp_attr.h>
 #include <esp_partition.h>
 #include <esp_random.h>
 #include <esp_timer.h>
+#include <freertos/FreeRTOS.h>
+#include <freertos/semphr.h>
 #include <nvs.h>
 #include <sigmote/esp.h>
 #include <sys/time.h>
@@ -19,8 +22,22 @@ static bool unix_ns(void *context, int64_t *out) {
     return calendar_ns(out, now.tv_sec, now.tv_usec * 1000);
 }
 
+/* Deep sleep keeps this; any other reset clears it. */
+static RTC_DATA_ATTR uint32_t run;
+
+/* Until it is set, the system's time counts from power-on and on through deep sleep. */
 sigmote_clock sigmote_esp_clock(void) {
-    return (sigmote_clock){.ticks_ms = ticks_ms, .unix_ns = unix_ns};
+    sigmote_clock clock = {.ticks_ms = ticks_ms, .unix_ns = unix_ns};
+    uint64_t ticks = ticks_ms(NULL);
+    struct timeval now = {0};
+    (void)gettimeofday(&now, NULL);
+    if (!calendar_ns(&(int64_t){0}, now.tv_sec, 0)) {
+        uint64_t now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_usec / 1000;
+        run = run != 0 ? run : esp_random();
+        clock.run = run;
+        clock.boot_ms = now_ms - min_u64(ticks, now_ms);
+    }
+    return clock;
 }
 
 static sigmote_status read_entropy(void *context, uint8_t *out, size_t size) {
@@ -51,6 +68,23 @@ static sigmote_status erase(void *context, uint32_t sector) {
     return stored(esp_partition_erase_range(partition, sector * size, size));
 }
 
+static void take(void *mutex) {
+    (void)xSemaphoreTake(mutex, portMAX_DELAY);
+}
+
+static void give(void *mutex) {
+    (void)xSemaphoreGive(mutex);
+}
+
+static const sigmote_lock *shared_lock(void) {
+    static StaticSemaphore_t memory;
+    static sigmote_lock lock;
+    if (lock.context == NULL) {
+        lock = (sigmote_lock){xSemaphoreCreateMutexStatic(&memory), take, give};
+    }
+    return &lock;
+}
+
 sigmote_status sigmote_esp_flash_open(sigmote_flash *flash, const char *label) {
     *flash = (sigmote_flash){0};
     const esp_partition_t *partition =
@@ -67,7 +101,8 @@ sigmote_status sigmote_esp_flash_open(sigmote_flash *flash, const char *label) {
                              .erase = erase,
                              .sector_size = partition->erase_size,
                              .sector_count = partition->size / partition->erase_size,
-                             .unit_size = 4};
+                             .unit_size = 4,
+                             .lock = shared_lock()};
     return SIGMOTE_OK;
 }
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <pthread.h>
 #include <sigmote/posix.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -141,6 +142,16 @@ static sigmote_status open_file(sigmote_posix_flash *file, const char *path, boo
     return !read_only && file->file_size == 0 ? sync_folder(file, path) : SIGMOTE_OK;
 }
 
+_Static_assert(sizeof(pthread_mutex_t) <= sizeof((sigmote_posix_flash *)0)->mutex, "no room");
+
+static void take(void *mutex) {
+    (void)pthread_mutex_lock(mutex);
+}
+
+static void give(void *mutex) {
+    (void)pthread_mutex_unlock(mutex);
+}
+
 static sigmote_status describe(sigmote_posix_flash *file,
                                const sigmote_posix_flash_options *options) {
     uint64_t used = (file->file_size + options->sector_size - 1) / options->sector_size;
@@ -148,6 +159,8 @@ static sigmote_status describe(sigmote_posix_flash *file,
     if (used > count || count > UINT32_MAX || count * options->sector_size > FLASH_SIZE_MAX) {
         return SIGMOTE_ERR_RANGE;
     }
+    (void)pthread_mutex_init((pthread_mutex_t *)file->mutex, NULL);
+    file->lock = (sigmote_lock){file->mutex, take, give};
     file->flash = (sigmote_flash){.context = file,
                                   .read = flash_read,
                                   .program = flash_program,
@@ -155,7 +168,8 @@ static sigmote_status describe(sigmote_posix_flash *file,
                                   .sync = options->read_only ? NULL : flash_sync,
                                   .sector_size = options->sector_size,
                                   .sector_count = (uint32_t)count,
-                                  .unit_size = options->unit_size};
+                                  .unit_size = options->unit_size,
+                                  .lock = &file->lock};
     return SIGMOTE_OK;
 }
 

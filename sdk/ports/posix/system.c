@@ -1,6 +1,8 @@
 #include "base/bytes.h"
 #include "base/calendar.h"
+#include <fcntl.h>
 #include <sigmote/posix.h>
+#include <stdlib.h>
 #include <sys/random.h>
 #include <time.h>
 #include <unistd.h>
@@ -28,8 +30,20 @@ static bool unix_ns(void *context, int64_t *out) {
     return calendar_ns(out, now.tv_sec, now.tv_nsec);
 }
 
+/* Linux draws an id at each boot, which is when the ticks start. 0 where there is none. */
+static uint32_t run_of_ticks(void) {
+    char id[9] = "";
+    int file = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        return 0;
+    }
+    bool whole = read(file, id, sizeof id - 1) == sizeof id - 1;
+    close(file);
+    return whole ? (uint32_t)strtoul(id, NULL, 16) : 0;
+}
+
 sigmote_clock sigmote_posix_clock(void) {
-    return (sigmote_clock){.ticks_ms = ticks_ms, .unix_ns = unix_ns};
+    return (sigmote_clock){.ticks_ms = ticks_ms, .unix_ns = unix_ns, .run = run_of_ticks()};
 }
 
 static sigmote_status read_entropy(void *context, uint8_t *out, size_t size) {

@@ -56,6 +56,18 @@ static sigmote_status erase(void *context, uint32_t sector) {
     return size == 0 ? SIGMOTE_ERR_FLASH : stored(flash_area_flatten(context, sector * size, size));
 }
 
+static K_MUTEX_DEFINE(mutex);
+
+static void take(void *context) {
+    (void)k_mutex_lock(context, K_FOREVER);
+}
+
+static void give(void *context) {
+    (void)k_mutex_unlock(context);
+}
+
+static const sigmote_lock lock = {&mutex, take, give};
+
 sigmote_status sigmote_zephyr_flash_open(sigmote_flash *flash, uint8_t area_id) {
     *flash = (sigmote_flash){0};
     const struct flash_area *area;
@@ -72,6 +84,7 @@ sigmote_status sigmote_zephyr_flash_open(sigmote_flash *flash, uint8_t area_id) 
                              .erase = erase,
                              .sector_size = size,
                              .sector_count = area->fa_size / size,
-                             .unit_size = flash_area_align(area)};
+                             .unit_size = flash_area_align(area),
+                             .lock = &lock};
     return SIGMOTE_OK;
 }

@@ -27,10 +27,9 @@
     X(ERR_TAG, "tag", "authentication failed; the key is wrong or the data was altered")           \
     X(ERR_FLASH, "flash", "a flash operation failed, so nothing was stored; try again")            \
     X(ERR_FULL, "full", "the outbox is full; deliver its rows or give it more flash")              \
-    X(ERR_CORRUPT, "corrupt",                                                                      \
-      "stored data is damaged or is no outbox; inspect it with `sigmote outbox`")                  \
+    X(ERR_CORRUPT, "corrupt", "stored data is damaged beyond mending; restore it from a copy")     \
     X(ERR_LOCKED, "locked",                                                                        \
-      "another process is using the outbox; wait for it or use another outbox")                    \
+      "another process or task is using the outbox; wait for it or use another outbox")            \
     X(ERR_CONNECT, "connect", "cannot connect; check the address and that the node is running")    \
     X(ERR_CLOSED, "closed", "the connection was lost")                                             \
     X(ERR_TIMEOUT, "timeout", "the node did not answer in time")                                   \
@@ -69,9 +68,9 @@
       "the transaction is too large for this ledger; send fewer rows in each")                     \
     X(ERR_STALE, "stale", "the transaction can no longer be committed; sign it again")             \
     X(ERR_NO_CONTRACT, "no_contract",                                                              \
-      "no registry answers at that address; correct it or run `sigmote deploy`")                   \
+      "no registry answers at that address; set it, correct it or run `sigmote deploy`")           \
     X(ERR_FORKED, "forked",                                                                        \
-      "the ledger's stream differs from the outbox; check for a copied outbox or a reset ledger")  \
+      "the outbox has sent for another device or registry; check the key and the contract")        \
     X(ERR_FEE_CAP, "fee_cap", "the fee has reached its cap; raise the cap or wait for lower fees") \
     X(ERR_GAS_LIMIT, "gas_limit", "the transaction needs more gas than this ledger allows one")
 

@@ -1,14 +1,20 @@
 #include "base/bytes.h"
+#include "base/invariant.h"
 #include "client/client_parts.h"
 #include "store/flight.h"
 #include "store/journal.h"
-#include "store/log.h"
+#include "store/pending.h"
 
 /* A provider that answers "pending" has no stream to wake the device, so it is asked this often. */
 enum { SIGN_POLL_MS = 1 };
 
+enum { CLOCK_WAIT_MS = 15 * 60 * 1000 };
+
+/* The pause between looks at rows that only wait to be final doubles this often. */
+enum { MAX_FINAL_LOOKS = 4 };
+
 static uint64_t ticks(const sigmote_client *client) {
-    return client->config.clock->ticks_ms(client->config.clock->context);
+    return sigmote_dating_ticks(client->config.outbox, client->config.clock);
 }
 
 static void set_default(uint32_t *setting, uint32_t value) {
@@ -20,7 +26,7 @@ static void set_default(uint32_t *setting, uint32_t value) {
 static void set_defaults(sigmote_client_config *config) {
     set_default(&config->max_rows, UINT32_MAX);
     set_default(&config->window, 4);
-    set_default(&config->gather_rows, 1);
+    set_default(&config->gather_rows, config->gather_ms > 0 ? UINT32_MAX : 1);
     set_default(&config->poll_ms, 1000);
     set_default(&config->patience_ms, 60000);
     set_default(&config->timeout_ms, 30000);
@@ -38,7 +44,10 @@ static void adopt_identity(sigmote_client *client) {
     if (memcmp(state->identity, link->identity, sizeof state->identity) == 0) {
         return;
     }
+    /* Version 1 knew no owner, so a key that is new since then has yet to prove itself. */
+    state->owner |= state->owner == 0 && state->confirmed.head.next > 0 && !state->rebuilt;
     memcpy(state->identity, link->identity, sizeof state->identity);
+    state->anchor.height = 0;
     state->has_terms = false;
     state->terms = (sigmote_terms){.attempt = state->terms.attempt};
     for (size_t i = 0; i < state->flight_count; i++) {
@@ -51,7 +60,7 @@ static void adopt_identity(sigmote_client *client) {
 static void resume_gathering(sigmote_client *client, uint64_t now) {
     const sigmote_client_config *config = &client->config;
     uint64_t first = sigmote_flight_last(config->outbox)->head.next;
-    if (config->gather_ms == 0 || first == sigmote_outbox_next(config->outbox)) {
+    if (config->gather_ms == 0 || first == sigmote_pending_next(config->outbox)) {
         return;
     }
     sigmote_cursor cursor = {0};
@@ -61,8 +70,7 @@ static void resume_gathering(sigmote_client *client, uint64_t now) {
     client->gather_at = now;
     if (sigmote_log_read(config->outbox, &cursor, &oldest, SIGMOTE_QUEUE_PENDING, first) ==
             SIGMOTE_OK &&
-        oldest.has_time && config->clock->unix_ns != NULL &&
-        config->clock->unix_ns(config->clock->context, &time)) {
+        oldest.has_time && sigmote_clock_time(config->clock, &time)) {
         uint64_t age_ms = ((uint64_t)time - (uint64_t)oldest.time_ns) / 1000000;
         client->gather_at += age_ms < config->gather_ms ? config->gather_ms - age_ms : 0;
     }
@@ -71,33 +79,40 @@ static void resume_gathering(sigmote_client *client, uint64_t now) {
 sigmote_status sigmote_client_init(sigmote_client *client, const sigmote_client_config *config) {
     sigmote_client_config settings = *config; /* It may be the client's own. */
     memset(client, 0, sizeof *client);
-    if (settings.outbox == NULL || settings.outbox->flash == NULL || settings.link == NULL ||
-        settings.clock == NULL || settings.buffer == NULL || settings.values == NULL ||
-        settings.window > SIGMOTE_MAX_FLIGHTS ||
-        settings.link->nodes < (settings.second_opinion ? 2U : 1U)) {
+    if (settings.outbox == NULL || settings.link == NULL || settings.clock == NULL ||
+        settings.clock->ticks_ms == NULL || settings.buffer == NULL || settings.values == NULL ||
+        settings.window > SIGMOTE_MAX_FLIGHTS) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    if (settings.link->ops == NULL || (settings.inbox != NULL && settings.inbox->store == NULL)) {
+        return SIGMOTE_ERR_NOT_STARTED;
+    }
+    if (settings.link->nodes < (settings.second_opinion ? 2U : 1U)) {
         return SIGMOTE_ERR_ARGUMENT;
     }
     if (settings.buffer_size < settings.link->overhead + 2 * SIGMOTE_BATCH_HEADER_SIZE) {
         return SIGMOTE_ERR_SPACE;
     }
     set_defaults(&settings);
+    TRY(sigmote_outbox_lock(settings.outbox));
     client->config = settings;
 
     uint64_t now = ticks(client);
-    client->exposed = settings.outbox->state.flight_count;
-    client->need_view = client->exposed > 0;
-    client->row_limit = UINT32_MAX;
+    client->need_view = settings.outbox->state.flight_count > 0;
     client->interval_ms = settings.poll_ms;
-    client->stuck_at = now + settings.patience_ms;
-    client->clock_until = now + settings.clock_wait_ms;
+    client->started_at = now;
     client->random = load_le32(settings.outbox->stream) ^ settings.outbox->serial;
     adopt_identity(client);
+    settings.link->anchor = settings.outbox->state.anchor;
+    sigmote_client_resume_waiting(client, now);
     resume_gathering(client, now);
-    return SIGMOTE_OK;
+    return sigmote_outbox_unlock(settings.outbox, SIGMOTE_OK);
 }
 
 void sigmote_client_flush(sigmote_client *client) {
-    client->flush_until = sigmote_outbox_next(client->config.outbox);
+    if (client->config.outbox != NULL) {
+        client->flush_until = sigmote_outbox_next(client->config.outbox);
+    }
 }
 
 void sigmote_client_check(sigmote_client *client) {
@@ -106,9 +121,8 @@ void sigmote_client_check(sigmote_client *client) {
 }
 
 void sigmote_client_disconnect(sigmote_client *client) {
-    client->config.link->ops->cancel(client->config.link);
-    if (client->phase == SIGMOTE_PHASE_SUBMIT && client->exposed <= client->sent) {
-        client->exposed = (uint8_t)(client->sent + 1);
+    if (client->config.link != NULL) {
+        client->config.link->ops->cancel(client->config.link);
     }
     client->need_view |= client->phase > SIGMOTE_PHASE_SIGN;
     client->phase = SIGMOTE_PHASE_IDLE;
@@ -139,6 +153,10 @@ static sigmote_status start_sending(sigmote_client *client, uint64_t now) {
         sigmote_client_abandon(client, client->sent); /* Its rows are still there. */
     }
     TRY(status);
+    if (client->needs_gas && client->sent == client->landed) {
+        enter(client, SIGMOTE_PHASE_ESTIMATE, now);
+        return SIGMOTE_OK;
+    }
     if (client->transaction.size == 0) {
         sigmote_client_unsign(client, client->sent);
         enter(client, SIGMOTE_PHASE_SIGN, now);
@@ -152,7 +170,7 @@ static sigmote_status start_sending(sigmote_client *client, uint64_t now) {
 
 static sigmote_status start_sealing(sigmote_client *client, uint64_t now) {
     if (client->config.outbox->state.flight_count == 0) {
-        client->stuck_at = now + client->config.patience_ms;
+        sigmote_client_wait_anew(client, now);
         client->interval_ms = client->config.poll_ms;
         client->observe_at = UINT64_MAX;
     }
@@ -161,61 +179,109 @@ static sigmote_status start_sealing(sigmote_client *client, uint64_t now) {
     return status == SIGMOTE_END ? SIGMOTE_OK : status;
 }
 
+/* Rows that only wait to be final are looked at seldom, unless their room is needed. */
+static uint64_t next_look(sigmote_client *client, uint64_t now) {
+    const sigmote_outbox *outbox = client->config.outbox;
+    const sigmote_state *state = &outbox->state;
+    if (client->check_wanted || client->doubts > 0 ||
+        (state->flight_count > 0 && client->need_view)) {
+        return now;
+    }
+    if (state->flight_count == 0 && state->finalized.next == state->confirmed.head.next) {
+        return UINT64_MAX;
+    }
+    if (state->flight_count > 0 || sigmote_log_at_limit(outbox, SIGMOTE_QUEUE_PENDING)) {
+        return client->observe_at;
+    }
+    /* A device that wakes only to gather a row need not start its radio: sending will look. */
+    if (client->final_at == 0 && client->gathering) {
+        client->final_at = now + client->config.patience_ms;
+    }
+    return client->final_at;
+}
+
 /* Picks the next thing to do, or moves `*wake` to when there will be one. */
 static sigmote_status choose(sigmote_client *client, uint64_t *wake, uint64_t now) {
     sigmote_outbox *outbox = client->config.outbox;
-    size_t flights = outbox->state.flight_count;
     uint64_t seal_at = sigmote_client_seal_at(client, now);
     bool can_send = !client->need_view && outbox->state.has_terms;
-    if (can_send && client->sent < flights) {
+    if (can_send && client->sent < outbox->state.flight_count) {
         return start_sending(client, now);
     }
     if (can_send && seal_at <= now) {
         return start_sealing(client, now);
     }
-    if (client->check_wanted || seal_at <= now ||
-        (flights > 0 && (client->need_view || now >= client->observe_at))) {
+    uint64_t due = min_u64(seal_at, next_look(client, now));
+    if (due <= now) {
         enter(client, SIGMOTE_PHASE_OBSERVE, now);
         return SIGMOTE_OK;
     }
     TRY(sigmote_journal_commit(outbox));
-    *wake = flights > 0 && client->observe_at < seal_at ? client->observe_at : seal_at;
+    *wake = due;
     return SIGMOTE_OK;
 }
 
-static sigmote_status sign(sigmote_client *client) {
-    const sigmote_client_config *config = &client->config;
-    sigmote_flight *flight = &config->outbox->state.flights[client->sent];
-    sigmote_sink out = sigmote_sink_buffer(config->buffer, config->buffer_size);
-    TRY(config->link->ops->sign(config->link, &out, &flight->terms, &client->batch));
-    TRY(out.status);
-    sigmote_extent stored;
-    TRY(sigmote_journal_store(config->outbox, &stored, config->buffer, out.size));
-    flight->transaction = stored;
-    return SIGMOTE_OK;
-}
-
-static sigmote_status run(sigmote_client *client) {
+static sigmote_status observe(sigmote_client *client, sigmote_view *view, unsigned node) {
     sigmote_link *link = client->config.link;
     const sigmote_outbox *outbox = client->config.outbox;
-    const sigmote_state *state = &outbox->state;
+    sigmote_head freed = sigmote_head_for_ledger(&outbox->state, &outbox->state.finalized);
+    TRY(link->ops->observe(link, view, node, sigmote_outbox_stream(outbox), &freed));
+    if (!view->undoable) {
+        view->finalized = view->settled;
+    }
+    sigmote_head_from_ledger(&outbox->state, &view->latest);
+    sigmote_head_from_ledger(&outbox->state, &view->settled);
+    sigmote_head_from_ledger(&outbox->state, &view->finalized);
+    return SIGMOTE_OK;
+}
+
+/* The link's part of the phase. It runs without the lock. */
+static sigmote_status ask_link(sigmote_client *client, sigmote_sink *out, sigmote_terms *terms) {
+    sigmote_link *link = client->config.link;
     switch (client->phase) {
     case SIGMOTE_PHASE_SIGN:
-        return sign(client);
+        return link->ops->sign(link, out, terms, &client->batch);
     case SIGMOTE_PHASE_SUBMIT:
         return link->ops->submit(link, client->node, &client->transaction);
     case SIGMOTE_PHASE_OBSERVE:
-        return link->ops->observe(link, &client->view, client->node, outbox->stream,
-                                  &state->confirmed.head);
-    case SIGMOTE_PHASE_WITNESS: {
-        unsigned other = (client->node + 1 + client->witness % (link->nodes - 1)) % link->nodes;
-        return link->ops->observe(link, &client->witness_view, other, outbox->stream,
-                                  &state->confirmed.head);
-    }
+        return observe(client, &client->view, client->node);
+    case SIGMOTE_PHASE_WITNESS:
+        return observe(client, &client->witness_view,
+                       (client->node + 1 + client->witness % (link->nodes - 1)) % link->nodes);
+    case SIGMOTE_PHASE_EXPLAIN:
+        return link->ops->explain(link, client->node, terms, &client->transaction, &client->batch);
     default:
-        return link->ops->explain(link, client->node, &state->flights[client->landed].terms,
-                                  &client->transaction, &client->batch);
+        terms->more_gas -= terms->more_gas > 0; /* As it was refused. */
+        return link->ops->estimate(link, terms, client->node, &client->batch);
     }
+}
+
+static sigmote_status run(sigmote_client *client) {
+    const sigmote_client_config *config = &client->config;
+    sigmote_phase phase = client->phase;
+    bool looks = phase == SIGMOTE_PHASE_OBSERVE || phase == SIGMOTE_PHASE_WITNESS;
+    size_t index = looks ? 0 : phase == SIGMOTE_PHASE_EXPLAIN ? client->landed : client->sent;
+    sigmote_flight *flight = &config->outbox->state.flights[index];
+    if (!looks) { /* Flash may have decayed since the last step, and the link must not see that. */
+        size_t size = client->transaction.size;
+        TRY(load_flight(client, index));
+        TRY(size == client->transaction.size ? SIGMOTE_OK : SIGMOTE_ERR_CORRUPT);
+    }
+    sigmote_terms terms = flight->terms;
+    sigmote_sink out = sigmote_sink_buffer(config->buffer, config->buffer_size);
+    sigmote_client_unlock(client);
+    sigmote_status status = ask_link(client, &out, &terms);
+    TRY(sigmote_client_lock(client));
+    TRY(status);
+    if (phase == SIGMOTE_PHASE_SIGN) {
+        sigmote_extent stored;
+        TRY(out.status);
+        TRY(sigmote_journal_store(config->outbox, &stored, config->buffer, out.size));
+        flight->transaction = stored;
+    } else if (phase == SIGMOTE_PHASE_ESTIMATE && terms.more_gas > flight->terms.more_gas) {
+        sigmote_client_raise_gas(client, terms.more_gas);
+    }
+    return SIGMOTE_OK;
 }
 
 static sigmote_status after_sign(sigmote_client *client, sigmote_status status) {
@@ -228,9 +294,6 @@ static sigmote_status after_sign(sigmote_client *client, sigmote_status status) 
 
 static sigmote_status after_submit(sigmote_client *client, sigmote_status status, uint64_t now) {
     size_t flight = client->sent;
-    if (client->exposed <= flight && sigmote_client_action(status) != SIGMOTE_ACTION_SPLIT) {
-        client->exposed = (uint8_t)(flight + 1);
-    }
     client->offered |=
         flight == client->landed &&
         (status == SIGMOTE_OK || sigmote_client_action(status) == SIGMOTE_ACTION_BUMP);
@@ -251,11 +314,16 @@ static void schedule_view(sigmote_client *client, uint64_t now) {
     if (longer <= client->config.patience_ms / 4) {
         client->interval_ms = longer;
     }
+    client->final_at = now + ((uint64_t)client->config.patience_ms << client->final_looks);
+    client->final_looks = at_most(MAX_FINAL_LOOKS, client->final_looks + 1U);
 }
 
-static sigmote_status act_on_view(sigmote_client *client, const sigmote_head *settled,
-                                  uint64_t now) {
-    TRY(sigmote_client_confirm(client, settled, now));
+static sigmote_status act_on_view(sigmote_client *client, uint64_t now) {
+    sigmote_outbox *outbox = client->config.outbox;
+    const sigmote_anchor *anchor = &client->config.link->anchor;
+    outbox->dirty |= anchor->height != outbox->state.anchor.height;
+    outbox->state.anchor = *anchor;
+    TRY(sigmote_client_confirm(client, now));
     bool in_step = sigmote_client_track(client, now);
     client->need_view = !in_step;
     client->check_wanted = false;
@@ -273,28 +341,37 @@ static sigmote_status act_on_view(sigmote_client *client, const sigmote_head *se
 
 static sigmote_status after_observe(sigmote_client *client, sigmote_status status, uint64_t now) {
     TRY(status);
-    TRY(sigmote_client_check_view(client, &client->view));
-    if (client->config.second_opinion && sigmote_client_awaits(client, &client->view.settled)) {
+    sigmote_client_await_clock(client, now, client->config.clock_wait_ms > 0 ? 0 : CLOCK_WAIT_MS);
+    status = sigmote_client_locate(client, now);
+    if (status != SIGMOTE_OK) {
+        client->need_view = true;
+        return status == SIGMOTE_END ? SIGMOTE_OK : status;
+    }
+    if (client->config.second_opinion && sigmote_client_gains(client)) {
         enter(client, SIGMOTE_PHASE_WITNESS, now);
         return SIGMOTE_OK;
     }
-    return act_on_view(client, &client->view.settled, now);
+    return act_on_view(client, now);
 }
 
 /* A witness that fails or disagrees holds up confirmation, but not sending. */
 static sigmote_status after_witness(sigmote_client *client, sigmote_status status, uint64_t now) {
-    sigmote_head agreed = client->config.outbox->state.confirmed.head;
-    if (status == SIGMOTE_OK) {
-        agreed =
-            *sigmote_client_agreed(client, &client->view.settled, &client->witness_view.settled);
-    } else {
+    sigmote_client_agree(client, status == SIGMOTE_OK ? &client->witness_view : NULL);
+    if (status != SIGMOTE_OK) {
         client->config.link->ops->cancel(client->config.link);
         client->problem = status;
     }
-    if (!sigmote_client_awaits(client, &agreed)) {
-        client->witness++;
+    client->witness += !sigmote_client_gains(client);
+    return act_on_view(client, now);
+}
+
+/* Without an estimate, the limit stays doubled. */
+static sigmote_status after_estimate(sigmote_client *client, sigmote_status status) {
+    client->needs_gas = false;
+    if (status != SIGMOTE_OK) {
+        client->config.link->ops->cancel(client->config.link);
     }
-    return act_on_view(client, &agreed, now);
+    return SIGMOTE_OK;
 }
 
 static sigmote_status after_explain(sigmote_client *client, sigmote_status status, uint64_t now) {
@@ -316,8 +393,10 @@ static sigmote_status finish(sigmote_client *client, sigmote_status status, uint
         return after_observe(client, status, now);
     case SIGMOTE_PHASE_WITNESS:
         return after_witness(client, status, now);
-    default:
+    case SIGMOTE_PHASE_EXPLAIN:
         return after_explain(client, status, now);
+    default:
+        return after_estimate(client, status);
     }
 }
 
@@ -326,6 +405,9 @@ static sigmote_status step(sigmote_client *client, uint64_t *wake, uint64_t now)
         return choose(client, wake, now);
     }
     sigmote_status status = run(client);
+    if (!client->locked) {
+        return status;
+    }
     if (status == SIGMOTE_PENDING && now < client->deadline) {
         *wake = client->phase == SIGMOTE_PHASE_SIGN ? now + SIGN_POLL_MS : client->deadline;
         return SIGMOTE_OK;
@@ -333,23 +415,58 @@ static sigmote_status step(sigmote_client *client, uint64_t *wake, uint64_t now)
     return finish(client, status == SIGMOTE_PENDING ? SIGMOTE_ERR_TIMEOUT : status, now);
 }
 
-sigmote_status sigmote_client_poll(sigmote_client *client, uint64_t *wake_ms) {
+static sigmote_status work(sigmote_client *client, uint64_t *wake, uint64_t now) {
     sigmote_outbox *outbox = client->config.outbox;
-    uint64_t now = ticks(client);
-    *wake_ms = now;
+    const sigmote_state *state = &outbox->state;
     /* Dating does not wait out a back-off. If its commit fails, a later one makes up for it. */
-    (void)sigmote_outbox_date(outbox, client->config.clock);
-    if (now >= client->hold_until) {
-        sigmote_status status = step(client, wake_ms, now);
-        if (status != SIGMOTE_OK) {
-            sigmote_client_fail(client, status, now);
+    (void)sigmote_dating_update(outbox, client->config.clock);
+    sigmote_status status = now >= client->hold_until ? step(client, wake, now) : SIGMOTE_OK;
+    if (status != SIGMOTE_OK) {
+        sigmote_client_fail(client, status, now);
+        /* The device may sleep now, and must not have to learn the same again. */
+        if (client->locked && status != SIGMOTE_ERR_FLASH) {
+            (void)sigmote_journal_commit(outbox);
         }
     }
-    if (now < client->hold_until) {
-        *wake_ms = client->hold_until;
+    bool held = now < client->hold_until;
+    *wake = held ? client->hold_until : *wake;
+    if (!client->locked) {
+        return status;
+    }
+    INVARIANT(client->landed <= client->sent && client->sent <= state->flight_count);
+    /* A failed look at whether rows are final holds nothing up. */
+    bool delivered = state->confirmed.head.next == sigmote_pending_next(outbox) &&
+                     client->phase == SIGMOTE_PHASE_IDLE && *wake > now && !outbox->dirty &&
+                     !client->check_wanted && client->doubts == 0;
+    if (held && (!delivered || sigmote_client_action(client->problem) != SIGMOTE_ACTION_RETRY)) {
         return client->problem;
     }
-    bool done =
-        *wake_ms == UINT64_MAX && outbox->state.confirmed.head.next == sigmote_outbox_next(outbox);
-    return done ? SIGMOTE_OK : SIGMOTE_PENDING;
+    return delivered ? SIGMOTE_OK : SIGMOTE_PENDING;
+}
+
+sigmote_status sigmote_client_poll(sigmote_client *client, uint64_t *wake_ms) {
+    const sigmote_client_config *config = &client->config;
+    *wake_ms = UINT64_MAX;
+    if (config->outbox == NULL || config->outbox->flash == NULL || config->link->ops == NULL) {
+        return SIGMOTE_ERR_NOT_STARTED;
+    }
+    if (sigmote_client_lock(client) != SIGMOTE_OK) {
+        *wake_ms = config->clock->ticks_ms(config->clock->context) + 1;
+        return SIGMOTE_PENDING;
+    }
+    sigmote_inbox *inbox = config->inbox;
+    sigmote_status stored = inbox ? inbox->store(inbox, config->outbox, config->clock) : SIGMOTE_OK;
+    uint64_t now = ticks(client);
+    uint64_t lead = sigmote_dating_lead(config->outbox, config->clock);
+    uint64_t wake = now;
+    sigmote_status status = work(client, &wake, now);
+    if (client->locked) {
+        sigmote_client_unlock(client);
+    }
+    if (stored != SIGMOTE_OK) {
+        wake = min_u64(wake, now + config->backoff_ms);
+        status = status == SIGMOTE_OK ? stored : status;
+    }
+    *wake_ms = wake == UINT64_MAX ? wake : wake - lead;
+    return status;
 }

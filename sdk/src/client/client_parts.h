@@ -2,6 +2,8 @@
 #ifndef SIGMOTE_CLIENT_CLIENT_PARTS_H
 #define SIGMOTE_CLIENT_CLIENT_PARTS_H
 
+#include "store/lock.h"
+#include "store/log.h"
 #include <sigmote/client.h>
 
 /* client_seal.c: which rows go into a batch, and when. */
@@ -12,24 +14,35 @@ uint64_t sigmote_client_seal_at(sigmote_client *client, uint64_t now);
 /* Adds one flight. SIGMOTE_END if it has to wait for earlier ones after all. */
 sigmote_status sigmote_client_seal(sigmote_client *client, uint64_t now);
 
-/* client_view.c: what follows from a node's view. */
+/* Begins the wait for the clock, if rows are held for it. */
+void sigmote_client_await_clock(sigmote_client *client, uint64_t from, uint32_t wait_ms);
 
-/* Why nothing can be concluded from `view`, if so. */
-sigmote_status sigmote_client_check_view(const sigmote_client *client, const sigmote_view *view);
+/* client_view.c: what follows from a node's heads. */
 
-/* Whether `head` is that of a batch which is not confirmed yet. */
-bool sigmote_client_awaits(const sigmote_client *client, const sigmote_head *head);
+/* SIGMOTE_OK if the view's latest head is one of this stream's, and not earlier than the confirmed
+ * one. Else it steps back to that head or starts a sequel, once it believes the node: the view is
+ * then spent, and the answer is SIGMOTE_END or a reason to back off. */
+sigmote_status sigmote_client_locate(sigmote_client *client, uint64_t now);
 
-/* How far two settled heads agree. */
-const sigmote_head *sigmote_client_agreed(const sigmote_client *client, const sigmote_head *a,
-                                          const sigmote_head *b);
+/* Whether the view would confirm or free any row. */
+bool sigmote_client_gains(const sigmote_client *client);
 
-sigmote_status sigmote_client_confirm(sigmote_client *client, const sigmote_head *settled,
-                                      uint64_t now);
+/* Cuts the view back to what a second node, or NULL for none, agrees with. */
+void sigmote_client_agree(sigmote_client *client, const sigmote_view *witness);
 
-/* Notes which flights have landed. False if an abandoned batch has, which leaves nothing to send.
+/* Confirms what the view has settled, and frees what it has finalized. */
+sigmote_status sigmote_client_confirm(sigmote_client *client, uint64_t now);
+
+/* Notes which flights have landed. False if a withdrawn batch has, which leaves nothing to send.
  */
 bool sigmote_client_track(sigmote_client *client, uint64_t now);
+
+/* client_terms.c: patience, nonces and fees. */
+
+void sigmote_client_wait_anew(sigmote_client *client, uint64_t now);
+
+/* Goes on with the wait that a reset or deep sleep broke off. */
+void sigmote_client_resume_waiting(sigmote_client *client, uint64_t now);
 
 /* Whether the first flight that has not landed should have. */
 bool sigmote_client_overdue(const sigmote_client *client, uint64_t now);
@@ -45,9 +58,30 @@ void sigmote_client_fail(sigmote_client *client, sigmote_status status, uint64_t
 /* Takes the action for a refusal of one flight. */
 void sigmote_client_react(sigmote_client *client, size_t flight, sigmote_status status);
 
+/* Signs what has not landed again, with the gas limit doubled at least that often. */
+void sigmote_client_raise_gas(sigmote_client *client, unsigned more_gas);
+
 void sigmote_client_unsign(sigmote_client *client, size_t flight);
 void sigmote_client_abandon(sigmote_client *client, size_t first);
 void sigmote_client_next_node(sigmote_client *client);
+
+/* A signature or a network may take long, so the outbox is free for other tasks meanwhile. They
+ * may append rows, write notes and move the journal, but leave the flights as they are. */
+static inline void sigmote_client_unlock(sigmote_client *client) {
+    client->locked = false;
+    (void)sigmote_outbox_unlock(client->config.outbox, SIGMOTE_OK);
+}
+
+static inline sigmote_status sigmote_client_lock(sigmote_client *client) {
+    sigmote_status status = sigmote_outbox_lock(client->config.outbox);
+    client->locked = status == SIGMOTE_OK;
+    return status;
+}
+
+/* The rows stored so far are due. */
+static inline void sigmote_client_hurry(sigmote_client *client) {
+    client->flush_until = sigmote_pending_next(client->config.outbox);
+}
 
 static inline uint8_t at_most(uint8_t count, size_t limit) {
     return count < limit ? count : (uint8_t)limit;

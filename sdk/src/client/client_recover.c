@@ -1,8 +1,9 @@
+#include "base/bytes.h"
 #include "client/client_parts.h"
 #include "store/flight.h"
 
-/* Past eight times the usual gas, the batch is at fault. */
-enum { MAX_MORE_GAS = 3 };
+/* A node that asks for a longer pause is asked again after this one. */
+enum { MAX_RETRY_MS = 3600000 };
 
 sigmote_action sigmote_client_action(sigmote_status status) {
     switch (status) {
@@ -22,6 +23,8 @@ sigmote_action sigmote_client_action(sigmote_status status) {
     case SIGMOTE_ERR_CERT_HOST:
     case SIGMOTE_ERR_SPACE:
     case SIGMOTE_ERR_FULL:
+    case SIGMOTE_ERR_NOT_STARTED:
+    case SIGMOTE_ERR_ENDPOINT:
         return SIGMOTE_ACTION_WAIT;
     case SIGMOTE_ERR_NONCE_USED:
     case SIGMOTE_ERR_NONCE_AHEAD:
@@ -35,6 +38,7 @@ sigmote_action sigmote_client_action(sigmote_status status) {
     case SIGMOTE_ERR_STALE:
         return SIGMOTE_ACTION_SIGN_AGAIN;
     case SIGMOTE_ERR_OVERSIZED:
+    case SIGMOTE_ERR_GAS_LIMIT:
     case SIGMOTE_ERR_REVERTED:
         return SIGMOTE_ACTION_SPLIT;
     default:
@@ -59,16 +63,22 @@ static uint32_t back_off(sigmote_client *client) {
 }
 
 void sigmote_client_fail(sigmote_client *client, sigmote_status status, uint64_t now) {
+    sigmote_link *link = client->config.link;
+    uint32_t delay = back_off(client);
     client->problem = status;
     client->phase = SIGMOTE_PHASE_IDLE;
-    client->hold_until = now + back_off(client);
-    client->failures++;
+    /* One node's request for a pause does not hold for the others. */
+    bool tried_all = ++client->failures >= link->nodes;
+    client->hold_until =
+        now + max_u64(delay, tried_all ? min_u64(link->retry_ms, MAX_RETRY_MS) : 0);
+    link->retry_ms = 0;
     client->need_view = true;
     sigmote_client_next_node(client);
 }
 
 void sigmote_client_unsign(sigmote_client *client, size_t flight) {
     sigmote_outbox *outbox = client->config.outbox;
+    outbox->dirty |= outbox->state.flights[flight].transaction.offset != 0;
     outbox->state.flights[flight].transaction = (sigmote_extent){0};
     outbox->state.flights[flight].terms.attempt = outbox->state.terms.attempt++;
     if (flight >= client->landed) {
@@ -77,11 +87,10 @@ void sigmote_client_unsign(sigmote_client *client, size_t flight) {
 }
 
 void sigmote_client_abandon(sigmote_client *client, size_t first) {
-    sigmote_client_flush(client);
-    sigmote_flight_abandon(client->config.outbox, first, client->exposed);
+    sigmote_client_hurry(client);
+    sigmote_flight_abandon(client->config.outbox, first);
     client->landed = at_most(client->landed, first);
     client->sent = at_most(client->sent, first);
-    client->exposed = at_most(client->exposed, first);
     client->cursor = (sigmote_cursor){0};
     client->probing = true;
 }
@@ -94,34 +103,51 @@ static void split(sigmote_client *client, size_t flight, sigmote_status status) 
     if (flight > 0) {
         sigmote_client_abandon(client, flight);
     }
-    if (flight > 0 || outcome->gap != SIGMOTE_OK) {
+    bool of_gas = status == SIGMOTE_ERR_GAS_LIMIT ||
+                  (status == SIGMOTE_ERR_OVERSIZED && state->flights[0].terms.more_gas > 0);
+    if (flight > 0 || (outcome->gap != SIGMOTE_OK && !of_gas)) {
         return;
     }
     uint32_t rows = (uint32_t)(outcome->head.next - state->confirmed.head.next);
-    if (rows > 1) {
-        client->row_limit = rows / 2;
-    } else {
-        client->set_aside = (uint8_t)status;
+    if (rows > 1 && outcome->gap == SIGMOTE_OK) {
+        state->row_limit = rows / 2;
+        client->failures = 0;
+    } else if (!of_gas) { /* What gas a row needs is the ledger's doing, and may change. */
+        state->refusal = (uint8_t)status;
+        client->failures = 0;
     }
     state->terms.more_gas = 0;
-    client->failures = 0;
     sigmote_client_abandon(client, 0);
 }
 
-void sigmote_client_react(sigmote_client *client, size_t flight, sigmote_status status) {
+void sigmote_client_raise_gas(sigmote_client *client, unsigned more_gas) {
     sigmote_state *state = &client->config.outbox->state;
-    sigmote_terms *terms = &state->flights[flight].terms;
+    state->terms.more_gas = at_most(SIGMOTE_MAX_MORE_GAS, more_gas);
+    for (size_t i = client->landed; i < state->flight_count; i++) {
+        if (state->flights[i].terms.more_gas < state->terms.more_gas) {
+            state->flights[i].terms.more_gas = state->terms.more_gas;
+            sigmote_client_unsign(client, i);
+        }
+    }
+}
+
+void sigmote_client_react(sigmote_client *client, size_t flight, sigmote_status status) {
+    sigmote_outbox *outbox = client->config.outbox;
+    sigmote_state *state = &outbox->state;
     switch (sigmote_client_action(status)) {
+    case SIGMOTE_ACTION_BUMP: /* More would buy the node's acceptance, even without blocks. */
+        outbox->dirty |= state->stuck_height != UINT64_MAX;
+        state->stuck_height = UINT64_MAX;
+        break;
     case SIGMOTE_ACTION_REPRICE:
-        client->reprice = true;
+        for (size_t i = client->landed; i < state->flight_count; i++) {
+            state->flights[i].terms.fee = state->flights[i].terms.tip = 0;
+            sigmote_client_unsign(client, i);
+        }
         break;
     case SIGMOTE_ACTION_MORE_GAS:
-        if (terms->more_gas >= MAX_MORE_GAS) {
-            split(client, flight, SIGMOTE_ERR_OVERSIZED);
-            break;
-        }
-        state->terms.more_gas = ++terms->more_gas;
-        sigmote_client_unsign(client, flight);
+        sigmote_client_raise_gas(client, state->flights[flight].terms.more_gas + 1U);
+        client->needs_gas = client->config.link->ops->estimate != NULL;
         break;
     case SIGMOTE_ACTION_SIGN_AGAIN:
         sigmote_client_unsign(client, flight);

@@ -1,17 +1,32 @@
 #include "base/bytes.h"
+#include "base/invariant.h"
 #include "client/client_parts.h"
+#include "store/aside.h"
 #include "store/flight.h"
 #include "store/journal.h"
 #include "store/log.h"
 
-/* The least room in which a batch is worth starting: a gap marker, or a small row. */
-enum { MIN_ROOM = SIGMOTE_BATCH_HEADER_SIZE + 16 };
+/* The least room in which a batch is worth starting: a marker, or a small row. */
+enum { MIN_ROOM = SIGMOTE_SEQUEL_BATCH_SIZE };
 
-/* Rows that still wait for the clock are held back, and with them all later ones. */
-static uint64_t sendable_end(const sigmote_client *client, uint64_t now) {
-    const sigmote_outbox *outbox = client->config.outbox;
-    bool holding = outbox->undated && now < client->clock_until;
-    return holding ? outbox->undated_from : sigmote_outbox_next(outbox);
+/* Whether rows wait for the clock, and with them all later ones. */
+static bool holds_rows(const sigmote_client *client, uint64_t now) {
+    const sigmote_client_config *config = &client->config;
+    sigmote_state *state = &config->outbox->state;
+    bool over = state->clock_until != 0 && now >= state->clock_until;
+    state->clockless |= state->undated && over;
+    bool hopeful =
+        config->clock_wait_ms > 0 || (config->clock->unix_ns != NULL && !state->clockless);
+    return state->undated && hopeful && !over &&
+           !sigmote_log_at_limit(config->outbox, SIGMOTE_QUEUE_PENDING);
+}
+
+void sigmote_client_await_clock(sigmote_client *client, uint64_t from, uint32_t wait_ms) {
+    sigmote_outbox *outbox = client->config.outbox;
+    if (outbox->state.undated && outbox->state.clock_until == 0 && wait_ms > 0) {
+        outbox->state.clock_until = from + wait_ms;
+        outbox->dirty |= outbox->state.run != 0;
+    }
 }
 
 static size_t room_for_batch(const sigmote_client *client) {
@@ -26,7 +41,7 @@ static size_t room_for_batch(const sigmote_client *client) {
 static bool may_add_flight(const sigmote_client *client) {
     const sigmote_outbox *outbox = client->config.outbox;
     size_t flights = outbox->state.flight_count;
-    /* After a refusal, and behind a row being set aside, one batch at a time keeps the abandoned
+    /* After a refusal, and behind a row being set aside, one batch at a time keeps the withdrawn
      * ones few. */
     bool one_at_a_time =
         client->probing || sigmote_gap_sets_aside(sigmote_flight_last(outbox)->gap);
@@ -38,7 +53,7 @@ uint64_t sigmote_client_seal_at(sigmote_client *client, uint64_t now) {
     const sigmote_client_config *config = &client->config;
     const sigmote_outbox *outbox = config->outbox;
     uint64_t first = sigmote_flight_last(outbox)->head.next;
-    if (first >= sigmote_outbox_next(outbox)) {
+    if (first >= sigmote_pending_next(outbox)) {
         client->gathering = false;
         return UINT64_MAX;
     }
@@ -46,20 +61,19 @@ uint64_t sigmote_client_seal_at(sigmote_client *client, uint64_t now) {
         client->gathering = true;
         client->gather_at = config->gather_ms > 0 ? now + config->gather_ms : UINT64_MAX;
     }
-    uint64_t end = sendable_end(client, now);
     if (!may_add_flight(client)) {
         return UINT64_MAX;
     }
-    if (end <= first) {
-        return client->clock_until;
+    bool due = sigmote_pending_next(outbox) - first >= config->gather_rows ||
+               first < client->flush_until || sigmote_log_at_limit(outbox, SIGMOTE_QUEUE_PENDING);
+    uint64_t due_at = due ? now : client->gather_at;
+    sigmote_client_await_clock(client, client->started_at, config->clock_wait_ms);
+    if (!holds_rows(client, now) || first < outbox->state.undated_from) {
+        return due_at;
     }
-    bool due = end - first >= config->gather_rows || first < client->flush_until ||
-               sigmote_log_at_limit(outbox, SIGMOTE_QUEUE_PENDING);
-    if (due) {
-        return now;
-    }
-    bool more_soon = end < sigmote_outbox_next(outbox) && client->clock_until < client->gather_at;
-    return more_soon ? client->clock_until : client->gather_at;
+    /* A clock is mostly set from the network, so by default the wait begins when a node answers. */
+    client->need_view |= outbox->state.clock_until == 0 && due_at <= now;
+    return max_u64(due_at, outbox->state.clock_until);
 }
 
 typedef struct draft {
@@ -82,7 +96,8 @@ static void make_gap(draft *batch, uint64_t count, sigmote_status reason) {
 static sigmote_status add_rows(const sigmote_client *client, draft *batch, sigmote_entry *entry,
                                sigmote_cursor cursor, uint64_t end) {
     const sigmote_client_config *config = &client->config;
-    uint32_t limit = client->row_limit < config->max_rows ? client->row_limit : config->max_rows;
+    uint32_t row_limit = config->outbox->state.row_limit;
+    uint32_t limit = row_limit != 0 && row_limit < config->max_rows ? row_limit : config->max_rows;
     uint64_t since = entry->since;
     size_t channels = entry->channels;
     sigmote_row_coder coder;
@@ -145,12 +160,23 @@ static sigmote_status make_rows(const sigmote_client *client, draft *batch, sigm
     return SIGMOTE_OK;
 }
 
-static sigmote_status make_body(const sigmote_client *client, draft *batch, uint64_t now) {
+static void make_sequel(const sigmote_outbox *outbox, draft *batch) {
+    uint8_t origin[8];
+    store_be64(origin, outbox->state.origin);
+    sigmote_sink_write(&batch->out, outbox->stream, sizeof outbox->stream);
+    sigmote_sink_write(&batch->out, origin, sizeof origin);
+    batch->header.kind = SIGMOTE_BATCH_SEQUEL;
+    batch->header.count = 1;
+    batch->gap = GAP_OF_NAMES;
+}
+
+/* Rows or a gap, from `first` up to `end` at most. */
+static sigmote_status make_run(const sigmote_client *client, draft *batch, uint64_t first,
+                               uint64_t end) {
     const sigmote_outbox *outbox = client->config.outbox;
     const sigmote_log *log = &outbox->logs[SIGMOTE_QUEUE_PENDING];
-    uint64_t first = batch->header.previous.next;
     if (first < log->first) {
-        make_gap(batch, log->first - first, SIGMOTE_ERR_FULL);
+        make_gap(batch, min_u64(log->first, end) - first, SIGMOTE_ERR_FULL);
         return SIGMOTE_OK;
     }
     sigmote_cursor cursor = client->cursor;
@@ -161,12 +187,40 @@ static sigmote_status make_body(const sigmote_client *client, draft *batch, uint
     }
     uint64_t found = status == SIGMOTE_END ? log->next : entry.sequence;
     if (found > first) {
-        make_gap(batch, found - first, SIGMOTE_ERR_CORRUPT);
-    } else if (client->set_aside != SIGMOTE_OK) {
-        make_gap(batch, 1, (sigmote_status)client->set_aside);
+        make_gap(batch, min_u64(found, end) - first, SIGMOTE_ERR_CORRUPT);
+    } else if (outbox->state.refusal != SIGMOTE_OK && first >= sigmote_aside_end(outbox) &&
+               outbox->state.flight_count == 0) {
+        make_gap(batch, 1, (sigmote_status)outbox->state.refusal);
     } else {
-        return make_rows(client, batch, &entry, &cursor, sendable_end(client, now));
+        TRY(make_rows(client, batch, &entry, &cursor, end));
     }
+    /* A row that was committed once lies before those set aside since, and cannot join them. */
+    bool too_late = sigmote_gap_sets_aside(batch->gap) && first < sigmote_aside_end(outbox);
+    return too_late ? SIGMOTE_ERR_SPACE : SIGMOTE_OK;
+}
+
+static sigmote_status make_body(const sigmote_client *client, draft *batch, uint64_t now) {
+    const sigmote_outbox *outbox = client->config.outbox;
+    const sigmote_head *last = &sigmote_flight_last(outbox)->head;
+    if (outbox->state.sequel && sigmote_head_is_empty(last)) {
+        make_sequel(outbox, batch);
+        return batch->out.status;
+    }
+    uint64_t end =
+        holds_rows(client, now) ? outbox->state.undated_from : sigmote_pending_next(outbox);
+    /* A row that was set aside may have been queued again, so it stays out when its gap is undone.
+     */
+    sigmote_entry aside;
+    sigmote_status status =
+        sigmote_log_read(outbox, &(sigmote_cursor){0}, &aside, SIGMOTE_QUEUE_ASIDE, last->next);
+    if (status == SIGMOTE_END) {
+        return make_run(client, batch, last->next, end);
+    }
+    TRY(status);
+    if (aside.sequence > last->next) {
+        return make_run(client, batch, last->next, min_u64(end, aside.sequence));
+    }
+    make_gap(batch, 1, (sigmote_status)aside.mark);
     return SIGMOTE_OK;
 }
 
@@ -177,27 +231,33 @@ sigmote_status sigmote_client_seal(sigmote_client *client, uint64_t now) {
     if (room < MIN_ROOM) {
         return SIGMOTE_ERR_SPACE;
     }
-    draft batch = {.header = {.previous = sigmote_flight_last(outbox)->head},
+    const sigmote_head *last = &sigmote_flight_last(outbox)->head;
+    draft batch = {.header = {.previous = sigmote_head_for_ledger(&outbox->state, last)},
                    .out = sigmote_sink_buffer(config->buffer, room),
                    .cursor = client->cursor};
-    memcpy(batch.header.stream, outbox->stream, sizeof outbox->stream);
+    memcpy(batch.header.stream, sigmote_outbox_stream(outbox), sizeof batch.header.stream);
     batch.out.size = SIGMOTE_BATCH_HEADER_SIZE;
     TRY(make_body(client, &batch, now));
+    INVARIANT(batch.header.count > 0);
     sigmote_batch_header_write(config->buffer, &batch.header);
+    /* Rows that this batch had no room for are as due as those in it. */
+    if (config->max_rows == UINT32_MAX || batch.header.count < config->max_rows) {
+        sigmote_client_hurry(client);
+    }
 
     size_t size = batch.out.size;
     size_t committed = size;
     if (config->wrapper != NULL && batch.gap == SIGMOTE_OK) {
-        TRY(config->wrapper->wrap(config->wrapper->context, config->buffer, &size, &committed));
+        sigmote_client_unlock(client);
+        sigmote_status status =
+            config->wrapper->wrap(config->wrapper->context, config->buffer, &size, &committed);
+        TRY(sigmote_client_lock(client));
+        TRY(status);
     }
     sigmote_outcome outcome = {.gap = batch.gap};
     TRY(sigmote_batch_head(&outcome.head, config->buffer, committed));
+    sigmote_head_from_ledger(&outbox->state, &outcome.head);
     TRY(sigmote_flight_add(outbox, &outcome, config->buffer, size));
     client->cursor = batch.cursor;
-    client->set_aside = SIGMOTE_OK;
-    /* Rows that this batch had no room for are as due as those in it. */
-    if (config->max_rows == UINT32_MAX || batch.header.count < config->max_rows) {
-        sigmote_client_flush(client);
-    }
     return SIGMOTE_OK;
 }

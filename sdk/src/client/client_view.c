@@ -14,52 +14,130 @@ static int position_of(const sigmote_state *state, const sigmote_head *head) {
     return sigmote_head_equal(&state->confirmed.head, head) ? 0 : NOWHERE;
 }
 
-static int abandoned_index(const sigmote_state *state, const sigmote_head *head) {
-    for (int i = 0; i < state->abandoned_count; i++) {
-        if (sigmote_head_equal(&state->abandoned[i].head, head)) {
-            return i;
-        }
-    }
-    return NOWHERE;
+/* The batch that opens a sequel moves its head, but not its count of rows. */
+static bool follows(const sigmote_head *head, const sigmote_head *earlier) {
+    return head->next > earlier->next ||
+           (sigmote_head_is_empty(earlier) && !sigmote_head_is_empty(head));
 }
 
-bool sigmote_client_awaits(const sigmote_client *client, const sigmote_head *head) {
-    const sigmote_state *state = &client->config.outbox->state;
-    return position_of(state, head) > 0 || abandoned_index(state, head) != NOWHERE;
+static bool is_ahead(const sigmote_state *state, const sigmote_head *head) {
+    return follows(head, &state->confirmed.head);
 }
 
-sigmote_status sigmote_client_check_view(const sigmote_client *client, const sigmote_view *view) {
-    const sigmote_state *state = &client->config.outbox->state;
-    if (view->standing == SIGMOTE_ERR_NOT_REGISTERED) {
-        return view->standing;
+static uint32_t owner_of(const sigmote_client *client) {
+    return client->view.owner != 0 ? client->view.owner
+                                   : load_le32(client->config.link->identity) | 1;
+}
+
+static void forget_flights(sigmote_client *client) {
+    client->landed = client->sent = 0;
+    client->cursor = (sigmote_cursor){0};
+    client->config.outbox->state.height = client->view.height;
+    sigmote_client_hurry(client);
+}
+
+/* A shorter chain is more often a node that is behind than a reorganisation. To step back to rows
+ * that are not final is harmless, so asking each node is enough. Else the node must stand still for
+ * long. */
+static bool believes(sigmote_client *client, bool harmless, uint64_t now) {
+    uint64_t height = client->view.height;
+    if (height != 0 && height >= client->config.outbox->state.height) {
+        return true;
     }
-    if (position_of(state, &view->latest) == 0 || sigmote_client_awaits(client, &view->latest)) {
+    if (client->doubts == 0 || height > client->doubt_height) {
+        client->doubt_height = height;
+        client->doubt_until = now + 2 * (uint64_t)client->config.backoff_max_ms;
+    }
+    client->doubts += client->doubts < UINT8_MAX;
+    return client->doubts > client->config.link->nodes && (harmless || now >= client->doubt_until);
+}
+
+sigmote_status sigmote_client_locate(sigmote_client *client, uint64_t now) {
+    sigmote_outbox *outbox = client->config.outbox;
+    sigmote_state *state = &outbox->state;
+    const sigmote_head *latest = &client->view.latest;
+    if (client->view.standing == SIGMOTE_ERR_NOT_REGISTERED) {
+        return SIGMOTE_ERR_NOT_REGISTERED;
+    }
+    bool in_step = position_of(state, latest) != NOWHERE;
+    sigmote_status status = in_step ? SIGMOTE_OK : sigmote_flight_knows(outbox, latest);
+    bool known = status != SIGMOTE_END;
+    TRY(known ? status : SIGMOTE_OK);
+    if (in_step || (known && is_ahead(state, latest))) {
+        state->owner = owner_of(client);
+        client->doubts = 0;
         return SIGMOTE_OK;
     }
-    bool behind = view->latest.next < state->confirmed.head.next && view->height < state->height;
-    return behind ? SIGMOTE_ERR_BUSY : SIGMOTE_ERR_FORKED;
+    /* To another device's key, or in another registry, every stream looks empty. */
+    if (sigmote_head_is_empty(latest) && state->owner != 0 && state->owner != owner_of(client)) {
+        return SIGMOTE_ERR_FORKED;
+    }
+    bool harmless = known && (follows(latest, &state->finalized) ||
+                              sigmote_head_equal(latest, &state->finalized));
+    if (!is_ahead(state, latest) && !believes(client, harmless, now)) {
+        return SIGMOTE_ERR_BUSY;
+    }
+    if (known) {
+        TRY(sigmote_flight_adopt(outbox, latest));
+    } else {
+        TRY(sigmote_flight_fork(outbox, latest, now ^ client->view.height << 32 ^ client->random));
+        client->config.link->anchor = state->anchor;
+    }
+    forget_flights(client);
+    client->doubts = 0;
+    /* Backing off keeps a node that talks nonsense from wearing the flash with sequels. */
+    return known ? SIGMOTE_END : SIGMOTE_ERR_BUSY;
 }
 
-const sigmote_head *sigmote_client_agreed(const sigmote_client *client, const sigmote_head *a,
-                                          const sigmote_head *b) {
+/* What the ledger cannot undo lies on the chain that leads to its latest head. So a head between
+ * the final and the confirmed one is this stream's own, if the latest is. */
+static bool frees_rows(const sigmote_state *state, const sigmote_view *view) {
+    const sigmote_head *head = &view->finalized;
+    if (sigmote_head_equal(head, &state->confirmed.head)) {
+        return !sigmote_head_equal(head, &state->finalized);
+    }
+    return follows(head, &state->finalized) && head->next < state->confirmed.head.next &&
+           position_of(state, &view->latest) != NOWHERE;
+}
+
+bool sigmote_client_gains(const sigmote_client *client) {
     const sigmote_state *state = &client->config.outbox->state;
-    if (sigmote_head_equal(a, b)) {
-        return a;
+    return is_ahead(state, &client->view.settled) || is_ahead(state, &client->view.finalized) ||
+           frees_rows(state, &client->view);
+}
+
+static void cut_back(sigmote_head *head, const sigmote_head *other, bool one_chain,
+                     const sigmote_head *neither) {
+    if (!sigmote_head_equal(head, other)) {
+        *head = !one_chain || head->next == other->next ? *neither
+                : head->next < other->next              ? *head
+                                                        : *other;
     }
-    if (position_of(state, a) == NOWHERE || position_of(state, b) == NOWHERE) {
-        return &state->confirmed.head;
+}
+
+void sigmote_client_agree(sigmote_client *client, const sigmote_view *witness) {
+    const sigmote_state *state = &client->config.outbox->state;
+    sigmote_view *view = &client->view;
+    if (witness == NULL) {
+        view->settled = view->finalized = state->finalized;
+        return;
     }
-    return a->next < b->next ? a : b;
+    bool one_chain = position_of(state, &view->latest) != NOWHERE &&
+                     position_of(state, &witness->latest) != NOWHERE;
+    cut_back(&view->settled, &witness->settled, one_chain, &state->finalized);
+    cut_back(&view->finalized, &witness->finalized, one_chain, &state->finalized);
 }
 
 static void note_progress(sigmote_client *client, uint64_t now) {
+    sigmote_state *state = &client->config.outbox->state;
     client->problem = SIGMOTE_OK;
     client->failures = 0;
-    client->strikes = 0;
     client->offered = false;
-    client->tip_floor -= client->tip_floor / 64;
-    client->stuck_at = now + client->config.patience_ms;
     client->interval_ms = client->config.poll_ms;
+    client->final_looks = 0;
+    state->strikes = 0;
+    state->tip_floor -= state->tip_floor / 64;
+    sigmote_client_wait_anew(client, now);
 }
 
 static uint8_t less_one(uint8_t count) {
@@ -67,38 +145,46 @@ static uint8_t less_one(uint8_t count) {
 }
 
 /* A limit that a refusal imposed is lifted slowly, or at once when the bad row has been found. */
-static void relax_row_limit(sigmote_client *client, uint8_t gap) {
-    uint32_t step = client->row_limit / 8 + 1;
-    bool lifted = sigmote_gap_sets_aside(gap) || client->row_limit > UINT32_MAX - step;
-    client->row_limit = lifted ? UINT32_MAX : client->row_limit + step;
-    client->probing = false;
+static void relax_row_limit(sigmote_state *state) {
+    uint32_t wider = state->row_limit + state->row_limit / 8 + 1;
+    bool lifted = sigmote_gap_sets_aside(state->confirmed.gap) || state->row_limit == 0 ||
+                  wider < state->row_limit;
+    state->row_limit = lifted ? 0 : wider;
 }
 
-sigmote_status sigmote_client_confirm(sigmote_client *client, const sigmote_head *settled,
-                                      uint64_t now) {
+static void note_confirmed(sigmote_client *client, uint64_t now) {
+    client->confirmed_batches++;
+    client->probing = false;
+    client->config.outbox->state.height = client->view.height;
+    relax_row_limit(&client->config.outbox->state);
+    note_progress(client, now);
+}
+
+static sigmote_status take_settled(sigmote_client *client, uint64_t now) {
     sigmote_outbox *outbox = client->config.outbox;
-    sigmote_state *state = &outbox->state;
-    while (sigmote_client_awaits(client, settled)) {
-        uint64_t before = state->confirmed.head.next;
-        bool ours = position_of(state, settled) > 0;
-        sigmote_status status =
-            ours
-                ? sigmote_flight_confirm(outbox)
-                : sigmote_flight_confirm_abandoned(outbox, (size_t)abandoned_index(state, settled));
-        if (state->confirmed.head.next != before) {
-            client->landed = ours ? less_one(client->landed) : 0;
-            client->sent = ours ? less_one(client->sent) : 0;
-            client->exposed = ours ? less_one(client->exposed) : 0;
-            client->cursor = ours ? client->cursor : (sigmote_cursor){0};
-            client->set_aside = SIGMOTE_OK;
-            client->confirmed_batches++;
-            state->height = client->view.height;
-            relax_row_limit(client, state->confirmed.gap);
-            note_progress(client, now);
-        }
-        TRY(status);
+    const sigmote_head *settled = &client->view.settled;
+    while (position_of(&outbox->state, settled) > 0) {
+        TRY(sigmote_flight_confirm(outbox));
+        client->landed = less_one(client->landed);
+        client->sent = less_one(client->sent);
+        note_confirmed(client, now);
+    }
+    if (is_ahead(&outbox->state, settled) && settled->next <= client->view.latest.next) {
+        TRY(sigmote_flight_adopt(outbox, settled));
+        forget_flights(client);
+        note_confirmed(client, now);
     }
     return SIGMOTE_OK;
+}
+
+sigmote_status sigmote_client_confirm(sigmote_client *client, uint64_t now) {
+    sigmote_outbox *outbox = client->config.outbox;
+    /* A row that is to be set aside may need the room that final ones leave. */
+    sigmote_status status = take_settled(client, now);
+    if (frees_rows(&outbox->state, &client->view)) {
+        TRY(sigmote_flight_finalize(outbox, &client->view.finalized));
+    }
+    return status == SIGMOTE_END ? SIGMOTE_OK : status;
 }
 
 bool sigmote_client_track(sigmote_client *client, uint64_t now) {
@@ -116,121 +202,4 @@ bool sigmote_client_track(sigmote_client *client, uint64_t now) {
     }
     client->landed = landed;
     return true;
-}
-
-static bool nonce_spent(const sigmote_client *client) {
-    const sigmote_state *state = &client->config.outbox->state;
-    return client->config.link->ops->has_nonces && client->landed < state->flight_count &&
-           state->flights[client->landed].transaction.offset != 0 &&
-           state->flights[client->landed].terms.nonce < client->view.nonce;
-}
-
-static bool stuck(const sigmote_client *client, uint64_t now) {
-    bool offered = client->offered || client->sent > client->landed;
-    return offered && now >= client->stuck_at &&
-           client->landed < client->config.outbox->state.flight_count;
-}
-
-bool sigmote_client_overdue(const sigmote_client *client, uint64_t now) {
-    return nonce_spent(client) || stuck(client, now);
-}
-
-static uint64_t smaller(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
-static uint64_t larger(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
-}
-
-static void offer(const sigmote_client *client, sigmote_terms *terms, uint64_t fee, uint64_t tip) {
-    terms->fee = smaller(fee, client->config.fee_cap);
-    terms->tip = smaller(tip, terms->fee);
-}
-
-/* What the node advises, and more where that has proved too little: up to twice its tip. */
-static sigmote_terms going_rate(const sigmote_client *client) {
-    const sigmote_view *view = &client->view;
-    uint64_t extra = smaller(larger(client->tip_floor, view->tip) - view->tip, view->tip);
-    sigmote_terms terms = {0};
-    offer(client, &terms, larger(view->fee, view->fee + extra), view->tip + extra);
-    return terms;
-}
-
-/* Nodes replace a transaction for a tenth more. At a price of 0 none does, so 0 stays 0. */
-static uint64_t raised(uint64_t fee) {
-    return fee == 0 ? 0 : larger(fee, fee + fee / 8 + 1);
-}
-
-static void set_terms(sigmote_client *client, size_t index, bool bump) {
-    const sigmote_view *view = &client->view;
-    sigmote_flight *flight = &client->config.outbox->state.flights[index];
-    sigmote_terms terms = flight->terms;
-    sigmote_terms rate = going_rate(client);
-    if (client->config.link->ops->has_nonces) {
-        terms.nonce = view->nonce + (index - client->landed);
-    }
-    if (client->reprice) {
-        offer(client, &terms, rate.fee, rate.tip);
-    } else if ((bump || terms.fee < view->price) && terms.fee < client->config.fee_cap) {
-        offer(client, &terms, larger(raised(terms.fee), rate.fee),
-              larger(raised(terms.tip), rate.tip));
-        client->tip_floor = bump ? larger(client->tip_floor, terms.tip) : client->tip_floor;
-    } else if (flight->transaction.offset == 0) {
-        offer(client, &terms, larger(terms.fee, rate.fee), larger(terms.tip, rate.tip));
-    }
-    if (terms.nonce != flight->terms.nonce || terms.fee != flight->terms.fee ||
-        terms.tip != flight->terms.tip) {
-        flight->terms = terms;
-        sigmote_client_unsign(client, index);
-    }
-}
-
-sigmote_status sigmote_client_plan(sigmote_client *client, uint64_t now) {
-    sigmote_outbox *outbox = client->config.outbox;
-    sigmote_state *state = &outbox->state;
-    const sigmote_view *view = &client->view;
-    bool spent = nonce_spent(client);
-    bool all_landed = client->landed == state->flight_count;
-    bool to_send =
-        !all_landed || sigmote_flight_last(outbox)->head.next < sigmote_outbox_next(outbox);
-    /* An offer that rose to the cap in vain could never be replaced, so none is made meanwhile. */
-    if (view->price > client->config.fee_cap) {
-        state->has_terms = state->has_terms && !to_send;
-        return to_send ? SIGMOTE_ERR_FEE_CAP : SIGMOTE_OK;
-    }
-
-    /* A transaction that does not land was dropped, or offers too little, or the node is cut off.
-     * Sending it again is the cheapest cure, so that comes first. */
-    bool bump = false;
-    if (now >= client->stuck_at && state->flight_count > 0) {
-        bool second_time = stuck(client, now) && !spent && ++client->strikes % 2 == 0;
-        /* While no blocks are made, a higher fee would buy nothing but a node's acceptance. */
-        bump =
-            second_time && (view->height != client->stuck_height || client->sent == client->landed);
-        client->stuck_height = view->height;
-        if (second_time || all_landed) {
-            sigmote_client_next_node(client);
-        }
-        client->sent = client->landed;
-        client->offered = false;
-        client->stuck_at = now + client->config.patience_ms;
-    }
-    for (size_t i = client->landed; i < state->flight_count; i++) {
-        set_terms(client, i, bump);
-    }
-    client->reprice = false;
-
-    /* These are hints for the next batch, so they are not worth a write of their own. */
-    state->terms.nonce = view->nonce + (state->flight_count - client->landed);
-    sigmote_terms rate = going_rate(client);
-    offer(client, &state->terms, rate.fee, rate.tip);
-    state->has_terms = true;
-
-    TRY(to_send ? view->standing : SIGMOTE_OK);
-    if (bump && state->flights[client->landed].transaction.offset != 0 && rate.fee > 0) {
-        return SIGMOTE_ERR_FEE_CAP; /* It needed a higher fee, and is at the cap. */
-    }
-    /* Backing off keeps a transaction that fails again and again from burning the funds. */
-    return spent ? SIGMOTE_ERR_NONCE_USED : SIGMOTE_OK;
 }

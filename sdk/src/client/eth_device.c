@@ -24,9 +24,20 @@ static sigmote_status open_outbox(sigmote_outbox *outbox, const sigmote_eth_devi
     return sigmote_outbox_channels(outbox, config->channels, config->channel_count);
 }
 
+/* Each part that is missing has a status of its own. */
+static sigmote_status check_config(const sigmote_eth_device_config *config) {
+    return config->contract == NULL                                   ? SIGMOTE_ERR_NO_CONTRACT
+           : config->key == NULL                                      ? SIGMOTE_ERR_KEY
+           : config->node == NULL                                     ? SIGMOTE_ERR_ENDPOINT
+           : config->clock == NULL || config->clock->ticks_ms == NULL ? SIGMOTE_ERR_CLOCK
+                                                                      : SIGMOTE_OK;
+}
+
 sigmote_status sigmote_eth_device_start(sigmote_eth_device *device,
                                         const sigmote_eth_device_config *config) {
     sigmote_client_config client = config->client;
+    memset(device, 0, sizeof *device);
+    TRY(check_config(config));
     client.outbox = &device->outbox;
     client.link = &device->link.link;
     client.clock = config->clock;

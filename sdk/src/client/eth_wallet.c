@@ -35,14 +35,6 @@ static uint64_t now_ms(const sigmote_eth_wallet *wallet) {
     return clock->ticks_ms(clock->context);
 }
 
-static uint64_t min_u64(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
-static uint64_t max_u64(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
-}
-
 sigmote_status sigmote_eth_wallet_init(sigmote_eth_wallet *wallet, sigmote_http *http,
                                        sigmote_key *key, uint64_t chain_id) {
     if (wallet == NULL) {

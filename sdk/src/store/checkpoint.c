@@ -21,16 +21,31 @@ static uint64_t number(const coder *io, uint64_t value, uint64_t most) {
     return value;
 }
 
+/* Writing must not store even the same value: the client reads some fields without the lock. */
 static void u64(const coder *io, uint64_t *value) {
-    *value = number(io, *value, UINT64_MAX);
+    uint64_t coded = number(io, *value, UINT64_MAX);
+    if (io->in != NULL) {
+        *value = coded;
+    }
 }
 
 static void u32(const coder *io, uint32_t *value) {
-    *value = (uint32_t)number(io, *value, UINT32_MAX);
+    uint32_t coded = (uint32_t)number(io, *value, UINT32_MAX);
+    if (io->in != NULL) {
+        *value = coded;
+    }
 }
 
 static void u8(const coder *io, uint8_t *value, uint8_t most) {
-    *value = (uint8_t)number(io, *value, most);
+    uint8_t coded = (uint8_t)number(io, *value, most);
+    if (io->in != NULL) {
+        *value = coded;
+    }
+}
+
+static bool flag(const coder *io, bool *value) {
+    u8(io, (uint8_t *)value, 1);
+    return *value;
 }
 
 static void bytes(const coder *io, uint8_t *data, size_t size) {
@@ -41,9 +56,13 @@ static void bytes(const coder *io, uint8_t *data, size_t size) {
     }
 }
 
+static void head(const coder *io, sigmote_head *value) {
+    u64(io, &value->next);
+    bytes(io, value->hash, sizeof value->hash);
+}
+
 static void outcome(const coder *io, sigmote_outcome *value) {
-    u64(io, &value->head.next);
-    bytes(io, value->head.hash, sizeof value->head.hash);
+    head(io, &value->head);
     u8(io, &value->gap, UINT8_MAX);
 }
 
@@ -56,20 +75,20 @@ static void terms(const coder *io, sigmote_terms *value) {
 }
 
 static void extent(const coder *io, sigmote_extent *value) {
-    value->offset = (uint32_t)number(io, value->offset, SIGMOTE_MAX_SECTOR_SIZE);
-    value->size = (uint32_t)number(io, value->size, SIGMOTE_MAX_SECTOR_SIZE);
+    u32(io, &value->offset);
+    u32(io, &value->size);
 }
 
-static void checkpoint(const coder *io, sigmote_state *state, uint32_t tails[2]) {
-    u32(io, &tails[SIGMOTE_QUEUE_PENDING]);
-    u32(io, &tails[SIGMOTE_QUEUE_ASIDE]);
+static void first_part(const coder *io, sigmote_state *state, log_marks *logs) {
+    u32(io, &logs->tails[SIGMOTE_QUEUE_PENDING]);
+    u32(io, &logs->tails[SIGMOTE_QUEUE_ASIDE]);
     outcome(io, &state->confirmed);
     u64(io, &state->height);
     u64(io, &state->lost);
     u64(io, &state->set_aside);
     u64(io, &state->aside_from);
     bytes(io, state->identity, sizeof state->identity);
-    state->has_terms = number(io, state->has_terms, 1) != 0;
+    flag(io, &state->has_terms);
     terms(io, &state->terms);
     extent(io, &state->notes[SIGMOTE_NOTE_TLS]);
     extent(io, &state->notes[SIGMOTE_NOTE_APPLICATION]);
@@ -81,9 +100,9 @@ static void checkpoint(const coder *io, sigmote_state *state, uint32_t tails[2])
         extent(io, &state->flights[i].batch);
         extent(io, &state->flights[i].transaction);
     }
-    u8(io, &state->abandoned_count, SIGMOTE_MAX_ABANDONED);
-    for (size_t i = 0; i < state->abandoned_count; i++) {
-        outcome(io, &state->abandoned[i]);
+    /* Version 1 lists withdrawn batches here. If one lands after all, a sequel takes over. */
+    for (uint64_t count = number(io, 0, UINT8_MAX); count > 0; count--) {
+        outcome(io, &(sigmote_outcome){.gap = 0});
     }
     u8(io, &state->dating_count, SIGMOTE_MAX_DATINGS);
     for (size_t i = 0; i < state->dating_count; i++) {
@@ -93,14 +112,60 @@ static void checkpoint(const coder *io, sigmote_state *state, uint32_t tails[2])
     }
 }
 
-void sigmote_checkpoint_write(sigmote_sink *out, sigmote_state *state, uint32_t tails[2]) {
-    checkpoint(&(coder){.out = out}, state, tails);
+static void second_part(const coder *io, sigmote_state *state, log_marks *logs) {
+    u64(io, &logs->next);
+    if (number(io, !sigmote_head_equal(&state->finalized, &state->confirmed.head), 1) != 0) {
+        head(io, &state->finalized);
+    } else if (io->in != NULL) {
+        state->finalized = state->confirmed.head;
+    }
+    u64(io, &state->aside_end);
+    u64(io, &state->dropped_end);
+    u32(io, &state->passed);
+    u32(io, &state->passed_final);
+    u32(io, &state->owner);
+    extent(io, &state->trail);
+    u32(io, &state->trail_count);
+    flag(io, &state->sealed);
+    flag(io, &state->rebuilt);
+    if (flag(io, &state->sequel)) {
+        bytes(io, state->stream, sizeof state->stream);
+        u64(io, &state->origin);
+    }
+    u64(io, &state->anchor.height);
+    if (state->anchor.height != 0) {
+        head(io, &state->anchor.head);
+        bytes(io, state->anchor.block, sizeof state->anchor.block);
+    }
+    u64(io, &state->tip_floor);
+    u64(io, &state->stuck_height);
+    u8(io, &state->strikes, UINT8_MAX);
+    u32(io, &state->waiting_s);
+    u32(io, &state->row_limit);
+    u8(io, &state->refusal, UINT8_MAX);
+    flag(io, &state->clockless);
+    if (flag(io, &state->undated)) {
+        u32(io, &state->run);
+        u64(io, &state->undated_from);
+        u64(io, &state->clock_until);
+    }
 }
 
-sigmote_status sigmote_checkpoint_read(sigmote_state *state, uint32_t tails[2],
-                                       const sigmote_source *in) {
+void sigmote_checkpoint_write(sigmote_sink *out, sigmote_state *state, log_marks *logs) {
+    first_part(&(coder){.out = out}, state, logs);
+    second_part(&(coder){.out = out}, state, logs);
+}
+
+sigmote_status sigmote_checkpoint_read(sigmote_state *state, log_marks *logs,
+                                       const sigmote_source *in, unsigned version) {
     sigmote_reader reader = {.source = in};
-    checkpoint(&(coder){.in = &reader}, state, tails);
+    first_part(&(coder){.in = &reader}, state, logs);
+    if (version > 1) {
+        second_part(&(coder){.in = &reader}, state, logs);
+    } else { /* It freed whatever it confirmed. */
+        state->finalized = state->confirmed.head;
+        state->aside_end = state->set_aside + state->aside_from > 0 ? state->finalized.next : 0;
+    }
     if (reader.status == SIGMOTE_ERR_MALFORMED || reader.status == SIGMOTE_ERR_TRUNCATED) {
         return SIGMOTE_ERR_CORRUPT;
     }

@@ -5,11 +5,19 @@
 #include <sigmote/outbox.h>
 
 /* Upper bounds, with every varint at its longest. */
-enum { CHECKPOINT_BASE_SIZE = 632, CHECKPOINT_FLIGHT_SIZE = 90 };
+enum { CHECKPOINT_BASE_SIZE = 505, CHECKPOINT_FLIGHT_SIZE = 90 };
 
-/* `tails` are the serials of the logs' oldest sectors. Writing leaves both arguments unchanged. */
-void sigmote_checkpoint_write(sigmote_sink *out, sigmote_state *state, uint32_t tails[2]);
-sigmote_status sigmote_checkpoint_read(sigmote_state *state, uint32_t tails[2],
-                                       const sigmote_source *in);
+/* What a checkpoint says of the logs. */
+typedef struct log_marks {
+    uint32_t tails[2]; /* The serials of their oldest sectors. */
+    uint64_t next;     /* Every pending row before this was reported stored. */
+} log_marks;
+
+/* Writing leaves both arguments unchanged. */
+void sigmote_checkpoint_write(sigmote_sink *out, sigmote_state *state, log_marks *logs);
+
+/* `state` starts zeroed. `version` is that of the checkpoint's sector. */
+sigmote_status sigmote_checkpoint_read(sigmote_state *state, log_marks *logs,
+                                       const sigmote_source *in, unsigned version);
 
 #endif

@@ -1,21 +1,25 @@
 #include "store/journal.h"
 #include "base/bytes.h"
 #include "store/checkpoint.h"
+#include "store/lock.h"
+#include "store/log.h"
 #include "store/record.h"
 #include "store/sector.h"
+#include "store/trail.h"
 
-enum { NOTE_COUNT = 2, MAX_EXTENTS = NOTE_COUNT + 2 * SIGMOTE_MAX_FLIGHTS };
+/* The state's extents, in order: the notes, the trail, and two for each flight. */
+enum { NOTE_COUNT = 2, TRAIL = 2, FLIGHTS = 3, MAX_EXTENTS = FLIGHTS + 2 * SIGMOTE_MAX_FLIGHTS };
 
 static size_t extent_count(const sigmote_state *state) {
-    return NOTE_COUNT + 2U * state->flight_count;
+    return FLIGHTS + 2U * state->flight_count;
 }
 
 static sigmote_extent *extent_at(sigmote_state *state, size_t index) {
-    if (index < NOTE_COUNT) {
-        return &state->notes[index];
+    if (index < FLIGHTS) {
+        return index == TRAIL ? &state->trail : &state->notes[index];
     }
-    sigmote_flight *flight = &state->flights[(index - NOTE_COUNT) / 2];
-    return index % 2 == 0 ? &flight->batch : &flight->transaction;
+    sigmote_flight *flight = &state->flights[(index - FLIGHTS) / 2];
+    return (index - FLIGHTS) % 2 == 0 ? &flight->batch : &flight->transaction;
 }
 
 static size_t checkpoint_span(const sigmote_outbox *outbox, size_t flights) {
@@ -29,7 +33,7 @@ static sigmote_status scan(sigmote_outbox *outbox, sigmote_place *place, sigmote
     record found;
     sigmote_status status;
     TRY(sigmote_record_written(outbox->flash, &written, place->sector));
-    while ((status = sigmote_record_next(outbox->flash, place, &found, written)) == SIGMOTE_OK) {
+    while ((status = sigmote_record_next(outbox, place, &found, written)) == SIGMOTE_OK) {
         if (found.type == RECORD_CHECKPOINT) {
             *last = found.payload;
         }
@@ -39,7 +43,7 @@ static sigmote_status scan(sigmote_outbox *outbox, sigmote_place *place, sigmote
 }
 
 static sigmote_status newest_sector(const sigmote_outbox *outbox, sigmote_place *place,
-                                    uint32_t at_most) {
+                                    uint8_t *version, uint32_t at_most) {
     *place = (sigmote_place){0};
     for (uint32_t sector = 0; sector < outbox->flash->sector_count; sector++) {
         sector_header header;
@@ -47,24 +51,29 @@ static sigmote_status newest_sector(const sigmote_outbox *outbox, sigmote_place 
         if (sigmote_sector_owned(outbox, &header, OWNER_JOURNAL) && header.serial <= at_most &&
             header.serial > place->serial) {
             *place = (sigmote_place){sector, header.serial, SIGMOTE_SECTOR_HEADER_SIZE};
+            *version = header.version;
         }
     }
     return place->serial != 0 ? SIGMOTE_OK : SIGMOTE_ERR_NOT_FOUND;
 }
 
-sigmote_status sigmote_journal_open(sigmote_outbox *outbox) {
+sigmote_status sigmote_journal_open(sigmote_outbox *outbox, uint64_t *stored) {
     /* A sector without a checkpoint is a move that was cut short; the one before it still holds. */
     sigmote_extent last = {0};
+    uint8_t version = 0;
     for (uint32_t at_most = outbox->serial; last.offset == 0;
          at_most = outbox->journal.serial - 1) {
-        TRY(newest_sector(outbox, &outbox->journal, at_most));
+        TRY(newest_sector(outbox, &outbox->journal, &version, at_most));
         TRY(scan(outbox, &outbox->journal, &last));
     }
-    uint32_t tails[2] = {0};
-    sigmote_source source = sigmote_record_source(outbox->flash, outbox->journal.sector, last);
-    TRY(sigmote_checkpoint_read(&outbox->state, tails, &source));
-    outbox->logs[SIGMOTE_QUEUE_PENDING].kept = tails[SIGMOTE_QUEUE_PENDING];
-    outbox->logs[SIGMOTE_QUEUE_ASIDE].kept = tails[SIGMOTE_QUEUE_ASIDE];
+    log_marks logs = {0};
+    TRY(sigmote_record_verify(outbox, &outbox->journal, last, true));
+    sigmote_source source = sigmote_record_source(outbox, outbox->journal.sector, last);
+    TRY(sigmote_checkpoint_read(&outbox->state, &logs, &source, version));
+    outbox->logs[SIGMOTE_QUEUE_PENDING].kept = logs.tails[SIGMOTE_QUEUE_PENDING];
+    outbox->logs[SIGMOTE_QUEUE_ASIDE].kept = logs.tails[SIGMOTE_QUEUE_ASIDE];
+    outbox->journal_closed |= version != SIGMOTE_OUTBOX_VERSION;
+    *stored = logs.next;
     return SIGMOTE_OK;
 }
 
@@ -88,8 +97,9 @@ static sigmote_status put_blob(const sigmote_flash *flash, sigmote_place *place,
 
 static void write_state(sigmote_sink *out, const void *context) {
     sigmote_outbox *outbox = *(sigmote_outbox *const *)context;
-    uint32_t tails[2] = {outbox->logs[0].tail.serial, outbox->logs[1].tail.serial};
-    sigmote_checkpoint_write(out, &outbox->state, tails);
+    log_marks logs = {{outbox->logs[0].tail.serial, outbox->logs[1].tail.serial},
+                      sigmote_pending_next(outbox)};
+    sigmote_checkpoint_write(out, &outbox->state, &logs);
 }
 
 static sigmote_status put_checkpoint(sigmote_outbox *outbox, sigmote_place *place) {
@@ -114,6 +124,44 @@ static void swap_extents(sigmote_state *state, sigmote_extent others[MAX_EXTENTS
     }
 }
 
+static size_t note_budget(const sigmote_flash *flash) {
+    return flash->sector_size / 4;
+}
+
+/* The trail has what the notes leave of their budget. */
+static uint32_t marks_kept(const sigmote_outbox *outbox) {
+    const sigmote_flash *flash = outbox->flash;
+    const sigmote_state *state = &outbox->state;
+    size_t notes = sigmote_record_span(flash, state->notes[0].size) +
+                   sigmote_record_span(flash, state->notes[1].size);
+    size_t spare = note_budget(flash) - min_size(notes, note_budget(flash));
+    return (uint32_t)min_size(state->trail_count, spare / TRAIL_MARK_SIZE);
+}
+
+static void write_trail(sigmote_sink *out, const void *outbox) {
+    sigmote_trail_write(out, outbox, marks_kept(outbox));
+}
+
+/* Leaves `moved` empty where there is nothing sound to copy. A flight can be made again, so only
+ * the notes take the small risk of being mended wrongly. */
+static sigmote_status copy(sigmote_outbox *outbox, sigmote_place *place, sigmote_extent *moved,
+                           size_t index) {
+    sigmote_extent extent = *extent_at(&outbox->state, index);
+    if (index == TRAIL && extent.offset != 0) {
+        return put(outbox->flash, place, moved, &(record_content){RECORD_BLOB, write_trail, outbox},
+                   TRAIL_LINK_SIZE + marks_kept(outbox) * TRAIL_MARK_SIZE);
+    }
+    sigmote_status status =
+        sigmote_record_verify(outbox, &outbox->journal, extent, index < NOTE_COUNT);
+    if (status != SIGMOTE_OK) {
+        outbox->state.rebuilt |= status == SIGMOTE_ERR_CORRUPT &&
+                                 index == SIGMOTE_NOTE_APPLICATION && extent.offset != 0;
+        return status == SIGMOTE_ERR_CORRUPT ? SIGMOTE_OK : status;
+    }
+    sigmote_source source = sigmote_record_source(outbox, outbox->journal.sector, extent);
+    return put_blob(outbox->flash, place, moved, &source);
+}
+
 /* Once begun, a move must be finished before any other write: even a failed one may have left a
  * sound checkpoint, which would outrank later ones in the old sector. */
 static sigmote_status move(sigmote_outbox *outbox) {
@@ -123,13 +171,7 @@ static sigmote_status move(sigmote_outbox *outbox) {
     outbox->dirty = true;
     TRY(sigmote_sector_open(outbox, &place, &(sector_header){.owner = OWNER_JOURNAL}));
     for (size_t i = 0; i < extent_count(&outbox->state); i++) {
-        sigmote_source source;
-        sigmote_status status =
-            sigmote_journal_source(outbox, &source, extent_at(&outbox->state, i));
-        if (status != SIGMOTE_ERR_CORRUPT) {
-            TRY(status);
-            TRY(put_blob(outbox->flash, &place, &moved[i], &source));
-        }
+        TRY(copy(outbox, &place, &moved[i], i));
     }
     swap_extents(&outbox->state, moved);
     sigmote_status status = put_checkpoint(outbox, &place);
@@ -152,22 +194,22 @@ sigmote_status sigmote_journal_commit(sigmote_outbox *outbox) {
     return status == SIGMOTE_ERR_SPACE ? move(outbox) : status;
 }
 
+sigmote_status sigmote_journal_reserve(sigmote_outbox *outbox, size_t size) {
+    const sigmote_flash *flash = outbox->flash;
+    bool fits = !outbox->journal_closed &&
+                sigmote_record_span(flash, size) <= flash->sector_size - outbox->journal.offset;
+    return fits ? SIGMOTE_OK : move(outbox);
+}
+
 sigmote_status sigmote_journal_store(sigmote_outbox *outbox, sigmote_extent *stored,
                                      const uint8_t *data, size_t size) {
     const sigmote_flash *flash = outbox->flash;
     sigmote_source source = sigmote_source_buffer(data, size);
-    if (outbox->journal_closed ||
-        sigmote_record_span(flash, size) > flash->sector_size - outbox->journal.offset) {
-        TRY(move(outbox));
-    }
+    TRY(sigmote_journal_reserve(outbox, size));
     sigmote_status status = put_blob(flash, &outbox->journal, stored, &source);
     outbox->journal_closed = status != SIGMOTE_OK;
     outbox->dirty = true;
     return status;
-}
-
-static size_t note_budget(const sigmote_flash *flash) {
-    return flash->sector_size / 4;
 }
 
 size_t sigmote_journal_room(const sigmote_outbox *outbox, size_t overhead) {
@@ -178,7 +220,8 @@ size_t sigmote_journal_room(const sigmote_outbox *outbox, size_t overhead) {
     for (size_t i = 0; i < state->flight_count; i++) {
         flights += 2 * (state->flights[i].batch.size + frame) + overhead;
     }
-    size_t taken = SIGMOTE_SECTOR_HEADER_SIZE + note_budget(flash) + flights + 2 * frame +
+    size_t trail = 2 * (frame + TRAIL_LINK_SIZE) + TRAIL_MARK_SIZE; /* Its frame, and a new mark. */
+    size_t taken = SIGMOTE_SECTOR_HEADER_SIZE + note_budget(flash) + trail + flights + 2 * frame +
                    overhead + checkpoint_span(outbox, state->flight_count + 1U);
     /* Past a third, moving the flights would wear the flash more than storing them. */
     if (state->flight_count == SIGMOTE_MAX_FLIGHTS || flights > flash->sector_size / 3 ||
@@ -192,27 +235,24 @@ static sigmote_status read_extent(const sigmote_source *source, uint8_t *out, si
                                   size_t size) {
     const sigmote_outbox *outbox = source->context;
     const sigmote_extent *extent = (const void *)((const uint8_t *)outbox + source->base);
-    if (extent->size != source->size) {
-        return SIGMOTE_ERR_CORRUPT;
-    }
-    sigmote_source now = sigmote_record_source(outbox->flash, outbox->journal.sector, *extent);
-    return sigmote_source_read(&now, out, offset, size);
+    TRY(sigmote_outbox_lock(outbox));
+    sigmote_source now = sigmote_record_source(outbox, outbox->journal.sector, *extent);
+    return sigmote_outbox_unlock(outbox, now.size == source->size
+                                             ? sigmote_source_read(&now, out, offset, size)
+                                             : SIGMOTE_ERR_CORRUPT);
 }
 
 sigmote_status sigmote_journal_source(const sigmote_outbox *outbox, sigmote_source *source,
                                       const sigmote_extent *extent) {
     *source = (sigmote_source){0};
-    if (extent->offset < SIGMOTE_SECTOR_HEADER_SIZE) {
-        return SIGMOTE_ERR_CORRUPT;
-    }
-    TRY(sigmote_record_verify(outbox->flash, &outbox->journal, *extent));
+    TRY(sigmote_record_verify(outbox, &outbox->journal, *extent, false));
     size_t base = (size_t)((const uint8_t *)extent - (const uint8_t *)outbox);
     *source = (sigmote_source){read_extent, outbox, base, extent->size};
     return SIGMOTE_OK;
 }
 
-sigmote_status sigmote_outbox_note_write(sigmote_outbox *outbox, sigmote_note note,
-                                         const uint8_t *data, size_t size) {
+static sigmote_status write_note(sigmote_outbox *outbox, sigmote_note note, const uint8_t *data,
+                                 size_t size) {
     const sigmote_flash *flash = outbox->flash;
     sigmote_extent *notes = outbox->state.notes;
     if ((unsigned)note >= NOTE_COUNT) {
@@ -231,16 +271,29 @@ sigmote_status sigmote_outbox_note_write(sigmote_outbox *outbox, sigmote_note no
     return sigmote_journal_commit(outbox);
 }
 
-sigmote_status sigmote_outbox_note_read(const sigmote_outbox *outbox, sigmote_sink *out,
-                                        sigmote_note note) {
+sigmote_status sigmote_outbox_note_write(sigmote_outbox *outbox, sigmote_note note,
+                                         const uint8_t *data, size_t size) {
+    TRY(sigmote_outbox_lock(outbox));
+    return sigmote_outbox_unlock(outbox, write_note(outbox, note, data, size));
+}
+
+static sigmote_status read_note(const sigmote_outbox *outbox, sigmote_sink *out,
+                                sigmote_note note) {
     if ((unsigned)note >= NOTE_COUNT) {
         return SIGMOTE_ERR_ARGUMENT;
     }
     if (outbox->state.notes[note].offset == 0) {
         return SIGMOTE_ERR_NOT_FOUND;
     }
-    sigmote_source source;
-    TRY(sigmote_journal_source(outbox, &source, &outbox->state.notes[note]));
+    TRY(sigmote_record_verify(outbox, &outbox->journal, outbox->state.notes[note], true));
+    sigmote_source source =
+        sigmote_record_source(outbox, outbox->journal.sector, outbox->state.notes[note]);
     sigmote_sink_copy(out, &source);
     return out->status;
+}
+
+sigmote_status sigmote_outbox_note_read(const sigmote_outbox *outbox, sigmote_sink *out,
+                                        sigmote_note note) {
+    TRY(sigmote_outbox_lock(outbox));
+    return sigmote_outbox_unlock(outbox, read_note(outbox, out, note));
 }

@@ -4,6 +4,9 @@
 
 #include <sigmote/outbox.h>
 
+/* The logs leave these for the journal to move between. */
+enum { JOURNAL_SECTORS = 2 };
+
 typedef enum log_time { TIME_NONE, TIME_UNIX_NS, TIME_TICKS_MS } log_time;
 
 /* A row to be stored. Its values come from `row`, or if that is NULL, coded already from `values`.
@@ -18,6 +21,10 @@ typedef struct log_row {
     const sigmote_row *row;
     sigmote_source values;
 } log_row;
+
+static inline uint64_t sigmote_pending_next(const sigmote_outbox *outbox) {
+    return outbox->logs[SIGMOTE_QUEUE_PENDING].next;
+}
 
 /* Finds the log's sectors from `kept` on, and its end. */
 sigmote_status sigmote_log_open(sigmote_outbox *outbox, sigmote_queue queue);

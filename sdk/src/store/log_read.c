@@ -33,8 +33,7 @@ static void resolve_time(sigmote_entry *entry, const sigmote_state *state, unsig
 /* Takes in one record: names change the cursor, and a row fills `entry` but for its names. */
 static sigmote_status parse(const sigmote_outbox *outbox, sigmote_cursor *cursor,
                             sigmote_entry *entry, const record *found) {
-    sigmote_source source =
-        sigmote_record_source(outbox->flash, cursor->place.sector, found->payload);
+    sigmote_source source = sigmote_record_source(outbox, cursor->place.sector, found->payload);
     sigmote_reader in = {.source = &source};
     uint64_t number = sigmote_reader_varint(&in);
     if (found->type == RECORD_NAMES) {
@@ -58,7 +57,7 @@ static sigmote_status next_row(const sigmote_outbox *outbox, sigmote_cursor *cur
     for (;;) {
         record found;
         sigmote_place place = cursor->place;
-        TRY(sigmote_record_next(outbox->flash, &place, &found, end));
+        TRY(sigmote_record_next(outbox, &place, &found, end));
         sigmote_status status = parse(outbox, cursor, entry, &found);
         if (status != SIGMOTE_ERR_CORRUPT) {
             TRY(status);
@@ -73,9 +72,8 @@ static sigmote_status next_row(const sigmote_outbox *outbox, sigmote_cursor *cur
 static sigmote_status find_names(const sigmote_outbox *outbox, sigmote_entry *entry,
                                  const sigmote_cursor *cursor) {
     /* A cursor may be days old, and the names damaged since it passed them. */
-    TRY(sigmote_record_verify(outbox->flash, &cursor->place, cursor->names));
-    sigmote_source source =
-        sigmote_record_source(outbox->flash, cursor->place.sector, cursor->names);
+    TRY(sigmote_record_verify(outbox, &cursor->place, cursor->names, true));
+    sigmote_source source = sigmote_record_source(outbox, cursor->place.sector, cursor->names);
     sigmote_reader in = {.source = &source};
     uint64_t since = sigmote_reader_varint(&in);
     entry->channels = sigmote_reader_byte(&in);
@@ -107,15 +105,33 @@ static sigmote_status next_in_log(const sigmote_outbox *outbox, sigmote_cursor *
     return next_row(outbox, cursor, entry, log->head.offset);
 }
 
+/* The start of the last sector that begins at or before row `from`. Rows that wait to be final may
+ * fill many sectors before it. */
+static sigmote_status seek(const sigmote_outbox *outbox, sigmote_cursor *cursor,
+                           sigmote_queue queue, uint64_t from) {
+    const sigmote_log *log = &outbox->logs[queue];
+    *cursor =
+        (sigmote_cursor){.place = {log->tail.sector, log->tail.serial, SIGMOTE_SECTOR_HEADER_SIZE}};
+    while (cursor->place.serial != log->head.serial) {
+        sigmote_place following;
+        sector_header header;
+        TRY(sigmote_sector_after(outbox, &following, &header, queue, &cursor->place));
+        if (header.first > from) {
+            break;
+        }
+        cursor->place = following;
+    }
+    return SIGMOTE_OK;
+}
+
 sigmote_status sigmote_log_read(const sigmote_outbox *outbox, sigmote_cursor *cursor,
                                 sigmote_entry *entry, sigmote_queue queue, uint64_t from) {
     const sigmote_log *log = &outbox->logs[queue];
     sigmote_cursor at = *cursor;
-    if (at.place.serial < log->tail.serial) {
-        at = (sigmote_cursor){
-            .place = {log->tail.sector, log->tail.serial, SIGMOTE_SECTOR_HEADER_SIZE}};
-    }
     sigmote_status status = log->sectors > 0 && from < log->next ? SIGMOTE_OK : SIGMOTE_END;
+    if (status == SIGMOTE_OK && at.place.serial < log->tail.serial) {
+        status = seek(outbox, &at, queue, from);
+    }
     while (status == SIGMOTE_OK) {
         status = next_in_log(outbox, &at, entry, queue);
         if (status == SIGMOTE_OK && entry->sequence >= from) {

@@ -5,8 +5,9 @@
 #include "store/record.h"
 #include "store/sector.h"
 
-/* Pending rows leave two sectors for the journal to move between, and one for set-aside rows. */
-static const uint32_t reserve[] = {[SIGMOTE_QUEUE_PENDING] = 3, [SIGMOTE_QUEUE_ASIDE] = 2};
+/* Pending rows also leave one sector for set-aside rows. */
+static const uint32_t reserve[] = {[SIGMOTE_QUEUE_PENDING] = JOURNAL_SECTORS + 1,
+                                   [SIGMOTE_QUEUE_ASIDE] = JOURNAL_SECTORS};
 
 typedef struct placed_row {
     const log_row *row;
@@ -54,7 +55,7 @@ static sigmote_status compare(sigmote_sink *sink, const uint8_t *data, size_t si
 sigmote_status sigmote_log_check_names(sigmote_outbox *outbox, sigmote_queue queue,
                                        const log_row *row) {
     sigmote_log *log = &outbox->logs[queue];
-    sigmote_source source = sigmote_record_source(outbox->flash, log->head.sector, log->names);
+    sigmote_source source = sigmote_record_source(outbox, log->head.sector, log->names);
     sigmote_reader stored = {.source = &source};
     sigmote_sink sink = {.write = compare, .context = &stored};
     write_names(&sink, &(placed_row){row, log->since});
@@ -164,6 +165,7 @@ void sigmote_log_retire(sigmote_outbox *outbox, sigmote_queue queue, uint64_t be
     sigmote_log *log = &outbox->logs[queue];
     if (log->sectors == 1 && log->next <= below) {
         log->sectors = 0;
+        log->first = log->next;
         log->tail.serial = log->head.serial + 1;
         outbox->dirty = true;
     }

@@ -5,7 +5,10 @@
 #include "store/log.h"
 #include "store/sector.h"
 
-static sigmote_status check_geometry(const sigmote_flash *flash) {
+static sigmote_status check_port(const sigmote_flash *flash) {
+    if (flash == NULL || flash->read == NULL || flash->program == NULL || flash->erase == NULL) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
     uint32_t unit = flash->unit_size;
     bool good = unit >= 1 && unit <= 32 && (unit & (unit - 1)) == 0 &&
                 flash->sector_size >= SIGMOTE_MIN_SECTOR_SIZE &&
@@ -17,11 +20,11 @@ static sigmote_status check_geometry(const sigmote_flash *flash) {
 
 /* The newest sector of the newest generation gives the stream, and where to look for a free sector.
  * With `erase_foreign`, sectors of another version or geometry are erased instead of refused. */
-static sigmote_status survey(sigmote_outbox *outbox, const sigmote_flash *flash,
+static sigmote_status survey(sigmote_outbox *outbox, bool *shrunk, const sigmote_flash *flash,
                              bool erase_foreign) {
     memset(outbox, 0, sizeof *outbox);
     outbox->flash = flash;
-    TRY(check_geometry(flash));
+    TRY(check_port(flash));
     for (uint32_t sector = 0; sector < flash->sector_count; sector++) {
         sector_header header;
         sigmote_status status = sigmote_sector_read(flash, &header, sector);
@@ -33,6 +36,7 @@ static sigmote_status survey(sigmote_outbox *outbox, const sigmote_flash *flash,
             (header.generation == outbox->generation && header.serial > outbox->serial)) {
             outbox->generation = header.generation;
             outbox->serial = header.serial;
+            *shrunk = header.sector_count > flash->sector_count;
             outbox->search = (sector + 1) % flash->sector_count;
             memcpy(outbox->stream, header.stream, sizeof outbox->stream);
         }
@@ -40,30 +44,71 @@ static sigmote_status survey(sigmote_outbox *outbox, const sigmote_flash *flash,
     return SIGMOTE_OK;
 }
 
+/* Without its latest checkpoints, an outbox takes sectors that it had freed for live ones. Only the
+ * oldest can be in the journal's way, unless the flash has shrunk: then all of them hold rows. */
+static sigmote_status leave_room(sigmote_outbox *outbox, bool shrunk) {
+    sigmote_log *pending = &outbox->logs[SIGMOTE_QUEUE_PENDING];
+    uint32_t others = outbox->logs[SIGMOTE_QUEUE_ASIDE].sectors + JOURNAL_SECTORS;
+    if (!shrunk && pending->sectors + others > outbox->flash->sector_count) {
+        TRY(sigmote_log_release(outbox, SIGMOTE_QUEUE_PENDING, UINT64_MAX,
+                                pending->sectors + others - outbox->flash->sector_count));
+        pending->kept = pending->tail.serial;
+    }
+    return pending->sectors + others > outbox->flash->sector_count ? SIGMOTE_ERR_FULL : SIGMOTE_OK;
+}
+
 static sigmote_status load(sigmote_outbox *outbox, const sigmote_flash *flash) {
-    TRY(survey(outbox, flash, false));
-    sigmote_status status = sigmote_journal_open(outbox);
-    if (status == SIGMOTE_ERR_NOT_FOUND && outbox->serial > 1) {
-        return SIGMOTE_ERR_CORRUPT; /* More than a `create` that was cut short: do not invite one.
-                                     */
+    bool shrunk = false;
+    uint64_t stored = 0;
+    TRY(survey(outbox, &shrunk, flash, false));
+    sigmote_status status = sigmote_journal_open(outbox, &stored);
+    /* With one sector, this is a `create` that was cut short. With more, the rows are kept, and the
+     * ledger will tell where they stand. */
+    if ((status == SIGMOTE_ERR_NOT_FOUND && outbox->serial > 1) || status == SIGMOTE_ERR_CORRUPT) {
+        outbox->state = (sigmote_state){.rebuilt = true};
+        outbox->journal = (sigmote_place){0};
+        outbox->journal_closed = true;
+        status = SIGMOTE_OK;
     }
     TRY(status);
-    TRY(sigmote_log_open(outbox, SIGMOTE_QUEUE_PENDING));
-    TRY(sigmote_log_open(outbox, SIGMOTE_QUEUE_ASIDE));
-
-    /* If the last rows were damaged after they were sealed, their numbers are still taken. */
-    sigmote_log *pending = &outbox->logs[SIGMOTE_QUEUE_PENDING];
-    uint64_t sealed = sigmote_flight_last(outbox)->head.next;
-    if (pending->next < sealed) {
-        pending->next = sealed;
+    for (unsigned queue = 0; queue < OWNER_JOURNAL; queue++) {
+        TRY(sigmote_log_open(outbox, (sigmote_queue)queue));
+        /* If the newest sectors are gone, their serials are spent all the same. */
+        if (outbox->logs[queue].kept > outbox->serial) {
+            outbox->serial = outbox->logs[queue].kept - 1;
+        }
     }
-    return SIGMOTE_OK;
+
+    /* If the last rows were damaged or cut off, their numbers are still taken. */
+    sigmote_log *pending = &outbox->logs[SIGMOTE_QUEUE_PENDING];
+    pending->next = max_u64(pending->next, max_u64(stored, sigmote_flight_last(outbox)->head.next));
+    return leave_room(outbox, shrunk);
+}
+
+/* A sound source gives fewer than eight different bytes in sixteen once in 10^12 draws. */
+static sigmote_status draw_stream(uint8_t id[SIGMOTE_STREAM_ID_SIZE],
+                                  const sigmote_entropy *entropy) {
+    if (entropy == NULL || entropy->read == NULL) {
+        return SIGMOTE_ERR_ENTROPY;
+    }
+    TRY(entropy->read(entropy->context, id, SIGMOTE_STREAM_ID_SIZE));
+    unsigned different = 0;
+    for (size_t i = 0; i < SIGMOTE_STREAM_ID_SIZE; i++) {
+        size_t first = 0;
+        while (id[first] != id[i]) {
+            first++;
+        }
+        different += first == i;
+    }
+    return different < SIGMOTE_STREAM_ID_SIZE / 2 ? SIGMOTE_ERR_ENTROPY : SIGMOTE_OK;
 }
 
 static sigmote_status start(sigmote_outbox *outbox, const sigmote_flash *flash,
                             const sigmote_entropy *entropy) {
-    TRY(survey(outbox, flash, true));
-    TRY(entropy->read(entropy->context, outbox->stream, sizeof outbox->stream));
+    uint8_t stream[SIGMOTE_STREAM_ID_SIZE];
+    TRY(draw_stream(stream, entropy));
+    TRY(survey(outbox, &(bool){false}, flash, true));
+    memcpy(outbox->stream, stream, sizeof stream);
     /* A higher generation frees every old sector at once. */
     outbox->generation++;
     outbox->serial = 0;

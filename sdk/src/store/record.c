@@ -18,6 +18,23 @@ uint32_t sigmote_crc32(uint32_t crc, const uint8_t *data, size_t size) {
     return ~crc;
 }
 
+/* Data followed by its own CRC-32 always has this CRC-32. */
+static const uint32_t residue = 0x2144df1c;
+
+/* The CRC is linear, so a flipped bit changes it by what a lone one in that place would give. */
+sigmote_status sigmote_crc32_locate(size_t *bit, uint32_t crc, size_t size) {
+    *bit = SIZE_MAX;
+    uint32_t change = 1;
+    for (size_t at = 8 * size; crc != residue && at-- > 0;) {
+        change = STEP(change);
+        if (change == (crc ^ residue)) {
+            *bit = at;
+            return SIGMOTE_OK;
+        }
+    }
+    return crc == residue ? SIGMOTE_OK : SIGMOTE_ERR_CORRUPT;
+}
+
 /* A record is sound only where it was written, so a payload cannot pass for one. */
 static uint32_t crc_start(const sigmote_place *place) {
     uint8_t salt[8];
@@ -100,9 +117,10 @@ sigmote_status sigmote_record_write(const sigmote_flash *flash, sigmote_place *p
     return SIGMOTE_OK;
 }
 
-/* A failed read is SIGMOTE_ERR_FLASH, never SIGMOTE_ERR_CORRUPT: only the latter gives up a row. */
-static sigmote_status read_record(const sigmote_flash *flash, record *found,
-                                  const sigmote_place *place) {
+/* The CRC-32 over the record at `place`, read as if the bits `flip` of its prefix were inverted.
+ * A failed read is SIGMOTE_ERR_FLASH, never SIGMOTE_ERR_CORRUPT: only the latter gives up a row. */
+static sigmote_status checksum(const sigmote_flash *flash, record *found, uint32_t *crc,
+                               const sigmote_place *place, uint32_t flip) {
     uint8_t chunk[CHUNK];
     uint32_t address = address_of(flash, place);
     if (place->offset > flash->sector_size - PREFIX_SIZE - CRC_SIZE) {
@@ -111,6 +129,7 @@ static sigmote_status read_record(const sigmote_flash *flash, record *found,
     size_t room = flash->sector_size - place->offset;
     size_t held = min_size(CHUNK, room);
     TRY(flash->read(flash->context, chunk, address, held));
+    store_le32(chunk, load_le32(chunk) ^ flip);
     uint32_t size = load_le32(chunk) >> 8;
     if (chunk[0] < RECORD_NAMES || chunk[0] > RECORD_CHECKPOINT ||
         sigmote_record_span(flash, size) > room) {
@@ -118,22 +137,57 @@ static sigmote_status read_record(const sigmote_flash *flash, record *found,
     }
     *found = (record){(record_type)chunk[0], {place->offset + PREFIX_SIZE, size}};
 
-    /* Data followed by its own CRC-32 always has this CRC-32. */
-    const uint32_t residue = 0x2144df1c;
     size_t total = PREFIX_SIZE + size + CRC_SIZE;
-    uint32_t crc = sigmote_crc32(crc_start(place), chunk, min_size(held, total));
+    *crc = sigmote_crc32(crc_start(place), chunk, min_size(held, total));
     for (size_t done = held; done < total; done += held) {
         held = min_size(CHUNK, total - done);
         TRY(flash->read(flash->context, chunk, address + (uint32_t)done, held));
-        crc = sigmote_crc32(crc, chunk, held);
+        *crc = sigmote_crc32(*crc, chunk, held);
     }
-    return crc == residue ? SIGMOTE_OK : SIGMOTE_ERR_CORRUPT;
+    return SIGMOTE_OK;
 }
 
-sigmote_status sigmote_record_next(const sigmote_flash *flash, sigmote_place *place, record *found,
-                                   uint32_t end) {
+/* Flash cannot be corrected in place, so the byte is remembered. Readers change nothing else. */
+static sigmote_status remember(const sigmote_outbox *outbox, uint32_t address, unsigned bit) {
+    sigmote_mended *mended = (sigmote_mended *)outbox->mended;
+    uint8_t value;
+    TRY(outbox->flash->read(outbox->flash->context, &value, address, 1));
+    size_t old = 0;
+    while (old + 1 < SIGMOTE_MAX_MENDED && mended[old].address != address) {
+        old++;
+    }
+    memmove(mended + 1, mended, old * sizeof *mended);
+    mended[0] = (sigmote_mended){address, (uint8_t)(value ^ 1U << bit)};
+    return SIGMOTE_OK;
+}
+
+static sigmote_status read_record(const sigmote_outbox *outbox, record *found,
+                                  const sigmote_place *place, bool mend) {
+    /* A flipped bit in the prefix moves the checksum, so each of those is tried in turn. */
+    for (uint32_t flip = 0, tries = mend ? 8 * PREFIX_SIZE + 1 : 1; tries-- > 0;
+         flip = flip == 0 ? 1 : flip << 1) {
+        uint32_t crc;
+        size_t bit;
+        sigmote_status status = checksum(outbox->flash, found, &crc, place, flip);
+        if (status == SIGMOTE_ERR_CORRUPT) {
+            continue;
+        }
+        TRY(status);
+        size_t searched = mend && flip == 0 ? found->payload.size + CRC_SIZE : 0;
+        if (sigmote_crc32_locate(&bit, crc, searched) == SIGMOTE_OK) {
+            uint32_t payload = address_of(outbox->flash, place) + PREFIX_SIZE;
+            return bit == SIZE_MAX ? SIGMOTE_OK
+                                   : remember(outbox, payload + (uint32_t)(bit / 8), bit % 8);
+        }
+    }
+    return SIGMOTE_ERR_CORRUPT;
+}
+
+sigmote_status sigmote_record_next(const sigmote_outbox *outbox, sigmote_place *place,
+                                   record *found, uint32_t end) {
+    const sigmote_flash *flash = outbox->flash;
     for (sigmote_place at = *place; at.offset < end; at.offset += flash->unit_size) {
-        sigmote_status status = read_record(flash, found, &at);
+        sigmote_status status = read_record(outbox, found, &at, at.offset == place->offset);
         if (status != SIGMOTE_ERR_CORRUPT) {
             TRY(status);
             place->offset = at.offset + (uint32_t)sigmote_record_span(flash, found->payload.size);
@@ -143,11 +197,14 @@ sigmote_status sigmote_record_next(const sigmote_flash *flash, sigmote_place *pl
     return SIGMOTE_END;
 }
 
-sigmote_status sigmote_record_verify(const sigmote_flash *flash, const sigmote_place *place,
-                                     sigmote_extent payload) {
+sigmote_status sigmote_record_verify(const sigmote_outbox *outbox, const sigmote_place *place,
+                                     sigmote_extent payload, bool mend) {
     sigmote_place at = {place->sector, place->serial, payload.offset - PREFIX_SIZE};
     record found;
-    TRY(read_record(flash, &found, &at));
+    if (payload.offset < SIGMOTE_SECTOR_HEADER_SIZE) {
+        return SIGMOTE_ERR_CORRUPT;
+    }
+    TRY(read_record(outbox, &found, &at, mend));
     return found.payload.size == payload.size ? SIGMOTE_OK : SIGMOTE_ERR_CORRUPT;
 }
 
@@ -167,12 +224,19 @@ sigmote_status sigmote_record_written(const sigmote_flash *flash, uint32_t *end,
 
 static sigmote_status read_flash(const sigmote_source *source, uint8_t *out, size_t offset,
                                  size_t size) {
-    const sigmote_flash *flash = source->context;
-    return flash->read(flash->context, out, (uint32_t)(source->base + offset), size);
+    const sigmote_outbox *outbox = source->context;
+    uint32_t address = (uint32_t)(source->base + offset);
+    TRY(outbox->flash->read(outbox->flash->context, out, address, size));
+    for (size_t i = 0; i < SIGMOTE_MAX_MENDED; i++) {
+        if (outbox->mended[i].address != 0 && outbox->mended[i].address - address < size) {
+            out[outbox->mended[i].address - address] = outbox->mended[i].value;
+        }
+    }
+    return SIGMOTE_OK;
 }
 
-sigmote_source sigmote_record_source(const sigmote_flash *flash, uint32_t sector,
+sigmote_source sigmote_record_source(const sigmote_outbox *outbox, uint32_t sector,
                                      sigmote_extent payload) {
-    return (sigmote_source){read_flash, flash, sector * flash->sector_size + payload.offset,
-                            payload.size};
+    return (sigmote_source){read_flash, outbox,
+                            sector * outbox->flash->sector_size + payload.offset, payload.size};
 }

@@ -19,19 +19,33 @@ enum {
 
 static const uint8_t magic[4] = {'S', 'G', 'M', 'O'};
 
-sigmote_status sigmote_outbox_geometry(sigmote_flash *flash,
-                                       const uint8_t header[SIGMOTE_SECTOR_HEADER_SIZE]) {
-    if (memcmp(header, magic, sizeof magic) != 0 ||
-        load_le32(header + AT_CRC) != sigmote_crc32(0, header, AT_CRC)) {
+/* Mends one flipped bit. */
+static sigmote_status check_header(sigmote_flash *geometry,
+                                   uint8_t bytes[SIGMOTE_SECTOR_HEADER_SIZE]) {
+    uint32_t wrong = load_le32(bytes) ^ load_le32(magic);
+    size_t bit;
+    if ((wrong & (wrong - 1)) != 0 ||
+        sigmote_crc32_locate(&bit, sigmote_crc32(0, bytes, SIGMOTE_SECTOR_HEADER_SIZE),
+                             SIGMOTE_SECTOR_HEADER_SIZE) != SIGMOTE_OK) {
         return SIGMOTE_ERR_NOT_FOUND;
     }
-    if (header[AT_VERSION] != SIGMOTE_OUTBOX_VERSION) {
+    if (bit != SIZE_MAX) {
+        bytes[bit / 8] ^= (uint8_t)(1U << bit % 8);
+    }
+    if (bytes[AT_VERSION] == 0 || bytes[AT_VERSION] > SIGMOTE_OUTBOX_VERSION) {
         return SIGMOTE_ERR_VERSION;
     }
-    flash->unit_size = header[AT_UNIT_SIZE];
-    flash->sector_size = load_le32(header + AT_SECTOR_SIZE);
-    flash->sector_count = load_le32(header + AT_SECTOR_COUNT);
+    geometry->unit_size = bytes[AT_UNIT_SIZE];
+    geometry->sector_size = load_le32(bytes + AT_SECTOR_SIZE);
+    geometry->sector_count = load_le32(bytes + AT_SECTOR_COUNT);
     return SIGMOTE_OK;
+}
+
+sigmote_status sigmote_outbox_geometry(sigmote_flash *flash,
+                                       const uint8_t header[SIGMOTE_SECTOR_HEADER_SIZE]) {
+    uint8_t bytes[SIGMOTE_SECTOR_HEADER_SIZE];
+    memcpy(bytes, header, sizeof bytes);
+    return check_header(flash, bytes);
 }
 
 sigmote_status sigmote_sector_read(const sigmote_flash *flash, sector_header *header,
@@ -40,14 +54,15 @@ sigmote_status sigmote_sector_read(const sigmote_flash *flash, sector_header *he
     sigmote_flash stored;
     *header = (sector_header){0};
     TRY(flash->read(flash->context, bytes, sector * flash->sector_size, sizeof bytes));
-    sigmote_status status = sigmote_outbox_geometry(&stored, bytes);
+    sigmote_status status = check_header(&stored, bytes);
     if (status != SIGMOTE_OK) {
         return status == SIGMOTE_ERR_NOT_FOUND ? SIGMOTE_OK : status;
     }
-    if (stored.unit_size != flash->unit_size || stored.sector_size != flash->sector_size ||
-        stored.sector_count != flash->sector_count) {
+    if (stored.unit_size != flash->unit_size || stored.sector_size != flash->sector_size) {
         return SIGMOTE_ERR_ARGUMENT;
     }
+    header->version = bytes[AT_VERSION];
+    header->sector_count = stored.sector_count;
     header->owner = bytes[AT_OWNER];
     header->generation = load_le32(bytes + AT_GENERATION);
     header->serial = load_le32(bytes + AT_SERIAL);
@@ -100,6 +115,14 @@ static bool in_use(const sigmote_outbox *outbox, const sector_header *header, ui
     return outbox->journal.serial != 0 && sector == outbox->journal.sector;
 }
 
+static void forget_mended(sigmote_outbox *outbox, uint32_t sector) {
+    for (size_t i = 0; i < SIGMOTE_MAX_MENDED; i++) {
+        if (outbox->mended[i].address / outbox->flash->sector_size == sector) {
+            outbox->mended[i].address = 0;
+        }
+    }
+}
+
 sigmote_status sigmote_sector_open(sigmote_outbox *outbox, sigmote_place *place,
                                    sector_header *header) {
     const sigmote_flash *flash = outbox->flash;
@@ -113,6 +136,7 @@ sigmote_status sigmote_sector_open(sigmote_outbox *outbox, sigmote_place *place,
             continue;
         }
         header->serial = outbox->serial + 1;
+        forget_mended(outbox, sector);
         sigmote_status status = write_header(outbox, sector, header);
         if (status != SIGMOTE_OK) {
             /* Leave a worn sector behind. If it took the header all the same, the serial is spent.

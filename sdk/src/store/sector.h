@@ -9,7 +9,9 @@
 enum { OWNER_JOURNAL = 2 };
 
 typedef struct sector_header {
+    uint8_t version;
     uint8_t owner;
+    uint32_t sector_count; /* Of the flash, when the sector was opened. */
     uint32_t generation;
     uint32_t serial;
     uint32_t previous;     /* The serial of the sector before this one in its log. */

@@ -3,7 +3,7 @@
 #include "sim.h"
 #include <sigmote/sha2.h>
 
-enum { MAX_BATCHES = 4 * MAX_ROWS, ARENA_SIZE = 64 << 20, AT_STREAM = 2, MAX_LAG = 6 };
+enum { MAX_BATCHES = 4 * MAX_ROWS, ARENA_SIZE = 64 << 20, AT_STREAM = 2, MAX_LAG = 6, DEEPER = 8 };
 
 static struct {
     const uint8_t *bytes;
@@ -12,6 +12,8 @@ static struct {
 static _Alignas(8) uint8_t arena[ARENA_SIZE];
 static size_t arena_used;
 static sigmote_head lies[MAX_STREAMS];
+static uint8_t streams[MAX_STREAMS][SIGMOTE_STREAM_ID_SIZE];
+static unsigned stream_count;
 
 void *chain_keep(const void *data, size_t size) {
     CHECK(arena_used + size <= ARENA_SIZE);
@@ -31,7 +33,7 @@ const uint8_t *chain_batch(size_t *size, size_t index) {
 }
 
 void chain_reset(void) {
-    arena_used = 0;
+    arena_used = stream_count = 0;
     memset(lies, 0, sizeof lies);
     for (unsigned key = 0; key < MAX_KEYS; key++) {
         world.blocks[0].standing[key] = SIGMOTE_ERR_NOT_REGISTERED;
@@ -50,15 +52,24 @@ void chain_make_block(void) {
     world.ledger->fill_block();
 }
 
-/* As deep as the client was told to expect, and onto a longer chain. */
-void chain_reorganise(void) {
+/* Down to the final block, or as deep as the client was told to expect. The new chain is longer,
+ * but for a development chain that goes back to a snapshot. */
+bool chain_reorganise(bool deep) {
     uint64_t height = world.height;
-    uint64_t depth = 1 + draw(world.depth);
-    world.height -= depth < height ? depth : height;
+    uint64_t lag = world.depth + world.final_lag;
+    world.final_height = max_u64(world.final_height, height - min_u64(lag, height));
+    uint64_t most = min_u64(height - world.final_height + (deep ? DEEPER : 0), height);
+    if (most == 0) {
+        return false;
+    }
+    world.undone_at = deep ? world.now : world.undone_at;
+    world.height -= 1 + draw((uint32_t)most);
+    world.final_height = min_u64(world.final_height, world.height);
     world.ledger->suffer(FAULT_reorganisation);
-    while (world.height <= height) {
+    for (bool longer = deep || !one_in(3); longer && world.height <= height;) {
         chain_make_block();
     }
+    return true;
 }
 
 uint64_t chain_height_at(unsigned node) {
@@ -74,18 +85,23 @@ unsigned chain_key(const uint8_t public_key[65]) {
     return key;
 }
 
-static unsigned stream_index(const uint8_t *id) {
+unsigned chain_stream(const uint8_t *id) {
     unsigned index = 0;
-    while (memcmp(world.streams[index].id, id, SIGMOTE_STREAM_ID_SIZE) != 0) {
-        CHECK(++index < world.stream_count);
+    while (index < stream_count && memcmp(streams[index], id, SIGMOTE_STREAM_ID_SIZE) != 0) {
+        index++;
     }
+    if (index == MAX_STREAMS) {
+        sim_fail("the client starts sequels without end");
+    }
+    memcpy(streams[index], id, SIGMOTE_STREAM_ID_SIZE);
+    stream_count += index == stream_count;
     return index;
 }
 
 sigmote_status chain_standing(sigmote_head *head, unsigned node, uint64_t height, unsigned key,
                               const uint8_t *stream) {
     const sim_block *block = chain_block(height);
-    unsigned index = stream_index(stream);
+    unsigned index = chain_stream(stream);
     bool known = block->standing[key] != SIGMOTE_ERR_NOT_REGISTERED;
     *head = known ? block->heads[index] : (sigmote_head){0};
     if (known && lies[index].next > head->next && fault_lasts_at(FAULT_node_lies, node)) {
@@ -104,7 +120,7 @@ static sigmote_head head_after(const uint8_t *batch, size_t size) {
 
 bool chain_node_keeps(unsigned node, const uint8_t *batch, size_t size) {
     if (fault_lasts_at(FAULT_node_lies, node)) {
-        lies[stream_index(batch + AT_STREAM)] = head_after(batch, size);
+        lies[chain_stream(batch + AT_STREAM)] = head_after(batch, size);
         return false;
     }
     return !fault_lasts_at(FAULT_node_swallows, node);
@@ -129,7 +145,7 @@ sigmote_status chain_check(uint64_t height, unsigned key, const uint8_t *batch, 
     const sim_block *block = chain_block(height);
     CHECK(size >= SIGMOTE_BATCH_HEADER_SIZE && batch[0] == 1 && load_be32(batch + 26) > 0);
     TRY(block->standing[key]);
-    const sigmote_head *head = &block->heads[stream_index(batch + AT_STREAM)];
+    const sigmote_head *head = &block->heads[chain_stream(batch + AT_STREAM)];
     if (load_be64(batch + 18) != head->next || memcmp(batch + 30, head->hash, 24) != 0) {
         return SIGMOTE_ERR_STALE;
     }
@@ -144,7 +160,7 @@ sigmote_status chain_commit(unsigned key, const uint8_t *batch, size_t size) {
           sigmote_status_name(status));
     TRY(status);
     CHECK(block->batches < MAX_BATCHES);
-    block->heads[stream_index(batch + AT_STREAM)] = head_after(batch, size);
+    block->heads[chain_stream(batch + AT_STREAM)] = head_after(batch, size);
     batches[block->batches].bytes = chain_keep(batch, size);
     batches[block->batches++].size = size;
     return SIGMOTE_OK;

@@ -1,8 +1,16 @@
 /* The application: it stores readings, polls the client, and believes only what the SDK tells it.
  */
+#include "base/bytes.h"
 #include "sim.h"
+#include "store/log.h"
 
-enum { RETRY_MS = 700, NETWORK_MS = 200, MAX_BUFFER = 4096, NO_READING = MAX_ROWS };
+enum {
+    RETRY_MS = 700,
+    NETWORK_MS = 200,
+    AWAKE_MS = 4000,
+    MAX_BUFFER = 4096,
+    NO_READING = MAX_ROWS
+};
 
 /* What outlasts a power cut, because it stands for the world outside the device. */
 static struct {
@@ -12,6 +20,11 @@ static struct {
     bool requeuing;
     bool wipe;
     uint64_t boot_at;
+    uint64_t power_at, asleep_until;
+    uint32_t run, first_ticks;
+    bool asleep;
+    bool has_copy;
+    sim_outbox copy;
     sigmote_client_config config;
     size_t batch_room;
 } life;
@@ -21,6 +34,8 @@ static struct {
     bool running;
     bool clock_set;
     bool signing;
+    bool polling, appending, appended;
+    sigmote_clock clock;
     unsigned key_index;
     sigmote_key key;
     uint64_t wake_at;
@@ -32,9 +47,10 @@ int64_t device_true_time(uint64_t ms) {
     return (int64_t)(1700000000000U + ms) * 1000000;
 }
 
+/* It has 32 bits, and in some runs they wrap. */
 static uint64_t ticks_ms(void *context) {
     (void)context;
-    return world.now - life.boot_at;
+    return (uint32_t)(world.now - life.boot_at + life.first_ticks);
 }
 
 static bool unix_ns(void *context, int64_t *out) {
@@ -46,7 +62,26 @@ static bool unix_ns(void *context, int64_t *out) {
     return ram.clock_set;
 }
 
-static const sigmote_clock device_clock = {NULL, ticks_ms, unix_ns};
+static bool store(void);
+
+static void take_lock(void *context) {
+    (void)context;
+    CHECK(!world.flash_is_ours);
+    world.flash_is_ours = true;
+}
+
+static void give_lock(void *context) {
+    (void)context;
+    CHECK(world.flash_is_ours);
+    world.flash_is_ours = false;
+    if (ram.polling && !ram.appending && world.now + world.reading_ms >= life.due_at && one_in(6)) {
+        ram.appending = true;
+        world.totals->interleaved += store();
+        ram.appending = false;
+    }
+}
+
+static const sigmote_lock lock = {NULL, take_lock, give_lock};
 
 static sigmote_status entropy(void *context, uint8_t *out, size_t size) {
     (void)context;
@@ -57,6 +92,9 @@ static sigmote_status entropy(void *context, uint8_t *out, size_t size) {
 static sigmote_status sign_digest(sigmote_key *key, sigmote_signature *out,
                                   const uint8_t digest[32]) {
     (void)key;
+    if (world.two_tasks && world.flash_is_ours) {
+        sim_fail("the sensor's task would have to wait out a signature");
+    }
     ram.signing = !ram.signing && fault_lasts(FAULT_slow_signer);
     return ram.signing ? SIGMOTE_PENDING
                        : sigmote_sign_digest(&world.keys[ram.key_index].key, out, digest);
@@ -87,9 +125,11 @@ const char *const *device_reading(sigmote_row *row, sigmote_value values[3], siz
 void device_reset(void) {
     memset(&life, 0, sizeof life);
     life.in_hand = NO_READING;
+    life.first_ticks = one_in(4) ? UINT32_MAX - draw(30000) : 0;
+    world.flash.lock = world.two_tasks ? &lock : NULL;
     life.batch_room = 200 + draw(800);
     life.config = (sigmote_client_config){.outbox = &world.outbox,
-                                          .clock = &device_clock,
+                                          .clock = &ram.clock,
                                           .buffer = ram.buffer,
                                           .values = ram.values,
                                           .value_count = 6,
@@ -102,21 +142,34 @@ void device_reset(void) {
                                           .backoff_max_ms = 8000};
     life.config.max_rows = one_in(2) ? 0 : 1 + draw(world.rows > 100 ? 40 : 8);
     life.config.window = 1 + draw(SIGMOTE_MAX_FLIGHTS);
-    life.config.gather_rows = one_in(2) ? 1 : 1 + draw(10);
+    life.config.gather_rows = one_in(2) ? 1 : draw(11);
     life.config.gather_ms = 1 + draw(8000);
-    life.config.clock_wait_ms = one_in(2) ? 0 : 20000;
+    life.config.clock_wait_ms = one_in(3) ? 20000 : 0;
+    world.may_go_undated = life.config.clock_wait_ms > 0 || (world.sleeps && !world.counts_on);
 }
 
 void device_boot(void) {
     memset(&ram, 0, sizeof ram);
     memset(&world.outbox, 0, sizeof world.outbox);
     memset(&world.client, 0, sizeof world.client);
-    life.boot_at = world.now;
+    if (!life.asleep) {
+        life.run++;
+        life.power_at = world.now;
+    }
+    life.asleep = false;
 }
 
 void device_reflash(void) {
     life.wipe = true;
     life.in_hand = NO_READING;
+    device_forget_copy();
+    for (size_t id = 0; id < MAX_ROWS; id++) {
+        world.readings[id].owed = false;
+    }
+}
+
+void device_forget_copy(void) {
+    life.has_copy = false;
 }
 
 static void start_client(void) {
@@ -134,30 +187,66 @@ static void start_client(void) {
     ram.wake_at = world.now;
 }
 
-static sim_stream *stream(void) {
-    return &world.streams[world.stream_count - 1];
+static sim_outbox *current(void) {
+    return &world.outboxes[world.outbox_count - 1];
+}
+
+/* What was stored since the copy is overwritten, whether or not the ledger has it. */
+bool device_restore(void) {
+    if (!life.has_copy) {
+        return false;
+    }
+    for (size_t at = life.copy.stored; at < current()->stored; at++) {
+        world.readings[current()->readings[at]].owed = false;
+    }
+    *current() = life.copy;
+    flash_restore_copy();
+    return true;
+}
+
+/* Not of rows that await their date: no reader could match them with their dated selves. */
+static void take_copy(void) {
+    if (life.in_hand == NO_READING && !world.outbox.state.undated && !world.outbox.dirty) {
+        life.has_copy = true;
+        life.copy = *current();
+        flash_take_copy();
+    }
 }
 
 /* The outbox's own count says whether an append that failed, or was cut short, went in after all.
  */
 static void settle_in_hand(void) {
     uint64_t next = sigmote_outbox_next(&world.outbox);
-    if (life.in_hand != NO_READING && next == stream()->stored + 1) {
+    if (life.in_hand != NO_READING && next == current()->stored + 1) {
         TRACE("stored %llu: reading %u", (unsigned long long)next - 1, life.in_hand);
-        stream()->readings[stream()->stored++] = (uint16_t)life.in_hand;
+        sim_reading *reading = &world.readings[life.in_hand];
+        if (reading->number_count == MAX_NUMBERS) {
+            sim_fail("a reading is set aside again and again");
+        }
+        reading->numbers[reading->number_count++] = (uint16_t)current()->stored;
+        reading->outbox = world.outbox_count - 1;
+        reading->owed = true;
+        current()->readings[current()->stored++] = (uint16_t)life.in_hand;
         world.totals->rows += !life.requeuing;
         life.in_hand = NO_READING;
-        ram.wake_at = world.now;
-    } else if (next != stream()->stored) {
+        ram.appended = true;
+    } else if (next != current()->stored) {
         sim_fail("the outbox does not hold the rows that it reported stored");
     }
 }
 
 static bool open_outbox(void) {
+    life.boot_at = world.now;
+    ram.clock = (sigmote_clock){.ticks_ms = ticks_ms, .unix_ns = unix_ns};
+    if (world.counts_on) {
+        ram.clock.run = life.run;
+        ram.clock.boot_ms = world.now - life.power_at;
+    }
+    world.flash_is_ours = true; /* No other task has the outbox yet. */
     sigmote_status status =
         life.wipe ? SIGMOTE_ERR_NOT_FOUND : sigmote_outbox_open(&world.outbox, &world.flash);
     if (status == SIGMOTE_ERR_NOT_FOUND) {
-        if (!life.wipe && world.stream_count > 0) {
+        if (!life.wipe && world.outbox_count > 0) {
             sim_fail("the outbox has vanished");
         }
         status =
@@ -170,10 +259,12 @@ static bool open_outbox(void) {
         }
         return false;
     }
-    if (life.wipe || world.stream_count == 0) {
-        memcpy(world.streams[world.stream_count++].id, world.outbox.stream, SIGMOTE_STREAM_ID_SIZE);
+    if (life.wipe || world.outbox_count == 0) {
+        memcpy(world.outboxes[world.outbox_count++].id, world.outbox.stream,
+               SIGMOTE_STREAM_ID_SIZE);
     }
     life.wipe = false;
+    world.flash_is_ours = !world.two_tasks;
     world.outbox.drop_oldest = world.drop_oldest;
     settle_in_hand();
     return true;
@@ -191,8 +282,8 @@ static void append(unsigned id) {
     reading->latest_ms = world.now;
     sigmote_status status = row.attachment != NULL
                                 ? sigmote_outbox_append(&world.outbox, &row)
-                                : sigmote_outbox_append_now(&world.outbox, &device_clock, values);
-    if ((status == SIGMOTE_OK) != (sigmote_outbox_next(&world.outbox) > stream()->stored)) {
+                                : sigmote_outbox_append_now(&world.outbox, &ram.clock, values);
+    if ((status == SIGMOTE_OK) != (sigmote_outbox_next(&world.outbox) > current()->stored)) {
         sim_fail("append's answer and the outbox's count disagree");
     }
 }
@@ -211,7 +302,7 @@ static bool pick_up(void) {
         sigmote_outbox_read(&world.outbox, &cursor, &entry, SIGMOTE_QUEUE_ASIDE);
     if (status == SIGMOTE_OK && world.calm &&
         entry.sequence < world.outbox.state.confirmed.head.next) {
-        life.in_hand = stream()->readings[entry.sequence];
+        life.in_hand = current()->readings[entry.sequence];
     }
     return status != SIGMOTE_END;
 }
@@ -237,7 +328,12 @@ static bool store(void) {
 static void poll_client(void) {
     uint64_t wake;
     sigmote_phase before = world.client.phase;
+    ram.polling = true;
+    ram.appended = false;
     sigmote_status status = sigmote_client_poll(&world.client, &wake);
+    ram.polling = false;
+    world.may_go_undated |= sigmote_log_at_limit(&world.outbox, SIGMOTE_QUEUE_PENDING) ||
+                            world.outbox.state.dating_count == SIGMOTE_MAX_DATINGS;
     if (status > SIGMOTE_PENDING || world.client.phase != before) {
         TRACE("poll: phase %d, node %u, flights %u, confirmed %llu: %s", world.client.phase,
               world.client.node, world.outbox.state.flight_count,
@@ -245,13 +341,25 @@ static void poll_client(void) {
               sigmote_status_name(status));
     }
     /* The device sleeps for as long as it is told, unless the network may wake it. */
-    ram.wake_at = wake == UINT64_MAX ? wake : life.boot_at + wake;
+    ram.wake_at = wake == UINT64_MAX ? wake : world.now + (wake - ticks_ms(NULL));
     if (world.client.phase >= SIGMOTE_PHASE_SUBMIT && ram.wake_at > world.now + NETWORK_MS) {
         ram.wake_at = world.now + NETWORK_MS;
     }
 }
 
+static void sleep_until(uint64_t time) {
+    TRACE("sleep");
+    sigmote_client_disconnect(&world.client);
+    world.totals->sleeps++;
+    life.asleep = true;
+    life.asleep_until = time;
+    longjmp(world.power, 1);
+}
+
 uint64_t device_step(void) {
+    if (world.now < life.asleep_until) {
+        return life.asleep_until;
+    }
     if (!ram.running) {
         if (!open_outbox()) {
             return world.now + RETRY_MS;
@@ -262,11 +370,18 @@ uint64_t device_step(void) {
     if (ram.key_index != world.newest_key && world.now >= world.key_arrives_at) {
         start_client();
     }
-    if (world.now >= ram.wake_at) {
+    if (world.now >= ram.wake_at || ram.appended) {
         poll_client();
     }
     bool more = world.now < life.due_at || store();
-    uint64_t next = more && life.due_at < ram.wake_at ? life.due_at : ram.wake_at;
+    if (one_in(life.has_copy ? 200 : 30)) {
+        take_copy();
+    }
+    uint64_t next =
+        ram.appended ? world.now : min_u64(more ? life.due_at : UINT64_MAX, ram.wake_at);
+    if (world.sleeps && next != UINT64_MAX && next > life.boot_at + AWAKE_MS) {
+        sleep_until(world.now + 500 + draw(6000));
+    }
     bool awaits_key = ram.key_index != world.newest_key && world.key_arrives_at < next;
     return awaits_key ? world.key_arrives_at : next;
 }

@@ -56,7 +56,8 @@ static bool applies(fault kind) {
     if (kind == FAULT_node_lies) {
         return world.second_opinion; /* Without a second node, one is simply believed. */
     }
-    if (kind == FAULT_reorganisation && world.depth == 0) {
+    if ((kind == FAULT_reorganisation && world.depth + world.final_lag == 0) ||
+        (kind == FAULT_deep_reorganisation && world.depth == 0)) {
         return false;
     }
     return kind < FAULT_foreign_transaction || (world.ledger->faults >> kind & 1) != 0;
@@ -80,7 +81,9 @@ void faults_plan(uint64_t span_ms) {
     for (size_t i = 0; i < planned_count; i++) {
         fault kind;
         do {
-            kind = (fault)(one_in(4) ? draw(FAULT_failed_read) : draw(FAULT_COUNT));
+            kind = (fault)(one_in(4)   ? draw(FAULT_failed_read)
+                           : one_in(8) ? FAULT_reorganisation
+                                       : draw(FAULT_COUNT));
         } while (!applies(kind));
         if (i < favourite_count) {
             favourites[i] = kind;
@@ -99,12 +102,19 @@ void faults_plan(uint64_t span_ms) {
 static bool happen(fault kind) {
     switch (kind) {
     case FAULT_power_cut_elsewhere:
-        fault_count(kind);
-        longjmp(world.power, 1);
+        return true;
     case FAULT_worn_sector:
         return flash_wear_out();
     case FAULT_flipped_bit:
         return flash_flip_bit();
+    case FAULT_destroyed_record:
+        return flash_destroy_record();
+    case FAULT_lost_checkpoint:
+        return flash_lose_checkpoint();
+    case FAULT_restored_copy:
+        return device_restore();
+    case FAULT_resized:
+        return flash_resize();
     case FAULT_clock_jump:
         return true;
     case FAULT_key_rotated:
@@ -115,12 +125,11 @@ static bool happen(fault kind) {
         world.key_arrives_at = world.now + draw(10000);
         return true;
     case FAULT_reflashed:
-        if (world.stream_count + 1 >= MAX_STREAMS) {
+        if (world.outbox_count + 1 >= MAX_OUTBOXES) {
             return false;
         }
-        fault_count(kind);
         device_reflash();
-        longjmp(world.power, 1);
+        return true;
     case FAULT_bad_row: {
         /* A worn sector uses up the reserve that set-aside rows need. */
         sim_reading *reading = &world.readings[draw(world.rows)];
@@ -131,12 +140,17 @@ static bool happen(fault kind) {
         world.size_limit = 200 + draw(100);
         return true;
     case FAULT_reorganisation:
-        chain_reorganise();
-        return true;
+    case FAULT_deep_reorganisation:
+        return chain_reorganise(kind == FAULT_deep_reorganisation);
     default:
         world.ledger->suffer(kind);
         return true;
     }
+}
+
+static bool resets(fault kind) {
+    return kind == FAULT_power_cut_elsewhere || kind == FAULT_reflashed ||
+           kind == FAULT_lost_checkpoint || kind == FAULT_restored_copy || kind == FAULT_resized;
 }
 
 uint64_t faults_advance(void) {
@@ -155,6 +169,9 @@ uint64_t faults_advance(void) {
             begin(kind);
         } else if (happen(kind)) {
             fault_count(kind);
+            if (resets(kind)) {
+                sim_reset_device();
+            }
         }
     }
     world.calm = world.now >= calm_at;

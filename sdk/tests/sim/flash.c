@@ -1,11 +1,15 @@
 /* NOR flash that holds its user to the rules, tears operations, and may stand behind a cache. */
+#include "base/bytes.h"
 #include "sim.h"
+#include "store/sector.h"
 
-enum { MAX_SIZE = 10 * 8192, CACHE_PAGE = 256, NONE = -1 };
+enum { MAX_SECTORS = 12, MAX_SIZE = MAX_SECTORS * 8192, CACHE_PAGE = 256, NONE = -1 };
 
 static uint8_t cells[MAX_SIZE];
 static bool spent[MAX_SIZE]; /* By unit: programmed since the last whole erase. */
 static uint8_t durable[MAX_SIZE];
+static uint8_t copy[MAX_SIZE];
+static bool flipped[MAX_SECTORS], flipped_in_copy[MAX_SECTORS];
 static size_t dirty_from, dirty_to;
 static int worn;
 
@@ -28,7 +32,7 @@ static bool power_fails(fault kind) {
 
 static sigmote_status flash_read(void *context, uint8_t *out, uint32_t address, size_t size) {
     (void)context;
-    CHECK(address + size <= flash_size());
+    CHECK(world.flash_is_ours && address + size <= flash_size());
     if (fault_strikes(FAULT_failed_read) || fault_lasts(FAULT_flash_outage)) {
         random_fill(&world.random, out, size);
         return SIGMOTE_ERR_FLASH;
@@ -41,6 +45,7 @@ static sigmote_status flash_program(void *context, uint32_t address, const uint8
                                     size_t size) {
     (void)context;
     size_t unit = world.flash.unit_size;
+    CHECK(world.flash_is_ours);
     CHECK(address % unit == 0 && size % unit == 0 && size > 0 && address + size <= flash_size());
     if (fault_lasts(FAULT_flash_outage)) {
         return SIGMOTE_ERR_FLASH;
@@ -60,7 +65,7 @@ static sigmote_status flash_program(void *context, uint32_t address, const uint8
         }
     }
     if (cut) {
-        longjmp(world.power, 1);
+        sim_reset_device();
     }
     return failed ? SIGMOTE_ERR_FLASH : SIGMOTE_OK;
 }
@@ -88,7 +93,7 @@ static void tear_erase(uint8_t *sector, size_t size) {
 static sigmote_status flash_erase(void *context, uint32_t sector) {
     (void)context;
     size_t size = world.flash.sector_size;
-    CHECK(sector < world.flash.sector_count);
+    CHECK(world.flash_is_ours && sector < world.flash.sector_count);
     if (fault_lasts(FAULT_flash_outage) || (int)sector == worn) {
         return SIGMOTE_ERR_FLASH;
     }
@@ -97,11 +102,12 @@ static sigmote_status flash_erase(void *context, uint32_t sector) {
     if (cut || fault_strikes(FAULT_failed_erase)) {
         tear_erase(cells + sector * size, size);
         if (cut) {
-            longjmp(world.power, 1);
+            sim_reset_device();
         }
         return SIGMOTE_ERR_FLASH;
     }
     memset(cells + sector * size, 0xff, size);
+    flipped[sector] = false;
     memset(spent + sector * size / world.flash.unit_size, 0, size / world.flash.unit_size);
     return SIGMOTE_OK;
 }
@@ -109,7 +115,7 @@ static sigmote_status flash_erase(void *context, uint32_t sector) {
 static sigmote_status flash_sync(void *context) {
     (void)context;
     if (power_fails(FAULT_power_cut_in_program)) {
-        longjmp(world.power, 1);
+        sim_reset_device();
     }
     if (dirty_from < dirty_to) {
         memcpy(durable + dirty_from, cells + dirty_from, dirty_to - dirty_from);
@@ -117,6 +123,14 @@ static sigmote_status flash_sync(void *context) {
     dirty_from = SIZE_MAX;
     dirty_to = 0;
     return SIGMOTE_OK;
+}
+
+static void settle_cells(void) {
+    memcpy(durable, cells, flash_size());
+    memset(spent, 0, flash_size() / world.flash.unit_size);
+    for (size_t at = 0; at < flash_size(); at++) {
+        spent[at / world.flash.unit_size] |= cells[at] != 0xff;
+    }
 }
 
 /* As with a file: of what was not synced, any page may be lost. */
@@ -129,11 +143,7 @@ void flash_lose_cache(void) {
             memcpy(cells + at, durable + at, CACHE_PAGE);
         }
     }
-    memcpy(durable, cells, flash_size());
-    memset(spent, 0, sizeof spent);
-    for (size_t at = 0; at < flash_size(); at++) {
-        spent[at / world.flash.unit_size] |= cells[at] != 0xff;
-    }
+    settle_cells();
 }
 
 void flash_reset(void) {
@@ -144,11 +154,13 @@ void flash_reset(void) {
     world.flash.sector_size = world.ledger->sector_size << draw(2);
     world.flash.sector_count = SIGMOTE_MIN_SECTORS + draw(5);
     world.flash.unit_size = 1U << draw(6);
-    CHECK(flash_size() <= MAX_SIZE);
+    size_t most = (size_t)MAX_SECTORS * world.flash.sector_size;
+    CHECK(most <= MAX_SIZE);
     /* New flash is blank; reused flash holds anything. Neither is known to be properly erased. */
-    memset(cells, one_in(2) ? 0xff : (int)draw(256), flash_size());
-    memcpy(durable, cells, flash_size());
-    memset(spent, true, flash_size());
+    memset(cells, one_in(2) ? 0xff : (int)draw(256), most);
+    memcpy(durable, cells, most);
+    memset(spent, true, most);
+    memset(flipped, 0, sizeof flipped);
     dirty_from = SIZE_MAX;
     dirty_to = 0;
     worn = NONE;
@@ -163,16 +175,88 @@ bool flash_wear_out(void) {
     return true;
 }
 
-/* In a stored row, but not in the newest sector, where damage could pass for a torn write. */
+static void damage(size_t at, unsigned bits) {
+    cells[at] ^= (uint8_t)bits;
+    durable[at] ^= (uint8_t)bits;
+}
+
+static size_t address_of(const sigmote_place *place) {
+    return (size_t)place->sector * world.flash.sector_size + place->offset;
+}
+
+/* Anywhere, though mostly where it matters. A sector has one at a time, since two may meet. */
 bool flash_flip_bit(void) {
+    const sigmote_place *head = one_in(2) ? &world.outbox.journal : &world.outbox.logs[0].head;
+    uint32_t size = world.flash.sector_size;
+    size_t end = address_of(head);
+    size_t at = head->offset == 0 || one_in(3) ? draw((uint32_t)flash_size())
+                : one_in(2)                    ? end - 1 - draw(one_in(2) ? 64 : head->offset)
+                                               : end - head->offset + draw(128);
+    if (flipped[at / size]) {
+        return false;
+    }
+    flipped[at / size] = true;
+    damage(at, 1U << draw(8));
+    return true;
+}
+
+/* In a stored row, but not in the newest sector, where damage could pass for a torn write. */
+bool flash_destroy_record(void) {
     const sigmote_log *log = &world.outbox.logs[SIGMOTE_QUEUE_PENDING];
     if (log->sectors < 2) {
         return false;
     }
     uint32_t size = world.flash.sector_size;
-    size_t at = log->tail.sector * size + SIGMOTE_SECTOR_HEADER_SIZE +
-                draw(size - SIGMOTE_SECTOR_HEADER_SIZE);
-    cells[at] ^= (uint8_t)(1U << draw(8));
-    durable[at] = cells[at];
+    damage(log->tail.sector * size + SIGMOTE_SECTOR_HEADER_SIZE +
+               draw(size - SIGMOTE_SECTOR_HEADER_SIZE),
+           3U << draw(7));
     return true;
+}
+
+/* A dating that is lost leaves a row that no reader could match with its dated self. */
+static bool may_lose_journal(void) {
+    return world.outbox.journal.serial > 1 && !world.happened[FAULT_clock_unset];
+}
+
+/* The last checkpoint, the whole of its sector, or every journal sector there is. */
+bool flash_lose_checkpoint(void) {
+    if (!may_lose_journal()) {
+        return false;
+    }
+    unsigned extent = draw(3);
+    size_t end = address_of(&world.outbox.journal);
+    damage(end - (extent == 0 ? world.flash.unit_size + 2 : world.outbox.journal.offset), 0xff);
+    for (size_t at = 0; extent == 2 && at < flash_size(); at += world.flash.sector_size) {
+        damage(at + 1, cells[at + 5] == OWNER_JOURNAL ? cells[at + 1] : 0);
+    }
+    return true;
+}
+
+/* It may lose the journal, but no sector of rows: those would not be there to deliver. */
+bool flash_resize(void) {
+    uint32_t count = SIGMOTE_MIN_SECTORS + draw(MAX_SECTORS - SIGMOTE_MIN_SECTORS + 1);
+    const sigmote_log *logs = world.outbox.logs;
+    bool fits = may_lose_journal() && logs[0].sectors > 0 && logs[0].sectors + 4 <= count &&
+                !world.happened[FAULT_bad_row];
+    for (uint32_t sector = count; sector < world.flash.sector_count; sector++) {
+        const uint8_t *header = cells + (size_t)sector * world.flash.sector_size;
+        fits &= !flipped[sector] && (header[5] != 0 || load_le32(header + 20) < logs[0].kept);
+    }
+    if (count == world.flash.sector_count || (count < world.flash.sector_count && !fits)) {
+        return false;
+    }
+    world.flash.sector_count = count;
+    device_forget_copy();
+    return true;
+}
+
+void flash_take_copy(void) {
+    memcpy(copy, cells, flash_size());
+    memcpy(flipped_in_copy, flipped, sizeof flipped);
+}
+
+void flash_restore_copy(void) {
+    memcpy(cells, copy, flash_size());
+    memcpy(flipped, flipped_in_copy, sizeof flipped);
+    settle_cells();
 }

@@ -72,6 +72,10 @@ static void print(const sim_totals *totals) {
     FIELD(altered);
     FIELD(given_up);
     FIELD(set_aside);
+    FIELD(sequels);
+    FIELD(repeats);
+    FIELD(interleaved);
+    FIELD(sleeps);
     printf("\"faults\": {");
     for (int kind = 0; kind < FAULT_COUNT; kind++) {
         printf("%s\"%s\": %" PRIu64, kind > 0 ? ", " : "", fault_name((fault)kind),

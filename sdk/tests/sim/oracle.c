@@ -1,10 +1,27 @@
 /* Compares what the ledger holds with what the application was told is stored. */
+#include "base/bytes.h"
 #include "sim.h"
 
+/* A stream on the ledger, read as docs/formats/batch.md says. */
+typedef struct stream {
+    unsigned outbox;
+    bool is_sequel;
+    uint64_t origin;
+    const uint8_t *names;
+} stream;
+
+/* Where a reading was first found. */
+typedef struct sighting {
+    uint64_t streams; /* A bit for each that has it. */
+    uint64_t number;
+    bool has_time;
+    int64_t time_ns;
+} sighting;
+
 typedef struct tally {
-    unsigned times[MAX_ROWS]; /* How often each reading is on the ledger. */
-    bool excused[MAX_ROWS];   /* Passed over by a gap that the application was told of. */
-    const uint8_t *names[MAX_STREAMS];
+    sighting first[MAX_ROWS];
+    bool excused[MAX_ROWS]; /* Passed over by a gap that the application was told of. */
+    stream streams[MAX_STREAMS];
 } tally;
 
 static void count(uint64_t *total, const char *why) {
@@ -27,7 +44,7 @@ static bool same_names(const uint8_t *packed, const char *const *names, size_t c
 
 static bool plausible_time(const sigmote_row *row, const sim_reading *reading) {
     if (!row->has_time) {
-        return reading->clock_unset;
+        return reading->clock_unset && (world.may_go_undated || row->attachment != NULL);
     }
     uint64_t jump = world.happened[FAULT_clock_jump] ? 60000 : 0;
     return row->time_ns >= device_true_time(reading->earliest_ms) &&
@@ -55,61 +72,118 @@ static bool intact(const sigmote_row *row, size_t channels, const uint8_t *names
            memcmp(row->attachment, want.attachment, want.attachment_size) == 0;
 }
 
+static bool has_number(const stream *in, unsigned id, uint64_t number) {
+    const sim_reading *reading = &world.readings[id];
+    bool found = false;
+    for (unsigned i = 0; i < reading->number_count; i++) {
+        found |= reading->numbers[i] == number;
+    }
+    return found && reading->outbox == in->outbox;
+}
+
+static uint64_t number_of(const stream *in, uint64_t sequence) {
+    return in->is_sequel ? in->origin + sequence - 1 : sequence;
+}
+
+static void judge_row(tally *seen, unsigned index, const sigmote_batch_reader *reader,
+                      const sigmote_row *row, uint64_t number) {
+    const stream *in = &seen->streams[index];
+    unsigned id = (unsigned)((uint64_t)row->values[0].mantissa % MAX_ROWS);
+    sighting *first = &seen->first[id];
+    sighting here = {UINT64_C(1) << index, number, row->has_time, row->has_time ? row->time_ns : 0};
+    if (first->streams == 0) {
+        *first = here;
+    } else if ((first->streams & here.streams) == 0 && (first->number == number || here.has_time) &&
+               first->has_time == here.has_time && first->time_ns == here.time_ns) {
+        first->streams |= here.streams;
+        world.totals->repeats++;
+    } else {
+        TRACE("twice: reading %u", id);
+        count(&world.totals->duplicates, "a reading is on the ledger twice");
+    }
+    if (!has_number(in, id, number)) {
+        count(&world.totals->out_of_order, "a reading is out of its place");
+    } else if (!intact(row, reader->coder.channels, in->names, id)) {
+        count(&world.totals->altered, "a reading was altered");
+    }
+}
+
 static void judge_rows(tally *seen, unsigned index, const uint8_t *batch, size_t size) {
-    const sim_stream *stream = &world.streams[index];
+    stream *in = &seen->streams[index];
     sigmote_batch_reader reader;
     sigmote_value values[3];
     sigmote_row row;
     sigmote_status status = sigmote_batch_open(&reader, values, 3, batch, size);
     if (reader.names != NULL) {
-        seen->names[index] = reader.names;
+        in->names = reader.names;
     }
     for (uint64_t at = reader.header.previous.next;
          status == SIGMOTE_OK && (status = sigmote_batch_next(&reader, &row)) == SIGMOTE_OK; at++) {
-        unsigned id = (unsigned)((uint64_t)values[0].mantissa % MAX_ROWS);
-        if (seen->times[id]++ > 0) {
-            count(&world.totals->duplicates, "a reading is on the ledger twice");
-        } else if (at >= stream->stored || stream->readings[at] != id) {
-            count(&world.totals->out_of_order, "a reading is out of its place");
-        } else if (!intact(&row, reader.coder.channels, seen->names[index], id)) {
-            count(&world.totals->altered, "a reading was altered");
-        }
+        judge_row(seen, index, &reader, &row, number_of(in, at));
     }
     if (status != SIGMOTE_END) {
         count(&world.totals->altered, "a batch does not decode");
     }
 }
 
+/* The outbox no longer knows all that it has done. */
+static bool forgot(void) {
+    return world.happened[FAULT_lost_checkpoint] || world.happened[FAULT_restored_copy] ||
+           world.happened[FAULT_resized];
+}
+
+static bool may_lose_rows(void) {
+    return world.drop_oldest || world.happened[FAULT_destroyed_record];
+}
+
 /* A gap is an excuse only for the cause that it names. A set-aside row must still arrive later. */
-static void judge_gap(tally *seen, unsigned index, const sigmote_batch_header *header,
-                      uint8_t why) {
-    const sim_stream *stream = &world.streams[index];
-    for (uint64_t at = header->previous.next; at < header->previous.next + header->count; at++) {
-        unsigned id = stream->readings[at % (2 * MAX_ROWS)];
-        bool dropped = why == SIGMOTE_ERR_FULL && world.drop_oldest;
-        bool damaged = why == SIGMOTE_ERR_CORRUPT && world.happened[FAULT_flipped_bit];
-        if (dropped || damaged) {
-            seen->excused[id] = true;
-            world.totals->given_up++;
-        } else if (why == SIGMOTE_ERR_REVERTED && world.readings[id].bad) {
-            world.totals->set_aside++;
-            seen->excused[id] |= world.drop_oldest || world.happened[FAULT_flipped_bit];
-        } else {
-            count(&world.totals->lost, "a good row was passed over");
+static void judge_gap(tally *seen, const stream *in, uint64_t number, uint8_t why) {
+    bool given_up = (why == SIGMOTE_ERR_FULL && world.drop_oldest) ||
+                    (why == SIGMOTE_ERR_CORRUPT && world.happened[FAULT_destroyed_record]);
+    bool set_aside = false;
+    for (unsigned id = 0; id < world.rows; id++) {
+        if (has_number(in, id, number)) {
+            bool refused = why == SIGMOTE_ERR_REVERTED && world.readings[id].bad;
+            seen->excused[id] |= given_up || (refused && may_lose_rows());
+            set_aside |= refused;
         }
+    }
+    world.totals->given_up += given_up;
+    world.totals->set_aside += set_aside;
+    /* An outbox that forgot may give up rows that another of its streams has. */
+    if (!given_up && !set_aside && !forgot()) {
+        count(&world.totals->lost, "a good row was passed over");
     }
 }
 
+static unsigned outbox_of(const uint8_t *id) {
+    unsigned index = 0;
+    while (memcmp(world.outboxes[index].id, id, SIGMOTE_STREAM_ID_SIZE) != 0) {
+        CHECK(++index < world.outbox_count);
+    }
+    return index;
+}
+
 static void judge_batch(tally *seen, const uint8_t *batch, size_t size) {
+    const uint8_t *body = batch + SIGMOTE_BATCH_HEADER_SIZE;
     sigmote_batch_header header;
     CHECK_OK(sigmote_batch_header_read(&header, batch, size));
-    unsigned index = 0;
-    while (memcmp(world.streams[index].id, header.stream, sizeof header.stream) != 0) {
-        index++;
+    unsigned index = chain_stream(header.stream);
+    stream *in = &seen->streams[index];
+    if (header.kind == SIGMOTE_BATCH_SEQUEL) {
+        CHECK(header.previous.next == 0 && header.count == 1 && size == SIGMOTE_SEQUEL_BATCH_SIZE);
+        *in = (stream){outbox_of(body), true, load_be64(body + SIGMOTE_STREAM_ID_SIZE), NULL};
+        world.totals->sequels++;
+        return;
+    }
+    if (header.previous.next == 0) {
+        in->outbox = outbox_of(header.stream);
     }
     if (header.kind == SIGMOTE_BATCH_GAP) {
-        seen->names[index] = NULL;
-        judge_gap(seen, index, &header, batch[SIGMOTE_BATCH_HEADER_SIZE]);
+        in->names = NULL;
+        for (uint32_t i = 0; i < header.count; i++) {
+            judge_gap(seen, in, number_of(in, header.previous.next + i), body[0]);
+        }
         return;
     }
     if (world.ledger->unwrap != NULL) {
@@ -126,24 +200,26 @@ void oracle_judge(void) {
         const uint8_t *batch = chain_batch(&size, i);
         judge_batch(&seen, batch, size);
     }
-    if (world.stream_count == 0) {
-        return;
-    }
-    /* Reflashing destroys what an older outbox still held, so only the newest must be whole. */
-    const sim_stream *stream = &world.streams[world.stream_count - 1];
+    /* Rows that were freed at an explicit depth may be undone, and the outbox may not look again.
+     */
+    bool undone = world.happened[FAULT_deep_reorganisation];
     uint64_t missing = 0;
-    bool counted[MAX_ROWS] = {false};
-    for (size_t at = 0; at < stream->stored; at++) {
-        unsigned id = stream->readings[at];
-        if (seen.times[id] == 0 && !counted[id]) {
-            counted[id] = true;
+    for (unsigned id = 0; id < world.rows; id++) {
+        if (world.readings[id].owed && seen.first[id].streams == 0) {
             missing++;
-            if (!seen.excused[id]) {
+            bool freed = undone && world.readings[id].earliest_ms <= world.undone_at;
+            if (!seen.excused[id] && !freed) {
+                TRACE("missing: reading %u", id);
                 count(&world.totals->lost, "a stored reading is not on the ledger");
             }
         }
     }
-    if (world.failure == NULL && sigmote_outbox_lost(&world.outbox) != missing) {
+    if (world.failure != NULL || world.outbox_count == 0 || forgot() || undone) {
+        return;
+    }
+    /* In a sequel it cannot know what the ledger has, and counts what it may lack. */
+    uint64_t told = sigmote_outbox_lost(&world.outbox);
+    if (told < missing || (told > missing && !world.outbox.state.sequel)) {
         count(&world.totals->lost, "the application was told another number of lost rows");
     }
 }

@@ -25,6 +25,11 @@ void sim_fail(const char *why) {
     longjmp(world.power, FAILED);
 }
 
+void sim_reset_device(void) {
+    world.may_go_undated = true;
+    longjmp(world.power, 1);
+}
+
 static void make_keys(const sim_ledger *ledger) {
     static const sim_ledger *made_for;
     static sigmote_software_key keys[MAX_KEYS];
@@ -40,7 +45,13 @@ static void set_scene(void) {
     world.rows = flood ? 150 + draw(250) : 20 + draw(30);
     world.reading_ms = flood ? 20 + draw(200) : 100 + draw(1500);
     world.nodes = 1 + draw(MAX_NODES);
-    world.depth = world.ledger->faults & FAULT_BIT(reorganisation) ? draw(4) : 0;
+    if (world.ledger->faults & FAULT_BIT(reorganisation)) { /* Mostly the default settings. */
+        world.depth = one_in(4) ? 1 + draw(3) : 0;
+        world.final_lag = world.depth > 0 || one_in(6) ? 0 : 1 + draw(12);
+    }
+    world.two_tasks = one_in(2);
+    world.sleeps = one_in(4);
+    world.counts_on = one_in(2);
     world.second_opinion = world.nodes > 1 && one_in(3);
     world.drop_oldest = one_in(4);
     world.renames = one_in(3);

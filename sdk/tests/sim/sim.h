@@ -13,7 +13,9 @@
 
 enum {
     MAX_KEYS = 6,
-    MAX_STREAMS = 6,
+    MAX_OUTBOXES = 6,
+    MAX_STREAMS = 40,
+    MAX_NUMBERS = 6,
     MAX_NODES = 3,
     MAX_ROWS = 512,
     MAX_CONNECTIONS = 12,
@@ -34,6 +36,10 @@ enum {
     X(flash_outage, WHILE)        \
     X(worn_sector, NOW)           \
     X(flipped_bit, NOW)           \
+    X(destroyed_record, NOW)      \
+    X(lost_checkpoint, NOW)       \
+    X(restored_copy, NOW)         \
+    X(resized, NOW)               \
     X(clock_unset, WHILE)         \
     X(clock_jump, NOW)            \
     X(offline, WHILE)             \
@@ -57,6 +63,7 @@ enum {
     X(slow_signer, WHILE)         \
     X(foreign_transaction, NOW)   \
     X(reorganisation, NOW)        \
+    X(deep_reorganisation, NOW)   \
     X(fee_spike, WHILE)           \
     X(tip_too_low, NOW)           \
     X(dearer_gas, NOW)            \
@@ -112,17 +119,22 @@ typedef struct sim_reading {
     uint64_t earliest_ms, latest_ms; /* It was stored at one of the attempts between these. */
     bool clock_unset;
     bool bad;
+    bool owed; /* It was reported stored, in flash that nobody has wiped or overwritten since. */
+    unsigned outbox;
+    unsigned number_count;
+    uint16_t numbers[MAX_NUMBERS]; /* It has another each time that it is queued again. */
 } sim_reading;
 
 /* What the application was told is stored, by sequence number. */
-typedef struct sim_stream {
+typedef struct sim_outbox {
     uint8_t id[SIGMOTE_STREAM_ID_SIZE];
     size_t stored;
     uint16_t readings[2 * MAX_ROWS];
-} sim_stream;
+} sim_outbox;
 
 typedef struct sim_totals {
     uint64_t runs, failed, rows, lost, duplicates, out_of_order, altered, given_up, set_aside;
+    uint64_t sequels, repeats, interleaved, sleeps;
     uint64_t faults[FAULT_COUNT];
 } sim_totals;
 
@@ -140,6 +152,9 @@ typedef struct sim_world {
     unsigned depth;     /* The link's setting; 0 is the default. */
     unsigned final_lag; /* With that default: blocks above the final one. 0 where all are final. */
     bool second_opinion, drop_oldest, renames;
+    bool two_tasks;    /* The sensor's task cuts in wherever the client lets go of the lock. */
+    bool sleeps;       /* The device never stays awake for as long as its patience. */
+    bool counts_on;    /* Its clock counts on through that sleep. */
     size_t size_limit; /* Of a batch; the ledger refuses a larger one as oversized. */
 
     /* Faults */
@@ -148,6 +163,8 @@ typedef struct sim_world {
     unsigned target[FAULT_COUNT];
     bool happened[FAULT_COUNT];
     bool calm;
+    bool may_go_undated; /* Something has happened that the docs say costs rows their time. */
+    bool flash_is_ours;  /* The lock is held, or there is none. */
 
     sigmote_flash flash;
     uint64_t flash_operations, cut_at;
@@ -156,11 +173,13 @@ typedef struct sim_world {
     uint64_t key_arrives_at;
 
     uint64_t height, next_block_at, blocks_made;
+    uint64_t undone_at;    /* The time of the last deep reorganisation. */
+    uint64_t final_height; /* Only a deep reorganisation undoes this block. */
     sim_block blocks[KEPT_BLOCKS];
 
     sim_reading readings[MAX_ROWS];
-    sim_stream streams[MAX_STREAMS];
-    unsigned stream_count;
+    sim_outbox outboxes[MAX_OUTBOXES];
+    unsigned outbox_count;
     sigmote_outbox outbox;
     sigmote_client client;
 } sim_world;
@@ -189,6 +208,8 @@ const sim_ledger *sim_ledger_at(size_t index);
 bool sim_run(sim_totals *totals, const sim_ledger *ledger, uint64_t seed, uint64_t cut_at,
              bool trace);
 void sim_fail(const char *why);
+/* The device loses its RAM, and starts again. */
+void sim_reset_device(void);
 
 /* faults.c. A fault is counted when it first has an effect. */
 const char *fault_name(fault kind);
@@ -204,6 +225,11 @@ void flash_reset(void);
 void flash_lose_cache(void);
 bool flash_wear_out(void);
 bool flash_flip_bit(void);
+bool flash_destroy_record(void);
+bool flash_lose_checkpoint(void);
+bool flash_resize(void);
+void flash_take_copy(void);
+void flash_restore_copy(void);
 
 /* network.c */
 const sigmote_endpoint *network_reset(void);
@@ -222,7 +248,9 @@ void network_serve_http(sim_connection *connection, http_handler *handle);
 /* chain.c: the registry's rules, which every ledger shares. */
 void chain_reset(void);
 void chain_make_block(void);
-void chain_reorganise(void);
+/* False if there is no block to undo. */
+bool chain_reorganise(bool deep);
+unsigned chain_stream(const uint8_t *id);
 sim_block *chain_block(uint64_t height);
 uint64_t chain_height_at(unsigned node);
 unsigned chain_key(const uint8_t public_key[65]);
@@ -242,6 +270,9 @@ void *chain_keep(const void *data, size_t size);
 void device_reset(void);
 void device_boot(void);
 void device_reflash(void);
+/* False if there is no copy of the outbox. */
+bool device_restore(void);
+void device_forget_copy(void);
 /* Returns when it next has something to do; UINT64_MAX once all is delivered. */
 uint64_t device_step(void);
 const char *const *device_reading(sigmote_row *row, sigmote_value values[3], size_t *channels,

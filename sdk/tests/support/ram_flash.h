@@ -47,8 +47,13 @@ static inline sigmote_status ram_flash_erase(void *context, uint32_t sector) {
 }
 
 static inline void ram_flash_init(ram_flash *ram, uint32_t sector_size, uint32_t sector_count) {
-    *ram = (ram_flash){.flash = {ram, ram_flash_read, ram_flash_program, ram_flash_erase, NULL,
-                                 sector_size, sector_count, 4}};
+    *ram = (ram_flash){.flash = {.context = ram,
+                                 .read = ram_flash_read,
+                                 .program = ram_flash_program,
+                                 .erase = ram_flash_erase,
+                                 .sector_size = sector_size,
+                                 .sector_count = sector_count,
+                                 .unit_size = 4}};
     ram->cells = malloc(ram_flash_size(ram));
     ram->erases = calloc(sector_count, sizeof *ram->erases);
     CHECK(ram->cells != NULL && ram->erases != NULL);

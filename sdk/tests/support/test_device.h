@@ -5,6 +5,8 @@
 #include "ram_flash.h"
 #include <sigmote/client.h>
 
+#define TEST_BOOT_NS INT64_C(1700000000000000000)
+
 typedef struct test_device {
     sigmote_link link;
     ram_flash ram;
@@ -20,8 +22,10 @@ typedef struct test_device {
     /* The ledger */
     sigmote_status refusal;
     bool ignores; /* It takes transactions and commits none. */
-    uint64_t fee, block_ms;
-    sigmote_head head;
+    uint64_t fee, tip, block_ms;
+    bool undoable;
+    sigmote_head head, finalized;
+    uint8_t stream[SIGMOTE_STREAM_ID_SIZE]; /* The one that `head` is of; any, while zero. */
     uint64_t nonce;
     unsigned submits, views;
     sigmote_terms signed_with;
@@ -50,6 +54,7 @@ static inline sigmote_status test_submit(sigmote_link *link, unsigned node,
         return SIGMOTE_ERR_REFUSED;
     }
     device->nonce++;
+    memcpy(device->stream, device->batch + 2, sizeof device->stream);
     return sigmote_batch_head(&device->head, device->batch, device->batch_size);
 }
 
@@ -57,13 +62,18 @@ static inline sigmote_status test_observe(sigmote_link *link, sigmote_view *view
                                           const uint8_t stream[SIGMOTE_STREAM_ID_SIZE],
                                           const sigmote_head *confirmed) {
     test_device *device = (test_device *)link;
-    (void)node, (void)stream, (void)confirmed;
+    (void)node, (void)confirmed;
+    bool other =
+        device->stream[0] != 0 && memcmp(stream, device->stream, sizeof device->stream) != 0;
+    sigmote_head head = other ? (sigmote_head){0} : device->head;
     device->views++;
-    *view = (sigmote_view){.latest = device->head,
-                           .settled = device->head,
+    *view = (sigmote_view){.latest = head,
+                           .settled = head,
                            .nonce = device->nonce,
                            .fee = device->fee,
-                           .tip = device->fee};
+                           .tip = device->tip > 0 ? device->tip : device->fee,
+                           .undoable = device->undoable,
+                           .finalized = device->finalized};
     view->height = device->block_ms > 0 ? device->ticks / device->block_ms : 0;
     return SIGMOTE_OK;
 }
@@ -100,12 +110,17 @@ static inline sigmote_status test_device_boot(test_device *device) {
 
 static inline void test_device_init(test_device *device, uint32_t sector_size,
                                     uint32_t sector_count) {
-    static const sigmote_link_ops ops = {test_sign, test_submit, test_observe,
-                                         NULL,      test_cancel, true};
+    static const sigmote_link_ops ops = {.sign = test_sign,
+                                         .submit = test_submit,
+                                         .observe = test_observe,
+                                         .cancel = test_cancel,
+                                         .has_nonces = true};
     uint64_t seed = 1;
     memset(device, 0, sizeof *device);
     device->link = (sigmote_link){.ops = &ops, .nodes = 1, .identity = {1}};
-    device->clock = (sigmote_clock){device, test_ticks, test_unix_ns};
+    device->boot_ns = TEST_BOOT_NS;
+    device->clock =
+        (sigmote_clock){.context = device, .ticks_ms = test_ticks, .unix_ns = test_unix_ns};
     device->config = (sigmote_client_config){.outbox = &device->outbox,
                                              .link = &device->link,
                                              .clock = &device->clock,
@@ -124,12 +139,24 @@ static inline sigmote_status test_device_append(test_device *device, int64_t man
                                      &(sigmote_value){.mantissa = mantissa});
 }
 
-/* Polls, sleeping as told, until `ticks` would pass `until`. Returns the last poll's answer. */
+static inline sigmote_row test_device_last_row(const test_device *device) {
+    static sigmote_value values[1];
+    sigmote_batch_reader reader;
+    sigmote_row row;
+    CHECK_OK(sigmote_batch_open(&reader, values, 1, device->batch, device->batch_size));
+    do {
+        CHECK_OK(sigmote_batch_next(&reader, &row));
+    } while (reader.left > 0);
+    return row;
+}
+
+/* Polls, sleeping as told, until all is committed or `ticks` would pass `until`. Returns the last
+ * poll's answer. */
 static inline sigmote_status test_device_run(test_device *device, uint64_t until) {
     for (;;) {
         uint64_t wake;
         sigmote_status status = sigmote_client_poll(&device->client, &wake);
-        if (wake > until || wake == UINT64_MAX) {
+        if (wake > until || status == SIGMOTE_OK) {
             return status;
         }
         device->ticks = wake;

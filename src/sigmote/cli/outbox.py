@@ -38,14 +38,15 @@ def _summary(store: Outbox) -> dict[str, Any]:
     reasons = Counter(entry.reason for entry in store.set_aside())
     confirmed, state = store.confirmed, store.native.state
     # Gap markers use up sequence numbers too, also those of rows that were queued again since.
-    committed = confirmed.next - state.lost - state.set_aside
+    committed = max(0, confirmed.next - state.lost - state.set_aside)
     return {
         "outbox": str(store.path),
         "version": lib.SIGMOTE_OUTBOX_VERSION,
-        "stream": store.stream.hex(),
+        "stream": store.current_stream.hex(),
         "rows": store.next,
         "committed": committed,
         "verified": committed,
+        "awaiting_finality": confirmed.next - store.final,
         "lost": store.lost,
         "duplicates": repeated,
         "pending": pending,
@@ -66,6 +67,8 @@ def _describe(summary: dict[str, Any]) -> None:
         "{rows:,} rows: {committed:,} committed, {pending:,} pending, {set_aside:,} set aside, "
         "{lost:,} lost".format(**summary)
     )
+    if waiting := summary["awaiting_finality"]:
+        output.say(f"{waiting:,} of the committed rows stay stored until a `send` finds them final")
     if summary["encrypt_to"]:
         output.say(f"Encrypts to {summary['encrypt_to']}")
     if summary["flights"]:

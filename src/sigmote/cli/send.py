@@ -58,7 +58,15 @@ def send(
         bool,
         _flag("Commit only Merkle roots. The relay has the only copy of the rows.", "--merkle"),
     ] = False,
-    confirmations: Annotated[int, _count("Blocks to await after a batch's own.", 0)] = 0,
+    confirmations: Annotated[
+        int | None,
+        _count(
+            "Await this many blocks after a batch's own, and then free its rows. "
+            "By default they stay stored until their block is final.",
+            0,
+            _U32 - 1,
+        ),
+    ] = None,
     second_opinion: Annotated[
         bool, _flag("Two of the --rpc nodes must agree.", "--second-opinion")
     ] = False,
@@ -68,8 +76,10 @@ def send(
     window: Annotated[int, _count("Transactions in flight.", 1, lib.SIGMOTE_MAX_FLIGHTS)] = 8,
     gather_rows: Annotated[int | None, _count("Streaming: send once this many wait.")] = None,
     gather_seconds: Annotated[float | None, _seconds("Streaming: or once one is this old.")] = None,
-    wait: Annotated[float | None, _seconds("Keep trying this long after a failure.")] = None,
-    patience: Annotated[float, _seconds("Then send again, or offer more.")] = 30,
+    wait: Annotated[float | None, _seconds("Give up after this long without progress.")] = None,
+    patience: Annotated[
+        float, _seconds("When nothing lands for this long, send again; next time, offer more.")
+    ] = 30,
     timeout: Annotated[float, _seconds("For one exchange with a node.")] = 30,
     outbox_size: Annotated[int, _flag("Of a new outbox.", metavar="MIB")] = DEFAULT_SIZE >> 20,
     drop_oldest: Annotated[

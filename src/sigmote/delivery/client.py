@@ -12,6 +12,9 @@ from sigmote.rows import MAX_CHANNELS
 
 _RETRY_S = 20
 _STALLED_S = 600
+_FINALITY_S = 3600
+_QUIET_S = 5
+_NEVER = 2**64 - 1
 _NETWORK = range(lib.SIGMOTE_ERR_CONNECT, lib.SIGMOTE_ERR_CLOCK)
 
 
@@ -21,7 +24,8 @@ class Policy:
 
     rows_per_tx: int | None = None
     window: int = 8
-    confirmations: int = 0
+    confirmations: int | None = None
+    """None keeps rows stored until their block is final."""
     second_opinion: bool = False
     fee_cap: int = 200 * 10**9
     gather_rows: int | None = None
@@ -74,13 +78,13 @@ class Client:
             "wrapper": link.wrapper or policy.wrapper or ffi.NULL,
             "max_rows": policy.rows_per_tx or 0,
             "window": policy.window,
-            "gather_rows": policy.gather_rows or (2**32 - 1 if policy.gather_s else 1),
+            "gather_rows": policy.gather_rows or 0,
             "gather_ms": _milliseconds(policy.gather_s),
             "second_opinion": policy.second_opinion,
             "fee_cap": policy.fee_cap,
             "poll_ms": 10,
             "patience_ms": _milliseconds(policy.patience_s),
-            "timeout_ms": _milliseconds(policy.timeout_s),
+            "timeout_ms": _milliseconds(min(policy.timeout_s or 30, self._limit_s(_STALLED_S))),
             "backoff_ms": 50,
             "backoff_max_ms": 5000,
         }
@@ -90,8 +94,23 @@ class Client:
         lib.sigmote_client_check(self.native)
         self._progress_ms = transport.ticks_ms()
         self._failing_ms: int | None = None
-        self._batches = self._failures = 0
+        self._batches = self._failures = self._height = 0
+        self._place = self._where()
+        self._awaiting = ""
         self._told = lib.SIGMOTE_OK
+
+    def _limit_s(self, default: float) -> float:
+        return max(self._policy.wait_s, _QUIET_S) if self._policy.wait_s else default
+
+    def _where(self) -> tuple[bytes, int, int]:
+        outbox = self._outbox
+        return outbox.current_stream, outbox.confirmed.next, outbox.lost
+
+    @property
+    def idle_s(self) -> float | None:
+        """Once every row is committed: how long until the next poll is due, if one is."""
+        wake = int(self._wake[0])
+        return None if wake == _NEVER else max(0, wake - transport.ticks_ms()) / 1000
 
     @property
     def checked(self) -> bool:
@@ -106,35 +125,80 @@ class Client:
     def close(self) -> None:
         lib.sigmote_client_disconnect(self.native)
 
-    def poll(self, *, patient: bool = False, sleep_ms: int = 1000) -> bool:
-        """Work, then sleep for at most `sleep_ms`. True once every row is confirmed.
+    def poll(self, *, patient: bool = False, sleep_ms: int = 1000, final: bool = False) -> bool:
+        """Work, then sleep for at most `sleep_ms`. True once every row is committed, or `final`.
 
         Raises `DeliveryError` when waiting longer makes no sense, unless `patient`.
         """
-        node = self.native.node
-        status = lib.sigmote_client_poll(self.native, self._wake)
+        native, outbox = self.native, self._outbox
+        node, freed = native.node, outbox.final
+        status = lib.sigmote_client_poll(native, self._wake)
         now = transport.ticks_ms()
-        if status == lib.SIGMOTE_OK or self.native.confirmed_batches != self._batches:
-            self._batches, self._progress_ms = self.native.confirmed_batches, now
+        committed = status == lib.SIGMOTE_OK
+        done = committed and not (final and outbox.final < outbox.next)
+        in_flight = outbox.native.state.flight_count
+        deeper = 0 < native.landed == in_flight and native.view.height > self._height
+        if done or deeper or native.confirmed_batches != self._batches or outbox.final > freed:
+            self._batches, self._progress_ms = native.confirmed_batches, now
+            self._height = max(self._height, native.view.height)
             self._failing_ms, self._told = None, lib.SIGMOTE_OK
-        if (
-            0 < self.native.sent == self._outbox.native.state.flight_count
-            and not self.native.need_view
-        ):
+        if 0 < native.sent == in_flight and not native.need_view:
             self._failing_ms = None  # A node has it all, and only the ledger is awaited.
-        failed = self.native.failures > self._failures
-        self._failures = self.native.failures
-        if failed:
+        failed, self._failures = native.failures > self._failures, native.failures
+        if not self._tell_of_setback() and failed and not committed:
             self._on_failure(status, node, now, patient)
-        elif not patient and now - self._progress_ms > 1000 * max(
-            self._policy.wait_s or 0, _STALLED_S
-        ):
-            raise DeliveryError(
-                "nothing is being confirmed; check that the ledger makes blocks", "stalled"
-            )
-        if status != lib.SIGMOTE_OK and self._wake[0] > now:
+        elif not done and self._failing_ms is None:
+            self._on_silence(now, patient, committed)
+        if not done and self._wake[0] > now:
             transport.wait(self._link.connections, min(self._wake[0], now + sleep_ms))
-        return bool(status == lib.SIGMOTE_OK)
+        return bool(done)
+
+    def _tell_of_setback(self) -> bool:
+        (stream, confirmed, lost), self._place = self._place, self._where()
+        if stream != self._place[0]:
+            gone = self._place[2] - lost
+            self._notify(
+                f"The ledger does not match {self._outbox.path}, which may be an old copy. Its rows "
+                "go on in a new stream, and readers count those that landed before once."
+                + (f" {gone:,} rows that it had freed are gone from the ledger." * (gone > 0))
+            )
+        elif confirmed > self._place[1]:
+            self._notify(
+                f"The ledger has undone {confirmed - self._place[1]:,} rows; they go again."
+            )
+        else:
+            return False
+        self._progress_ms, self._failing_ms = transport.ticks_ms(), None
+        return True
+
+    def _awaited(self, committed: bool) -> tuple[str, str]:
+        """What the client waits for, if that is not more rows, and what to do if it never comes."""
+        native, in_flight = self.native, self._outbox.native.state.flight_count
+        blocks = "check that the ledger makes blocks"
+        if committed:
+            return "the rows in the full outbox to be final", f"{blocks}, and finalises them"
+        if 0 < native.landed == in_flight:
+            if depth := self._policy.confirmations:
+                return f"{depth:,} blocks after the one that has the rows", blocks
+            return "the committed rows to be acknowledged", blocks
+        if 0 < native.sent == in_flight:
+            return "a block to take the transactions", blocks
+        if native.phase >= lib.SIGMOTE_PHASE_SUBMIT:
+            return "the node to finish its answer", "check the node and the way to it"
+        return "", ""
+
+    def _on_silence(self, now: int, patient: bool, committed: bool) -> None:
+        silent_s = (now - self._progress_ms) / 1000
+        if silent_s < _QUIET_S / 2:
+            return
+        awaited, remedy = self._awaited(committed)
+        if not awaited:
+            return
+        if awaited != self._awaiting and not (patient and self.native.phase):
+            self._awaiting = awaited
+            self._notify(f"Waiting for {awaited}.")
+        if not patient and silent_s > self._limit_s(_FINALITY_S if committed else _STALLED_S):
+            raise DeliveryError(f"waited {silent_s:.0f} s for {awaited}; {remedy}", "stalled")
 
     def _on_failure(self, status: int, node: int, now: int, patient: bool) -> None:
         if self._failing_ms is None:
@@ -154,15 +218,17 @@ class Client:
             self._notify(f"Trying again: {message}")
 
     def _explain(self, status: int, node: int) -> str:
-        view, confirmed = self.native.view, self._outbox.confirmed
-        answered = view.height > 0 and view.standing != lib.SIGMOTE_ERR_NOT_REGISTERED
-        behind = answered and view.latest.next < confirmed.next
-        if status == lib.SIGMOTE_ERR_FORKED or (status == lib.SIGMOTE_ERR_BUSY and behind):
+        latest, confirmed = self.native.view.latest.next, self._outbox.confirmed.next
+        if status == lib.SIGMOTE_ERR_FORKED:
             return (
-                f"the ledger has {view.latest.next:,} rows of this stream, which do not match the "
-                f"{confirmed.next:,} that {self._outbox.path} has confirmed; if the ledger or its "
-                "registry is a new one, or the outbox a copy, use a new outbox with --outbox; else "
-                "check that the key is this device's"
+                f"the ledger has none of the {confirmed:,} rows that {self._outbox.path} has "
+                "confirmed, so the registry or the device is another; use a new outbox with "
+                "--outbox, or check that the key is this device's"
+            )
+        if status == lib.SIGMOTE_ERR_BUSY and self.native.doubts:
+            return (
+                f"the node has {latest:,} of the {confirmed:,} rows that {self._outbox.path} has "
+                "confirmed, on a shorter chain; let it catch up, or use another node"
             )
         node = self._link.failed() if self._link.failed else node
         if status in _NETWORK and node < len(self._link.connections):

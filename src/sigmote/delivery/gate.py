@@ -58,7 +58,7 @@ class Gate:
         """If a node answers, a refusal comes before any row is stored."""
         if self._policy.encrypt_to:
             self._warn_neighbours()
-        if rows is None and self.outbox.next == self.outbox.confirmed.next:
+        if rows is None and self.outbox.next == self.outbox.final:
             self._needed = False
         if self._fresh and not (again or live):
             stored = (entry.row for entry in self.outbox.pending())

@@ -23,7 +23,7 @@ def _key_beside(path: Path) -> str | None:
     return None
 
 
-def check(ledger: Ledger, key: keystore.Key, outbox: Outbox, confirmations: int) -> None:
+def check(ledger: Ledger, key: keystore.Key, outbox: Outbox, confirmations: int | None) -> None:
     """Asks the ledger only if the outbox was last used with another key."""
     kept, mine = note.read(outbox), note.fingerprint(key.public_key)
     if kept.key == mine or not (outbox.next or kept.key):

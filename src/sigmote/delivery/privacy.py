@@ -25,7 +25,8 @@ def _in_flight(outbox: Outbox, kind: int) -> int:
 
 
 def is_private(outbox: Outbox) -> bool:
-    return bool(note.read(outbox).recipient or _in_flight(outbox, batch.SEALED))
+    sealed_before = outbox.native.state.sealed or _in_flight(outbox, batch.SEALED)
+    return bool(note.read(outbox).recipient or sealed_before)
 
 
 def recipient(outbox: Outbox, policy: Policy) -> bytes | None:
@@ -40,7 +41,7 @@ def recipient(outbox: Outbox, policy: Policy) -> bytes | None:
     kept = note.read(outbox)
     if kept.recipient is None and is_private(outbox):
         raise InputError(
-            f"{outbox.path} holds sealed batches, so its other rows must not go in clear; "
+            f"{outbox.path} has made sealed batches, so its other rows must not go in clear; "
             "name their reader with --encrypt-to"
         )
     if kept.state == "damaged" and not policy.in_clear:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from sigmote import sealed
-from sigmote.delivery import bookmarks, owner, privacy
+from sigmote.delivery import bookmarks, note, owner, privacy
 from sigmote.delivery.client import Client, DeliveryError, Policy
 from sigmote.delivery.gate import Gate
 from sigmote.errors import InputError
@@ -56,6 +56,7 @@ class _Run:
         self.outbox, self.client, self._gate, self._progress = outbox, client, gate, progress
         self._lost_before = outbox.lost
         self.rows = self.sent_before = 0
+        self._of_pending = False
         # The input's rows from `_skip` on have the sequence numbers from `_start` on.
         self._skip, self._start = 0, outbox.next
 
@@ -67,10 +68,13 @@ class _Run:
             0, self._skip + min(self.outbox.confirmed.next, self._stored_end()) - self._start
         )
 
-    def _poll(self, patient: bool = False, sleep_ms: int = 1000) -> bool:
+    def _poll(self, patient: bool = False, sleep_ms: int = 1000, final: bool = False) -> bool:
         if not self._gate.allows(self.client, patient, sleep_ms):
             return False
-        done = self.client.poll(patient=patient, sleep_ms=sleep_ms)
+        done = self.client.poll(patient=patient, sleep_ms=sleep_ms, final=final)
+        if self._of_pending and (undone := self._start - self.outbox.confirmed.next) > 0:
+            self._start -= undone
+            self.rows = self.sent_before = self.rows + undone
         self._progress(self._settled())
         return done
 
@@ -85,7 +89,7 @@ class _Run:
                     raise OutboxFullError(
                         f"{self.outbox.path} is full of set-aside rows; see `sigmote outbox --help`"
                     ) from None
-                drained = self._poll(patient)
+                drained = self._poll(patient, final=True)
 
     def drain(self) -> None:
         self.outbox.sync()
@@ -96,6 +100,7 @@ class _Run:
     def take_pending(self) -> None:
         self._start, self._lost_before = self.outbox.confirmed.next, self.outbox.native.state.lost
         self.rows = self.sent_before = self.outbox.next - self._start
+        self._of_pending = True
 
     def take_file(self, rows: Iterable[Row], again: bool) -> None:
         bookmark = bookmarks.begin(self.outbox, rows, again)
@@ -112,7 +117,7 @@ class _Run:
         threading.Thread(target=_read_into, args=(arrivals, rows), daemon=True).start()
         idle = False
         while True:
-            burst = _take_waiting(arrivals, block=idle)
+            burst = _take_waiting(arrivals, self.client.idle_s if idle else 0)
             for item in burst:
                 if item is None:
                     return
@@ -129,7 +134,7 @@ class _Run:
         outbox, native = self.outbox, self.client.native
         own = range(self._start - self._skip, self._stored_end())
         aside = sum(entry.sequence in own for entry in outbox.set_aside())
-        lost = outbox.lost - self._lost_before
+        lost = max(0, outbox.lost - self._lost_before)
         committed = max(0, self._settled() - aside - lost)
         return Report(
             rows=self.rows,
@@ -141,7 +146,7 @@ class _Run:
             set_aside=aside,
             sent_before=self.sent_before,
             transactions=native.confirmed_batches,
-            stream=outbox.stream.hex(),
+            stream=outbox.current_stream.hex(),
             problem=problem,
         )
 
@@ -156,9 +161,11 @@ def _read_into(arrivals: queue.Queue[Row | Exception | None], rows: Iterable[Row
 
 
 def _take_waiting(
-    arrivals: queue.Queue[Row | Exception | None], block: bool
+    arrivals: queue.Queue[Row | Exception | None], wait_s: float | None
 ) -> list[Row | Exception | None]:
-    burst = [arrivals.get()] if block else []
+    burst = []
+    with suppress(queue.Empty):
+        burst.append(arrivals.get(timeout=wait_s))
     return burst + [arrivals.get() for _ in range(arrivals.qsize())]
 
 
@@ -185,6 +192,11 @@ def send(
     if isinstance(rows, Iterator) and not live:
         raise InputError("these rows can be read only once; pass a list, or set live=True")
     policy = policy or Policy()
+    if rows is not None and not (live or again) and note.read(outbox).state == "damaged":
+        raise InputError(
+            f"{outbox.path} is damaged, and no longer knows which files it has sent; deliver its "
+            "rows without naming a file, and send those that `sigmote audit` finds absent with --again"
+        )
     owner.check(ledger, key, outbox, policy.confirmations)
     if reader := privacy.recipient(outbox, policy):
         if policy.wrapper:

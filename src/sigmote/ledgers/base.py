@@ -197,7 +197,7 @@ class Ledger(Protocol):
         that makes the rest pointless. If a check named "contract" passes, the caller goes on to
         the history and the key's registration."""
 
-    def link(self, key: Key, confirmations: int) -> AbstractContextManager[NativeLink]:
+    def link(self, key: Key, confirmations: int | None) -> AbstractContextManager[NativeLink]:
         """What the C client sends through. It does no I/O, so rows can be stored while offline."""
 
     def close(self) -> None: ...

@@ -3,7 +3,7 @@
 enum { MAX_TRANSACTIONS = 16384, MAX_HEIGHT = 1 << 20 };
 
 /* How many times the usual gas a call needs after `dearer_gas`. */
-enum { DEARER_GAS_FACTOR = 6 };
+enum { DEARER_GAS_FACTOR = 50 };
 
 static eth_transaction all[MAX_TRANSACTIONS];
 static size_t count;

@@ -197,8 +197,8 @@ static sigmote_link *make_link(sigmote_key *key, const sigmote_endpoint *endpoin
 const sim_ledger sim_relay = {
     .name = "relay",
     .curve = sigmote_secp256k1,
-    .faults = FAULT_BIT(foreign_transaction) | FAULT_BIT(reorganisation) | FAULT_BIT(no_funds) |
-              FAULT_BIT(wrong_chain),
+    .faults = FAULT_BIT(foreign_transaction) | FAULT_BIT(reorganisation) |
+              FAULT_BIT(deep_reorganisation) | FAULT_BIT(no_funds) | FAULT_BIT(wrong_chain),
     .sector_size = SIGMOTE_MIN_SECTOR_SIZE,
     .reset = reset,
     .link = make_link,

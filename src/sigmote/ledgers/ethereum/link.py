@@ -28,7 +28,7 @@ def destination(settings: Settings, key: Key) -> dict[str, object]:
 
 
 @contextmanager
-def open_link(settings: Settings, key: Key, confirmations: int) -> Iterator[NativeLink]:
+def open_link(settings: Settings, key: Key, confirmations: int | None) -> Iterator[NativeLink]:
     place = destination(settings, key)
     with connections(settings, settings.rpc) as nodes:
         signer = ecdsa.software_key(key.curve, key.secret)
@@ -40,7 +40,7 @@ def open_link(settings: Settings, key: Key, confirmations: int) -> Iterator[Nati
             "endpoint_count": len(nodes),
             "buffer": buffer,
             "buffer_size": len(buffer),
-            "depth": confirmations,
+            "depth": lib.SIGMOTE_DEPTH_NONE if confirmations == 0 else confirmations or 0,
         }
         link = ffi.new("sigmote_eth_link *")
         status = lib.sigmote_eth_link_init(link, ffi.new("sigmote_eth_link_config *", config))

@@ -49,7 +49,7 @@ class Ethereum(Reader):
         self.rpc.nodes.close()
         self._relays.close()
 
-    def link(self, key: Key, confirmations: int) -> AbstractContextManager[NativeLink]:
+    def link(self, key: Key, confirmations: int | None) -> AbstractContextManager[NativeLink]:
         if self.settings.chain_id == 1:  # Only a node can tell whether it is GoQuorum.
             for node in self.rpc.nodes.all:
                 with suppress(Unreachable, Refused):

@@ -16,7 +16,7 @@ MAX_REQUEST = 32 << 10
 
 
 @contextmanager
-def open_link(settings: Settings, key: Key, confirmations: int) -> Iterator[NativeLink]:
+def open_link(settings: Settings, key: Key, confirmations: int | None) -> Iterator[NativeLink]:
     if confirmations:
         raise InputError("a relay counts the confirmations; give --confirmations to it instead")
     place = destination(settings, key)

@@ -151,7 +151,7 @@ class Fabric(Reader):
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
         return checks.run(self, public_key)
 
-    def link(self, key: Key, confirmations: int) -> AbstractContextManager[NativeLink]:
+    def link(self, key: Key, confirmations: int | None) -> AbstractContextManager[NativeLink]:
         """Fabric's blocks are final, so there is nothing for `confirmations` to await."""
         return open_link(self.settings, key)
 

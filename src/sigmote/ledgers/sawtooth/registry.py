@@ -92,7 +92,7 @@ class Sawtooth(Reader):
             except SigmoteError as error:
                 yield Check.failed("contract", error)
 
-    def link(self, key: Key, confirmations: int) -> AbstractContextManager[NativeLink]:
+    def link(self, key: Key, confirmations: int | None) -> AbstractContextManager[NativeLink]:
         if confirmations:
             raise InputError(
                 "on Sawtooth a committed block counts as final, as it is under PBFT and Raft; "

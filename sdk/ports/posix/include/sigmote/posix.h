@@ -54,6 +54,8 @@ typedef struct sigmote_posix_flash {
     int error; /* errno of the latest failure */
     int fd;
     bool sync_failed;
+    sigmote_lock lock;
+    uint64_t mutex[8]; /* Room for a pthread_mutex_t. */
 } sigmote_posix_flash;
 
 typedef struct sigmote_posix_flash_options {

@@ -1,0 +1,77 @@
+#include "base/bytes.h"
+#include "store/journal.h"
+#include "store/pending.h"
+
+enum { NS_PER_MS = 1000000 };
+
+uint64_t sigmote_dating_ticks(sigmote_outbox *outbox, const sigmote_clock *clock) {
+    uint64_t ticks = clock->ticks_ms(clock->context);
+    if (ticks < outbox->last_ticks) {
+        /* A count of 32 bits has wrapped. After any other step back, time is taken to stand. */
+        uint64_t back = outbox->last_ticks - ticks;
+        outbox->ticks_lost += back >> 31 == 1 ? UINT64_C(1) << 32 : back;
+    }
+    outbox->last_ticks = ticks;
+    /* Ticks of an earlier boot mean nothing now, unless the clock has counted on since. */
+    if (!outbox->clock_seen && (clock->run == 0 || clock->run != outbox->state.run)) {
+        outbox->state.undated = false;
+    }
+    outbox->clock_seen = true;
+    return ticks + sigmote_dating_lead(outbox, clock);
+}
+
+/* A dating stays while its rows can be read, in case they have to go again, or until its place is
+ * needed and its rows are final. */
+static bool make_room(sigmote_outbox *outbox) {
+    sigmote_state *state = &outbox->state;
+    while (state->dating_count > 0 &&
+           state->datings[0].end <= (state->dating_count == SIGMOTE_MAX_DATINGS
+                                         ? max_u64(state->finalized.next, outbox->logs[0].first)
+                                         : outbox->logs[0].first)) {
+        state->dating_count--;
+        memmove(state->datings, state->datings + 1, state->dating_count * sizeof *state->datings);
+    }
+    return state->dating_count < SIGMOTE_MAX_DATINGS;
+}
+
+sigmote_status sigmote_dating_update(sigmote_outbox *outbox, const sigmote_clock *clock) {
+    sigmote_state *state = &outbox->state;
+    uint64_t ticks = sigmote_dating_ticks(outbox, clock);
+    int64_t now;
+    if (!make_room(outbox) || !(state->undated || state->clockless) ||
+        !sigmote_clock_time(clock, &now)) {
+        return SIGMOTE_OK;
+    }
+    if (state->undated) {
+        state->datings[state->dating_count++] = (sigmote_dating){
+            state->undated_from, sigmote_pending_next(outbox), (uint64_t)now - ticks * NS_PER_MS};
+    }
+    state->undated = state->clockless = false;
+    outbox->dirty = true;
+    return sigmote_journal_commit(outbox);
+}
+
+sigmote_status sigmote_pending_measured(sigmote_outbox *outbox, const sigmote_clock *clock,
+                                        const sigmote_value *values, uint32_t age_ms) {
+    sigmote_state *state = &outbox->state;
+    sigmote_row row = {.values = values};
+    int64_t now;
+    if (clock == NULL || clock->ticks_ms == NULL) {
+        return SIGMOTE_ERR_CLOCK;
+    }
+    if (sigmote_clock_time(clock, &now)) {
+        TRY(sigmote_dating_update(outbox, clock));
+        uint64_t time = (uint64_t)now - (uint64_t)age_ms * NS_PER_MS;
+        return sigmote_pending_new(outbox, &row, TIME_UNIX_NS, time, true);
+    }
+    uint64_t ticks = sigmote_dating_ticks(outbox, clock);
+    if (!state->undated) {
+        state->undated = true;
+        state->undated_from = sigmote_pending_next(outbox);
+        state->run = clock->run;
+        state->clock_until = 0;
+        outbox->dirty |= clock->run != 0;
+    }
+    TRY(clock->run != 0 ? sigmote_journal_commit(outbox) : SIGMOTE_OK);
+    return sigmote_pending_new(outbox, &row, TIME_TICKS_MS, ticks - min_u64(age_ms, ticks), true);
+}
