@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from sigmote import ipfs
+from sigmote import ipfs, transport
 from sigmote.errors import InputError
 from sigmote.rows import Row
 
@@ -16,6 +16,7 @@ def store(
     files: Sequence[Path],
     timeout: float = 30,
     progress: ipfs.Progress = lambda done: None,
+    options: transport.Options | None = None,
 ) -> list[Row]:
     """Put the files on a node first, so that no row ever names content that was not stored.
 
@@ -25,7 +26,7 @@ def store(
         if not file.is_file():
             raise InputError(f"{file} is not a file; --attach takes one saved file at a time")
     rows, before = [], 0
-    with ipfs.Node(url, timeout=timeout) as node:
+    with ipfs.Node(url, options, timeout) as node:
         for file in files:
             facts = file.stat()
             address = node.add(file, progress=lambda done: progress(before + done))  # noqa: B023

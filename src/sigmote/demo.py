@@ -93,12 +93,15 @@ class Demo:
         sizes: dict[str, int] = {}
 
         def watch(span: Span) -> None:
-            if source := span.source:
+            if (source := span.source) and span.starts_batch:
                 sizes[source.transaction] = sizes.get(source.transaction, 0) + len(source.batch)
 
-        subjects = audit.subjects(self.ledger, [Roster(self.ledger).find(DEVICE)])
-        if self.reader:
-            subjects = [replace(subject, readers=(self.reader,)) for subject in subjects]
-        with audit.of_file(self.ledger, rows.numbered(), subjects, wishes, "all", watch) as proof:
-            gas = self.ledger.gas_used(list(sizes)) if isinstance(self.ledger, Paid) else None
-            return Result(proof, len(sizes), sum(sizes.values()), gas, send_seconds)
+        with self.ledger.pinned() as basis:
+            subjects = audit.subjects(self.ledger, [Roster(self.ledger).find(DEVICE)])
+            if self.reader:
+                subjects = [replace(subject, readers=(self.reader,)) for subject in subjects]
+            numbered = rows.numbered()
+            with audit.of_file(self.ledger, numbered, subjects, wishes, "all", watch) as proof:
+                proof.basis = basis
+        gas = self.ledger.gas_used(list(sizes)) if isinstance(self.ledger, Paid) else None
+        return Result(proof, len(sizes), sum(sizes.values()), gas, send_seconds)

@@ -34,7 +34,7 @@ def filled(embedded):
     yield from map(fill, site_on(embedded))
 
 
-@pytest.fixture(scope="module", params=map(system, ["anvil", "geth", "quorum"]))
+@pytest.fixture(scope="module", params=["embedded", *map(system, ["anvil", "geth", "quorum"])])
 def proving(request):
     """On a node that has eth_getProof."""
     yield from map(fill, site_on(request.getfixturevalue(request.param)))
@@ -49,6 +49,14 @@ def read(site, *urls):
 
 def without(unwanted):
     return rewriting("eth_getLogs", lambda logs: [log for log in logs if not unwanted(log)])
+
+
+def no_proofs(answer):
+    def outer(request, forward):
+        asks = isinstance(request, dict) and request["method"] == "eth_getProof"
+        return (403, b"") if asks else answer(request, forward)
+
+    return outer
 
 
 def event(name, device):
@@ -105,7 +113,10 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_node_without_the_whole_history_is_refused(filled, fault):
     answer, cause = FAULTS[fault]
-    with proxy(filled.chain, answer(filled)) as node, pytest.raises(SigmoteError, match=cause):
+    with (
+        proxy(filled.chain, no_proofs(answer(filled))) as node,
+        pytest.raises(SigmoteError, match=cause),
+    ):
         read(filled, node.url)
 
 
@@ -179,7 +190,7 @@ def test_nodes_are_compared(filled, monkeypatch, place):
     monkeypatch.setattr(reader, "LAG_S", 0)
     other_hash = rewriting("eth_getBlockByNumber", lambda block: block | {"hash": "0x" + "11" * 32})
     for answer, words in [
-        (without(event("Opened", filled.a)), "differ: they show . and . streams"),
+        (no_proofs(without(event("Opened", filled.a))), "differ: they show . and . streams"),
         (stopped_at(filled.early), "4 and 3 keys, and the second is behind"),
         (other_hash, "different hashes"),
         (without(lambda log: True), "creation"),

@@ -12,7 +12,7 @@ import pytest
 from sigmote import ipfs, ledgers, transport
 from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
-from sigmote.ledgers import http
+from sigmote.ledgers import http, link
 from sigmote.ledgers.ethereum.rpc import Rpc
 from sigmote.transport import patience
 from support.node_proxy import Error, each_call, proxy
@@ -187,6 +187,7 @@ def offline(monkeypatch):
 MAKERS = {
     "ethereum": lambda url, *more: Rpc(settings_of(url, *more)),
     "connection": lambda url, *more: transport.Connection(url, settings_of(url, *more).transport),
+    "link": lambda url, *more: link.connections(settings_of(url, *more), [url]).__enter__(),
     "ipfs": lambda url, *more: ipfs.Node(url, settings_of(url, *more).transport),
 }
 

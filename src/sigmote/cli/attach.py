@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sigmote import attachments, ipfs
+from sigmote import attachments, ipfs, transport
 from sigmote.cli import output
 from sigmote.errors import InputError
 from sigmote.rows import Row
@@ -17,7 +17,7 @@ from sigmote.rows import Row
 if TYPE_CHECKING:
     from sigmote.audit import Audit
     from sigmote.delivery import Report
-    from sigmote.ledgers import Ledger
+    from sigmote.ledgers import Ledger, Settings
 
 Attach = Annotated[
     list[Path] | None,
@@ -30,13 +30,20 @@ Ipfs = Annotated[
 ]
 
 
-def store(files: Sequence[Path] | None, url: str | None, timeout: float) -> list[Row]:
+def _options(settings: Settings) -> transport.Options:
+    """The ledger's authorization and certificates are not for this node."""
+    return transport.Options(allow_http=settings.allow_http)
+
+
+def store(
+    files: Sequence[Path] | None, url: str | None, timeout: float, settings: Settings
+) -> list[Row]:
     if not files:
         return []
     if url is None:
         raise InputError("--attach needs --ipfs URL; `sigmote chain --node kubo` starts a node")
     with output.progress("Storing on IPFS", sum(file.stat().st_size for file in files)) as advance:
-        rows = attachments.store(url, files, timeout, advance)
+        rows = attachments.store(url, files, timeout, advance, _options(settings))
     for file, row in zip(files, rows, strict=True):
         output.note(f"{file} is stored as {ipfs.Cid(row.attachment)}")
     return rows
@@ -60,7 +67,10 @@ def check(ledger: Ledger, result: Audit, url: str | None) -> None:
     if total and url is None:
         output.note(f"Attachments not checked: {total:,}. --ipfs URL fetches and checks them.")
     elif total and url:
-        with ipfs.Node(url) as node, output.progress("Fetching attachments", total) as advance:
+        with (
+            ipfs.Node(url, _options(ledger.settings)) as node,
+            output.progress("Fetching attachments", total) as advance,
+        ):
             check_attachments(ledger, result, node, advance)
         good = sum(device.attachments_verified for device in result.devices)
         output.note(f"Attachments fetched and proven: {good:,} of {total:,}.")

@@ -85,7 +85,7 @@ def demo(
     if not (yes and connection.typed(context, "yes")):
         _ask_before_publishing(settings, file, sealed=reader is not None)
     with ExitStack() as stack:
-        page = html and stack.enter_context(verdict.writing(html))
+        page = html and stack.enter_context(verdict.writing(html, private=reader is not None))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sigmote-demo-")))
         rows = stack.enter_context(open_readings(_input(file, folder), reading))
         name = file or "a synthetic sample"

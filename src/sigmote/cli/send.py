@@ -127,7 +127,7 @@ def send(
         store.native.drop_oldest = drop_oldest and live
         if files:
             delivery.require_public(ledger, key, store, policy)
-        attached = attach.store(files, ipfs, timeout)
+        attached = attach.store(files, ipfs, timeout, settings)
         advance = stack.enter_context(output.progress("Sending", rows.count if rows else None))
         report = delivery.send(
             ledger,

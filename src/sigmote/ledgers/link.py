@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sigmote.errors import InputError
 from sigmote.ledgers.base import Settings
 from sigmote.native import CData
-from sigmote.transport import Connection, Options
+from sigmote.transport import Connection
 
 HTTP_BUFFER_SIZE = 16 << 10
 
@@ -34,7 +34,6 @@ def connections(settings: Settings, urls: Sequence[str]) -> Iterator[list[Connec
         raise InputError(
             "no node is set; give --rpc URL, or run `sigmote chain` and `sigmote deploy` here"
         )
-    options = Options(settings.authorization, settings.tls_ca, settings.tls_cert, settings.tls_key)
     with ExitStack() as stack:
         full = (url if "://" in url else f"http://{url}" for url in urls)
-        yield [stack.enter_context(Connection(url, options)) for url in full]
+        yield [stack.enter_context(Connection(url, settings.transport)) for url in full]

@@ -68,7 +68,7 @@ class SealedDevices:
             self._ledger.dismiss_witnesses()
             self._ledger.streams()  # Fails if the node has dropped logs meanwhile.
         first = start.height + 1 if start else None
-        for page in self._ledger._logs([contract.topic("Committed")], first):
+        for page in self._ledger.logs([contract.topic("Committed")], first):
             events = (contract.fields("Committed", log) for log in page)
             self._devices.update(e["device"] for e in events if e["batch"][1] == batch.SEALED)
         self._read = newest

@@ -7,7 +7,9 @@ from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
+import rlp  # type: ignore[import-untyped]
 from eth_hash.auto import keccak
+from trie.hexary import HexaryTrie
 
 from sigmote.chains import CHAIN_ID
 from sigmote.chains.embedded import evm, views, wire
@@ -99,6 +101,32 @@ class Methods:
         key = wire.data("0x" + str(slot).removeprefix("0x").rjust(64, "0"), 32)
         value = self._state(at).get_storage(wire.data(address, 20), int.from_bytes(key))
         return to_hex(value.to_bytes(32))
+
+    def eth_getProof(self, address: object, slots: object, at: object = None) -> dict[str, object]:
+        owner, header = wire.data(address, 20), self._block(at).header
+        state = self._blocks.state(header)
+        root, store = state._account_db._get_storage_root(owner), state._db
+
+        def path(top: bytes, key: bytes) -> list[str]:
+            nodes = HexaryTrie(store, top).get_proof(keccak(key))  # type: ignore[no-untyped-call]
+            return [to_hex(rlp.encode(node)) for node in nodes]
+
+        def entry(slot: object) -> dict[str, object]:
+            key = wire.data("0x" + str(slot).removeprefix("0x").rjust(64, "0"), 32)
+            value = state.get_storage(owner, int.from_bytes(key))
+            return {"key": slot, "value": hex(value), "proof": path(root, key)}
+
+        if not isinstance(slots, list):
+            raise Refusal("the storage keys are no list")
+        return {
+            "address": to_hex(owner),
+            "accountProof": path(header.state_root, owner),
+            "balance": hex(state.get_balance(owner)),
+            "nonce": hex(state.get_nonce(owner)),
+            "codeHash": to_hex(state.get_code_hash(owner)),
+            "storageHash": to_hex(root),
+            "storageProof": [entry(slot) for slot in slots],
+        }
 
     def eth_getTransactionCount(self, address: object, at: object = None) -> str:
         if at == "pending":

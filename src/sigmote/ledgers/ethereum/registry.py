@@ -160,7 +160,7 @@ class Ethereum(Reader):
         alone = (Rpc(replace(settings, rpc=(url,))) for url in settings.rpc)
         return [Witness(rpc, address, self._relays) for rpc in alone]
 
-    def _logs(self, topics: Sequence[object], first: int | None = None) -> Iterator[list[Log]]:
+    def logs(self, topics: Sequence[object], first: int | None = None) -> Iterator[list[Log]]:
         """From whichever node serves, for a caller that follows the chain itself."""
         return self._follower.logs(topics, first)
 
