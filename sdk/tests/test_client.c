@@ -183,7 +183,7 @@ static void wear_is_even_across_resets(void) {
 }
 
 static uint64_t reads_to_drain(uint32_t rows) {
-    start(rows / 150);
+    start(rows / 110);
     for (uint32_t i = 0; i < rows; i++) {
         CHECK_OK(test_device_append(&device, i % 100));
     }

@@ -18,6 +18,14 @@ static void deliver(int rows) {
     CHECK_OK(test_device_run(&device, device.ticks + 3600000));
 }
 
+static sigmote_status poll_and_sleep(void) {
+    uint64_t wake;
+    sigmote_status status = sigmote_client_poll(&device.client, &wake);
+    CHECK(wake != UINT64_MAX);
+    device.ticks = wake;
+    return status;
+}
+
 /* Each row's value is its number. */
 static uint64_t sound_pending_rows(void) {
     sigmote_cursor cursor = {0};
@@ -56,7 +64,7 @@ static void committed_rows_stay_until_final_and_go_again_if_undone(void) {
     CHECK(load_be64(device.batch + 18) == 3);
 
     device.finalized = device.head;
-    CHECK_OK(sigmote_client_poll(&device.client, &device.ticks));
+    CHECK_OK(poll_and_sleep());
     deliver(0);
     CHECK_OK(sigmote_client_poll(&device.client, &wake));
     CHECK(wake == UINT64_MAX && device.outbox.state.finalized.next == 9);
@@ -72,7 +80,7 @@ static void a_full_outbox_frees_nothing_that_is_not_final(void) {
     deliver(0);
     CHECK_STATUS(test_device_append(&device, 1), SIGMOTE_ERR_FULL);
     device.finalized = device.head;
-    CHECK_OK(sigmote_client_poll(&device.client, &device.ticks));
+    CHECK_OK(poll_and_sleep());
     deliver(0);
     CHECK_OK(test_device_append(&device, 1));
 }
@@ -90,11 +98,11 @@ static void a_restored_copy_goes_on_in_a_sequel_that_names_its_first_stream(void
     CHECK_OK(test_device_boot(&device));
     CHECK_OK(test_device_append(&device, 100));
     while (!device.outbox.state.sequel) {
-        (void)sigmote_client_poll(&device.client, &device.ticks);
+        (void)poll_and_sleep();
     }
     device.ignores = false;
     while (device.batch[1] != SIGMOTE_BATCH_SEQUEL) {
-        (void)sigmote_client_poll(&device.client, &device.ticks);
+        (void)poll_and_sleep();
     }
     CHECK(device.batch_size == SIGMOTE_SEQUEL_BATCH_SIZE && load_be64(device.batch + 70) == 5);
     CHECK(memcmp(device.batch + 54, device.outbox.stream, SIGMOTE_STREAM_ID_SIZE) == 0);

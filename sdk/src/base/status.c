@@ -29,7 +29,7 @@
     X(ERR_FULL, "full", "the outbox is full; deliver its rows or give it more flash")              \
     X(ERR_CORRUPT, "corrupt", "stored data is damaged beyond mending; restore it from a copy")     \
     X(ERR_LOCKED, "locked",                                                                        \
-      "another process or task is using the outbox; wait for it or use another outbox")            \
+      "another process is using the outbox, or another task; wait, or use another outbox")         \
     X(ERR_CONNECT, "connect", "cannot connect; check the address and that the node is running")    \
     X(ERR_CLOSED, "closed", "the connection was lost")                                             \
     X(ERR_TIMEOUT, "timeout", "the node did not answer in time")                                   \

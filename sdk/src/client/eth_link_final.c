@@ -61,6 +61,9 @@ static void drop_if_useless(sigmote_anchor *anchor, const sigmote_view *view,
 
 static void tidy_anchors(sigmote_eth_link *self, const sigmote_view *view,
                          const sigmote_head *confirmed) {
+    if (self->link.anchor.height == 0) { /* The client clears it for a new stream. */
+        self->newest.height = 0;
+    }
     drop_if_useless(&self->link.anchor, view, confirmed);
     drop_if_useless(&self->newest, view, confirmed);
     if (self->link.anchor.height == 0) {

@@ -58,7 +58,9 @@ def _verdict(result: Audit) -> Iterator[str]:
             yield f"The contents of {counts['sealed']:,} sealed rows were not compared. {_OPEN}"
         return
     device = _name(result) if result.devices else "any device"
-    if result.passed:
+    if result.passed and not counts["rows"]:
+        yield "Nothing to prove: the file has no rows."
+    elif result.passed:
         yield f"Passed: the ledger has every row, digit for digit, signed by {device}."
     elif counts["sealed"]:
         yield from _unread(result, device)

@@ -59,6 +59,7 @@ class Fabric(Reader):
         super().__init__()
         self.settings = settings
         self._client: Client | None = None
+        self._sender: Key | None = None
 
     @cached_property
     def profile(self) -> Profile:
@@ -73,6 +74,8 @@ class Fabric(Reader):
     @cached_property
     def _member(self) -> Key:
         """Only a member may read a channel."""
+        if self._sender and not self.profile.reader_key:
+            return self._sender
         path = self.profile.reader_key or self.settings.key or self.settings.admin_key
         if path is None:
             raise InputError("only members may read Fabric; give --key, or set `reader_key`")
@@ -153,6 +156,7 @@ class Fabric(Reader):
 
     def link(self, key: Key, confirmations: int | None) -> AbstractContextManager[NativeLink]:
         """Fabric's blocks are final, so there is nothing for `confirmations` to await."""
+        self._sender = key
         return open_link(self.settings, key)
 
     def close(self) -> None:
