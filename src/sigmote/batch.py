@@ -1,9 +1,10 @@
 """The batch that every ledger carries, read and written by the C SDK. See docs/formats/batch.md."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from decimal import Context, Decimal
 
+from sigmote.blocks import Block, from_rows
 from sigmote.errors import InputError
 from sigmote.native import CData, check, collect, ffi, lib, status_name
 from sigmote.rows import EXPONENTS, MANTISSAS, MAX_CHANNELS, MAX_NAME_BYTES, TIMES_NS, Row
@@ -13,6 +14,7 @@ ROWS: int = lib.SIGMOTE_BATCH_ROWS
 GAP: int = lib.SIGMOTE_BATCH_GAP
 SEALED: int = lib.SIGMOTE_BATCH_SEALED
 SEQUEL: int = lib.SIGMOTE_BATCH_SEQUEL
+ROW_KINDS = (ROWS,)
 
 # Independent of the caller's decimal context, and wide enough never to round.
 _EXACT = Context(prec=100)
@@ -108,6 +110,14 @@ def decode(batch: bytes, names: Sequence[str] | None = None) -> list[Row]:
         check(status, _READING)
         rows.append(row_from_native(row, names))
     return rows
+
+
+def blocks(batch: bytes, names: Sequence[str] | None = None) -> Iterator[Block]:
+    """The rows and notes of a batch. `names` are as for `decode`."""
+    first = read_header(batch).first
+    for block in from_rows(decode(batch, names)):
+        yield replace(block, first=first)
+        first += len(block)
 
 
 def encode(stream: bytes, previous: Head, rows: Sequence[Row], with_names: bool = True) -> bytes:

@@ -2,17 +2,22 @@
 
 import operator
 import time
-from dataclasses import dataclass
-from decimal import Decimal, InvalidOperation
+from dataclasses import dataclass, field
+from decimal import Context, Decimal, InvalidOperation
 from typing import Any
 
 from sigmote.errors import InputError, InputTypeError
 
 MAX_CHANNELS = 255
 MAX_NAME_BYTES = 255
+MAX_TEXT_BYTES = 16384
+"""Of all the text and units of one row, in UTF-8."""
 MANTISSAS = range(-(2**63), 2**63)
 EXPONENTS = range(-128, 128)
 TIMES_NS = range(-(2**63) + 1, 2**63)
+
+# Independent of the caller's decimal context, and wide enough never to round.
+_EXACT = Context(prec=100)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +29,11 @@ class Row:
     a NumPy number or a number's text becomes the `Decimal` that it prints as, and NaN is empty."""
     attachment: bytes = b""
     """The binary CID of content that belongs to the row."""
+    text: dict[str, str] = field(default_factory=dict)
+    """The cells that have text, as written. A cell may have a value, text, or both. A name that
+    `values` lacks is added to it, without a value. An empty string is no text."""
+    units: dict[str, str] = field(default_factory=dict)
+    """The channels that have a unit."""
 
     def __post_init__(self) -> None:
         for value in self.values.values():
@@ -33,11 +43,38 @@ class Row:
                 break
         if self.time_ns is not None and type(self.time_ns) is not int:
             object.__setattr__(self, "time_ns", _whole(self.time_ns))
+        if self.text or self.units:
+            object.__setattr__(self, "text", _words(self.text))
+            object.__setattr__(self, "units", _words(self.units))
+            if more := {n: None for n in (*self.text, *self.units) if n not in self.values}:
+                object.__setattr__(self, "values", self.values | more)
 
     def to_json(self) -> dict[str, object]:
         """Empty channels are left out."""
         values = {name: f"{value:f}" for name, value in self.values.items() if value is not None}
-        return {"time": format_time(self.time_ns), "values": values}
+        words = {key: each for key, each in (("text", self.text), ("units", self.units)) if each}
+        return {"time": format_time(self.time_ns), "values": values, **words}
+
+
+def _words(words: dict[str, str]) -> dict[str, str]:
+    for name, word in words.items():
+        if not isinstance(word, str | None):
+            raise InputTypeError(f"the text or unit {word!r:.40} of {name!r} is no str; give one")
+    return {name: word for name, word in words.items() if word}
+
+
+def split_value(value: Decimal) -> tuple[int, int]:
+    """Its mantissa and its exponent."""
+    exponent = value.as_tuple().exponent
+    if isinstance(exponent, int) and exponent in EXPONENTS:
+        mantissa = int(value.scaleb(-exponent, _EXACT))
+        if mantissa in MANTISSAS:
+            return mantissa, exponent
+    raise InputError(f"{value} does not fit a row; round it to at most 18 digits")
+
+
+def join_value(mantissa: int, exponent: int) -> Decimal:
+    return Decimal(mantissa).scaleb(exponent, _EXACT)
 
 
 def _exact(name: str, value: object) -> Decimal | None:
