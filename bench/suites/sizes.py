@@ -20,9 +20,9 @@ PARTS = {
     "grpc": ["net/grpc"],
     "ethereum_transactions": ["ledger/ethereum/tx*.c", "ledger/ethereum/signature.c"],
     "eip712": ["ledger/ethereum/eip712*.c"],
-    "fabric": ["ledger/fabric", "client/fabric"],
-    "sawtooth": ["ledger/sawtooth", "client/sawtooth_*.c"],
-    "ipfs": ["ledger/ipfs", "client/ipfs_upload.c"],
+    "fabric": ["ledger/fabric"],
+    "sawtooth": ["ledger/sawtooth"],
+    "ipfs": ["ledger/ipfs"],
 }
 HASHES = ("sha256", "sha512", "keccak256", "keccak_r40c160_80", "photon_80", "photon_256")
 

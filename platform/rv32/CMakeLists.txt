@@ -8,7 +8,7 @@ add_compile_options(-O2 -Wall -Wextra -Wshadow -ffunction-sections -fdata-sectio
 
 set(sdk ../../sdk)
 file(GLOB_RECURSE sdk_sources ${sdk}/src/*.c ${sdk}/src/*.S)
-list(FILTER sdk_sources EXCLUDE REGEX "/sdk/src/(client|net|store)/|/(arm|x86_64)/[^/]*$")
+list(FILTER sdk_sources EXCLUDE REGEX "/sdk/src/(client|device|net|store)/|/sdk/src/ledger/[^/]*/link/|/(arm|x86_64)/[^/]*$")
 file(GLOB tile_driver ${sdk}/providers/tile/*.c)
 add_library(board STATIC start.S board.c console.c ${sdk_sources} ${tile_driver})
 target_include_directories(board PUBLIC include ../include

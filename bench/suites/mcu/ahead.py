@@ -7,7 +7,7 @@ from harness import Row
 from suites.mcu import _peers
 from suites.mcu._measure import PROGRAMS, Figures, measure, row
 
-_LAYERS = ("base", "crypto", "client/ahead.c", "store/counter.c", "store/record.c")
+_LAYERS = ("base", "crypto", "device/ahead.c", "store/counter.c", "store/record.c")
 
 
 def objects(target: Target, way: str) -> list[Path]:

@@ -1,8 +1,7 @@
-/* The Ethereum link's set-up, its round trips, and the way out: signing and submitting. */
+/* The Ethereum link's set-up, and the way out: signing and submitting. */
 #include "base/bytes.h"
-#include "client/eth_link_parts.h"
+#include "ledger/ethereum/link/parts.h"
 #include <sigmote/eth_tx.h>
-#include <sigmote/keccak.h>
 
 /* The ABI's 68 bytes and padding, and the transaction's fields at their longest. */
 enum { OVERHEAD = 256 };
@@ -12,29 +11,6 @@ enum { BATCH_FIRST_AT = 18 };
 
 static sigmote_eth_link *own(sigmote_link *link) {
     return (sigmote_eth_link *)link;
-}
-
-sigmote_status sigmote_eth_link_resume(sigmote_eth_link *self, unsigned node) {
-    if (self->http.endpoint != &self->config.endpoints[node]) {
-        sigmote_http_set_endpoint(&self->http, &self->config.endpoints[node]);
-        self->knows_finalized = false;
-    }
-    return self->step == STEP_NONE ? SIGMOTE_END : sigmote_eth_rpc_poll(&self->rpc);
-}
-
-sigmote_status sigmote_eth_link_ask(sigmote_eth_link *self, uint8_t step, size_t first,
-                                    size_t end) {
-    self->step = step;
-    TRY(sigmote_eth_rpc_start(&self->rpc, &self->http, self->queries + first, end - first));
-    return sigmote_eth_rpc_poll(&self->rpc);
-}
-
-sigmote_status sigmote_eth_link_conclude(sigmote_eth_link *self, sigmote_status status) {
-    if (status != SIGMOTE_PENDING) {
-        self->step = STEP_NONE;
-        self->link.retry_ms = sigmote_http_retry_ms(&self->http);
-    }
-    return status;
 }
 
 static sigmote_status sign(sigmote_link *link, sigmote_sink *out, const sigmote_terms *terms,
@@ -78,16 +54,6 @@ static sigmote_status submit(sigmote_link *link, unsigned node, const sigmote_so
 static void cancel(sigmote_link *link) {
     own(link)->step = STEP_NONE;
     sigmote_http_close(&own(link)->http);
-}
-
-void sigmote_eth_link_digest(const sigmote_eth_link *self, uint8_t out[8], const uint8_t who[20]) {
-    uint8_t facts[20 + 20 + 8];
-    uint8_t digest[32];
-    memcpy(facts, who, 20);
-    memcpy(facts + 20, self->config.contract, 20);
-    store_be64(facts + 40, self->config.chain_id);
-    sigmote_keccak256(digest, facts, sizeof facts);
-    memcpy(out, digest, 8);
 }
 
 sigmote_status sigmote_eth_link_init(sigmote_eth_link *link,

@@ -1,4 +1,4 @@
-#include "client/fabric/exchange.h"
+#include "ledger/fabric/link/exchange.h"
 #include "base/bytes.h"
 
 /* A peer with many blocks to deliver must not keep the caller from its other work. */

@@ -1,6 +1,6 @@
 /* One signed request to one node, and its answer. */
-#ifndef SIGMOTE_CLIENT_FABRIC_EXCHANGE_H
-#define SIGMOTE_CLIENT_FABRIC_EXCHANGE_H
+#ifndef SIGMOTE_LEDGER_FABRIC_LINK_EXCHANGE_H
+#define SIGMOTE_LEDGER_FABRIC_LINK_EXCHANGE_H
 
 #include <sigmote/fabric_client.h>
 

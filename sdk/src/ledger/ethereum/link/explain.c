@@ -1,6 +1,6 @@
 /* Why a transaction did not move the head, and how much gas it needs. */
 #include "base/bytes.h"
-#include "client/eth_link_parts.h"
+#include "ledger/ethereum/link/parts.h"
 #include <sigmote/keccak.h>
 
 static sigmote_status ask_receipt(sigmote_eth_link *self, const sigmote_source *transaction) {

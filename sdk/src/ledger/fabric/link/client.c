@@ -1,7 +1,7 @@
 /* A transaction's way: note the lead peer's height, gather endorsements, submit, and read blocks
  * from that height on until it shows. So no two connections need be open at once. */
 #include "base/bytes.h"
-#include "client/fabric/exchange.h"
+#include "ledger/fabric/link/exchange.h"
 
 enum { IDLE, ASK, NOTE_HEIGHT, ENDORSE, CATCH_UP, SUBMIT, AWAIT };
 enum { VALID = 0, DUPLICATE_ID = 9, POLICY_FAILURE = 10, READ_CONFLICT = 11, PHANTOM_READ = 12 };

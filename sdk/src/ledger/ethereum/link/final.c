@@ -3,7 +3,7 @@
  * The node is asked for the head in that block. If it no longer has that state, an anchor serves:
  * the head as it was read at a new block's hash, which counts once that very block is final. */
 #include "base/bytes.h"
-#include "client/eth_link_parts.h"
+#include "ledger/ethereum/link/parts.h"
 
 static void set_block_query(sigmote_eth_link *self, size_t index, sigmote_eth_block_tag at,
                             uint64_t block) {

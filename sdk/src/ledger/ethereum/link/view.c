@@ -1,41 +1,7 @@
 /* What a node says of the newest block: the stream's head, the key's nonce, and the fees. */
 #include "base/bytes.h"
-#include "client/eth_link_parts.h"
+#include "ledger/ethereum/link/parts.h"
 #include "ledger/ethereum/rpc.h"
-
-enum { ASK_FEES, ASK_CHAIN_ID = SIGMOTE_ETH_FEE_QUERIES, ASK_NONCE, ASK_STANDING, ASK_HEIGHT };
-_Static_assert(ASK_HEIGHT + 1 == ASK_FINALIZED, "the queries of a view lie side by side");
-
-static sigmote_status read_question(const sigmote_source *source, uint8_t *out, size_t offset,
-                                    size_t size) {
-    const sigmote_eth_link *self = source->context;
-    uint8_t call[REGISTRY_STANDING_CALL_SIZE];
-    sigmote_registry_standing_call(call, self->address, self->stream);
-    memcpy(out, call + offset, size);
-    return SIGMOTE_OK;
-}
-
-void sigmote_eth_link_ask_standing(sigmote_eth_link *self, size_t index, sigmote_eth_block_tag at,
-                                   uint64_t block) {
-    self->queries[index] = (sigmote_eth_query){
-        .method = SIGMOTE_RPC_CALL,
-        .address = self->config.contract,
-        .at = at,
-        .block = block,
-        .block_hash = self->answers[0],
-        .data = {.read = read_question, .context = self, .size = REGISTRY_STANDING_CALL_SIZE},
-        .out = self->answers[index != ASK_STANDING],
-        .capacity = REGISTRY_STANDING_SIZE};
-}
-
-sigmote_status sigmote_eth_link_standing(sigmote_status *standing, sigmote_head *head,
-                                         const sigmote_eth_query *call) {
-    if (call->status == SIGMOTE_ERR_REVERTED || call->status == SIGMOTE_ERR_SPACE) {
-        return SIGMOTE_ERR_NO_CONTRACT;
-    }
-    TRY(call->status);
-    return sigmote_registry_standing(standing, head, call->out, call->size);
-}
 
 static void ask_account(sigmote_eth_link *self, sigmote_eth_block_tag at, uint64_t block) {
     self->queries[ASK_NONCE] = (sigmote_eth_query){

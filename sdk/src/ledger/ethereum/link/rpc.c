@@ -1,5 +1,5 @@
-#include "base/bytes.h"
 #include "ledger/ethereum/rpc.h"
+#include "base/bytes.h"
 
 static const sigmote_jsonrpc_handler handler = {
     .method = sigmote_eth_rpc_method,
