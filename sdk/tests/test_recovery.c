@@ -57,11 +57,11 @@ static void committed_rows_stay_until_final_and_go_again_if_undone(void) {
     CHECK_OK(sigmote_client_poll(&device.client, &wake));
     CHECK(wake > device.ticks && wake < UINT64_MAX && device.outbox.state.finalized.next == 0);
 
+    sigmote_head undone = device.head;
     device.head = snapshot;
     CHECK_OK(test_device_boot(&device));
     deliver(0);
-    CHECK(device.head.next == 9 && !device.outbox.state.sequel);
-    CHECK(load_be64(device.batch + 18) == 3);
+    CHECK(sigmote_head_equal(&device.head, &undone) && !device.outbox.state.sequel);
 
     device.finalized = device.head;
     CHECK_OK(poll_and_sleep());

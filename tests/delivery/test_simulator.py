@@ -15,10 +15,32 @@ BUGS = {
         "TRY(sigmote_journal_commit(client->config.outbox));",
         "",
     ),
-    "ignores the confirmation depth": (
+    "frees rows that are not final": (
         "client/client.c",
-        "return act_on_view(client, &client->view.settled, now);",
-        "return act_on_view(client, &client->view.latest, now);",
+        "if (!view->undoable) {",
+        "if (true) {",
+    ),
+    "holds the lock while it signs": (
+        "client/client.c",
+        "sigmote_client_unlock(client);\n    sigmote_status status = ask_link(client, &out, &terms);",
+        "if (phase != SIGMOTE_PHASE_SIGN) sigmote_client_unlock(client);"
+        "sigmote_status status = ask_link(client, &out, &terms);"
+        "if (phase == SIGMOTE_PHASE_SIGN) sigmote_client_unlock(client);",
+    ),
+    "takes a stranger's head for its own": (
+        "store/flight.c",
+        "return status == SIGMOTE_END && plain ?",
+        "return status == SIGMOTE_END ?",
+    ),
+    "forgets its patience in its sleep": (
+        "client/client_terms.c",
+        "client->stuck_at = state->waiting_s == 0 ? now : now + patience - min_u64(waited, patience);",
+        "client->stuck_at = now + patience;",
+    ),
+    "mends no flipped bit": (
+        "store/record.c",
+        "tries = mend ? 8 * PREFIX_SIZE + 1 : 1;",
+        "tries = (mend = false) + 1;",
     ),
     "asks no second node": (
         "client/client.c",
@@ -26,7 +48,7 @@ BUGS = {
         "if (false &&",
     ),
     "keeps a spent nonce": (
-        "client/client_view.c",
+        "client/client_terms.c",
         "terms.nonce = view->nonce + (index - client->landed);",
         "",
     ),
@@ -52,8 +74,8 @@ BUGS = {
         "",
     ),
     "queues a row twice": (
-        "store/outbox.c",
-        "return forget_aside(outbox, copy.mark);",
+        "store/aside.c",
+        "return forget(outbox, copy.mark);",
         "return 0;",
     ),
 }
@@ -101,5 +123,6 @@ def test_a_planted_bug_is_caught_and_its_seed_replays_it(root, plant, bug):
 def test_every_kind_of_fault_occurs(root):
     totals = json.loads(simulate(root / "build/test/sdk/tests/sim/sim", "--runs", 400).stdout)
     assert [kind for kind, count in totals["faults"].items() if count == 0] == []
+    assert all(totals[each] for each in ("sequels", "repeats", "interleaved", "sleeps"))
     assert totals["rows"] >= 20 * totals["runs"]
     assert sum(totals["faults"].values()) >= 3 * totals["runs"]

@@ -81,6 +81,7 @@ typedef struct sigmote_mended {
 typedef struct sigmote_state {
     sigmote_outcome confirmed; /* Delivered. It steps back if the ledger undoes a batch. */
     sigmote_head finalized;    /* The ledger cannot undo this, so the rows before it are freed. */
+    uint64_t reached;          /* The furthest that `confirmed` has been in this stream. */
     uint64_t height;           /* The ledger's, when `confirmed` last moved. */
     uint64_t lost; /* Rows that confirmed gap markers passed over, and that were not set aside. */
     uint64_t set_aside;   /* Rows ever set aside, and not discarded. */

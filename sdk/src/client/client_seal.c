@@ -5,6 +5,7 @@
 #include "store/flight.h"
 #include "store/journal.h"
 #include "store/log.h"
+#include "store/trail.h"
 
 /* The least room in which a batch is worth starting: a marker, or a small row. */
 enum { MIN_ROOM = SIGMOTE_SEQUEL_BATCH_SIZE };
@@ -145,7 +146,9 @@ static sigmote_status make_rows(const sigmote_client *client, draft *batch, sigm
         return alone ? SIGMOTE_ERR_SPACE : SIGMOTE_END;
     }
     sigmote_status status = add_rows(client, batch, entry, *cursor, end);
-    if (batch->header.count > 0) {
+    bool cut_anew =
+        status == SIGMOTE_ERR_SPACE && !alone && entry->sequence < outbox->state.reached;
+    if (batch->header.count > 0 && !cut_anew) {
         return SIGMOTE_OK; /* Whatever stopped it is met again at the start of the next batch. */
     }
     if (status == SIGMOTE_ERR_MALFORMED || status == SIGMOTE_ERR_TRUNCATED) {
@@ -208,6 +211,11 @@ static sigmote_status make_body(const sigmote_client *client, draft *batch, uint
     }
     uint64_t end =
         holds_rows(client, now) ? outbox->state.undated_from : sigmote_pending_next(outbox);
+    /* Undone rows are cut as before. A node that still has those batches then has the same bytes,
+     * and so has a relay that needs one again. */
+    if (last->next < outbox->state.reached) {
+        TRY(sigmote_trail_cut(outbox, &end, last->next));
+    }
     /* A row that was set aside may have been queued again, so it stays out when its gap is undone.
      */
     sigmote_entry aside;

@@ -119,6 +119,7 @@ static void second_part(const coder *io, sigmote_state *state, log_marks *logs) 
     } else if (io->in != NULL) {
         state->finalized = state->confirmed.head;
     }
+    u64(io, &state->reached);
     u64(io, &state->aside_end);
     u64(io, &state->dropped_end);
     u32(io, &state->passed);

@@ -5,7 +5,7 @@
 #include <sigmote/outbox.h>
 
 /* Upper bounds, with every varint at its longest. */
-enum { CHECKPOINT_BASE_SIZE = 505, CHECKPOINT_FLIGHT_SIZE = 90 };
+enum { CHECKPOINT_BASE_SIZE = 515, CHECKPOINT_FLIGHT_SIZE = 90 };
 
 /* What a checkpoint says of the logs. */
 typedef struct log_marks {

@@ -79,6 +79,7 @@ static void stand_at(sigmote_outbox *outbox, const sigmote_outcome *outcome, uin
     state->lost += (uint64_t)(int32_t)(passed - state->passed);
     state->passed = passed;
     state->confirmed = *outcome;
+    state->reached = max_u64(state->reached, outcome->head.next);
     state->refusal = SIGMOTE_OK;
     outbox->dirty = true;
 }
@@ -121,9 +122,9 @@ static sigmote_status look_up(const sigmote_outbox *outbox, sigmote_outcome *out
     if (head->next < oldest_to_resend(outbox) || head->next > sigmote_pending_next(outbox)) {
         return SIGMOTE_END;
     }
-    return sigmote_head_equal(head, &state->finalized) || sigmote_head_is_empty(head)
-               ? SIGMOTE_OK
-               : sigmote_trail_find(outbox, outcome, passed);
+    sigmote_status status = sigmote_trail_find(outbox, outcome, passed);
+    bool plain = sigmote_head_equal(head, &state->finalized) || sigmote_head_is_empty(head);
+    return status == SIGMOTE_END && plain ? SIGMOTE_OK : status;
 }
 
 sigmote_status sigmote_flight_knows(const sigmote_outbox *outbox, const sigmote_head *head) {
@@ -191,7 +192,7 @@ sigmote_status sigmote_flight_fork(sigmote_outbox *outbox, const sigmote_head *f
     store_le64(facts + sizeof facts - 8, salt);
     sigmote_sha256(digest, facts, sizeof facts);
     memcpy(state->stream, digest, sizeof state->stream);
-    state->origin = origin;
+    state->origin = state->reached = origin;
     state->sequel = true;
     state->trail = (sigmote_extent){0};
     state->trail_count = 0;

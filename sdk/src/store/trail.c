@@ -2,7 +2,7 @@
 #include "base/bytes.h"
 #include "store/record.h"
 
-enum { HASH_SIZE = 7, AT_GAP = 7, AT_PASSED = 8 };
+enum { HASH_SIZE = 7, AT_GAP = 7, AT_PASSED = 8, AT_NEXT = 12 };
 
 typedef struct walk {
     sigmote_source record;
@@ -19,6 +19,7 @@ void sigmote_trail_record(uint8_t out[TRAIL_LINK_SIZE + TRAIL_MARK_SIZE],
     memcpy(mark, outcome->head.hash, HASH_SIZE);
     mark[AT_GAP] = outcome->gap;
     store_le32(mark + AT_PASSED, passed);
+    store_le32(mark + AT_NEXT, (uint32_t)outcome->head.next);
 }
 
 /* SIGMOTE_END after the oldest mark, or at damage: a head that is forgotten only costs a sequel. */
@@ -51,6 +52,17 @@ sigmote_status sigmote_trail_find(const sigmote_outbox *outbox, sigmote_outcome 
     outcome->gap = mark[AT_GAP];
     *passed = load_le32(mark + AT_PASSED);
     return SIGMOTE_OK;
+}
+
+sigmote_status sigmote_trail_cut(const sigmote_outbox *outbox, uint64_t *end, uint64_t first) {
+    walk at = {.older = outbox->state.trail};
+    uint8_t mark[TRAIL_MARK_SIZE];
+    sigmote_status status;
+    while ((status = next_mark(outbox, &at, mark)) == SIGMOTE_OK) {
+        uint32_t rows = load_le32(mark + AT_NEXT) - (uint32_t)first;
+        *end = rows > 0 ? min_u64(*end, first + rows) : *end;
+    }
+    return status == SIGMOTE_END ? SIGMOTE_OK : status;
 }
 
 void sigmote_trail_write(sigmote_sink *out, const sigmote_outbox *outbox, uint32_t count) {

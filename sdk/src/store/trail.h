@@ -6,7 +6,7 @@
 
 #include <sigmote/outbox.h>
 
-enum { TRAIL_LINK_SIZE = 8, TRAIL_MARK_SIZE = 12 };
+enum { TRAIL_LINK_SIZE = 8, TRAIL_MARK_SIZE = 16 };
 
 /* A record of one mark, to go in front of the state's trail. `passed` is as of that batch. */
 void sigmote_trail_record(uint8_t out[TRAIL_LINK_SIZE + TRAIL_MARK_SIZE],
@@ -17,9 +17,12 @@ void sigmote_trail_record(uint8_t out[TRAIL_LINK_SIZE + TRAIL_MARK_SIZE],
 sigmote_status sigmote_trail_find(const sigmote_outbox *outbox, sigmote_outcome *outcome,
                                   uint32_t *passed);
 
+/* Lowers `*end` to the first place after row `first` at which a marked batch ends. */
+sigmote_status sigmote_trail_cut(const sigmote_outbox *outbox, uint64_t *end, uint64_t first);
+
 /* How many marks outlast a move of the journal, at most. */
 static inline uint32_t sigmote_trail_limit(const sigmote_flash *flash) {
-    return flash->sector_size / 16 / TRAIL_MARK_SIZE;
+    return flash->sector_size / 12 / TRAIL_MARK_SIZE;
 }
 
 /* Writes the newest `count` marks as one record's payload. */

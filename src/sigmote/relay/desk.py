@@ -58,7 +58,7 @@ class Desk:
             raise Refusal(lib.SIGMOTE_ERR_BUSY, "the ledger undid batches; they are going again")
         heads = [standing.latest, standing.settled] + [standing.final] * asked.with_finality
         committed = plan.committed(held, standing.latest)
-        damaged = self._store.acknowledge(committed, heads[-1].next)
+        damaged = self._store.acknowledge(committed, heads[-1].next, asked.with_finality)
         if damaged:  # Seeing it uncommitted, the device keeps it and sends it again.
             heads = [min(damaged.header.previous, head, key=lambda h: h.next) for head in heads]
         reply = wire.view(standing.status, standing.height, *heads)

@@ -21,7 +21,8 @@ def due(batches: Sequence[Queued], standing: Standing) -> list[Queued]:
     """
     if standing.status != lib.SIGMOTE_OK:
         return []
-    by_start = {each.header.previous: each for each in sorted(batches, key=lambda b: b.committed)}
+    ranked = sorted(batches, key=lambda each: each.committed and not each.damaged)
+    by_start = {each.header.previous: each for each in ranked}
     run, head = [], standing.latest
     while head in by_start:
         run.append(by_start[head])

@@ -256,10 +256,13 @@ class Store:
             for each in resting:
                 each.final = True
 
-    def acknowledge(self, committed: Collection[Queued], end: int) -> Queued | None:
+    def acknowledge(
+        self, committed: Collection[Queued], end: int, final: bool = False
+    ) -> Queued | None:
         """Before a device hears that these are committed, and that it may free rows before `end`.
 
-        Returns the first that is damaged. The device must hear of none from there on.
+        Returns the first that is damaged. The device must hear of none from there on. One that
+        frees only `final` rows can make any batch anew, so only the rows behind roots count then.
         """
         with self._transaction() as sql:
             news = [each for each in committed if not each.released and self._holds(each)]
@@ -267,7 +270,10 @@ class Store:
             if any(each.after.next <= end for each in news):
                 self._drop_cache()
             for each in sorted(news, key=lambda each: each.header.first):
-                if each.damaged or (each.after.next <= end and not self._checked(each)):
+                needed = each.guards_rows or not final
+                if needed and (
+                    each.damaged or (each.after.next <= end and not self._checked(each))
+                ):
                     damaged = each
                     break
                 if each.after.next <= end:

@@ -51,12 +51,12 @@ INLINE void add_prime_times(shape prime, lanes *t, lanes k) {
 #define NO_CARRY (BIAS >> RADIX)
 
 /* A limb plus the carry into it, ready for SHIFT_BIASED. Its low RADIX bits are exact. */
-INLINE lanes with_carry(lanes column, lanes carry) {
+INLINE lanes with_carry(lanes sum, lanes carry) {
     if (BIAS != 0) {
-        column += BIAS - NO_CARRY;
-        PIN(column);
+        sum += BIAS - NO_CARRY;
+        PIN(sum);
     }
-    return column + carry;
+    return sum + carry;
 }
 
 INLINE void carry_into(fe *out, const lanes *t, lanes carry) {
