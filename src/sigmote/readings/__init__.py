@@ -8,10 +8,15 @@ with readings.open("office.csv") as file:    # The whole file is checked here.
 
 import os
 import time
+from array import array
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import groupby, islice
 
+from sigmote.blocks import Block
 from sigmote.errors import InputError
+from sigmote.notes import Note
 from sigmote.readings.layout import Layout
 from sigmote.readings.options import Options
 from sigmote.readings.report import EmptyError, NoRowsError, Report
@@ -88,6 +93,22 @@ class Readings:
     def numbered(self) -> Iterator[tuple[int, Row]]:
         """Each row with the number of its line, counted from 1 as an editor does."""
         return self._layout.rows(self._source.all_lines()) if self._layout else iter(())
+
+    def blocks(self) -> Iterator[Block]:
+        """The rows in columns."""
+        for _, alike in groupby(self.numbered(), lambda each: tuple(each[1].values)):
+            while some := list(islice(alike, 1 if self.live else 1000)):
+                lines, rows = zip(*some, strict=True)
+                yield replace(Block.of(rows), lines=array("q", lines))
+
+    @property
+    def note(self) -> Note:
+        times = [] if self.live else [row.time_ns for row in self if row.time_ns is not None]
+        return Note(min(times, default=None), max(times, default=None))
+
+    @property
+    def text_channels(self) -> list[str]:
+        return []
 
     def __iter__(self) -> Iterator[Row]:
         return (row for _, row in self.numbered())

@@ -25,3 +25,5 @@ class Options:
     timezone: str | None = None
     fold: Fold | None = None
     skip_bad_rows: bool = False
+    released: bool = False
+    """No flag: read as version 0.1 did, to compare with the rows that it sent."""
