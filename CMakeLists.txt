@@ -36,7 +36,7 @@ if(SKBUILD)
   add_subdirectory(bindings)
 endif()
 if(SKBUILD_STATE STREQUAL "wheel") # `sigmote demo --target` and `platform` compile these.
-  install(DIRECTORY firmware platform sdk DESTINATION sigmote/firmware/source COMPONENT python
+  install(DIRECTORY firmware platform sdk DESTINATION sigmote/platform/firmware/source COMPONENT python
           REGEX "/sdk/(tests|fuzz)$" EXCLUDE)
   install(DIRECTORY rtl DESTINATION sigmote/hw COMPONENT python
           REGEX "/rtl/.*/(tests|__pycache__)$" EXCLUDE)

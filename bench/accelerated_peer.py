@@ -11,10 +11,11 @@ from pathlib import Path
 import builds
 from fabric_traffic import Traffic
 from harness import ROOT
-from sigmote import chains, toolchain
-from sigmote.chains.fabric import tools
+from sigmote import chains
+from sigmote._core import toolchain
 from sigmote.chains.process import Process
 from sigmote.errors import SigmoteError
+from sigmote.fabric.nodes import tools
 from sigmote.protobuf import Message
 
 _FABRIC = "github.com/hyperledger/fabric"

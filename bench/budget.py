@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import stack_bound
 from harness import ROOT
-from sigmote import toolchain
-from sigmote.firmware import boards, build
+from sigmote._core import toolchain
+from sigmote.platform.firmware import boards, build
 
 
 @dataclass(frozen=True)

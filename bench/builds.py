@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from harness import ROOT
-from sigmote import toolchain
+from sigmote._core import toolchain
 
 _FOLDER = ROOT / "build/release"
 

@@ -14,11 +14,12 @@ import grpc
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.hazmat.primitives.hashes import SHA256
 
-from sigmote import chains, toolchain
-from sigmote.chains.fabric import config, tools
+from sigmote import chains
+from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
 from sigmote.fabric import profile
 from sigmote.fabric.authority import Authority, certificate_pem, new_key
+from sigmote.fabric.nodes import config, tools
 from sigmote.protobuf import Message, encode
 
 CONFIG, CONFIG_UPDATE, ENDORSER_TRANSACTION, SEEK = 1, 2, 3, 5

@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import InputError
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import ROOT
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
 
 AWS_LC_CRATE = ("aws-lc-sys", "0.48.0")  # What aws-lc-rs 1.20.0 uses.

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 
 Shape = tuple[str, ...]
 """For each parameter, the struct that it points to, or else "void *", "*" or ""."""

@@ -12,7 +12,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from sigmote import conda, toolchain
+from sigmote._core import conda, toolchain
 
 LAUNCHERS = Path(sys.executable).parent
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from emulator import CORTEX_M4, RV32, Machine, Run, compile_files, link, sdk
 from emulator.targets import CORTEX_A9
 from sigmote import hashes
+from sigmote._core.native import lib
 from sigmote.errors import SigmoteError
 from sigmote.hashes.simulated import TABLE, Entry
-from sigmote.native import lib
 from suites.mcu._measure import PROGRAMS
 
 FORMAT_VERSION = 1

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sigmote import batch
+from sigmote._core.native import lib
 from sigmote.errors import InputError
-from sigmote.native import lib
 from sigmote.rows import Row
 
 STREAM = bytes(range(16))

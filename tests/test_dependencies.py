@@ -10,7 +10,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from sigmote import extras
+from sigmote._core import extras
 
 # These are put in the cache, for processes of their own.
 CACHED = {"sawtooth_sdk", "sawtooth_signing", "zmq"}

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import pytest
 
-from sigmote.native import lib
+from sigmote._core.native import lib
 
 FORMATS = {"f": lib.sigmote_value_from_float, "d": lib.sigmote_value_from_double}
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from sigmote._core.toolchain import run
 from sigmote.cli import COMMANDS
-from sigmote.toolchain import run
 
 UV = Path(sys.executable).with_name("uv")
 

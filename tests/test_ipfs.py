@@ -12,11 +12,12 @@ from Crypto.Cipher import ChaCha20
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sigmote import ipfs, protobuf, toolchain
+from sigmote import ipfs, protobuf
+from sigmote._core import toolchain
+from sigmote._core.native import collect, lib
 from sigmote.chains import kubo as kubo_node
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ipfs import Cid, Layout
-from sigmote.native import collect, lib
 from support.chains import listening_hosts
 from support.ipfs import Scripted
 from support.servers import serve

@@ -5,7 +5,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sigmote.native import collect, ffi, lib
+from sigmote._core.native import collect, ffi, lib
 
 DOCUMENTS = st.recursive(
     st.none()

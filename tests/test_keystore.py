@@ -18,12 +18,13 @@ from eth_account import Account
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sigmote import keystore, passwords, toolchain
-from sigmote.chains import geth
+from sigmote import keystore, passwords
+from sigmote._core import toolchain
+from sigmote._core.nesting import json_depth
 from sigmote.chains.process import Process
 from sigmote.errors import InputError
+from sigmote.ethereum.nodes import geth
 from sigmote.keystore import Key
-from sigmote.nesting import json_depth
 
 KEY = Key("secp256k1", bytes(range(32)))
 CURVES = {"secp256k1": ec.SECP256K1(), "p256": ec.SECP256R1()}

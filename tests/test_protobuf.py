@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sigmote import protobuf
+from sigmote._core.native import ffi, lib
 from sigmote.errors import InputError
-from sigmote.native import ffi, lib
 
 numbers = st.sampled_from([1, 15, 16, 255, 256, 2047, 2048, 2**29 - 1])
 sized = st.sampled_from([0, 127, 128, 16383, 16384]).map(bytes)

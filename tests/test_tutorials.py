@@ -1,6 +1,6 @@
 import pytest
 
-from sigmote.toolchain import run
+from sigmote._core.toolchain import run
 from support.tutorial import follow
 
 pytestmark = pytest.mark.system

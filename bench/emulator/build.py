@@ -13,7 +13,7 @@ from elftools.elf.sections import SymbolTableSection
 
 from emulator.targets import Compiler, Target
 from harness import ROOT
-from sigmote import toolchain
+from sigmote._core import toolchain
 
 PROFILES = {"tiny": "-Os", "balanced": "-O2", "fast": "-O2"}
 """Each value of SIGMOTE_PROFILE, and the optimisation that goes with it."""

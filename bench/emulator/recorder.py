@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from unicorn.unicorn_py3.unicorn import uclib
 
 from emulator.build import short_name
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
 
 Events = NDArray[np.uint64]

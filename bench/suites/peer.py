@@ -3,7 +3,7 @@
 import accelerated_peer
 from harness import Result, Row
 from sigmote import chains
-from sigmote.chains.fabric import tools
+from sigmote.fabric.nodes import tools
 
 BLOCKS, PER_BLOCK, ROUNDS = 8, 250, 3
 POOLS = {"default_pool": None, "pool_64": 64}

@@ -10,10 +10,10 @@ from pathlib import Path
 from deployment import deploy
 from harness import Result, Row
 from sigmote import chains, delivery, ledgers, merkle, readings
+from sigmote._core.native import CData
 from sigmote.errors import SigmoteError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Paid, Settings
-from sigmote.native import CData
 from sigmote.outbox import Outbox
 from sigmote.readings import sample
 from sigmote.relay import service

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import budget
 from emulator import CORTEX_M4, link, sdk
 from harness import ROOT, Result, Row
-from sigmote import toolchain
+from sigmote._core import toolchain
 
 PARTS = {
     "hex": ["codec/hex.c"],

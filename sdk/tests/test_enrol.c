@@ -1,4 +1,4 @@
-/* tests/registry/test_enrolment.py checks the record against OpenSSL. */
+/* tests/devices/test_enrolment.py checks the record against OpenSSL. */
 #include "support/check.h"
 
 #include <sigmote/ecdsa.h>

@@ -5,8 +5,8 @@ sealed = AES(key).gcm_seal(nonce, b"21.50", associated=b"room 1")
 
 from collections.abc import Callable
 
+from sigmote._core.native import CData, ffi, lib
 from sigmote.errors import InputError, SigmoteError
-from sigmote.native import CData, ffi, lib
 
 BLOCK: int = lib.SIGMOTE_AES_BLOCK
 

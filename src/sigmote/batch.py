@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Context, Decimal
 
+from sigmote._core.native import CData, check, collect, ffi, lib, status_name
 from sigmote.blocks import Block, from_rows
 from sigmote.errors import InputError
-from sigmote.native import CData, check, collect, ffi, lib, status_name
 from sigmote.rows import EXPONENTS, MANTISSAS, MAX_CHANNELS, MAX_NAME_BYTES, TIMES_NS, Row
 
 HEADER_SIZE: int = lib.SIGMOTE_BATCH_HEADER_SIZE

@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 
 import cbor2
 
+from sigmote._core.forms import utf8
 from sigmote.errors import InputError, InputTypeError
-from sigmote.forms import utf8
 
 MAX_DEPTH = 64
 

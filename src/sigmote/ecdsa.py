@@ -7,8 +7,8 @@ import itertools
 import os
 from collections.abc import Iterable
 
+from sigmote._core.native import CData, check, ffi, lib
 from sigmote.errors import InputError
-from sigmote.native import CData, check, ffi, lib
 
 CURVES: dict[str, CData] = {"secp256k1": lib.sigmote_secp256k1(), "p256": lib.sigmote_p256()}
 

@@ -6,8 +6,8 @@ A message is `enc` and then the ciphertext, as other libraries' single-shot call
 import secrets
 
 from sigmote import ecdsa
+from sigmote._core.native import check, ffi, lib
 from sigmote.aes import TagError
-from sigmote.native import check, ffi, lib
 
 ENC_SIZE: int = lib.SIGMOTE_HPKE_ENC_SIZE
 TAG_SIZE: int = lib.SIGMOTE_HPKE_TAG_SIZE

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import BinaryIO, Self
 
 from sigmote import transport
+from sigmote._core.native import CData, check, collect, ffi, lib, status_text, text
 from sigmote.errors import InputError, SigmoteError
-from sigmote.native import CData, check, collect, ffi, lib, status_text, text
 from sigmote.transport.patience import Patience
 
 Content = bytes | Path | BinaryIO
@@ -189,7 +189,7 @@ class Node:
         if lib.sigmote_cid_is_raw(address.native()):
             return block, []
         # Not at the top, so that a send does not wait for protobuf.
-        from sigmote.messages import parse
+        from sigmote._core.messages import parse
         from sigmote.unixfs_pb2 import Data, PBNode
 
         try:

@@ -14,10 +14,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, Self
 
-from sigmote import ecdsa, hashes, passwords, textfile
+from sigmote import ecdsa, hashes, passwords
+from sigmote._core import textfile
+from sigmote._core.forms import checksum_address
+from sigmote._core.nesting import json_depth
 from sigmote.errors import InputError
-from sigmote.forms import checksum_address
-from sigmote.nesting import json_depth
 
 CURVES = ("secp256k1", "p256")
 MAX_BYTES = 64 * 1024

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from sigmote import batch
+from sigmote._core.native import CData, check, ffi, lib
 from sigmote.errors import InputError
-from sigmote.native import CData, check, ffi, lib
 from sigmote.rows import MAX_CHANNELS, Row
 
 KIND: int = lib.SIGMOTE_BATCH_ROOT

@@ -10,8 +10,8 @@ from types import TracebackType
 from typing import Self
 
 from sigmote import batch
+from sigmote._core.native import CData, check, collect, ffi, lib, status_name
 from sigmote.errors import InputError, SigmoteError
-from sigmote.native import CData, check, collect, ffi, lib, status_name
 from sigmote.rows import MAX_CHANNELS, Row
 
 SECTOR_SIZE = 512 << 10

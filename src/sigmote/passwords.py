@@ -6,7 +6,7 @@ import sys
 import unicodedata
 from pathlib import Path
 
-from sigmote import textfile
+from sigmote._core import textfile
 from sigmote.errors import InputError
 
 MAX_BYTES = 4096

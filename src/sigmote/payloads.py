@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from sigmote import abi, contracts
+from sigmote._core.forms import checksum_address, to_address, to_bytes, to_list, to_number
+from sigmote._core.native import CData, check, ffi, lib
 from sigmote.errors import InputError
 from sigmote.ethereum import accounts
-from sigmote.forms import checksum_address, to_address, to_bytes, to_list, to_number
-from sigmote.native import CData, check, ffi, lib
 
 MAX_SIGNERS = 256
 

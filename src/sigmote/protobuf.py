@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from sigmote.forms import utf8
-from sigmote.native import CData, check, collect, ffi, lib
+from sigmote._core.forms import utf8
+from sigmote._core.native import CData, check, collect, ffi, lib
 
 Value = int | bytes | str
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+from sigmote._core.forms import utf8
+from sigmote._core.native import CData, check, collect, ffi, lib
 from sigmote.errors import InputError, InputTypeError
-from sigmote.forms import utf8
-from sigmote.native import CData, check, collect, ffi, lib
 
 __all__ = ["MAX_DEPTH", "Item", "decode", "encode"]
 

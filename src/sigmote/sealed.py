@@ -1,8 +1,8 @@
 """Batches that only the holder of one P-256 key can read. See docs/privacy.md."""
 
 from sigmote import ecdsa
+from sigmote._core.native import CData, check, ffi, lib
 from sigmote.errors import InputError
-from sigmote.native import CData, check, ffi, lib
 
 CURVE = "p256"
 OVERHEAD: int = lib.SIGMOTE_SEALED_OVERHEAD

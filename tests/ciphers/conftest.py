@@ -1,6 +1,6 @@
 import pytest
 
-from sigmote.native import lib
+from sigmote._core.native import lib
 from support.registry import site  # noqa: F401
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from sigmote._core.native import ffi, lib
 from sigmote.aes import AES, XTS, TagError
-from sigmote.native import ffi, lib
 from support.cavp import records
 
 unhex = bytes.fromhex

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from pyhpke import AEADId, CipherSuite, KDFId, KEMId
 
 from sigmote import batch, hpke, sealed
+from sigmote._core.native import ffi, lib
 from sigmote.aes import TagError
 from sigmote.errors import InputError
 from sigmote.keystore import Key
-from sigmote.native import ffi, lib
 from support.registry import make_rows
 
 SUITE = CipherSuite.new(KEMId.DHKEM_P256_HKDF_SHA256, KDFId.HKDF_SHA256, AEADId.AES128_GCM)

@@ -6,8 +6,8 @@ from math import ceil, comb
 import pytest
 
 from sigmote import ecdsa
+from sigmote._core.native import ffi, lib
 from sigmote.errors import SigmoteError
-from sigmote.native import ffi, lib
 
 
 def drbg_cases(path):

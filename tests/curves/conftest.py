@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from sigmote.native import lib
+from sigmote._core.native import lib
 from support.curve_driver import Driver
 
 TUNED = lib.SIGMOTE_CPU_ADX | lib.SIGMOTE_CPU_AVX2

@@ -12,7 +12,7 @@ import subprocess
 
 import pytest
 
-from sigmote.native import lib
+from sigmote._core.native import lib
 
 TUNED = lib.SIGMOTE_CPU_ADX | lib.SIGMOTE_CPU_AVX2
 DETECTED = lib.sigmote_cpu_detect()

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from sigmote.native import lib, status_name
+from sigmote._core.native import lib, status_name
 
 REFUSALS = [
     ("nonce too low", "nonce_used", "RENUMBER"),

@@ -9,11 +9,11 @@ import grpc
 import pytest
 from cryptography.hazmat.primitives.serialization import Encoding
 
+from sigmote._core.native import ffi, lib, status_name
 from sigmote.fabric.authority import Authority, certificate_pem
 from sigmote.fabric.client import Client, Refusal
 from sigmote.fabric.profile import Node, Profile
 from sigmote.keystore import Key
-from sigmote.native import ffi, lib, status_name
 from sigmote.protobuf import Message, encode
 from sigmote.transport import Options, wait
 from support.grpc import serve_grpc

@@ -10,7 +10,7 @@ from h2 import events
 from h2.settings import SettingCodes
 from hyperframe import frame as frames
 
-from sigmote.native import ffi, lib, status_name, text
+from sigmote._core.native import ffi, lib, status_name, text
 from sigmote.transport import Connection, ticks_ms, wait
 from support.grpc import serve_grpc, serve_h2
 

@@ -14,15 +14,15 @@ from cryptography.hazmat.primitives.serialization import Encoding
 from eth_hash.auto import keccak
 
 from sigmote import batch, chains, ledgers
-from sigmote.chains.fabric import tools
+from sigmote._core.native import collect, ffi, lib, status_name
 from sigmote.chains.process import Process, free_ports, listening
 from sigmote.errors import InputError, SigmoteError
 from sigmote.fabric import blocks, identity, profile
 from sigmote.fabric.authority import Authority
 from sigmote.fabric.client import Client, Refusal
+from sigmote.fabric.nodes import tools
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
-from sigmote.native import collect, ffi, lib, status_name
 from sigmote.protobuf import Message
 
 pytestmark = pytest.mark.system

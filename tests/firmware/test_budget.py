@@ -4,7 +4,7 @@ import pytest
 
 import budget
 import stack_bound
-from sigmote.toolchain import run
+from sigmote._core.toolchain import run
 
 PROGRAM = """
 typedef struct sink { void (*write)(struct sink *, int); struct sink *next; } sink;

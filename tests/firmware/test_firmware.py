@@ -4,11 +4,11 @@ import json
 
 import pytest
 
+from sigmote._core.toolchain import run
 from sigmote.errors import SigmoteError
-from sigmote.firmware import boards, build
-from sigmote.firmware.console import Console
+from sigmote.platform.firmware import boards, build
+from sigmote.platform.firmware.console import Console
 from sigmote.readings import sample
-from sigmote.toolchain import run
 
 on_each_board = pytest.mark.parametrize("target", boards.BOARDS)
 

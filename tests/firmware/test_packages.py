@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from sigmote import ecdsa, hashes
-from sigmote.toolchain import run
+from sigmote._core.toolchain import run
 
 CONSUMER = Path(__file__).with_name("consumer")
 VERSION = metadata.version("sigmote")

@@ -1,6 +1,6 @@
 import pytest
 
-from sigmote.native import lib
+from sigmote._core.native import lib
 
 AVX2 = lib.SIGMOTE_CPU_AVX2 | lib.SIGMOTE_CPU_ADX | lib.SIGMOTE_CPU_AES
 # Between them, these reach every back end for a single message.

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from sigmote import hashes
-from sigmote.native import lib
+from sigmote._core.native import lib
 
 TUNED = lib.SIGMOTE_CPU_AVX2 | lib.SIGMOTE_CPU_ADX | lib.SIGMOTE_CPU_AES
 CORTEX_M4 = ["arm-none-eabi-gcc", "-mcpu=cortex-m4", "-Os", "-nostdlib", "-Wall", "-Werror"]

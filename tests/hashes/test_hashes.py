@@ -15,8 +15,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sigmote import hashes
+from sigmote._core.native import ffi, lib
 from sigmote.errors import InputError
-from sigmote.native import ffi, lib
 
 STANDARD = [name for name in hashes.NAMES if not name.startswith(("keccak-", "photon"))]
 SMALL = [name for name in hashes.NAMES if name.startswith("keccak-")]

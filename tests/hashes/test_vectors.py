@@ -7,7 +7,7 @@ import re
 import pytest
 
 from sigmote import hashes
-from sigmote.native import ffi, lib
+from sigmote._core.native import ffi, lib
 from support.cavp import records
 
 KNOWN_ANSWERS = {

@@ -11,7 +11,7 @@ from emulator import CORTEX_M0, CORTEX_M4, RV32, sdk
 from emulator.build import FOLDER, command
 from emulator.targets import Compiler
 from harness import ROOT
-from sigmote import toolchain
+from sigmote._core import toolchain
 from support.curve_driver import Driver
 
 BARE = ("-nostartfiles",)

@@ -9,7 +9,7 @@ from emulator import sdk
 from emulator.build import command
 from emulator.processors import PROCESSORS
 from harness import ROOT
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
 
 pytestmark = pytest.mark.system

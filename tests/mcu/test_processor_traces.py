@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, mod
 
 from emulator.processors import PROCESSORS
 from emulator.traced import Program, Request
-from sigmote import toolchain
+from sigmote._core import toolchain
 from support import openssl
 
 pytestmark = pytest.mark.system

@@ -3,7 +3,7 @@
 import pytest
 
 from sigmote import chains
-from sigmote.native import ffi, lib
+from sigmote._core.native import ffi, lib
 from support.chains import Client, eventually
 from support.eth_link import link_to
 from support.model_node import ModelNode

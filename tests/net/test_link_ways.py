@@ -6,8 +6,8 @@ import pytest
 from eth_utils import keccak
 
 from sigmote import ethereum
+from sigmote._core.native import ffi, lib, status_name, text
 from sigmote.keystore import Key
-from sigmote.native import ffi, lib, status_name, text
 from support.model_node import ModelNode
 from support.node_proxy import Error
 from support.wallet import Wallet

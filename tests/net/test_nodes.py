@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from sigmote._core.native import ffi, lib, status_name, text
 from sigmote.keystore import Key
-from sigmote.native import ffi, lib, status_name, text
 from sigmote.transport import Connection, Http, wait
 from support.chains import Client, system
 from support.servers import Echo, serve

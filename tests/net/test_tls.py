@@ -8,8 +8,8 @@ import subprocess
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
+from sigmote._core.native import lib, status_name, status_text
 from sigmote.errors import InputError, SigmoteError
-from sigmote.native import lib, status_name, status_text
 from sigmote.transport import Connection, Http, Options
 from support.servers import Certificate, Echo, serve
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
-from sigmote.firmware.build import _source_lines
 from sigmote.platform import build, design, sources
+from sigmote.platform.firmware.build import _source_lines
 from sigmote.platform.jobs import Guest, Job
 from sigmote.platform.simulator import simulate
 from support.remote import rv32

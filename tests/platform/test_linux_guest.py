@@ -11,7 +11,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import InputError, SigmoteError
 from sigmote.platform import design, linux, simulator, sources
 from sigmote.platform.jobs import CIPHERS, Job

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from sigmote import batch
+from sigmote._core.native import ffi, lib
+from sigmote.ethereum.ledger import contract
 from sigmote.keystore import Key
-from sigmote.ledgers.ethereum import contract
-from sigmote.native import ffi, lib
 from sigmote.relay import finality
 from sigmote.relay.desk import Limits
 from support.chains import eventually

@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 
 from sigmote import batch, ethereum, merkle
+from sigmote._core.native import lib
 from sigmote.errors import InputError, SigmoteError
+from sigmote.ethereum.ledger.relay_link import MAX_REQUEST
 from sigmote.keystore import Key
-from sigmote.ledgers.ethereum.relay_link import MAX_REQUEST
-from sigmote.native import lib
 from sigmote.relay import plan
 from sigmote.relay.desk import Limits
 from sigmote.relay.store import Queued, Store

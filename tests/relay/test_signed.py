@@ -6,7 +6,7 @@ import eth_abi
 from eth_utils import keccak
 
 from sigmote import batch, merkle
-from sigmote.ledgers.ethereum import proof
+from sigmote.ethereum.ledger import proof
 from support.registry import make_rows
 from support.relay import as_root, signature, submit_signed, unfunded
 

@@ -17,7 +17,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from sigmote import chains, keystore
-from sigmote.native import check, ffi, lib
+from sigmote._core.native import check, ffi, lib
 
 DATA = Path(__file__).resolve().parent / "data"
 COMMAND = [sys.executable, "-m", "sigmote"]

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from sigmote import chains, keystore
-from sigmote.native import ffi, lib
+from sigmote._core.native import ffi, lib
 from sigmote.platform import design
 from support import relay
 from support.chains import eventually

@@ -8,9 +8,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from sigmote import ecdsa, sawtooth, toolchain
+from sigmote import ecdsa, sawtooth
+from sigmote._core import toolchain
 from sigmote.chains.process import Process
-from sigmote.chains.sawtooth import status
+from sigmote.sawtooth.nodes import status
 
 pytestmark = pytest.mark.system
 

@@ -12,9 +12,9 @@ from sigmote.errors import SigmoteError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey, NoRegistry
 from sigmote.ledgers.http import Node
-from sigmote.ledgers.sawtooth import index, proof
 from sigmote.protobuf import Message
 from sigmote.sawtooth.family import Call, RegistryRecord
+from sigmote.sawtooth.ledger import index, proof
 
 KEY = bytes([1] * 32)
 ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141

@@ -2,9 +2,9 @@
 
 from contextlib import contextmanager
 
+from sigmote._core.native import ffi, lib, status_name
+from sigmote.ethereum.ledger.link import open_link
 from sigmote.ledgers import Settings
-from sigmote.ledgers.ethereum.link import open_link
-from sigmote.native import ffi, lib, status_name
 from sigmote.transport import ticks_ms, wait
 
 

@@ -10,9 +10,9 @@ from cryptography.hazmat.primitives.serialization import Encoding
 from google.protobuf.internal.encoder import _VarintBytes as varint
 
 from fabric_traffic import CONFIG, ENDORSER_TRANSACTION, POLICIES, VALUES, Call, Member, invocation
+from sigmote._core.native import lib
 from sigmote.fabric.authority import Authority, _draft, _name, _sign, certificate_pem, new_key
 from sigmote.fabric.verify import Checker, sources
-from sigmote.native import lib
 from sigmote.protobuf import Message, encode
 
 ROLES = {"member": 0, "admin": 1, "client": 2, "peer": 3, "orderer": 4}

@@ -4,9 +4,9 @@ from dataclasses import replace
 from decimal import Decimal
 
 from sigmote import audit, batch
+from sigmote._core.native import lib
 from sigmote.devices import Roster
 from sigmote.ledgers.base import Committed, DeviceKey, Moment, Stream
-from sigmote.native import lib
 from support.registry import START_NS, make_rows
 
 A, B = b"a".ljust(16, b"\0"), b"b".ljust(16, b"\0")

@@ -15,9 +15,9 @@ from eth_account.messages import encode_typed_data
 from eth_utils import keccak
 
 from sigmote import batch, delivery, ledgers
+from sigmote._core.native import ffi, lib, status_name
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
-from sigmote.native import ffi, lib, status_name
 from sigmote.outbox import MIN_SIZE, Outbox
 from sigmote.relay import service, wire
 from support.chains import eventually

@@ -3,9 +3,9 @@
 import struct
 from typing import Any
 
+from sigmote._core.forms import utf8
+from sigmote._core.native import CData, check, collect, ffi, lib
 from sigmote.errors import InputError, InputTypeError
-from sigmote.forms import utf8
-from sigmote.native import CData, check, collect, ffi, lib
 
 MAX_DEPTH = 64
 

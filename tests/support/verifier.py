@@ -11,7 +11,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from sigmote import ecdsa
-from sigmote.native import ffi, lib, text
+from sigmote._core.native import ffi, lib, text
 from support import openssl
 
 PRIME = {"p256": 2**256 - 2**224 + 2**192 + 2**96 - 1, "secp256k1": 2**256 - 2**32 - 977}

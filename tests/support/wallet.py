@@ -1,6 +1,6 @@
 """The C wallet, each operation run to its end."""
 
-from sigmote.native import ffi, lib, status_name
+from sigmote._core.native import ffi, lib, status_name
 
 PAYEE = "0x" + "22" * 20
 

@@ -1,7 +1,7 @@
 import pytest
 
 from sigmote import ecdsa
-from sigmote.native import lib, text
+from sigmote._core.native import lib, text
 from support.verifier import Installed, Sanitized
 
 AVX2 = lib.SIGMOTE_CPU_AVX2 | lib.SIGMOTE_CPU_ADX

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 import peers
-from sigmote import ecdsa, toolchain
-from sigmote.native import lib
+from sigmote import ecdsa
+from sigmote._core import toolchain
+from sigmote._core.native import lib
 from support.crafted import bystanders, crafted
 from support.verifier import openssl_verdict, seeded_batches
 

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sigmote import ecdsa
+from sigmote._core.native import lib
 from sigmote.errors import InputError
-from sigmote.native import lib
 from support.verifier import seeded_batches
 
 KEY, DIGEST = bytes(range(32)), bytes(range(32, 64))
@@ -81,7 +81,7 @@ def test_a_forked_child_starts_afresh():
     script = f"""
 import os
 from sigmote import ecdsa
-from sigmote.native import lib
+from sigmote._core.native import lib
 items = [{POINT, DIGEST, SIGNATURE}] * 100
 assert all(ecdsa.verify_batch("p256", items))
 if os.fork() == 0:

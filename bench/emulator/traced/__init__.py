@@ -14,7 +14,7 @@ from pathlib import Path
 from emulator.build import FOLDER, command, compile_files, sdk, short_name
 from emulator.processors import Processor
 from harness import ROOT
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
 
 _HERE = Path(__file__).parent

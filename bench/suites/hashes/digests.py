@@ -10,7 +10,8 @@ from Crypto.Hash import keccak
 
 import peers
 from harness import Row, machine
-from sigmote import hashes, toolchain
+from sigmote import hashes
+from sigmote._core import toolchain
 
 from ._sides import PROGRAMS, Side, build, compare, message
 

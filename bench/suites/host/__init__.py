@@ -11,10 +11,11 @@ from typing import Any
 
 import peers
 from harness import Result, Row, interleave, one_core
-from sigmote import ecdsa, ethereum, toolchain
-from sigmote.chains.geth import VERSION as GETH_VERSION
+from sigmote import ecdsa, ethereum
+from sigmote._core import toolchain
+from sigmote._core.native import lib, text
 from sigmote.errors import InputError, SigmoteError
-from sigmote.native import lib, text
+from sigmote.ethereum.nodes.geth import VERSION as GETH_VERSION
 
 HERE = Path(__file__).parent
 KEY = hashlib.sha256(b"a key for benchmarks").digest()

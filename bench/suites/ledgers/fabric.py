@@ -11,9 +11,9 @@ from cryptography.hazmat.primitives.hashes import SHA256
 
 import peers
 from harness import Row, interleave, one_core
-from sigmote.chains.fabric.tools import go_program
 from sigmote.errors import SigmoteError
 from sigmote.fabric.authority import Authority, certificate_pem, new_key, write_secret
+from sigmote.fabric.nodes.tools import go_program
 from sigmote.protobuf import Message
 
 HERE = Path(__file__).parent

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import fabric_traffic
 from harness import Row, interleave, one_core
-from sigmote import ecdsa, toolchain
-from sigmote.chains.fabric.tools import go_program
+from sigmote import ecdsa
+from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
+from sigmote.fabric.nodes.tools import go_program
 from sigmote.fabric.verify import Checker, Report, sources
 
 ROUNDS = 5

@@ -18,8 +18,8 @@ from subprocess import PIPE, Popen
 import peers
 from harness import ROOT, Row, one_core
 from sigmote import ecdsa
+from sigmote._core.native import ffi, lib, text
 from sigmote.errors import SigmoteError
-from sigmote.native import ffi, lib, text
 
 PROGRAMS = Path(__file__).parent / "programs"
 BAD_EVERY = 101  # So that a side which accepts everything is caught

@@ -2,10 +2,10 @@
 
 from harness import ROOT, Row
 from sigmote import abi, ecdsa, transport
+from sigmote._core.native import CData, check, ffi, lib
 from sigmote.chains import Chain
 from sigmote.contracts import solc
 from sigmote.keystore import Key
-from sigmote.native import CData, check, ffi, lib
 from suites.wire.tap import tap
 
 PAPER = "Kösemen 2022 (quoted)"

@@ -5,7 +5,7 @@ import pytest
 from eth_account import Account
 
 import sigmote.ethereum
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.hw import design, simulate
 from support.chains import Client
 

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from sigmote._core.forms import BYTES, shown, to_bytes, to_list, wrong_type
+from sigmote._core.native import CData, check, collect, ffi, lib
 from sigmote.abi.grammar import AbiType, parse_signature, parse_type, parse_types
 from sigmote.abi.values import Builder, to_python
 from sigmote.errors import InputError
-from sigmote.forms import BYTES, shown, to_bytes, to_list, wrong_type
 from sigmote.hashes import keccak256
-from sigmote.native import CData, check, collect, ffi, lib
 
 __all__ = [
     "Revert",

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from textwrap import dedent
 
+from sigmote._core.native import lib
 from sigmote.abi.c_names import Names
 from sigmote.abi.interface import Parameter
-from sigmote.native import lib
 
 
 @dataclass(frozen=True)

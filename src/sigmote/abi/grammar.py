@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from sigmote._core.forms import shown, wrong_type
+from sigmote._core.native import CData, check, ffi, lib
 from sigmote.errors import InputError
-from sigmote.forms import shown, wrong_type
-from sigmote.native import CData, check, ffi, lib
 
 _ALIASES = {
     "uint": "uint256",

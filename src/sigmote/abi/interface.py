@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sigmote import textfile
+from sigmote._core import textfile
+from sigmote._core.forms import shown
+from sigmote._core.native import lib
+from sigmote._core.nesting import json_depth
 from sigmote.abi.grammar import AbiType, Signature, parse_signature
 from sigmote.errors import InputError
-from sigmote.forms import shown
-from sigmote.native import lib
-from sigmote.nesting import json_depth
 
 MAX_BYTES = 32 << 20
 MAX_DEPTH = 256  # An artifact may hold the syntax tree too.

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from typing import Any, TypeAlias
 
+from sigmote._core.forms import BYTES, shown, to_address, to_list, utf8, wrong_type
+from sigmote._core.native import CData, check, ffi, lib
 from sigmote.abi.grammar import AbiType
 from sigmote.errors import InputError
-from sigmote.forms import BYTES, shown, to_address, to_list, utf8, wrong_type
-from sigmote.native import CData, check, ffi, lib
 
 # The fields of a `sigmote_abi_value`, as cffi takes them.
 Value: TypeAlias = tuple[int, int, dict[str, Any]]

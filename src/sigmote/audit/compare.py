@@ -10,11 +10,11 @@ from decimal import Decimal
 from sqlite3 import Row as Record
 from typing import Any, Literal
 
-from sigmote.attachments import CHANNEL
 from sigmote.audit import align
 from sigmote.audit.align import Block, Digests
 from sigmote.audit.results import Difference, Finding, Tally
 from sigmote.audit.spool import Spool
+from sigmote.delivery.attachments import CHANNEL
 from sigmote.rows import format_time
 
 # How much of the device's history the file must account for: nothing outside itself, the batches

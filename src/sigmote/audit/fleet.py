@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import partial
 
-from sigmote import cluster, ledgers
+from sigmote import ledgers
+from sigmote._core import cluster
 from sigmote.audit.device import DeviceAudit, Subject, Wishes, audit_device
 from sigmote.ledgers.base import Block
 

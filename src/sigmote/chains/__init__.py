@@ -1,7 +1,8 @@
 """Local networks for development and tests, all on loopback.
 
-A node is a module here, named in NODES, with `OPTIONS` (the optional fields of `Options` that it
-honours) and `start(options, stack) -> Chain`. Whatever it enters on `stack` ends with the chain.
+A node is a module in its ledger's folder, named in `_core.homes`, with `OPTIONS` (the optional
+fields of `Options` that it honours) and `start(options, stack) -> Chain`. Whatever it enters on
+`stack` ends with the chain.
 """
 
 import fcntl
@@ -13,18 +14,12 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
+from sigmote._core.homes import HOMES
 from sigmote.chains.process import Process
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 
-# Each ledger's nodes, the default first, and the module that starts each.
-NODES = {
-    "ethereum": {"embedded": "embedded", "anvil": "anvil", "geth": "geth"},
-    "quorum": {"goquorum": "goquorum"},
-    "ipfs": {"kubo": "kubo"},
-    "fabric": {"fabric": "fabric"},
-    "sawtooth": {"stand-in": "sawtooth"},
-}
+NODES = {name: home.nodes for name, home in HOMES.items() if home.nodes}
 
 CHAIN_ID = 1337
 FOLDER_VERSION = 1
@@ -83,7 +78,7 @@ def start(
     follows each transaction, where the node can do that. Without `data`, the chain is thrown away.
     """
     ledger, node = _choose(ledger, node)
-    module = import_module(f"{__name__}.{NODES[ledger][node]}")
+    module = import_module(NODES[ledger][node])
     if nodes == 1 and "nodes" not in module.OPTIONS:
         nodes = None
     asked = {"nodes": nodes, "block_period": block_period, "consensus": consensus}

@@ -4,7 +4,7 @@ import json
 from contextlib import ExitStack
 from pathlib import Path
 
-from sigmote import conda, toolchain
+from sigmote._core import conda, toolchain
 from sigmote.chains import Chain, Options, probe
 from sigmote.chains.process import HOST, Process, free_ports, listening
 

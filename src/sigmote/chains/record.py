@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from sigmote._core.nesting import json_depth
 from sigmote.chains import DEVELOPMENT_KEY, Chain
 from sigmote.errors import InputError
-from sigmote.nesting import json_depth
 
 FILE = Path(".sigmote-chain.json")
 VERSION = 1

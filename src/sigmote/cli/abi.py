@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from sigmote import outputs
+from sigmote._core import outputs
 from sigmote.abi import interface
 from sigmote.abi.header import default_prefix, generate
 from sigmote.cli import output

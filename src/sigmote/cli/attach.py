@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sigmote import attachments, ipfs, transport
+from sigmote import ipfs, transport
 from sigmote.cli import output
+from sigmote.delivery import attachments
 from sigmote.errors import InputError
 from sigmote.rows import Row
 

@@ -15,7 +15,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sigmote import textfile
+from sigmote._core import textfile
 from sigmote.errors import InputError
 from sigmote.ledgers import LEDGERS, Settings
 

@@ -15,13 +15,13 @@ from sigmote import audit, chains, keystore, ledgers
 from sigmote.audit import report
 from sigmote.chains import record
 from sigmote.cli import connection, device, output, privacy, verdict
+from sigmote.cli.demo_steps import Demo, Result
 from sigmote.cli.readings import open_readings, with_reading_flags
-from sigmote.demo import Demo, Result
 from sigmote.errors import InputError
-from sigmote.firmware import boards, files
-from sigmote.firmware.machine import Machine
 from sigmote.keystore import Key
 from sigmote.ledgers import Settings, local
+from sigmote.platform.firmware import boards, files
+from sigmote.platform.firmware.machine import Machine
 from sigmote.platform.linux import logger
 from sigmote.readings import Options, Readings, sample
 
@@ -152,7 +152,7 @@ def _as_typed(context: typer.Context, settings: Settings) -> Settings:
 def _ask_before_publishing(settings: Settings, file: str | None, sealed: bool) -> None:
     urls = settings.rpc
     if urls and settings.ledger == "fabric":
-        from sigmote.ledgers.fabric.settings import profile_of
+        from sigmote.fabric.ledger.settings import profile_of
 
         network = profile_of(settings)
         urls = tuple(node.url for node in (*network.peers, *network.orderers))

@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import typer
 
-from sigmote import doctor
 from sigmote.cli import connection, output
+from sigmote.devices import doctor
 from sigmote.ledgers import Settings
 
 app = typer.Typer()

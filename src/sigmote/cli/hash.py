@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from sigmote import extras, hashes
+from sigmote import hashes
+from sigmote._core import extras
 from sigmote.cli import output, plots
 from sigmote.errors import InputError
 from sigmote.hashes import advisor, facts, survey

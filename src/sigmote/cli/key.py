@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from sigmote import keystore, passwords, textfile
+from sigmote import keystore, passwords
+from sigmote._core import textfile
 from sigmote.cli import enrol, key_request, output
 from sigmote.errors import InputError
 

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
+from sigmote._core.native import lib
 from sigmote.cli import output
 from sigmote.delivery import bookmarks, note
 from sigmote.errors import InputError
-from sigmote.native import lib
 from sigmote.outbox import Outbox
 
 app = typer.Typer()

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sigmote import extras, outputs, toolchain
+from sigmote._core import extras, outputs, toolchain
 from sigmote.cli import output
 from sigmote.errors import InputError
 from sigmote.platform import accelerators, fields, jobs, page, profiles, simulator

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from sigmote import outputs
+from sigmote._core import outputs
 from sigmote.errors import InputError
 
 _PICTURE = re.compile(rb"\x89PNG|%PDF|<\?xml|<svg")

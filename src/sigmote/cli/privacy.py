@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sigmote import keystore, sealed, textfile
+from sigmote import keystore, sealed
+from sigmote._core import textfile
 from sigmote.errors import InputError
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from sigmote import textfile
+from sigmote._core import textfile
 from sigmote.cli import output
 from sigmote.cli.settings import FORMAT_VERSION, MAX_BYTES, file
 from sigmote.ledgers import Settings

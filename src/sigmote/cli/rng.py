@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sigmote import extras
+from sigmote._core import extras
 from sigmote.cli import output, plots
 from sigmote.errors import InputError
 

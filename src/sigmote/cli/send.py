@@ -9,12 +9,12 @@ from typing import Annotated, Any
 import typer
 
 from sigmote import delivery, keystore, ledgers, merkle
+from sigmote._core.native import lib
 from sigmote.cli import attach, connection, output, privacy
 from sigmote.cli.outbox import OutboxFlag, outbox_path
 from sigmote.cli.readings import open_readings, with_reading_flags
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers import Settings
-from sigmote.native import lib
 from sigmote.outbox import DEFAULT_SIZE, Outbox
 from sigmote.readings import Options
 

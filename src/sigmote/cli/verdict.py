@@ -10,7 +10,8 @@ from typing import IO, Annotated
 
 import typer
 
-from sigmote import audit, outputs
+from sigmote import audit
+from sigmote._core import outputs
 from sigmote.audit import export, report
 from sigmote.audit.device import Watcher
 from sigmote.audit.history import Span

@@ -4,7 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.contracts import Artifact
 from sigmote.errors import InputError, SigmoteError
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sigmote import transport
+from sigmote._core.native import CData, check, ffi, lib, status_name, status_text, text
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers.link import NativeLink
-from sigmote.native import CData, check, ffi, lib, status_name, status_text, text
 from sigmote.outbox import Outbox
 from sigmote.rows import MAX_CHANNELS
 

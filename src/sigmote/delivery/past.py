@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 from sigmote import batch
+from sigmote._core.forms import to_address
+from sigmote._core.native import lib, status_text
 from sigmote.delivery import note
 from sigmote.errors import SigmoteError
-from sigmote.forms import to_address
-from sigmote.native import lib, status_text
 from sigmote.rows import Row
 
 if TYPE_CHECKING:

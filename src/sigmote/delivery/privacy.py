@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from sigmote import batch, ecdsa, sealed
+from sigmote._core.native import check, ffi
 from sigmote.delivery import note
 from sigmote.delivery.client import Policy
 from sigmote.errors import InputError
-from sigmote.native import check, ffi
 from sigmote.outbox import Outbox
 
 _AT_KIND = 1

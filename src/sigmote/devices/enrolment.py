@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 
 from sigmote import ecdsa
+from sigmote._core.native import check, ffi, lib, text
 from sigmote.errors import InputError
 from sigmote.keystore import Key
-from sigmote.native import check, ffi, lib, text
 
 PREFIX = "sigmote-enrol:"
 _RECORD = re.compile(

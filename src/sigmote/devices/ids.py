@@ -3,8 +3,8 @@
 import hashlib
 import re
 
+from sigmote._core.forms import checksum_address
 from sigmote.errors import InputError
-from sigmote.forms import checksum_address
 from sigmote.hashes import keccak256
 
 SIZE = 16

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sigmote import ecdsa, keystore, textfile
+from sigmote import ecdsa, keystore
+from sigmote._core import textfile
+from sigmote._core.nesting import json_depth
 from sigmote.devices import enrolment, ids
 from sigmote.errors import InputError
-from sigmote.nesting import json_depth
 
 MAX_BYTES = 32 << 20
 MAX_DEPTH = 16

@@ -1,5 +1,6 @@
 """Ethereum transactions, messages and addresses, with eth_account's field names and input forms."""
 
+from sigmote._core.forms import checksum_address
 from sigmote.ethereum.accounts import (
     address,
     created_address,
@@ -19,7 +20,6 @@ from sigmote.ethereum.transactions import (
     transaction_hash,
 )
 from sigmote.ethereum.typed_data import recover_typed_data, sign_typed_data, typed_data_hash
-from sigmote.forms import checksum_address
 
 __all__ = [
     "address",

@@ -3,8 +3,8 @@
 from typing import TypeAlias
 
 from sigmote import ecdsa
-from sigmote.forms import BYTES, checksum_address, to_address, to_bytes, to_number, wrong_type
-from sigmote.native import CData, check, ffi, lib
+from sigmote._core.forms import BYTES, checksum_address, to_address, to_bytes, to_number, wrong_type
+from sigmote._core.native import CData, check, ffi, lib
 
 # 32 bytes, their hex digits, or their number.
 PrivateKey: TypeAlias = bytes | bytearray | str | int

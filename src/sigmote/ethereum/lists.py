@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sigmote import rlp
+from sigmote._core.forms import BYTES, checksum_address, to_address, to_bytes, to_list, to_number
+from sigmote._core.native import CData, check, collect, ffi, lib
 from sigmote.errors import InputError, InputTypeError
 from sigmote.ethereum.accounts import PrivateKey, signer
-from sigmote.forms import BYTES, checksum_address, to_address, to_bytes, to_list, to_number
-from sigmote.native import CData, check, collect, ffi, lib
 
 _ACCESS = ("address", "storageKeys")
 _UNSIGNED = ("chainId", "address", "nonce")

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sigmote._core.forms import checksum_address, to_address, to_bytes, to_number, wrong_type
+from sigmote._core.native import CData, check, collect, ffi, lib
 from sigmote.errors import InputError, InputTypeError
 from sigmote.ethereum import lists
 from sigmote.ethereum.accounts import PrivateKey, address, signer
-from sigmote.forms import checksum_address, to_address, to_bytes, to_number, wrong_type
 from sigmote.hashes import keccak256
-from sigmote.native import CData, check, collect, ffi, lib
 
 _LEGACY, _ACCESS_LIST, _DYNAMIC_FEE, _BLOB, _SET_CODE = range(5)
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
+from sigmote._core.forms import shown, to_bytes, to_list, utf8, wrong_type
+from sigmote._core.native import check, ffi, lib
 from sigmote.abi.grammar import AbiType, parse_type
 from sigmote.abi.values import Builder, Value
 from sigmote.errors import InputError
 from sigmote.ethereum.accounts import PrivateKey, recover_hash, sign_hash
-from sigmote.forms import shown, to_bytes, to_list, utf8, wrong_type
-from sigmote.native import check, ffi, lib
 
 # For each struct, the type of each member, in order.
 Structs: TypeAlias = dict[str, dict[str, str]]

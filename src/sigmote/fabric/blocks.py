@@ -10,10 +10,10 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.hashes import SHA256
 
+from sigmote._core.messages import parse
 from sigmote.errors import InputError, SigmoteError
 from sigmote.fabric import identity
 from sigmote.fabric import messages_pb2 as pb
-from sigmote.messages import parse
 from sigmote.rows import TIMES_NS
 
 ENDORSER_TRANSACTION = 3

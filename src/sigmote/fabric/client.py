@@ -8,11 +8,11 @@ from typing import Self
 from cryptography.hazmat.primitives.hashes import SHA256
 
 from sigmote import ecdsa
+from sigmote._core.native import CData, check, ffi, lib, text
 from sigmote.errors import InputError, SigmoteError
 from sigmote.fabric import identity
 from sigmote.fabric.profile import Node, Profile
 from sigmote.keystore import Key
-from sigmote.native import CData, check, ffi, lib, text
 from sigmote.transport import Connection, Options, ticks_ms, wait
 from sigmote.transport.connection import CLOCK
 
@@ -137,8 +137,8 @@ class Client:
     def blocks(self, first: int, last: int) -> list[bytes]:
         """Those of this range that the peer has."""
         # Not at the top, so that a send does not wait for protobuf.
+        from sigmote._core.messages import parse
         from sigmote.fabric.messages_pb2 import DeliverResponse
-        from sigmote.messages import parse
 
         last = min(last, self.newest())
         if first > last:

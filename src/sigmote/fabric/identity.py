@@ -12,12 +12,13 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from sigmote import ecdsa, keystore, textfile
+from sigmote import ecdsa, keystore
+from sigmote._core import textfile
+from sigmote._core.native import collect, ffi, lib
 from sigmote.errors import InputError
 from sigmote.fabric.authority import Authority, certificate_pem
 from sigmote.fabric.profile import Profile
 from sigmote.keystore import Key
-from sigmote.native import collect, ffi, lib
 
 MAX_FILE_BYTES = 16 << 20
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from sigmote import textfile
+from sigmote._core import textfile
 from sigmote.errors import InputError
 
 VERSION = 1

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable
 from typing import Self, TypeAlias
 
+from sigmote._core.native import CData, ffi, lib, text
 from sigmote.errors import InputError
-from sigmote.native import CData, ffi, lib, text
 
 __all__ = ["NAMES", "Hash", "algorithms_available", "keccak256", "many", "new", "sha256", "sha512"]
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sigmote import _sdk, hashes
+from sigmote._core.native import lib
 from sigmote.errors import SigmoteError
 from sigmote.hashes.survey import Advance, Cost, Survey
-from sigmote.native import lib
 
 _ROUNDS = 40
 _ROUND_NS = 100_000

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sigmote import extras
+from sigmote._core import extras
 from sigmote.errors import InputError
 
 

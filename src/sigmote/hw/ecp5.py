@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.hw import tools
 from sigmote.hw.design import Design
 from sigmote.hw.netlist import read_command, run_yosys, stage

@@ -7,7 +7,7 @@ import tempfile
 from os import environ, pathsep
 from pathlib import Path
 
-from sigmote import extras
+from sigmote._core import extras
 from sigmote.errors import SigmoteError
 from sigmote.hw import tools
 from sigmote.hw.design import Design

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
 from sigmote.hw import cores, tools
 from sigmote.hw.design import Design

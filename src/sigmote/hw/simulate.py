@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
 from sigmote.hw import cores, model, tools
 from sigmote.hw.design import Design

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
 from sigmote.hw.design import Design
 from sigmote.hw.netlist import Netlist, run_yosys, synthesize

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from sigmote import conda, toolchain
+from sigmote._core import conda, toolchain
 
 VERILATOR = "5.052"
 YOSYS = "0.69"

@@ -4,19 +4,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib import import_module
 
+from sigmote._core.homes import HOMES
 from sigmote.errors import InputError
 from sigmote.ledgers.base import Ledger, Settings
 
 __all__ = ["LEDGERS", "Ledger", "Settings", "connect"]
 
-# Each name's class, as "MODULE:CLASS". It is imported on use and called with the `Settings`.
-LEDGERS = {
-    "ethereum": "sigmote.ledgers.ethereum:Ethereum",
-    "besu": "sigmote.ledgers.ethereum:Ethereum",
-    "quorum": "sigmote.ledgers.ethereum:Ethereum",
-    "fabric": "sigmote.ledgers.fabric:Fabric",
-    "sawtooth": "sigmote.ledgers.sawtooth:Sawtooth",
-}
+LEDGERS = {name: home.ledger for name, home in HOMES.items() if home.ledger}
 
 
 @contextmanager

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
+from sigmote._core.native import CData
 from sigmote.errors import InputError
 from sigmote.ledgers.base import Settings
-from sigmote.native import CData
 from sigmote.transport import Connection
 
 HTTP_BUFFER_SIZE = 16 << 10

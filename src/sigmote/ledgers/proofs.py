@@ -7,11 +7,11 @@ from functools import partial
 from http import HTTPStatus
 
 from sigmote import batch, merkle
+from sigmote._core.nesting import json_depth
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers.base import Settings
 from sigmote.ledgers.http import Node, TooMuch, Unreachable, ask
 from sigmote.merkle import Proof
-from sigmote.nesting import json_depth
 
 VERSION = 1
 PAGE_ROWS = 1000

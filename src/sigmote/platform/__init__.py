@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sigmote.firmware.build import sources as _checkout
+from sigmote.platform.firmware.build import sources as _checkout
 
 
 def sources() -> Path:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sigmote import textfile
+from sigmote._core import textfile
 from sigmote.errors import InputError
 from sigmote.platform import sources
 from sigmote.platform.fields import choice

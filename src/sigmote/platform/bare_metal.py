@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import InputError, SigmoteError
 from sigmote.platform import build, checks, sources
 from sigmote.platform.accelerators import BLOCK_BYTES

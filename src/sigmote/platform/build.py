@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import InputError, SigmoteError
 from sigmote.platform import sources
 from sigmote.platform.accelerators import Accelerator

@@ -17,9 +17,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.hazmat.primitives.ciphers import Cipher, aead, algorithms, modes
 
+from sigmote._core.messages import parse
 from sigmote.errors import SigmoteError
 from sigmote.fabric import messages_pb2 as fabric
-from sigmote.messages import parse
 from sigmote.platform.jobs import Job, algorithm_of
 from sigmote.sawtooth import messages_pb2 as sawtooth
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sigmote import nesting, textfile
+from sigmote._core import nesting, textfile
 from sigmote.errors import InputError
 from sigmote.platform import accelerators, sources
 from sigmote.platform.accelerators import Accelerator

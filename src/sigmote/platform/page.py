@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sigmote import pages
+from sigmote._core import pages
 
 _BEFORE_UNIT = re.compile(r"(?<=\d) (?=[nµm][sJ]\b|s\b|[KM]i?B\b|B\b)")
 _MARKERS = "osD^vP*X"

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 
 _OUTSIDE = ("[kernel or unnamed]", "[asleep]")
 _SIGNATURE = "ecdsa_sign_digest"

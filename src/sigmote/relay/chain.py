@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from sigmote._core.native import lib
 from sigmote.batch import Head
 from sigmote.errors import SigmoteError
-from sigmote.ledgers.ethereum import Ethereum, contract
-from sigmote.ledgers.ethereum.rpc import Refused, number, well_formed
-from sigmote.native import lib
+from sigmote.ethereum.ledger import Ethereum, contract
+from sigmote.ethereum.ledger.rpc import Refused, number, well_formed
 from sigmote.relay.finality import Block, Finality, Sightings, block_at
 from sigmote.relay.wire import Question
 

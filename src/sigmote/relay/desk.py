@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from sigmote import batch
+from sigmote._core.native import lib
 from sigmote.errors import InputError, SigmoteError
-from sigmote.native import lib
 from sigmote.relay import plan, wire
 from sigmote.relay.chain import Chain
 from sigmote.relay.sealed import SealedDevices

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from sigmote.ledgers.ethereum.rpc import Refused, Rpc, block_time_ns, number
+from sigmote.ethereum.ledger.rpc import Refused, Rpc, block_time_ns, number
 
 SAFE_DEPTH = 256
 _ISTANBUL_MIX_HASH = "0x" + b"ctical byzantine fault tolerance".hex()

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from sigmote import merkle
+from sigmote._core.native import lib
 from sigmote.batch import Head
-from sigmote.native import lib
 from sigmote.relay.chain import Standing
 from sigmote.relay.store import Queued
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from sigmote import batch
 from sigmote.errors import SigmoteError
-from sigmote.ledgers.ethereum import Ethereum, contract
-from sigmote.ledgers.ethereum.rpc import well_formed
+from sigmote.ethereum.ledger import Ethereum, contract
+from sigmote.ethereum.ledger.rpc import well_formed
 from sigmote.ledgers.http import Unreachable
 from sigmote.relay.finality import Block, block_at
 from sigmote.relay.store import Store

@@ -14,8 +14,8 @@ from typing import Any
 
 from sigmote import batch, merkle
 from sigmote.errors import InputError, SigmoteError
+from sigmote.ethereum.ledger.relay_link import MAX_REQUEST
 from sigmote.ledgers import proofs
-from sigmote.ledgers.ethereum.relay_link import MAX_REQUEST
 from sigmote.relay.desk import Desk
 from sigmote.relay.store import Store
 from sigmote.relay.wire import TooLarge

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from sigmote import ledgers
 from sigmote.errors import InputError
+from sigmote.ethereum.ledger import Ethereum
 from sigmote.keystore import Key
-from sigmote.ledgers.ethereum import Ethereum
 from sigmote.relay.chain import Chain
 from sigmote.relay.desk import Desk, Limits
 from sigmote.relay.sealed import SealedDevices

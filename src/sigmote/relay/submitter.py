@@ -16,9 +16,9 @@ from typing import Any
 
 from sigmote import ethereum
 from sigmote.errors import SigmoteError
+from sigmote.ethereum.ledger import Ethereum, account, contract
+from sigmote.ethereum.ledger.rpc import Refused, number, well_formed
 from sigmote.keystore import Key
-from sigmote.ledgers.ethereum import Ethereum, account, contract
-from sigmote.ledgers.ethereum.rpc import Refused, number, well_formed
 from sigmote.ledgers.http import TooMuch
 from sigmote.relay import plan
 from sigmote.relay.chain import Chain, Tip

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from sigmote import batch, ethereum, merkle
+from sigmote._core.forms import to_address
+from sigmote._core.native import ffi, lib
 from sigmote.errors import InputError
-from sigmote.forms import to_address
 from sigmote.hashes import keccak256
-from sigmote.native import ffi, lib
 
 VERSION: int = lib.SIGMOTE_RELAY_VERSION
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sigmote import ecdsa
+from sigmote._core.forms import to_bytes, to_number, utf8
+from sigmote._core.native import CData, check, collect, ffi, lib, text
 from sigmote.errors import InputError, InputTypeError
-from sigmote.forms import to_bytes, to_number, utf8
-from sigmote.native import CData, check, collect, ffi, lib, text
 
 CURVE = "secp256k1"
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from sigmote import ecdsa
+from sigmote._core.native import check, ffi, lib, status_text, text
 from sigmote.errors import InputError, SigmoteError
-from sigmote.native import check, ffi, lib, status_text, text
 from sigmote.sawtooth.batches import CURVE, Signed, address, c_text
 from sigmote.transport import Connection, Http, Options, wait
 
@@ -39,7 +39,7 @@ class Client:
     def submit(self, batch: Signed) -> None:
         """Returns once it is queued, which is not yet committed."""
         # Not at the top: `official` must choose protobuf's mode before anything loads it.
-        from sigmote.messages import parse
+        from sigmote._core.messages import parse
         from sigmote.sawtooth import messages_pb2 as pb
 
         batches = parse(pb.BatchList, batch.data).batches

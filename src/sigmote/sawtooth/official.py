@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 
 VERSION = "1.2.5"
 # All that we load of it; cffi is sigmote's own. The SDK leaves CBOR to its users.

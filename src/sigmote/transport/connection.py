@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 from urllib.parse import unquote_to_bytes
 
+from sigmote._core.native import CData, ffi, lib, status_text, text
 from sigmote.errors import InputError, SigmoteError
-from sigmote.native import CData, ffi, lib, status_text, text
 from sigmote.transport import cleartext
 from sigmote.transport.options import Options
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sigmote.native import CData, ffi, lib
+from sigmote._core.native import CData, ffi, lib
 
 
 class Guard:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from sigmote._core.native import CData, ffi, lib
 from sigmote.errors import InputError
-from sigmote.native import CData, ffi, lib
 from sigmote.transport.connection import CLOCK, Connection, wait
 from sigmote.transport.guard import Guard
 

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from sigmote._core.native import CData, ffi, lib
 from sigmote.errors import InputError
-from sigmote.native import CData, ffi, lib
 from sigmote.transport.guard import Guard
 from sigmote.transport.options import Options
 

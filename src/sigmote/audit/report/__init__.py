@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 
-from sigmote import pages
+from sigmote._core import pages
 from sigmote.audit import Audit, Wishes
 from sigmote.audit.report import plot
 from sigmote.audit.results import KINDS

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Self
 
 from sigmote import ecdsa
+from sigmote._core.native import CData, check, lib, text
 from sigmote.errors import InputError
 from sigmote.fabric.verify import engine as engines
 from sigmote.fabric.verify import runs
@@ -13,7 +14,6 @@ from sigmote.fabric.verify.lifecycle import Chaincodes
 from sigmote.fabric.verify.report import MAX_REASON, Finding, Report, code_name
 from sigmote.fabric.verify.sources import Block
 from sigmote.fabric.verify.state import State
-from sigmote.native import CData, check, lib, text
 
 Fault = tuple[str, str]
 """A block's code and reason."""

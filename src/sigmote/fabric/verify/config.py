@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+from sigmote._core.messages import parse
+from sigmote._core.native import lib
 from sigmote.errors import InputError
 from sigmote.fabric import messages_pb2 as pb
 from sigmote.fabric.verify import msp
-from sigmote.messages import parse
-from sigmote.native import lib
 
 MAX_GROUP_DEPTH = 8
 MAX_RULES = 100_000

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from sigmote._core.native import CData, lib
 from sigmote.fabric.verify.judge import Judge, raw
-from sigmote.native import CData, lib
 
 MAX_TABULATED = 8
 

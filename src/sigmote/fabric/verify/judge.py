@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from sigmote._core.native import CData, check, ffi, lib, text
 from sigmote.errors import InputError
 from sigmote.fabric.verify.config import NEVER, Config, Policy, TooComplex
 from sigmote.fabric.verify.lifecycle import Chaincodes, Unchecked
 from sigmote.fabric.verify.msp import Identity
-from sigmote.native import CData, check, ffi, lib, text
 from sigmote.transport.guard import Guard
 
 MAX_NAME = 200

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from sigmote._core.messages import parse
 from sigmote.fabric import messages_pb2 as pb
 from sigmote.fabric.verify.config import NEVER, Config, Policy
-from sigmote.messages import parse
 
 LIFECYCLE = "_lifecycle"
 

@@ -8,12 +8,12 @@ from enum import IntEnum
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 
+from sigmote._core.messages import parse
 from sigmote.errors import InputError
 from sigmote.fabric import messages_pb2 as pb
 from sigmote.fabric.identity import public_key_of
 from sigmote.fabric.verify import certificates
 from sigmote.fabric.verify.certificates import Certificate, Chain, Refused
-from sigmote.messages import parse
 
 MAX_IDENTITY_BYTES = 64 << 10
 MAX_PRINCIPAL_DEPTH = 8

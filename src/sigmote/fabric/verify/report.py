@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from sigmote.native import ffi
+from sigmote._core.native import ffi
 
 MAX_INVALID = 100_000
 MAX_UNCHECKED = 1000

@@ -4,9 +4,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
+from sigmote._core.native import CData, check, ffi, lib
 from sigmote.errors import InputError, SigmoteError
 from sigmote.fabric.verify.sources import Block
-from sigmote.native import CData, check, ffi, lib
 
 RUN_BYTES = 2 << 20
 RUN_TRANSACTIONS = 4096

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from sigmote._core.native import lib
 from sigmote.errors import InputError
 from sigmote.fabric import messages_pb2 as pb
 from sigmote.fabric.client import MAX_BLOCK_BYTES, Client
-from sigmote.native import lib
 
 PULL_BYTES = 8 << 20
 PULL_BLOCKS = 64

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from sigmote import textfile
+from sigmote._core import textfile
 from sigmote.errors import InputError
 from sigmote.fabric.verify.lifecycle import Chaincodes, Definition
 from sigmote.fabric.verify.report import Finding, Report

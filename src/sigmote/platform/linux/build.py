@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import InputError, SigmoteError
-from sigmote.firmware.build import sources
+from sigmote.platform.firmware.build import sources
 from sigmote.platform.linux import kernels, trezor
 from sigmote.platform.linux.kernels import Kernel, Target
 

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
 
 _KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.platform import sources
 from sigmote.platform.design import Design
 from sigmote.platform.socs import SLOT_BYTES

@@ -8,7 +8,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import InputError, SigmoteError
 from sigmote.platform.linux import debian
 

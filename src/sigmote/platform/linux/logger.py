@@ -16,9 +16,9 @@ from urllib.parse import urlsplit
 from sigmote.chains.process import HOST
 from sigmote.devices import ids
 from sigmote.errors import InputError
-from sigmote.firmware import files
 from sigmote.ledgers.base import Settings
 from sigmote.platform import design, linux, simulator, sources
+from sigmote.platform.firmware import files
 from sigmote.platform.jobs import Job
 from sigmote.platform.results import Result, duration
 from sigmote.readings import Readings

@@ -5,7 +5,7 @@ import sys
 import tarfile
 from pathlib import Path
 
-from sigmote import toolchain
+from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
 
 SOURCES = ("bignum", "ecdsa", "hmac", "memzero", "rand", "secp256k1", "sha2", "sha3")

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sigmote import cluster, toolchain
+from sigmote._core import cluster, toolchain
 from sigmote.errors import SigmoteError
 from sigmote.platform import build, simulator
 from sigmote.platform.jobs import Boot

@@ -1,0 +1,5 @@
+"""The registry contract on Ethereum, Besu and GoQuorum."""
+
+from sigmote.ethereum.ledger.registry import Ethereum
+
+__all__ = ["Ethereum"]

@@ -1,0 +1,48 @@
+"""The C client's link to the registry contract."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sigmote import ecdsa
+from sigmote._core.forms import to_address
+from sigmote._core.native import check, ffi, lib
+from sigmote.errors import InputError
+from sigmote.keystore import Key
+from sigmote.ledgers.base import Settings
+from sigmote.ledgers.link import HTTP_BUFFER_SIZE, NativeLink, connections
+
+
+def destination(settings: Settings, key: Key) -> dict[str, object]:
+    """The fields of a link's configuration that say where its signatures count."""
+    if not settings.contract:
+        raise InputError("no contract is set; run `sigmote deploy`, or give --contract")
+    if not settings.chain_id or not 0 < settings.chain_id < 2**64:
+        raise InputError(
+            "no chain id is set, and a signer never takes one from a node; give --chain-id N "
+            "(`sigmote deploy` records it, and `sigmote doctor` shows the node's)"
+        )
+    if key.curve != "secp256k1":
+        raise InputError(f"this ledger takes secp256k1 keys, not {key.curve}; make a new key")
+    address = to_address(settings.contract.strip(), "--contract")
+    return {"chain_id": settings.chain_id, "contract": address}
+
+
+@contextmanager
+def open_link(settings: Settings, key: Key, confirmations: int | None) -> Iterator[NativeLink]:
+    place = destination(settings, key)
+    with connections(settings, settings.rpc) as nodes:
+        signer = ecdsa.software_key(key.curve, key.secret)
+        endpoints = ffi.new("sigmote_endpoint[]", [node.endpoint[0] for node in nodes])
+        buffer = ffi.new("uint8_t[]", HTTP_BUFFER_SIZE)
+        config = place | {
+            "key": ffi.addressof(signer, "key"),
+            "endpoints": endpoints,
+            "endpoint_count": len(nodes),
+            "buffer": buffer,
+            "buffer_size": len(buffer),
+            "depth": lib.SIGMOTE_DEPTH_NONE if confirmations == 0 else confirmations or 0,
+        }
+        link = ffi.new("sigmote_eth_link *")
+        status = lib.sigmote_eth_link_init(link, ffi.new("sigmote_eth_link_config *", config))
+        check(status, "cannot set up the link to the ledger")
+        yield NativeLink(ffi.addressof(link, "link"), nodes, (signer, endpoints, buffer, link))

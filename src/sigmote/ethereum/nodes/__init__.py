@@ -1,0 +1,1 @@
+"""Ethereum's development nodes, a module each. `sigmote.chains` starts them."""

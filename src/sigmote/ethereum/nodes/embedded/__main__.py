@@ -1,0 +1,36 @@
+"""The embedded node's process. Arguments: FOLDER PORT BLOCK_PERIOD."""
+
+import gc
+import sys
+import threading
+import time
+from pathlib import Path
+
+from sigmote.errors import SigmoteError
+from sigmote.ethereum.nodes.embedded.methods import Methods
+from sigmote.ethereum.nodes.embedded.node import Node
+from sigmote.ethereum.nodes.embedded.server import Server
+
+
+def main(folder: str, port: str, block_period: str) -> None:
+    # py-evm recurses for each of 1024 nested calls, which the default stack cannot hold.
+    threading.stack_size(64 << 20)
+    # Nearly all that outlives a request stays for good, so frequent collections find nothing.
+    gc.freeze()
+    gc.set_threshold(50_000)
+    node = Node(Path(folder, "blocks.jsonl"), instant=not int(block_period))
+    server = Server(int(port), Methods(node))
+    if node.instant:
+        server.serve_forever()
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    while True:
+        time.sleep(int(block_period))
+        with node.lock:
+            node.mine(even_empty=True)
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except SigmoteError as error:
+        sys.exit(str(error))

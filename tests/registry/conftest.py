@@ -1,1 +1,0 @@
-from support.registry import site  # noqa: F401
