@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["support.chains", "support.fabric", "support.sawtooth"]
+pytest_plugins = ["support.chains", "support.fabric", "support.registry", "support.sawtooth"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -113,8 +113,8 @@ def read(path: str | Path) -> dict[str, Any]:
     if not Path(path).exists():
         # The name is not repeated where it may be the secret itself.
         if re.fullmatch(r"(0x)?[0-9a-fA-F]{64}", str(path)):
-            raise InputError("give a key's file, never the key itself; see `sigmote key import`")
-        raise InputError(f"{path} does not exist; make it with `sigmote key new {path}`")
+            raise InputError("give a key's file, never the key itself; see `Key.parse()`")
+        raise InputError(f"{path} does not exist; make it with `keystore.save({path})`")
     text = textfile.read(Path(path), MAX_BYTES)
     try:
         document = json.loads(text) if json_depth(text) <= MAX_DEPTH else None
@@ -122,7 +122,7 @@ def read(path: str | Path) -> dict[str, Any]:
         document = None
     if not isinstance(document, dict):
         raise InputError(
-            f"{path} is not a keystore file; `sigmote key import` makes one from a hex or PEM key"
+            f"{path} is not a keystore file; `Key.parse()` makes one from a hex or PEM key"
         )
     return document
 

@@ -77,14 +77,14 @@ def _find_geometry(path: Path) -> tuple[int, int, int] | None:
         if (start := file.read(_SCAN_SIZE)).startswith(b"SGMO"[: len(start)]):
             raise _damaged(path)
         if start.strip(b"\xff") or any(c.strip(b"\xff") for c in iter(file.read1, b"")):
-            raise InputError(f"{path} is no outbox; name another file with --outbox")
+            raise InputError(f"{path} is no outbox; name another file with `outbox=`")
     return None
 
 
 def _damaged(path: Path) -> InputError:
     return InputError(
         f"{path} is empty or cut short, so nothing says which rows it has sent; restore it from a "
-        "copy, or remove it and send only the rows that `sigmote audit FILE` finds absent"
+        "copy, or remove it and send only the rows that `audit.of_file(FILE)` finds absent"
     )
 
 
@@ -161,7 +161,7 @@ class Outbox:
             return
         doing = f"cannot {verb} the outbox {self.path}"
         if status == lib.SIGMOTE_ERR_FULL:
-            raise OutboxFullError(f"{doing}: it is full; deliver its rows with `sigmote send`")
+            raise OutboxFullError(f"{doing}: it is full; deliver its rows with `delivery.send()`")
         if status == lib.SIGMOTE_ERR_FLASH and self._file.error:
             cause = os.strerror(self._file.error)
             raise SigmoteError(

@@ -81,11 +81,11 @@ def test_a_grown_file_stays_private_after_a_rotation(desk, run, tmp_path):  # no
 @pytest.mark.parametrize("live", [False, True])
 def test_the_ledger_speaks_for_an_outbox_that_is_lost(desk, live):
     desk.send("far/private", ROWS, **SEAL)
-    with pytest.raises(InputError, match="--in-clear"):
+    with pytest.raises(InputError, match="in_clear="):
         desk.send("new", LATER, live=live)
     assert desk.stored("new") == 0
     assert desk.send("new", LATER, in_clear=True).ok
-    with pytest.raises(InputError, match="--in-clear"):
+    with pytest.raises(InputError, match="in_clear="):
         desk.send("new", make_rows(1, first=99))
 
 
@@ -105,7 +105,7 @@ def test_nothing_leaves_while_the_history_cannot_be_read(desk, monkeypatch, fail
         patch.setattr(type(desk.site.ledger), failing, lambda *arguments: [])
         report = desk.send("new", LATER)
     assert (report.pending, desk.kinds()) == (3, {batch.SEALED})
-    assert "--in-clear" in report.problem
+    assert "in_clear=" in report.problem
 
 
 def test_sealed_rows_that_still_wait_count_too(desk):
@@ -151,7 +151,7 @@ def test_a_note_that_cannot_be_read_may_have_named_a_reader(desk, monkeypatch):
 def test_a_grown_clear_file_does_not_go_twice_after_a_rotation(desk):
     desk.send("far/old", ROWS)
     desk.site.rotate(desk.device)
-    with pytest.raises(InputError, match="--again"):
+    with pytest.raises(InputError, match="again="):
         desk.send("new", make_rows(8))
     assert desk.send("new", LATER).ok
     assert desk.send("newer", ROWS, again=True).ok

@@ -54,7 +54,7 @@ def test_files_are_remembered_and_a_changed_one_is_refused(site, outbox):
         assert delivery.send(site.ledger, key, outbox, rows).ok
         assert on_ledger(site) == total
     for changed in (a[:3], [*a[:4], b[0]]):
-        with pytest.raises(InputError, match="--again"):
+        with pytest.raises(InputError, match="again="):
             delivery.send(site.ledger, key, outbox, changed)
     assert delivery.send(site.ledger, key, outbox, a, again=True).ok
     assert on_ledger(site) == 14

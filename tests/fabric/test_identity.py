@@ -60,7 +60,7 @@ def test_the_command_prints_a_request(cli, tmp_path):
 
 def test_a_key_finds_its_own_certificate(path):
     network, key, authority = profile.load(path), Key.generate("p256"), Authority.create("ca")
-    with pytest.raises(InputError, match="sigmote key request"):
+    with pytest.raises(InputError, match="signing_request"):
         identity.certificate_for(network, key)
     own, other = (authority.enrol(identity.signing_request(k)) for k in (key, Key.generate("p256")))
     bundle = f"a comment\n{other.decode()}{own.decode()}".replace("\n", "\r\n")

@@ -57,7 +57,7 @@ def test_what_an_audit_says_of_a_relay_that_withholds_or_alters_rows(site, tmp_p
     found = [(each.kind, each.sequence, each.count) for each in tally.findings]
     assert found == [("missing", 0, 10), ("unproven", 10, 10)]
     assert tally.counts["verified"] == 15
-    with pytest.raises(SigmoteError, match="check --relay"):
+    with pytest.raises(SigmoteError, match="check `relay="):
         audited(site, relay.url)
 
 

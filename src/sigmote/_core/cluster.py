@@ -35,14 +35,14 @@ def _here(jobs: Sequence[Callable[[], T]], workers: int, threads: bool) -> Itera
         for future in concurrent.futures.as_completed(futures):
             yield futures[future], future.result()
     except concurrent.futures.BrokenExecutor:
-        raise SigmoteError("a worker was killed, maybe for memory; use fewer --workers") from None
+        raise SigmoteError("a worker was killed, maybe for memory; use fewer `workers=`") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 def _on_cluster(jobs: Sequence[Callable[[], T]], scheduler: str) -> Iterator[tuple[int, T]]:
     """The work of a lost worker goes to another."""
-    extras.require("cluster", "--scheduler")
+    extras.require("cluster", "`scheduler=`")
     import distributed
 
     dask: Any = distributed
@@ -50,7 +50,7 @@ def _on_cluster(jobs: Sequence[Callable[[], T]], scheduler: str) -> Iterator[tup
         client = dask.Client(scheduler, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise SigmoteError(
-            f"cannot reach the Dask scheduler: {error}; check --scheduler, such as tcp://HOST:8786"
+            f"cannot reach the Dask scheduler: {error}; check `scheduler=`, such as tcp://HOST:8786"
         ) from None
     with client:
         futures = {client.submit(job, pure=False): index for index, job in enumerate(jobs)}

@@ -44,7 +44,7 @@ def _is_prefix(text: str) -> bool:
 
 def generate(entries: list[Entry], prefix: str) -> Header:
     if not _is_prefix(prefix):
-        raise InputError("--prefix must be a C name of up to 64 characters, other than sigmote")
+        raise InputError("`prefix=` must be a C name of up to 64 characters, other than sigmote")
     names, header, parts = Names(), Header(), []
     types = Types(prefix, names)
     overloads = Counter((entry.kind, entry.signature.name) for entry in entries)

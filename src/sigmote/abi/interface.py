@@ -71,7 +71,7 @@ def _find(document: Any, contract: str | None, path: Path) -> tuple[str, list[An
         known = _contracts(document["contracts"])
         name = contract or (next(iter(known)) if len(known) == 1 else "")
         if name not in known:
-            raise InputError(f"choose a contract of {path} with --name: {', '.join(known)}")
+            raise InputError(f"choose a contract of {path} with `name=`: {', '.join(known)}")
         document = known[name]
     if isinstance(document, dict):
         name = name or str(document.get("contractName", ""))

@@ -55,7 +55,7 @@ class BodyReader:
             return Body(sealed_to=self._names_sealed_to)
         if self._names_withheld and not batch.has_names(data):
             return Body(
-                withheld="their channels' names are in rows that no relay gave; see --relay"
+                withheld="their channels' names are in rows that no relay gave; see `relay=`"
             )
         return self._named(batch.decode(data, self._names))
 
@@ -67,7 +67,7 @@ class BodyReader:
     def _behind_root(self, held: Held | None) -> Body:
         if held is None:
             self._names_withheld = True
-            return Body(withheld="the ledger has only their root, and no --relay gave the rows")
+            return Body(withheld="the ledger has only their root, and no `relay=` gave the rows")
         if held.fault:
             raise InputError(held.fault)
         return self._named([proof.decode(self._names) for proof in held.proofs])

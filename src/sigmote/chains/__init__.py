@@ -84,7 +84,7 @@ def start(
     asked = {"nodes": nodes, "block_period": block_period, "consensus": consensus}
     for name, value in asked.items():
         if value is not None and name not in module.OPTIONS:
-            raise InputError(f"the {node} node has no --{name.replace('_', '-')}; leave it out")
+            raise InputError(f"the {node} node has no `{name}=`; leave it out")
     with ExitStack() as stack:
         if data is None:
             data = stack.enter_context(tempfile.TemporaryDirectory(prefix=f"sigmote-{node}-"))
@@ -99,7 +99,7 @@ def _choose(ledger: str | None, node: str | None) -> tuple[str, str]:
     if ledger == "besu":
         raise InputError(
             "sigmote cannot start Besu, which no package registry carries; start it yourself, and "
-            "give `--ledger besu --rpc URL` to deploy, send, read and audit"
+            "give ``ledger=besu, rpc=URL`` to deploy, send, read and audit"
         )
     if ledger not in NODES:
         raise InputError(f"there is no ledger {ledger!r}; choose from {', '.join(NODES)}")
@@ -115,7 +115,7 @@ def _claim(folder: Path, node: str) -> Iterator[Path]:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     marker = folder / "sigmote-chain.json"
     if not marker.exists() and any(folder.iterdir()):
-        raise InputError(f"{folder} holds other files; give --data a new or empty folder")
+        raise InputError(f"{folder} holds other files; give `data=` a new or empty folder")
     wanted = json.dumps({"version": FOLDER_VERSION, "node": node})
     with marker.open("a+", errors="replace") as file:
         try:

@@ -32,7 +32,9 @@ def free_ports(count: int, first: int | None = None) -> list[int]:
                 probe.bind((HOST, port))
             except (OSError, OverflowError) as error:
                 reason = getattr(error, "strerror", error)
-                raise InputError(f"cannot use port {port}: {reason}; give another --port") from None
+                raise InputError(
+                    f"cannot use port {port}: {reason}; give another `port=`"
+                ) from None
         return [probe.getsockname()[1] for probe in probes]
 
 

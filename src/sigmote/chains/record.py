@@ -64,4 +64,4 @@ def running() -> dict[str, Any] | None:
         record = json.loads(text) if json_depth(text) <= 2 else None
         if isinstance(record, dict) and record.get("version") == VERSION:
             return record
-    raise InputError(f"{FILE} is damaged or from another sigmote; start `sigmote chain` again")
+    raise InputError(f"{FILE} is damaged or from another sigmote; start `chains.start()` again")

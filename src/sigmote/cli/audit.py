@@ -10,6 +10,7 @@ from sigmote import audit, ledgers
 from sigmote.audit import export, fleet, report
 from sigmote.cli import attach, connection, output, privacy, verdict
 from sigmote.cli.readings import open_readings, with_reading_flags
+from sigmote.cli.wording import spoken
 from sigmote.errors import InputError
 from sigmote.ledgers import Ledger, Settings
 from sigmote.ledgers.base import Block
@@ -76,7 +77,8 @@ def audit_(
         privacy.check_opened(result, keys)
         attach.check(ledger, result, ipfs)
         if page:
-            page.writelines(report.page(result, settings, wishes, rows.name if rows else None))
+            pieces = report.page(result, settings, wishes, rows.name if rows else None)
+            page.writelines(map(spoken, pieces))
         if sheet:
             _export(ledger, result, sheet)
     if as_json:

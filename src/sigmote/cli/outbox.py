@@ -1,5 +1,6 @@
 """`sigmote outbox`."""
 
+import json
 from collections import Counter
 from dataclasses import asdict
 from itertools import chain
@@ -111,6 +112,6 @@ def outbox(
         if rows:
             for entry in chain(store.set_aside(), store.pending()):
                 reason = {"set_aside": entry.reason} if entry.reason else {}
-                output.print_json({"sequence": entry.sequence, **entry.row.to_json(), **reason})
+                print(json.dumps({"sequence": entry.sequence, **entry.row.to_json(), **reason}))
         else:
             (output.print_json if as_json else _describe)(_summary(store))

@@ -12,6 +12,8 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
+from sigmote.cli.wording import spoken
+
 Json = Annotated[bool, typer.Option("--json", help="Print the result alone, as JSON.")]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -22,7 +24,7 @@ _err = Console(stderr=True, highlight=False)
 
 def _plain(value: object, style: str = "") -> Text:
     """Users' and nodes' text stays text: no markup, no terminal escapes."""
-    return Text(_CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", str(value)), style)
+    return Text(_CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", spoken(str(value))), style)
 
 
 def say(message: str, style: str = "") -> None:
@@ -38,7 +40,8 @@ def error(message: str) -> None:
 
 
 def print_json(result: object) -> None:
-    print(json.dumps(result))
+    """For a command's result, which may hold messages. Rows are printed as they are."""
+    print(spoken(json.dumps(result)))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

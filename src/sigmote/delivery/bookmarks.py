@@ -109,7 +109,7 @@ def begin(outbox: Outbox, rows: Iterable[Row], again: bool) -> Bookmark:
     if like and like[-1] not in same and not again:
         raise InputError(
             "the file starts like one that was sent before, but is shorter or has changed; "
-            "`sigmote audit` shows where, and --again sends all of it as new rows"
+            "`audit.of_file()` shows where, and `again=True` sends all of it as new rows"
         )
     skip = latest.stored(outbox) if latest else 0
     lost = latest.lost if latest else outbox.lost

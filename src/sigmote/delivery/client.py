@@ -66,7 +66,7 @@ class Client:
         if link.wrapper and policy.wrapper:
             raise SigmoteError("these two ways of sending cannot be combined; choose one")
         if policy.second_opinion and link.pointer.nodes < 2:
-            raise InputError("--second-opinion needs two nodes; pass --rpc twice")
+            raise InputError("`second_opinion=True` needs two nodes; pass `rpc=` twice")
         settings = {
             "outbox": outbox.native,
             "link": link.pointer,
@@ -158,8 +158,8 @@ class Client:
         if stream != self._place[0]:
             gone = self._place[2] - lost
             self._notify(
-                f"The ledger does not match {self._outbox.path}, which may be an old copy. Its rows "
-                "go on in a new stream, and readers count those that landed before once."
+                f"The ledger does not match {self._outbox.path}, which may be an old copy. Its "
+                "rows go on in a new stream, and readers count those that landed before once."
                 + (f" {gone:,} rows that it had freed are gone from the ledger." * (gone > 0))
             )
         elif confirmed > self._place[1]:
@@ -223,7 +223,7 @@ class Client:
             return (
                 f"the ledger has none of the {confirmed:,} rows that {self._outbox.path} has "
                 "confirmed, so the registry or the device is another; use a new outbox with "
-                "--outbox, or check that the key is this device's"
+                "`outbox=`, or check that the key is this device's"
             )
         if status == lib.SIGMOTE_ERR_BUSY and self.native.doubts:
             return (

@@ -131,8 +131,8 @@ class Gate:
         if private or sealed:
             raise Refused(
                 "this device's rows are sealed, and these would be published in clear; go on with "
-                f"--outbox {private.path if private else 'and its old outbox'}, name the reader "
-                "with --encrypt-to, or publish them with --in-clear"
+                f"`outbox={private.path if private else 'and its old outbox'}`, name the reader "
+                "with `encrypt_to=`, or publish them with `in_clear=True`"
             )
 
     def look(self) -> None:
@@ -148,8 +148,8 @@ class Gate:
         if (old or found.row) and not device.owns(self.outbox.stream):
             raise Refused(
                 "this device has sent the first of these rows before, through another outbox; go "
-                f"on with --outbox {old or 'and that outbox'}, leave out the rows that were sent, "
-                "or send them all a second time with --again"
+                f"on with `outbox={old or 'and that outbox'}`, leave out the rows that were sent, "
+                "or send them all a second time with `again=True`"
             )
         if first and found.sealed and self._policy.encrypt_to:
             self._notify(
@@ -164,7 +164,7 @@ class Gate:
 def _unchecked(error: SigmoteError) -> str:
     return (
         "nothing goes in clear until it is known that this device has no sealed rows, or "
-        f"--in-clear is given: {error}"
+        f"`in_clear=True` is given: {error}"
     )
 
 
@@ -173,8 +173,8 @@ def require_public(ledger: Ledger, key: Key, outbox: Outbox, policy: Policy) -> 
     owner.check(ledger, key, outbox, policy.confirmations)
     if privacy.recipient(outbox, policy):
         raise InputError(
-            "these rows are private, but --attach stores files on IPFS in clear; "
-            "send attachments through another --outbox, with --in-clear"
+            "these rows are private, but `attachments=` stores files on IPFS in clear; "
+            "send attachments through another `outbox=`, with `in_clear=True`"
         )
     with ledger.link(key, policy.confirmations) as link:
         try:

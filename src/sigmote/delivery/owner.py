@@ -37,8 +37,8 @@ def check(ledger: Ledger, key: keystore.Key, outbox: Outbox, confirmations: int 
         if not outbox.confirmed.next and (former == mine or not (former or any(last))):
             return
     remedy = (
-        "use that key or its successor, or another --outbox "
-        f"(`sigmote outbox {outbox.path} --rows` lists the rows in this one)"
+        "use that key or its successor, or another `outbox=` "
+        f"(`Outbox.pending({outbox.path})` lists the rows in this one)"
     )
     try:
         own = _is_own(past.ask(ledger, key), outbox, kept, former)

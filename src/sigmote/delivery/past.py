@@ -111,7 +111,7 @@ class _Relayed:
             raise Unregistered
         self._sealed = self._ask(_HAS_SEALED)
         if self._sealed == _UNKNOWN:
-            raise SigmoteError("the relay's node lacks history; give --rpc a node that has it all")
+            raise SigmoteError("the relay's node lacks history; give `rpc=` a node that has it all")
 
     def _ask(self, request: int, rest: bytes = b"") -> bytes:
         from sigmote.ledgers.http import Nodes
@@ -130,7 +130,7 @@ class _Relayed:
         if reply[:2] != bytes([wire.VERSION, lib.SIGMOTE_OK]):
             words = reply[2:].decode("ascii", "replace")
             raise SigmoteError(
-                f'the relay does not say ("{words}"); try again, update the relay, or give --rpc'
+                f'the relay does not say ("{words}"); try again, update the relay, or give `rpc=`'
             )
         return reply[2:]
 

@@ -87,7 +87,7 @@ class _Run:
             except OutboxFullError:
                 if drained:
                     raise OutboxFullError(
-                        f"{self.outbox.path} is full of set-aside rows; see `sigmote outbox --help`"
+                        f"{self.outbox.path} is full of set-aside rows; see `Outbox.set_aside()`"
                     ) from None
                 drained = self._poll(patient, final=True)
 
@@ -195,7 +195,8 @@ def send(
     if rows is not None and not (live or again) and note.read(outbox).state == "damaged":
         raise InputError(
             f"{outbox.path} is damaged, and no longer knows which files it has sent; deliver its "
-            "rows without naming a file, and send those that `sigmote audit` finds absent with --again"
+            "rows without naming a file, and send those that `audit.of_file()` finds absent "
+            "with `again=True`"
         )
     owner.check(ledger, key, outbox, policy.confirmations)
     if reader := privacy.recipient(outbox, policy):

@@ -60,5 +60,5 @@ class Roster:
             device = self.keys[public_key].device
         if device not in self.devices:
             what = f"there is no device {ids.show(device)}" if device else "no device has that key"
-            raise InputError(f"{what}; `sigmote device list` shows those that are registered")
+            raise InputError(f"{what}; `Ledger.keys()` shows those that are registered")
         return self.devices[device]

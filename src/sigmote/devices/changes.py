@@ -27,7 +27,7 @@ def add(ledger: Ledger, admin: Key, entries: Sequence[Entry], funds: int = 0) ->
             if key.device in roster.devices:
                 raise InputError(
                     f"{where}: device {ids.show(key.device)} has another key; choose another id, "
-                    "or use `sigmote device rotate`"
+                    "or use `Ledger.rotate()`"
                 )
             outcome = Outcome(key.device, key.public_key, "added")
         outcomes.append(outcome)
@@ -43,7 +43,7 @@ def rotate(ledger: Ledger, admin: Key, entries: Sequence[Entry], funds: int = 0)
         if entry.device is None:
             raise InputError(
                 f"{entry.where} does not say whose new key this is; write "
-                "`sigmote device rotate DEVICE KEY`, or give the list an `id` column"
+                "`Ledger.rotate(DEVICE, KEY)`, or give the list an `id` column"
             )
         roster.find(entry.device)
     for key, where in _distinct(entries, roster).items():

@@ -41,15 +41,15 @@ def _checks(ledger: Ledger, settings: Settings) -> Iterator[Check]:
 def _registration(roster: Roster, public_key: bytes, settings: Settings) -> Check:
     key = roster.keys.get(public_key)
     if key is None:
-        remedy = f"sigmote device add {settings.key}"
+        remedy = f"Ledger.add({settings.key})"
         return Check("registration", False, "the key is not registered", remedy)
     device = ids.show(key.device)
     if key.state == "active":
         return Check("registration", True, f"the key is device {device}'s")
     since = f" at {when(key.retired)}" if when(key.retired) else ""
     remedies = {
-        "replaced": "give --key the device's present key",
-        "revoked": f"make a new key, then: sigmote device rotate {device} NEW_KEY",
+        "replaced": "give `key=` the device's present key",
+        "revoked": f"make a new key, then: Ledger.rotate({device}, NEW_KEY)",
     }
     found = f"this key of device {device} was {key.state}{since}"
     return Check("registration", False, found, remedies[key.state])

@@ -71,7 +71,7 @@ def read(source: str, curve: str, need_keys: bool = True) -> list[Entry]:
         return [entry.named(_id_beside_record(cells, entry)) if _RECORD.search(source) else entry]
     if need_keys or source.endswith((*_KEY_FILES, ".csv", ".txt")):
         raise InputError(
-            f"{source[:40]} is no file, public key or enrolment record; `sigmote key new FILE` "
+            f"{source[:40]} is no file, public key or enrolment record; `keystore.save(FILE)` "
             "makes a key"
         )
     return [Entry(ids.parse(source), None, source)]
@@ -86,7 +86,7 @@ def _literal(text: str, curve: str, where: str) -> Entry | None:
         return None
     digits = found[1]
     if len(digits) == 40:
-        raise InputError("that is an address; give the public key, which `sigmote key show` prints")
+        raise InputError("that is an address; give the public key, which `keystore.load()` prints")
     if len(digits) == 64:
         raise InputError("64 hex digits may be a secret; give the public key, of 66 or 130")
     if len(digits) not in (66, 128, 130):
@@ -99,7 +99,7 @@ def _same_curve(found: str, wanted: str) -> None:
     if found != wanted:
         raise InputError(
             f"the key is on {found}, and this ledger needs {wanted}; make one with "
-            f"`sigmote key new --curve {wanted}`"
+            f"`Key.generate(curve={wanted})`"
         )
 
 
@@ -118,7 +118,7 @@ def _single(path: Path, text: str, curve: str) -> list[Entry]:
         return [Entry(None, key_file(path, curve), str(path))]
     with _at(str(path)):
         if "PRIVATE KEY-----" in text:
-            raise InputError("this is a secret; `sigmote key import` makes a key file of it")
+            raise InputError("this is a secret; `Key.parse()` makes a key file of it")
         return [Entry(None, _from_pem(body, curve), str(path)) for body in _PEM.findall(text)]
 
 

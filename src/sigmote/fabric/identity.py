@@ -29,7 +29,7 @@ def require_p256(key: Key) -> None:
     if key.curve != "p256":
         raise InputError(
             f"Fabric needs a P-256 key, and {key.address} is {key.curve}; "
-            "make one with `sigmote key new --curve p256`"
+            "make one with `Key.generate(curve=p256)`"
         )
 
 
@@ -84,7 +84,7 @@ def certificate_for(profile: Profile, key: Key) -> bytes:
     if profile.authority is None or not profile.certificates.is_dir():
         raise InputError(
             f"{profile.certificates} has no certificate for key {key.address}; give the output of "
-            "`sigmote key request` to the network's CA, and put its answer there"
+            "`identity.signing_request()` to the network's CA, and put its answer there"
         )
     issued = Authority.load(profile.authority).enrol(signing_request(key))
     descriptor, draft = tempfile.mkstemp(dir=profile.certificates)

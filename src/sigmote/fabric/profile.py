@@ -48,12 +48,12 @@ def load(place: str | Path, overrides: Mapping[str, str] | None = None) -> Profi
         place = unquote(url[1])
     elif "://" in str(place):
         raise InputError(
-            "for Fabric, --rpc names a profile file, not a node; `sigmote chain --ledger fabric` "
+            "for Fabric, `rpc=` names a profile file, not a node; `chains.start(ledger=fabric)` "
             "writes one, and docs/fabric.md describes it"
         )
     path = Path(place)
     if not path.is_file():
-        raise InputError(f"there is no Fabric profile {path}; start the network, or correct --rpc")
+        raise InputError(f"there is no Fabric profile {path}; start the network, or correct `rpc=`")
     text = textfile.read(path, MAX_BYTES)
     try:
         table = tomllib.loads(text)

@@ -91,7 +91,7 @@ class Advice:
         if self.best:
             yield f"Choose {self.best.name}: it is the {_SUPERLATIVES[self.needs.order]} that fits."
         rules = (f"{each.title} {' and '.join(each.uses)}" for each in facts.LEDGERS.values())
-        yield f"A ledger dictates its own hash (see --ledger): {', '.join(rules)}."
+        yield f"A ledger dictates its own hash (see `ledger=`): {', '.join(rules)}."
 
     def _on_no_fit(self) -> str:
         if strong := [each for each in self.ranking if not each.too_weak]:

@@ -75,5 +75,5 @@ def survey(target: str, sizes: Sequence[int], advance: Advance) -> Survey:
         "Cycles are estimated from time."
     )
     if tuned:
-        basis += " Code holds every back end for this CPU family; --target host-portable has none."
+        basis += " Code holds every back end for this CPU family; `target=host-portable` has none."
     return Survey(f"{target}, {platform.machine()}", 1e9 / cycle, basis, costs)

@@ -139,10 +139,8 @@ class Check:
     remedy: str = ""
 
     @classmethod
-    def failed(cls, name: str, error: Exception) -> Check:
-        """From one of our errors, which read "cause; remedy"."""
-        cause, _, remedy = str(error).partition("; ")
-        return cls(name, False, cause, remedy)
+    def failed(cls, name: str, error: SigmoteError) -> Check:
+        return cls(name, False, error.cause, error.remedy)
 
 
 def clock_check(now_ns: int, newest_block_ns: int) -> Check:

@@ -68,7 +68,7 @@ class Node:
         except ValueError:
             valid = False
         if not valid or not all("!" <= character <= "~" for character in url):
-            raise InputError("--rpc is no HTTP address; write it like http://127.0.0.1:8545")
+            raise InputError("`rpc=` is no HTTP address; write it like http://127.0.0.1:8545")
         self.name = f"{parts.scheme}://{parts.netloc}"
         """Without user, path and query, which often hold a secret."""
         self._path, self._query = parts.path, parts.query
@@ -107,7 +107,7 @@ class Node:
         if status in (401, 403):
             raise Unreachable(
                 f"{self.name} denies access (HTTP {status}); check SIGMOTE_AUTHORIZATION or "
-                "--authorization-file, and that the node allows this host name"
+                "`authorization=`, and that the node allows this host name"
             )
         wait_s = _seconds(response.getheader("Retry-After"))
         if status == 429 or (status == 503 and wait_s):
@@ -144,22 +144,22 @@ class Node:
         if isinstance(error, ssl.SSLCertVerificationError):
             return Unreachable(
                 f"the certificate of {self.name} is refused: {error.verify_message}; check the "
-                "clock and the host name, or trust its issuer with --tls-ca"
+                "clock and the host name, or trust its issuer with `tls_ca=`"
             )
         if isinstance(error, ssl.SSLError):
             return Unreachable(
                 f"TLS with {self.name} failed: {error.reason}; check that it speaks https, and "
-                "whether it wants --tls-cert"
+                "whether it wants `tls_cert=`"
             )
         if isinstance(error, TimeoutError):
             return TimedOut(
-                f"no whole answer from {self.name} within {TIMEOUT_S} s; check --rpc, and the "
+                f"no whole answer from {self.name} within {TIMEOUT_S} s; check `rpc=`, and the "
                 "node's load"
             )
         cause = getattr(error, "strerror", None) or str(error)[:200] or type(error).__name__
         kind = Busy if isinstance(error, ConnectionResetError) else Unreachable
         return kind(
-            f"no answer from {self.name}: {cause}; check --rpc, or start one with `sigmote chain`"
+            f"no answer from {self.name}: {cause}; check `rpc=`, or start one with `chains.start()`"
         )
 
     def close(self) -> None:
@@ -203,7 +203,7 @@ class Nodes:
     def __init__(self, settings: Settings) -> None:
         if not settings.rpc:
             raise InputError(
-                "no node is set; give --rpc URL, or run `sigmote chain` and `sigmote deploy` here"
+                "no node is set; give `rpc=URL`, or run `chains.start()` and `Ledger.deploy()` here"
             )
         self.all = [Node(url, settings) for url in settings.rpc]
 

@@ -32,7 +32,7 @@ def connections(settings: Settings, urls: Sequence[str]) -> Iterator[list[Connec
     """One for each URL, with the settings' TLS files and authorization. None is open yet."""
     if not urls:
         raise InputError(
-            "no node is set; give --rpc URL, or run `sigmote chain` and `sigmote deploy` here"
+            "no node is set; give `rpc=URL`, or run `chains.start()` and `Ledger.deploy()` here"
         )
     with ExitStack() as stack:
         full = (url if "://" in url else f"http://{url}" for url in urls)

@@ -47,7 +47,7 @@ def admin_key(settings: Settings, curve: str) -> Key:
     if settings.admin_key:
         return keystore.load(settings.admin_key)
     if not is_local(settings):
-        raise InputError("this needs the admin's key; give --admin-key FILE")
+        raise InputError("this needs the admin's key; give `admin_key=FILE`")
     return Key(curve, chains.DEVELOPMENT_KEY.secret)
 
 

@@ -67,7 +67,7 @@ class Relays:
         try:
             self._nodes = [Node(url, settings) for url in settings.relay]
         except InputError as error:
-            raise InputError(str(error).replace("--rpc", "--relay")) from None
+            raise InputError(str(error).replace("`rpc=`", "`relay=`")) from None
 
     def close(self) -> None:
         for node in self._nodes:
@@ -83,11 +83,11 @@ class Relays:
             try:
                 found = _fetch(node, root_batch) or found
             except (Unreachable, TooMuch) as error:
-                failure = str(error).partition("; ")[0]
+                failure = error.cause
             if found and not found.fault:
                 return found
         if failure:
-            raise SigmoteError(f"{failure}; check --relay, and that the relay runs")
+            raise SigmoteError(f"{failure}; check `relay=`, and that the relay runs")
         return found
 
 

@@ -193,7 +193,7 @@ def _listen(
                     raise TimeoutError
             except TimeoutError:
                 raise _GuestError(
-                    f"the simulation was stopped after {timeout:g} s; raise --timeout if it is "
+                    f"the simulation was stopped after {timeout:g} s; raise `timeout=` if it is "
                     "only slow"
                 ) from None
             if not part:

@@ -111,9 +111,9 @@ def _check_kind(path: Path) -> None:
         if not is_near(_AT_VERSION, VERSION):
             raise InputError(f"{path} is not of version {VERSION}; use a newer sigmote")
     elif page.startswith(b"SQLite format 3"):
-        raise InputError(f"{path} is not a relay's database; give another --database")
+        raise InputError(f"{path} is not a relay's database; give another `database=`")
     else:
-        raise InputError(f"{path} is not a database; give another --database, or restore a backup")
+        raise InputError(f"{path} is not a database; give another `database=`, or restore a backup")
 
 
 def _is_sound(path: Path, own: Registry) -> bool:
@@ -145,7 +145,7 @@ def _check_owner(sql: sqlite3.Connection, path: Path, own: Registry) -> None:
     if found != own:
         raise InputError(
             f"{path} belongs to the registry {found[1]} on chain {found[0]}; "
-            "give another --database"
+            "give another `database=`"
         )
 
 

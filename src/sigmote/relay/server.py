@@ -95,7 +95,7 @@ def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:
         context.load_cert_chain(certificate, key, password="")
     except OSError as error:
         raise InputError(
-            f"cannot serve with {certificate}: {error}; give --serve-cert and --serve-key as PEM "
+            f"cannot serve with {certificate}: {error}; give `serve_cert=` and `serve_key=` as PEM "
             "files, the key without a password"
         ) from None
     return context
@@ -116,7 +116,7 @@ class Server(socketserver.ThreadingTCPServer):
             super().__init__((host, port), _Handler)
         except (OSError, TypeError) as error:
             raise InputError(
-                f"cannot listen on {host} port {port}: {error}; give another --host or --port"
+                f"cannot listen on {host} port {port}: {error}; give another `host=` or `port=`"
             ) from None
         shown = f"[{host}]" if ":" in host else host
         self.url = f"{'https' if tls else 'http'}://{shown}:{self.server_address[1]}"

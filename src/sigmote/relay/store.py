@@ -77,7 +77,7 @@ class Store:
                 stack.callback(lambda: self._sql.close())
                 self._load()
             except (*FAILURES, OSError) as error:
-                raise InputError(f"cannot open {path}: {error}; check --database") from None
+                raise InputError(f"cannot open {path}: {error}; check `database=`") from None
             self._open = stack.pop_all()
 
     def _claim(self, stack: ExitStack) -> None:
@@ -87,7 +87,7 @@ class Store:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(
-                f"another relay is using {self.path}; stop it, or give another --database"
+                f"another relay is using {self.path}; stop it, or give another `database=`"
             ) from None
 
     def _connect(self) -> None:
@@ -164,7 +164,7 @@ class Store:
             elif sum(not each.committed for each in held.values()) >= max_queued:
                 return f"{max_queued} batches of this device are waiting already"
             elif self._size() + len(entry) + len(signed.rows or b"") > max_bytes:
-                return "the relay's database is full; its operator must raise --max-store"
+                return "the relay's database is full; its operator must raise `max_store=`"
             self._last_id += 1
             row = (device, after.hash, signed.signer, entry[: batch.HEADER_SIZE], len(entry), entry)
             sql.execute(

@@ -184,7 +184,7 @@ class Submitter:
         # The most that is offered is twice the base fee and the tip.
         least = rate.get("gasPrice", (rate.get(_MOST, 0) - rate.get(_TIP, 0)) // 2)
         if least > cap:
-            raise SigmoteError("gas costs more than the cap; wait, or raise --fee-cap")
+            raise SigmoteError("gas costs more than the cap; wait, or raise `fee_cap=`")
         return {name: min(fee, cap) for name, fee in account.outbid(before, rate).items()}
 
     def _sign_and_send(self, fields: dict[str, Any]) -> str:

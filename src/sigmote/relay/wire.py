@@ -63,7 +63,7 @@ class SealedQuestion:
 
 
 def domain(chain_id: int, contract: str) -> bytes:
-    out, address = ffi.new("uint8_t[32]"), to_address(contract, "--contract")
+    out, address = ffi.new("uint8_t[32]"), to_address(contract, "`contract=`")
     lib.sigmote_eip712_domain(out, b"sigmote Registry", b"1", chain_id, address)
     return bytes(out)
 

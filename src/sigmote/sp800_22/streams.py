@@ -53,15 +53,15 @@ def _shape(total: int, bits: int | None, streams: int | None) -> tuple[int, int]
     if streams is None:
         streams = max(1, total // max(1, bits))
     if not 0 < bits <= MAX_BITS:
-        raise InputError(f"a stream holds 1 to {MAX_BITS:,} bits, not {bits:,}; set --bits")
+        raise InputError(f"a stream holds 1 to {MAX_BITS:,} bits, not {bits:,}; set `bits=`")
     if not 0 < streams <= MAX_STREAMS:
         raise InputError(
-            f"a run takes 1 to {MAX_STREAMS:,} streams, not {streams:,}; set --streams"
+            f"a run takes 1 to {MAX_STREAMS:,} streams, not {streams:,}; set `streams=`"
         )
     if bits * streams > total:
         raise InputError(
             f"{streams:,} x {bits:,} bits are asked for, but there are only {total:,};"
-            " lower --bits or --streams, or collect more"
+            " lower `bits=` or `streams=`, or collect more"
         )
     return bits, streams
 
@@ -103,7 +103,7 @@ def _refuse_stray(text: bytes, form: Format, name: str) -> None:
         what = "0 or 1" if form == "ascii" else "a hex digit"
         raise InputError(
             f"{name}, line {len(lines)}, column {len(lines[-1])}: {repr(stray[0])[1:]} is not"
-            f" {what}; remove it or put # before it, or pass --format packed for raw bytes"
+            f" {what}; remove it or put # before it, or pass `form=packed` for raw bytes"
         )
 
 
@@ -114,7 +114,7 @@ def _refuse_numbers(text: bytes, name: str, detected: bool) -> None:
     if detected and len(digits) >= 64 and digits.isdigit() and len(set(digits)) > 4:
         raise InputError(
             f"{name} seems to hold decimal numbers; print them as hex of a fixed width,"
-            " or pass --format hex if they are hex"
+            " or pass `form=hex` if they are hex"
         )
     widths = {len(token) for token in tokens[:-1]}
     if len(widths) > 1 and max(widths) <= 16 and any(width % 2 for width in widths):
@@ -155,7 +155,7 @@ def load(
     data += file.read(max(0, wanted - len(data)))
     if len(data) > MAX_BYTES:
         raise InputError(
-            f"{name} is over {MAX_BYTES >> 20} MiB; take a part of it with --bits and --streams"
+            f"{name} is over {MAX_BYTES >> 20} MiB; take a part of it with `bits=` and `streams=`"
         )
     total = 8 * len(data)
     if chosen != "packed":

@@ -19,7 +19,7 @@ def check(host: str, allowed: Collection[str]) -> None:
     if not is_loopback(host) and host not in map(_bare, allowed):
         raise InputError(
             f"http:// would show the authorization for {host} to the network; use https://, or "
-            f"give --allow-http {host} if that network is safe"
+            f"give `allow_http={host}` if that network is safe"
         )
 
 

@@ -167,7 +167,7 @@ def test_a_malformed_reply_is_an_error_of_the_node(filled, method, junk):
 
 
 def test_wrong_settings(filled):
-    with pytest.raises(NoRegistry, match="sigmote deploy"):
+    with pytest.raises(NoRegistry, match="Ledger.deploy"):
         history(replace(filled.settings, contract=filled.sender.key.address))
     for wrong, words in [
         ({"contract": "0x12"}, "40 hex digits"),

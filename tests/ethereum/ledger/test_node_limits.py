@@ -206,7 +206,7 @@ def test_an_authorization_goes_in_clear_only_to_loopback_or_by_name(offline, mak
         ("http://localhost.invalid", "Bearer secret"),
         ("http://[2001:db8::1]:8545", "Bearer secret"),
     ]:
-        with pytest.raises(InputError, match="--allow-http") as caught:
+        with pytest.raises(InputError, match="allow_http=") as caught:
             make(url, authorization, ("other.invalid",))
         assert "secret" not in str(caught.value)
     for url in "https://node.invalid", "http://localhost", "http://127.0.0.2", "http://[::1]:1":

@@ -32,7 +32,7 @@ def test_it_goes_on_with_one_of_four_validators_stopped(consensus, tmp_path):
         assert last.receipt(receipt["transactionHash"]) == receipt
 
     with (
-        pytest.raises(InputError, match="--nodes 4"),
+        pytest.raises(InputError, match="nodes=4"),
         chains.start("quorum", nodes=3, data=tmp_path),
     ):
         pass

@@ -196,7 +196,7 @@ def test_a_first_block_that_changes_the_orderers_must_be_pinned():
     made = Ledger("V3_0")
     signers = bft(made, 4, 3)
     made.order([made.transaction()], signers)
-    assert "--trust" in check(made.blocks[2:]).invalid[0].reason
+    assert "trust=" in check(made.blocks[2:]).invalid[0].reason
     assert check(made.blocks[2:], trust=made.hashes[2]).passed
 
 

@@ -125,7 +125,7 @@ def test_it_resumes_after_any_block(made, tmp_path, monkeypatch):
     for blocks, words in ((Ledger().blocks[1:], "does not continue"), ([], "do not reach")):
         with pytest.raises(InputError, match=words):
             check(blocks, state=state.load(saved[1]))
-    with pytest.raises(InputError, match="correct --trust"):
+    with pytest.raises(InputError, match="correct `trust="):
         check(made.blocks[1:], state=state.load(saved[1]), trust=bytes(32))
 
     good = saved[3].read_text()

@@ -15,7 +15,7 @@ from sigmote.rows import format_time
 START = re.compile(rb"<!doctype html>\n(<(html|meta) [^\n]*\n)+<title>Audit of ")
 """How a report begins."""
 
-_OPEN = "--decrypt-with KEY_FILE opens them."
+_OPEN = "`decrypt_with=KEY_FILE` opens them."
 
 
 def conclusion(result: Audit) -> Iterator[str]:
@@ -72,9 +72,9 @@ def _verdict(result: Audit) -> Iterator[str]:
     if comparison.others:
         yield f"The device has {comparison.others:,} other rows, which the file does not cover."
     if (counts["verified"] + counts["missing"]) * 10 < counts["rows"]:
-        yield "Little matches. Was the file sent, and with the same flags, such as --timezone?"
+        yield "Little matches. Was the file sent, and with the same flags, such as `timezone=`?"
     elif counts["removed"]:
-        yield "If the file is meant to be an excerpt, --extent excerpt allows other rows around it."
+        yield "If the file is meant to be an excerpt, `extent=excerpt` allows other rows around it."
 
 
 def _name(result: Audit) -> str:

@@ -10,10 +10,10 @@ VERSION = 1
 
 _ENTRIES = {entry["name"]: entry for entry in ARTIFACT.abi if "name" in entry}
 _MEANINGS = {
-    "NotAdmin": "this key is not the registry's admin; check --admin-key",
+    "NotAdmin": "this key is not the registry's admin; check `admin_key=`",
     "BadDevice": "a device's registration changed meanwhile; run the command again",
     "KeyTaken": "a key was registered meanwhile; run the command again",
-    "BadFunding": "a key's account refuses funds; register it with --fund 0",
+    "BadFunding": "a key's account refuses funds; register it with `funds=0`",
 }
 
 

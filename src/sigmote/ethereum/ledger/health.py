@@ -55,10 +55,10 @@ def _node(node: Node, chains: dict[str, int]) -> Check:
 def _chain_id(configured: int | None, chains: dict[str, int]) -> Check:
     said = ", ".join(f"{name} is on chain {found}" for name, found in chains.items())
     if configured is None:
-        remedy = "set --chain-id to the id that the network's operator publishes"
+        remedy = "set `chain_id=` to the id that the network's operator publishes"
         return Check("chain id", False, f"none is set, and {said}", remedy)
     if set(chains.values()) != {configured}:
-        remedy = "correct --rpc or --chain-id; a network id is not a chain id"
+        remedy = "correct `rpc=` or `chain_id=`; a network id is not a chain id"
         return Check("chain id", False, f"{configured} is set, but {said}", remedy)
     return Check("chain id", True, str(configured))
 
@@ -70,7 +70,7 @@ def _funds(ledger: Ethereum, public_key: bytes) -> Check:
     batches = ledger.balances([public_key])[0] // (price * _GAS_PER_BATCH)
     found = f"{ethereum.public_key_address(public_key)} can pay for about {batches:,} batches"
     if batches < _LOW_BATCHES:
-        remedy = f"sigmote device add {ledger.settings.key} --fund ETHER"
+        remedy = f"Ledger.add({ledger.settings.key}, funds=ETHER)"
         return Check("funds", False, found, remedy)
     return Check("funds", True, found)
 
@@ -88,7 +88,7 @@ def _finality(ledger: Ethereum, newest: dict[str, Any]) -> Iterator[Check]:
         found = (
             f"no block of the last {lag_ns // (3600 * 10**9):,} hours is final, so outboxes fill"
         )
-        yield Check("finality", False, found, "use another node, or give --confirmations a depth")
+        yield Check("finality", False, found, "use another node, or give `confirmations=` a depth")
 
 
 def _contract(ledger: Ethereum) -> Check:

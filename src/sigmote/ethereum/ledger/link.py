@@ -15,15 +15,15 @@ from sigmote.ledgers.link import HTTP_BUFFER_SIZE, NativeLink, connections
 def destination(settings: Settings, key: Key) -> dict[str, object]:
     """The fields of a link's configuration that say where its signatures count."""
     if not settings.contract:
-        raise InputError("no contract is set; run `sigmote deploy`, or give --contract")
+        raise InputError("no contract is set; run `Ledger.deploy()`, or give `contract=`")
     if not settings.chain_id or not 0 < settings.chain_id < 2**64:
         raise InputError(
-            "no chain id is set, and a signer never takes one from a node; give --chain-id N "
-            "(`sigmote deploy` records it, and `sigmote doctor` shows the node's)"
+            "no chain id is set, and a signer never takes one from a node; give `chain_id=N` "
+            "(`Ledger.deploy()` records it, and `doctor.checks()` shows the node's)"
         )
     if key.curve != "secp256k1":
         raise InputError(f"this ledger takes secp256k1 keys, not {key.curve}; make a new key")
-    address = to_address(settings.contract.strip(), "--contract")
+    address = to_address(settings.contract.strip(), "`contract=`")
     return {"chain_id": settings.chain_id, "contract": address}
 
 

@@ -62,8 +62,8 @@ class Ethereum(Reader):
     def address(self) -> str:
         """The contract's, once it is seen to be a registry that we understand."""
         if not self.settings.contract:
-            raise InputError("no contract is set; run `sigmote deploy`, or give --contract")
-        address = _address(self.settings.contract, "--contract")
+            raise InputError("no contract is set; run `Ledger.deploy()`, or give `contract=`")
+        address = _address(self.settings.contract, "`contract=`")
         try:
             reply = self.rpc.call("eth_call", *contract.request(address, "VERSION"))
         except Refused as refusal:
@@ -73,7 +73,7 @@ class Ethereum(Reader):
         if reply != f"0x{contract.VERSION:064x}":
             raise NoRegistry(
                 f"there is no registry of version {contract.VERSION} at {address} on chain "
-                f"{self.rpc.chain_id}; check --contract, or run `sigmote deploy` on a new chain"
+                f"{self.rpc.chain_id}; check `contract=`, or run `Ledger.deploy()` on a new chain"
             )
         return address
 
@@ -88,7 +88,7 @@ class Ethereum(Reader):
     def _as_admin(self, admin: Key, calls: Sequence[Call]) -> None:
         if (actual := self.admins()[0]) != admin.address:
             raise SigmoteError(
-                f"the registry's admin is {actual}, not {admin.address}; check --admin-key"
+                f"the registry's admin is {actual}, not {admin.address}; check `admin_key=`"
             )
         self._transact(admin, calls)
 
@@ -128,8 +128,8 @@ class Ethereum(Reader):
             self._transact(successor, [Call(self.address, contract.encode("acceptAdmin"))])
         elif successor.address != admin:
             raise SigmoteError(
-                f"the role is not on offer to {successor.address}; check --admin-key, or have the "
-                "admin run `sigmote device admin --offer` first"
+                f"the role is not on offer to {successor.address}; check `admin_key=`, or have the "
+                "admin run `Governed.offer_admin()` first"
             )
 
     def fund(self, admin: Key, public_keys: Sequence[bytes], balance: int) -> int:

@@ -18,7 +18,7 @@ MAX_REQUEST = 32 << 10
 @contextmanager
 def open_link(settings: Settings, key: Key, confirmations: int | None) -> Iterator[NativeLink]:
     if confirmations:
-        raise InputError("a relay counts the confirmations; give --confirmations to it instead")
+        raise InputError("a relay counts the confirmations; give `confirmations=` to it instead")
     place = destination(settings, key)
     # The authorization is the node's secret. A relay's goes in its URL.
     with connections(replace(settings, authorization=None), settings.relay) as relays:

@@ -43,7 +43,7 @@ class Refused(SigmoteError):
         details = error if isinstance(error, dict) else {"message": error}
         self.reason = str(details.get("message"))[:500]
         self.data = details.get("data")
-        super().__init__(f"the node refused {method}: {self.reason}; try `sigmote doctor`")
+        super().__init__(f"the node refused {method}: {self.reason}; try `doctor.checks()`")
 
 
 def number(quantity: str) -> int:
@@ -92,7 +92,7 @@ def post(node: Node, requests: Sequence[Request], limit: int = MAX_REPLY) -> lis
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         # A node may cut a batch short, or leave its refusal to a proxy.
         raise (TooMuch if len(calls) > 1 else Unreachable)(
-            f"{node.name} does not answer in JSON-RPC (HTTP {status}); check --rpc and --ledger"
+            f"{node.name} does not answer in JSON-RPC (HTTP {status}); check `rpc=` and `ledger=`"
         ) from None
 
 
@@ -143,8 +143,8 @@ class Rpc:
             found = number(post(node, [("eth_chainId", [])])[0])
         if self._chain_id not in (None, found):
             raise Unreachable(
-                f"{node.name} is on chain {found}, not {self._chain_id}; correct --rpc or "
-                "--chain-id"
+                f"{node.name} is on chain {found}, not {self._chain_id}; correct `rpc=` or "
+                "`chain_id=`"
             )
         if found == 1 and (self._said_quorum or _is_goquorum(node)):
             raise InputError(_QUORUM_ON_1)

@@ -24,7 +24,7 @@ def program() -> Path:
         # The package's own entry point is a Node.js wrapper around this.
         found = list(folder.glob("node_modules/@foundry-rs/anvil-*/bin/anvil"))
         if not found:
-            raise SigmoteError("npm has no anvil for this system; use --node embedded or geth")
+            raise SigmoteError("npm has no anvil for this system; use `node=embedded` or geth")
         found[0].chmod(0o755)
         (folder / "anvil").symlink_to(found[0].relative_to(folder))
 

@@ -106,7 +106,7 @@ def _network(geth: Path, options: Options) -> tuple[str, list[_Validator]]:
         raise InputError(f"the network in {options.folder} is damaged; use a new folder") from None
     for name, value in fixed.items():
         if getattr(options, name) not in (None, value):
-            flag = f"--{name.replace('_', '-')} {value}"
+            flag = f"`{name}={value}`"
             raise InputError(
                 f"{options.folder} holds a network of {flag}; use that or a new folder"
             )

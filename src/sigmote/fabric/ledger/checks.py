@@ -55,7 +55,7 @@ def _certificate(profile: Profile, public_key: bytes) -> str:
     if found is None:
         raise SigmoteError(
             f"{profile.certificates} has none for this key; "
-            "give the output of `sigmote key request` to the network's CA"
+            "give the output of `identity.signing_request()` to the network's CA"
         )
     span = f"{found.not_valid_before_utc:%Y-%m-%d} to {found.not_valid_after_utc:%Y-%m-%d}"
     if not found.not_valid_before_utc <= datetime.now(UTC) <= found.not_valid_after_utc:

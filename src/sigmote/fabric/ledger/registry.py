@@ -32,11 +32,13 @@ VERSION = 1
 DEVICES_A_TRANSACTION = 500
 
 _REFUSALS = {
-    "NoRegistry": "the chaincode has no such registry; correct --contract, or run `sigmote deploy`",
+    "NoRegistry": (
+        "the chaincode has no such registry; correct `contract=`, or run `Ledger.deploy()`"
+    ),
     "NotAdmin": "this key may not do that; use the admin's key, or the one offered the role",
-    "BadDevice": "device {} is unknown, or is added a second time; see `sigmote device list`",
+    "BadDevice": "device {} is unknown, or is added a second time; see `Ledger.keys()`",
     "KeyTaken": "key 0x{} was registered before; make a new one",
-    "BadKey": "a key is not on P-256; make one with `sigmote key new --curve p256`",
+    "BadKey": "a key is not on P-256; make one with `Key.generate(curve=p256)`",
 }
 
 
@@ -78,7 +80,7 @@ class Fabric(Reader):
             return self._sender
         path = self.profile.reader_key or self.settings.key or self.settings.admin_key
         if path is None:
-            raise InputError("only members may read Fabric; give --key, or set `reader_key`")
+            raise InputError("only members may read Fabric; give `key=`, or set `reader_key`")
         return identity.load_key(path)
 
     def deploy(self, admin: Key) -> Settings:
@@ -103,7 +105,7 @@ class Fabric(Reader):
 
     def offer_admin(self, admin: Key, successor: str | None) -> None:
         if successor and not re.fullmatch(r"(0x)?[0-9a-fA-F]{40}", successor):
-            raise InputError("the successor is not an address; `sigmote key show` gives a key's")
+            raise InputError("the successor is not an address; `keystore.load()` gives a key's")
         self._invoke(admin, "offerAdmin", self._id(), successor or bytes(20).hex())
 
     def accept_admin(self, successor: Key) -> None:

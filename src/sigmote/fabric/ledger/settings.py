@@ -12,8 +12,8 @@ from sigmote.transport import Options
 def profile_of(settings: Settings) -> profile.Profile:
     if len(settings.rpc) != 1:
         raise InputError(
-            "for Fabric, give --rpc once, with the network's profile file; "
-            "`sigmote chain --ledger fabric` starts a network and writes one"
+            "for Fabric, give `rpc=` once, with the network's profile file; "
+            "`chains.start(ledger=fabric)` starts a network and writes one"
         )
     return profile.load(settings.rpc[0], settings.options)
 
@@ -24,9 +24,11 @@ def transport_of(settings: Settings) -> Options:
 
 def registry_of(settings: Settings) -> bytes:
     if not settings.contract:
-        raise InputError("no registry is set; give --contract the id that `sigmote deploy` printed")
+        raise InputError(
+            "no registry is set; give `contract=` the id that `Ledger.deploy()` printed"
+        )
     if not (digits := re.fullmatch(r"(?:0x)?([0-9a-f]{40})", settings.contract.strip().lower())):
         raise InputError(
-            "--contract is not 40 hex digits; give the id that `sigmote deploy` printed"
+            "`contract=` is not 40 hex digits; give the id that `Ledger.deploy()` printed"
         )
     return bytes.fromhex(digits[1])

@@ -45,7 +45,7 @@ class Checker:
             if trust and trust.hex() != self.report.first_hash:
                 raise InputError(
                     f"the saved check began at the hash {self.report.first_hash}, not at the "
-                    "trusted one; correct --trust, or start again with another state file"
+                    "trusted one; correct `trust=`, or start again with another state file"
                 )
             self.report.pinned |= bool(trust)
             self._adopt(Config(state.config))
@@ -79,7 +79,7 @@ class Checker:
                 "not reach; give later blocks, or start again with another state file"
             )
         if not self.report.blocks:
-            raise InputError("there are no blocks here; check the files, and --from")
+            raise InputError("there are no blocks here; check the files, and `first=`")
         return self.report
 
     def _adopt(self, config: Config) -> None:
@@ -160,7 +160,7 @@ class Checker:
             return None
         fault = self._ordering_fault(judge, run, block)
         if fault and all_hold:
-            return fault[0], f"{fault[1]}; if this block changed the orderers, pin it with --trust"
+            return fault[0], f"{fault[1]}; if this block changed the orderers, pin it with `trust=`"
         return fault
 
     @staticmethod

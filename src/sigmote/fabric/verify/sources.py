@@ -61,7 +61,7 @@ def _stored(file: BinaryIO, name: str, first: bytes) -> Iterator[Block]:
         if size < 0 or len(data := file.read(size)) < size:
             raise InputError(
                 f"{name} is truncated: it ends within the block at byte {offset:,}; copy it "
-                "again, with the peer stopped, or check the blocks before it with --to"
+                "again, with the peer stopped, or check the blocks before it with `last=`"
             )
         yield Block(data, lib.SIGMOTE_BLOCK_STORED, name, offset)
         offset += size + (size.bit_length() + 6) // 7

@@ -53,7 +53,8 @@ def channel_names(channels: Sequence[str]) -> bytes:
     if len(channels) > MAX_CHANNELS or len(names) > NAMES_SIZE:
         raise InputError(
             f"the firmware holds {MAX_CHANNELS} channels and {NAMES_SIZE} bytes of names, and "
-            f"these are {len(channels)} with {len(names)}; use fewer columns, or leave out --target"
+            f"these are {len(channels)} with {len(names)}; use fewer columns, "
+            "or leave out `target=`"
         )
     return names
 

@@ -26,7 +26,7 @@ Json = dict[str, Any]
 class ApiError(SigmoteError):
     def __init__(self, node: Node, error: Json) -> None:
         self.code = error["code"]
-        remedy = "check --rpc"
+        remedy = "check `rpc=`"
         if self.code == _NOT_ADMITTED:
             remedy = "check that its permissions allow this key, and the family sigmote"
         super().__init__(f"{node.name} refused: {str(error['title'])[:200]}; {remedy}")
@@ -40,7 +40,7 @@ def understood() -> Iterator[None]:
     except SigmoteError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError):
-        raise SigmoteError("a reply is not as Sawtooth's REST API gives it; check --rpc") from None
+        raise SigmoteError("a reply is not as Sawtooth's REST API gives it; check `rpc=`") from None
 
 
 def ask(node: Node, path: str, body: bytes | None = None) -> Json:
@@ -53,7 +53,7 @@ def ask(node: Node, path: str, body: bytes | None = None) -> Json:
         error = ApiError(node, answer["error"])
     except (LookupError, TypeError, ValueError):
         raise Unreachable(
-            f"{node.name} is no Sawtooth REST API (HTTP {status}); check --rpc and --ledger"
+            f"{node.name} is no Sawtooth REST API (HTTP {status}); check `rpc=` and `ledger=`"
         ) from None
     if error.code in _NO_HEAD:
         raise Unreachable(f"{node.name} lacks a block that was seen before; try again")

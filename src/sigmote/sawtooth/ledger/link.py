@@ -15,10 +15,12 @@ from sigmote.sawtooth.batches import CURVE
 
 def registry_of(settings: Settings) -> bytes:
     if not settings.contract:
-        raise InputError("no registry is set; give --contract the id that `sigmote deploy` printed")
+        raise InputError(
+            "no registry is set; give `contract=` the id that `Ledger.deploy()` printed"
+        )
     if not (digits := re.fullmatch(r"(?:0x)?([0-9a-f]{16})", settings.contract.strip().lower())):
         raise InputError(
-            "--contract is not 16 hex digits; give the id that `sigmote deploy` printed"
+            "`contract=` is not 16 hex digits; give the id that `Ledger.deploy()` printed"
         )
     return bytes.fromhex(digits[1])
 

@@ -23,9 +23,9 @@ from sigmote.sawtooth.ledger.witness import Witness
 DEVICES_A_TRANSACTION = 200
 
 _REFUSALS = {
-    "NoRegistry": "the ledger has no such registry; correct --contract, or run `sigmote deploy`",
+    "NoRegistry": "the ledger has no such registry; correct `contract=`, or run `Ledger.deploy()`",
     "NotAdmin": "this key may not do that; use the admin's key, or the one offered the role",
-    "BadDevice": "device {} is unknown, or is added a second time; see `sigmote device list`",
+    "BadDevice": "device {} is unknown, or is added a second time; see `Ledger.keys()`",
     "KeyTaken": "the public key {} was registered before; make a new one",
 }
 
@@ -96,7 +96,7 @@ class Sawtooth(Reader):
         if confirmations:
             raise InputError(
                 "on Sawtooth a committed block counts as final, as it is under PBFT and Raft; "
-                "leave out --confirmations"
+                "leave out `confirmations=`"
             )
         return open_link(self.settings, key)
 

@@ -77,7 +77,7 @@ class Store:
                 self._add(Block.FromString(bytes.fromhex(line["block"])), changes)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError, DecodeError):
             raise SigmoteError(
-                f"{path} is damaged or from another sigmote; give --data a new folder"
+                f"{path} is damaged or from another sigmote; give `data=` a new folder"
             ) from None
 
     def _add(self, block: Any, changes: Changes) -> None:
