@@ -190,7 +190,7 @@ def test_packed_bits_may_start_like_text(start):
     [
         (b"", (), "no bits"),
         (DATA, (2000, 2), "only 2,400"),
-        (DATA, (10**9, 1), "--bits"),
+        (DATA, (10**9, 1), "bits="),
         (b"0101\n01x1\n", (), "line 2, column 3"),
         (b"0" * 5000 + b"\n012", (), "line 2, column 3: '2' is not 0 or 1"),
         (b"bits\n0101\n", (), "line 1"),

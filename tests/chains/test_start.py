@@ -51,10 +51,10 @@ def test_a_block_period_makes_blocks_without_transactions(node):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"ledger": "besu"}, "--rpc URL"),
+        ({"ledger": "besu"}, "rpc=URL"),
         ({"ledger": "bitcoin"}, "choose from ethereum, quorum"),
         ({"ledger": "quorum", "node": "geth"}, "choose from goquorum"),
-        ({"nodes": 3}, "embedded node has no --nodes"),
+        ({"nodes": 3}, "embedded node has no `nodes=`"),
         ({"ledger": "quorum", "consensus": "pow"}, "qbft or raft"),
     ],
 )

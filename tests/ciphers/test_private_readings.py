@@ -8,8 +8,8 @@ from decimal import Decimal
 import pytest
 from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric import ec
-from registry.test_commands import run  # noqa: F401
 
+from cli.test_commands import run  # noqa: F401
 from sigmote import batch, delivery, ecdsa, keystore, sealed
 from sigmote.cli import privacy
 from sigmote.errors import InputError

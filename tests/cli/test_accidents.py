@@ -7,9 +7,9 @@ import socket
 
 import pytest
 from Crypto.Cipher import AES
-from registry.test_commands import new_key, run  # noqa: F401
-from registry.test_lists import ONE, RECORDS, read  # noqa: F401
 
+from cli.test_commands import new_key, run  # noqa: F401
+from devices.test_lists import ONE, RECORDS, read  # noqa: F401
 from sigmote import chains, hashes, keystore, passwords
 from sigmote.cli import demo
 from sigmote.devices import enrolment, ids, lists

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from registry.test_commands import run  # noqa: F401
 
+from cli.test_commands import run  # noqa: F401
 from delivery.test_send import on_ledger, socket_that_refuses
 from sigmote import batch, delivery, keystore, ledgers, merkle
 from sigmote.delivery import Policy, note

@@ -131,7 +131,7 @@ def test_each_tool_s_file_gives_the_same_header(tmp_path, document):
         ("[" * 300, "nests over"),
         ("[]", "has no function"),
         ('{"a": 1}', "is no ABI"),
-        ('{"contracts": {"a:A": {"abi": []}, "a:B": {"abi": []}}}', "--name: A, B"),
+        ('{"contracts": {"a:A": {"abi": []}, "a:B": {"abi": []}}}', "`name=`: A, B"),
         ('[{"name": "f", "inputs": [{"type": "uint7"}]}]', "entry 1"),
         ('[{"name": null, "inputs": []}]', "needs a name"),
         ('[{"name": "f*/", "inputs": []}]', "entry 1"),

@@ -1,8 +1,8 @@
 """A log just after its rotation, and a number too large to be held."""
 
 import pytest
-from registry.test_commands import run  # noqa: F401
 
+from cli.test_commands import run  # noqa: F401
 from sigmote import keystore, readings
 from sigmote.errors import InputError
 from support.registry import make_rows, site, write_csv  # noqa: F401

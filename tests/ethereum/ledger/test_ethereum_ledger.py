@@ -167,12 +167,12 @@ def test_a_malformed_reply_is_an_error_of_the_node(filled, method, junk):
 
 
 def test_wrong_settings(filled):
-    with pytest.raises(NoRegistry, match="Ledger.deploy"):
+    with pytest.raises(NoRegistry, match=r"Ledger\.deploy"):
         history(replace(filled.settings, contract=filled.sender.key.address))
     for wrong, words in [
         ({"contract": "0x12"}, "40 hex digits"),
-        ({"contract": None}, "sigmote deploy"),
-        ({"rpc": ()}, "--rpc"),
+        ({"contract": None}, "Ledger.deploy"),
+        ({"rpc": ()}, "rpc="),
         ({"rpc": ("ws://127.0.0.1:1",)}, "no HTTP address"),
         ({"ledger": "tangle"}, "choose ethereum"),
     ]:
