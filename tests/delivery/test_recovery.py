@@ -17,10 +17,11 @@ def send(device, rows, *arguments, status=0):
     return device.run("send", "a.csv", *arguments, status=status)
 
 
-def assert_whole(device, rows):
+def repeats_in_whole(device, rows):
+    """Asserts that the ledger has those rows, and counts their repeats."""
     verdict = device.run("audit", "a.csv")
     assert [verdict[count] for count in ("verified", "lost", "duplicates")] == [rows, 0, 0]
-    return verdict
+    return sum(each["repeats"] for each in verdict["devices"])
 
 
 @pytest.fixture
@@ -42,7 +43,7 @@ def test_undone_rows_go_again_in_their_own_stream(on_anvil, then):
     assert "undone 600 rows" in on_anvil.errors
     assert (report["stream"], report["lost"], report["pending"]) == (stream, 0, 0)
     assert report["committed"] == (700 if then else 600)
-    assert assert_whole(on_anvil, 700)["repeats"] == 0
+    assert repeats_in_whole(on_anvil, 700) == 0
 
 
 @pytest.mark.system
@@ -54,7 +55,7 @@ def test_pending_rows_go_on_after_a_reorganisation_beyond_an_explicit_depth(on_a
     assert on_anvil.run("outbox", on_anvil.outbox)["awaiting_finality"] == 0
     assert node.evm_revert(snapshot)
     assert send(on_anvil, 30, "--confirmations", 0)["committed"] == 30
-    assert_whole(on_anvil, 30)
+    repeats_in_whole(on_anvil, 30)
 
 
 @pytest.mark.system
@@ -71,7 +72,7 @@ def test_a_restored_copy_goes_on_and_nothing_counts_twice(device):
     assert "new stream" in device.errors
     assert (report["committed"], report["lost"]) == (100, 0)
     assert report["stream"] != first["stream"]
-    assert assert_whole(device, 100)["repeats"] == 30
+    assert repeats_in_whole(device, 100) == 30
     assert len(device.run("read")["readings"]) == 100
     assert send(device, 110)["stream"] == report["stream"]
 
@@ -101,7 +102,7 @@ def test_a_flipped_bit_changes_nothing(device, place):
     flip(device.outbox, PLACES[place](device.outbox))
     report = send(device, 70)
     assert (report["stream"], report["sent_before"], report["committed"]) == (stream, 50, 70)
-    assert assert_whole(device, 70)["repeats"] == 0
+    assert repeats_in_whole(device, 70) == 0
 
 
 @pytest.mark.parametrize("size", [0, 3, 100])
@@ -111,7 +112,7 @@ def test_a_file_cut_to_nothing_is_not_taken_for_a_new_outbox(device, size):
     send(device, 50, status=2)
     assert "cut short" in device.errors
     assert device.outbox.stat().st_size == size
-    assert_whole(device, 50)
+    repeats_in_whole(device, 50)
 
 
 @pytest.mark.parametrize("size", [300, 1200, 1800, SECTOR_SIZE, SECTOR_SIZE + 700])
@@ -119,7 +120,7 @@ def test_a_file_cut_anywhere_else_repeats_no_row(device, size):
     send(device, 50)
     os.truncate(device.outbox, size)
     assert send(device, 60)["committed"] == 60
-    assert_whole(device, 60)
+    repeats_in_whole(device, 60)
 
 
 def test_the_rows_of_an_outbox_without_a_journal_are_delivered(device):
@@ -131,7 +132,7 @@ def test_the_rows_of_an_outbox_without_a_journal_are_delivered(device):
     send(device, 55, status=2)
     assert "no longer knows which files" in device.errors
     assert device.run("send", "--in-clear")["pending"] == 0
-    assert_whole(device, 55)
+    repeats_in_whole(device, 55)
 
 
 def test_gas_that_rises_far_beyond_eightfold_sets_nothing_aside(device):
