@@ -1,5 +1,5 @@
-"""A real Fabric peer with verify/bccsp inside, by the steps of docs/bccsp.md, and its replay of a
-channel's blocks."""
+"""A real Fabric peer with verify/bccsp inside, by the steps of docs/operate/verification.md,
+and its replay of a channel's blocks."""
 
 import hashlib
 import re

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 pragma solidity 0.8.39;
 
-/// @notice One row of a root batch, and the way from it to the root. See docs/formats/relay.md.
+/// @notice One row of a root batch, and the way from it to the root. See
+/// docs/reference/formats/relay.md.
 struct RowProof {
     bytes16 stream;
     uint64 first;

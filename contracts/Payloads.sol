@@ -4,7 +4,7 @@ pragma solidity 0.8.39;
 import {domainOf, signerOf} from "./Signatures.sol";
 
 /// @title Accepts a payload, from anyone, once enough of a fixed set of devices have signed it.
-/// @notice See docs/payloads.md.
+/// @notice See docs/device/ethereum.md.
 contract Payloads {
     uint256 public constant VERSION = 1;
 

@@ -6,7 +6,8 @@ import {SIGNATURE_SIZE, domainOf, signerOf} from "./Signatures.sol";
 
 /// @title Devices, their keys, and the head of each of their streams.
 /// @notice Rows live in `Committed` events. Storage holds only what is needed to refuse a batch
-/// that does not extend its stream. See docs/contract.md and docs/formats/batch.md.
+/// that does not extend its stream. See docs/operate/ledgers.md and
+/// docs/reference/formats/batch.md.
 contract Registry {
     uint256 public constant VERSION = 1;
 

@@ -1,4 +1,4 @@
-# Firmware for QEMU's machines. See docs/firmware.md.
+# Firmware for QEMU's machines. See docs/device/firmware.md.
 cmake_minimum_required(VERSION 3.22)
 set(BOARD cortex-m4 CACHE STRING "A folder in boards/")
 set(LWIP_SOURCE "" CACHE PATH "lwIP 2.1 or later; without it, only `budget` is built")

@@ -118,7 +118,9 @@ def codes_package(registers: list[Register], codes: Codes) -> str:
 def reference(registers: list[Register], codes: Codes) -> str:
     lines = [f"<!-- {NOTICE} -->", "", "# The tile's registers and codes", ""]
     lines += [
-        "[tile.md](tile.md) says how to use them. Registers have 32 bits, are written whole,",
+        "Look up a register, or a code for a descriptor, here.",
+        "[The crypto tile](../hardware/tile.md#programming-the-tile) says how to use them.",
+        "Registers have 32 bits, are written whole,",
         "and need a privileged access unless a description says otherwise. Settings start at 0.",
         f"In C, each name starts with `{PREFIX}` and comes from `sigmote/tile_regs.h`.",
         "",
@@ -171,7 +173,7 @@ def generated() -> dict[Path, str]:
     return {ROOT / "rtl/tile/generated" / name: text for name, text in rtl.items()} | {
         ROOT / "sdk/providers/tile/include/sigmote/tile_regs.h": c_header(registers, codes),
         ROOT / "rtl/tile/tile_names.py": python_names(registers, codes),
-        ROOT / "docs/tile-registers.md": reference(registers, codes),
+        ROOT / "docs/reference/tile-registers.md": reference(registers, codes),
     }
 
 

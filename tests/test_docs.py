@@ -30,9 +30,25 @@ def test_every_link_leads_somewhere(root):
     assert not broken
 
 
-def test_the_readme_lists_every_page(root):
-    listed = {link.partition("#")[0] for link in LINK.findall(prose(root / "README.md"))}
-    assert not {f"docs/{page.name}" for page in root.glob("docs/*.md")} - listed
+def test_the_index_lists_every_page_and_the_readme_leads_to_it(root):
+    docs = root / "docs"
+    listed = {link.partition("#")[0] for link in LINK.findall(prose(docs / "index.md"))}
+    assert {str(page.relative_to(docs)) for page in docs.rglob("*.md")} - listed == {"index.md"}
+    assert "docs/index.md" in LINK.findall(prose(root / "README.md"))
+
+
+def test_every_page_that_the_source_names_exists(root):
+    """In comments, messages and help, where no link would show that a page has moved."""
+    command = ["git", "grep", "-IoE", r"docs/[A-Za-z0-9_/-]+\.md"]
+    if not (root / ".git").exists():
+        command[2:2] = ["--no-index", "--exclude-standard"]
+    found = subprocess.check_output(command, cwd=root, text=True).splitlines()
+    assert not [each for each in found if not (root / each.rpartition(":")[2]).exists()]
+
+
+def test_tables_of_figures_stand_among_the_results(root):
+    pages = [page for page in root.glob("docs/**/*.md") if publish.figures(page.read_text())]
+    assert {page.parent.name for page in pages} == {"results"}
 
 
 def test_the_references_are_those_of_the_source(root, tmp_path):

@@ -16,7 +16,7 @@ def number(text):
 
 @pytest.fixture(scope="module")
 def pages(root):
-    paths = [root / "README.md", *root.glob("docs/*.md")]
+    paths = [root / "README.md", *root.glob("docs/results/*.md")]
     return {path.name: publish.figures(path.read_text()) for path in paths}
 
 
@@ -45,7 +45,7 @@ def test_the_readme_has_plain_names_and_states_the_verifiers_memory(root, pages)
     assert names
     assert not [name for name in names if re.search("[`_]", name)]
     stated = set(re.findall(r"ours has (\d+) block RAMs", readme))
-    assert stated == {pages["verifier.md"]["verifier.bram"]}
+    assert stated == {pages["hardware.md"]["verifier.bram"]}
 
 
 def test_unlike_work_has_no_speedup_and_loses_a_printed_one(capsys):
@@ -66,13 +66,13 @@ def test_unlike_work_has_no_speedup_and_loses_a_printed_one(capsys):
 def test_a_quoted_latency_stands_only_beside_a_latency(root, pages, monkeypatch):
     cycles = {
         pattern.removeprefix("verifier_").removesuffix(".ours"): int(number(text))
-        for pattern, text in pages["verifier.md"].items()
-        if pattern.endswith(".ours")
+        for pattern, text in pages["hardware.md"].items()
+        if pattern.startswith("verifier_") and pattern.endswith(".ours")
     }
     monkeypatch.setattr(hardware.simulate, "measure", lambda *_: {"cycles": cycles})
     rows = hardware.run(["verifier"]).rows
     assert [row.speedup for row in rows if "stream" in row.name] == [None, None]
-    for page in ("README.md", "docs/verifier.md"):
+    for page in ("README.md", "docs/results/hardware.md"):
         text = (root / page).read_text()
         assert publish.rewrite(text, published(rows))[0] == text
 

@@ -7,7 +7,7 @@ pytestmark = pytest.mark.system
 
 
 def test_the_firmware_engineer(root, tmp_path):
-    printed = follow(root, "tutorial-firmware.md", tmp_path)
+    printed = follow(root, "device/tutorial.md", tmp_path)
     assert all(printed.count(f"unit-{n:03}") >= 2 for n in range(1, 101))
     source = root / "examples/thermostat/thermostat.c"
     includes = [tmp_path, root / "sdk/include", root / "sdk/ports/posix/include"]
@@ -15,10 +15,10 @@ def test_the_firmware_engineer(root, tmp_path):
 
 
 def test_the_operator(root, tmp_path):
-    follow(root, "tutorial-operator.md", tmp_path)
+    follow(root, "operate/tutorial.md", tmp_path)
     assert (tmp_path / "fleet.html").read_text().count("<svg") >= 3
 
 
 def test_the_architect(root, tmp_path):
-    follow(root, "tutorial-architect.md", tmp_path)
+    follow(root, "hardware/tutorial.md", tmp_path)
     assert "break-even" in (tmp_path / "sweep.html").read_text()

@@ -1,4 +1,4 @@
-/* The experiment of Kösemen et al. (2022), on a modelled generator. See docs/randomness.md.
+/* The experiment of Kösemen et al. (2022), on a modelled generator. See docs/device/primitives.md.
  *
  *     conditioning raw > raw.bin                  # fails the Rank test
  *     conditioning conditioned > conditioned.bin  # passes

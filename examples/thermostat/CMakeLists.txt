@@ -1,4 +1,4 @@
-# A project of its own: copy this folder, and follow docs/tutorial-firmware.md.
+# A project of its own: copy this folder, and follow docs/device/tutorial.md.
 cmake_minimum_required(VERSION 3.22)
 project(thermostat LANGUAGES C)
 

@@ -1,4 +1,4 @@
-/* Registers of the virtual platform's devices. See docs/platform-models.md.
+/* Registers of the virtual platform's devices. See docs/hardware/models.md.
  * Macros only, so that the kernel, user space and the models can all include it. */
 #ifndef SIGMOTE_PLATFORM_H
 #define SIGMOTE_PLATFORM_H

@@ -1,4 +1,4 @@
-// What an accelerator's model is made of. See docs/platform-models.md.
+// What an accelerator's model is made of. See docs/hardware/models.md.
 #ifndef PLATFORM_MODEL_H
 #define PLATFORM_MODEL_H
 

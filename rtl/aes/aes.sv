@@ -1,5 +1,5 @@
 // The AES unit: ECB, CBC, CTR, CMAC, CCM, GCM and XTS, one job at a time.
-// docs/hardware-units.md describes the packets of a job.
+// docs/hardware/cores.md describes the packets of a job.
 //
 // The sequencer starts blocks in the cipher, and hands blocks to be authenticated to `auth_q`.
 // GHASH takes those beside the cipher; CBC-MAC takes them in it, ahead of the next block of data.

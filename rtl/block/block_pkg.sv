@@ -1,4 +1,4 @@
-// The packets of the block machine. docs/block-machine.md describes them byte by byte.
+// The packets of the block machine. docs/hardware/curves.md describes them byte by byte.
 package block_pkg;
 
   localparam logic [7:0] Version = 8'd1;

@@ -1,4 +1,4 @@
-// ECDSA on secp256k1 and P-256, and point multiplication on any curve: docs/ecc-engine.md.
+// ECDSA on secp256k1 and P-256, and point multiplication on any curve: docs/hardware/curves.md.
 // A job is a few words in and one or two out, and takes the same time whatever they hold.
 module ecc
   import ecc_pkg::*;

@@ -1,5 +1,5 @@
 // The hash unit: SHA-2, SHA-3, Keccak-256 and HMAC over each, one job at a time.
-// docs/hardware-units.md describes the packets of a job.
+// docs/hardware/cores.md describes the packets of a job.
 module hash
   import hash_pkg::*;
   import stream_pkg::*;

@@ -1,5 +1,5 @@
 // The crypto tile: hashes, AES, random numbers, curves and sealed keys behind AXI.
-// See docs/tile.md for programming it, and docs/tile-integration.md for its ports.
+// See docs/hardware/tile.md for its ports and how to program it.
 module tile
   import tile_pkg::*;
 #(

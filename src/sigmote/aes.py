@@ -1,4 +1,4 @@
-"""AES-128 and AES-256 through the C SDK. See docs/aes.md.
+"""AES-128 and AES-256 through the C SDK. See docs/device/primitives.md.
 
 sealed = AES(key).gcm_seal(nonce, b"21.50", associated=b"room 1")
 """

@@ -1,4 +1,7 @@
-"""The batch that every ledger carries, read and written by the C SDK. See docs/formats/batch.md."""
+"""The batch that every ledger carries, read and written by the C SDK.
+
+See docs/reference/formats/batch.md.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Root batches, and the proof of each row. See docs/formats/relay.md.
+"""Root batches, and the proof of each row. See docs/reference/formats/relay.md.
 
 A device's root comes from the C SDK. Trees and proofs are worked out here with hashlib, so the two
 check each other.

@@ -1,4 +1,4 @@
-"""What a file says besides its rows. See "Notes" in docs/formats/batch.md."""
+"""What a file says besides its rows. See "Notes" in docs/reference/formats/batch.md."""
 
 import hashlib
 import json
@@ -57,7 +57,8 @@ class Note:
             return cls(**{name: _typed(name, value) for name, value in found if name in known})
         except (ValueError, AttributeError, RecursionError):
             raise InputError(
-                "a note is not as docs/formats/batch.md describes it; mend the program that sent it"
+                "a note is not as docs/reference/formats/batch.md describes it; "
+                "mend the program that sent it"
             ) from None
 
 

@@ -1,4 +1,4 @@
-"""The SDK's outbox, in a file that stands for flash. See docs/outbox.md."""
+"""The SDK's outbox, in a file that stands for flash. See docs/device/delivery.md."""
 
 import os
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,7 @@
-"""Payloads that M of N devices sign and anyone carries to a contract. See docs/payloads.md."""
+"""Payloads that M of N devices sign and anyone carries to a contract.
+
+See docs/device/ethereum.md.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Batches that only the holder of one P-256 key can read. See docs/privacy.md."""
+"""Batches that only the holder of one P-256 key can read. See docs/operate/privacy.md."""
 
 from sigmote import ecdsa
 from sigmote._core.native import CData, check, ffi, lib

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 from sigmote import cli
 from sigmote.cli import known
 from sigmote.errors import InputError
+from support.manual import section
 
 
 @pytest.fixture
@@ -60,8 +61,8 @@ def test_in_the_file(attempt, toml, words):
     assert words in attempt(toml)
 
 
-def test_what_the_manual_shows_and_people_write_is_taken(attempt, root):
-    manual = (root / "docs/settings.md").read_text().partition("## ")[0]
+def test_what_the_manual_shows_and_people_write_is_taken(attempt):
+    manual = section("operate/setup.md", "Settings")
     assert not attempt("\n".join(x[4:] for x in manual.splitlines() if x.startswith("    ")))
     assert not attempt(
         'chain-id = "5"\nrpc = "localhost:1"\nmissing = -999\nadmin_key = "a.json"\nwait = 1\n'

@@ -1,9 +1,10 @@
 """The manual's examples compile and run."""
 
-import re
 import subprocess
 
 import pytest
+
+from support.manual import example
 
 # What the examples take as given.
 GIVEN = """
@@ -18,20 +19,16 @@ size_t element_take_reply(struct element *, uint8_t *, size_t);
 """
 
 
-def first_example(page, language):
-    return re.search(f"```{language}\n(.*?)```", page.read_text(), re.S)[1]
-
-
-@pytest.mark.parametrize("page", ["crypto.md", "providers.md"])
-def test_c(root, page):
-    definitions, statements = first_example(root / "docs" / page, "c").rsplit("\n\n", 1)
+@pytest.mark.parametrize("heading", ["Signing in C", "A secure element"])
+def test_c(root, heading):
+    definitions, statements = example("device/signing.md", heading, "c").rsplit("\n\n", 1)
     source = f"{GIVEN}{definitions}\nvoid example(void) {{\n{statements}}}"
     folders = [f"-I{root}/sdk/include", f"-I{root}/sdk/providers/callback/include"]
     command = ["cc", "-Wall", "-Werror", "-fsyntax-only", *folders, "-xc", "-"]
     subprocess.run(command, input=source, text=True, check=True)
 
 
-def test_python(root):
+def test_python():
     names = {}
-    exec(first_example(root / "docs/crypto.md", "python"), names)
+    exec(example("device/signing.md", "Signing in Python", "python"), names)
     assert len(names["signature"]) == 64

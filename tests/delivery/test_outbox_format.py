@@ -1,4 +1,4 @@
-"""docs/formats/outbox.md, against a reader that shares nothing with the SDK."""
+"""docs/reference/formats/outbox.md, against a reader that shares nothing with the SDK."""
 
 import struct
 import zlib

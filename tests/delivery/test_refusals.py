@@ -38,7 +38,9 @@ def test_a_refusal_has_one_status_and_one_action(words, status, expected):
 
 def test_the_manual_gives_the_action_of_each_status(root):
     rows = re.findall(
-        r"^\| `([A-Z_]+)` \| (`.*?) \|", (root / "docs/client.md").read_text(), re.MULTILINE
+        r"^\| `([A-Z_]+)` \| (`.*?) \|",
+        (root / "docs/device/delivery.md").read_text(),
+        re.MULTILINE,
     )
     listed = {name: action(act) for act, names in rows for name in re.findall(r"`(\w+)`", names)}
     statuses = {status_name(status): status for status in range(256)}

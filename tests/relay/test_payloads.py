@@ -11,6 +11,7 @@ from sigmote import contracts, payloads
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.payloads import Payload
+from support import manual
 from support.chains import Client, RpcError
 
 ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
@@ -104,8 +105,8 @@ def test_an_impossible_set_is_refused_by_both_sides(embedded, keys, needed):
     assert receipt["status"] == "0x0"
 
 
-def test_the_manuals_example(embedded, root):
-    example = (root / "docs/payloads.md").read_text().split("```python\n")[1].split("```")[0]
+def test_the_manuals_example(embedded):
+    example = manual.example("device/ethereum.md", "Payloads in Python", "python")
     client, receipts = Client(embedded), []
 
     def transact(**fields):

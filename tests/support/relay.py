@@ -94,7 +94,7 @@ def signature(sender, data, **other):
 
 
 def request(sender, data, rows=b""):
-    """A submission, as docs/formats/relay.md lays it out."""
+    """A submission, as docs/reference/formats/relay.md lays it out."""
     return b"\1\1" + typed(sender.site, data).header[:4] + signature(sender, data) + data + rows
 
 

@@ -94,7 +94,7 @@ else:
 
 
 def example(root, language):
-    page = (root / "docs/batch-verification.md").read_text()
+    page = (root / "docs/operate/verification.md").read_text()
     return re.search(f"```{language}\n(.*?)```", page, re.S)[1]
 
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR Apache-2.0 */
-/* The crypto tile: whole jobs by DMA. Its programming model is in docs/tile.md. */
+/* The crypto tile: whole jobs by DMA. Its programming model is in docs/hardware/tile.md. */
 #ifndef SIGMOTE_LINUX_TILE_H
 #define SIGMOTE_LINUX_TILE_H
 

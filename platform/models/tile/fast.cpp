@@ -1,4 +1,4 @@
-// The fast model of our tile: the registers and queues of docs/tile.md, a job at a time.
+// The fast model of our tile: the registers and queues of docs/hardware/tile.md, a job at a time.
 //
 // A job reads its inputs when it starts and writes its outputs when it ends. Random stalls and
 // entropy faults are not modelled.

@@ -1,4 +1,4 @@
-// One job of the fast tile: what docs/tile.md says that each operation does.
+// One job of the fast tile: what docs/hardware/tile.md says that each operation does.
 #ifndef PLATFORM_TILE_JOB_H
 #define PLATFORM_TILE_JOB_H
 

@@ -1,6 +1,6 @@
 """Published vectors through the bus, on both queues at once, with random stalls and layouts.
 
-SAMPLE cases are drawn from each file, or all if it is 0. docs/tile-integration.md says which cases
+SAMPLE cases are drawn from each file, or all if it is 0. docs/results/tests.md says which cases
 no job can express.
 """
 

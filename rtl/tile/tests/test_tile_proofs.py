@@ -1,4 +1,4 @@
-"""No register read returns a sealed slot: two proofs, which docs/tile-security.md explains."""
+"""No register read returns a sealed slot: two proofs, which docs/results/tests.md explains."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-/* AES-128 and AES-256 in seven modes, in constant time. See docs/aes.md.
+/* AES-128 and AES-256 in seven modes, in constant time. See docs/device/primitives.md.
  *
  * Everywhere, `out` may be `in`; they must not overlap otherwise. `sigmote_wipe` a key when done.
  */

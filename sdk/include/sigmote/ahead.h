@@ -4,7 +4,7 @@
  *     sigmote_ahead_key_prepare(&ahead);                    // when idle
  *     sigmote_sign_digest(&ahead.key, &signature, digest);  // when the reading arrives
  *
- * docs/signing-ahead.md says what keeps a nonce from being used twice, and where that ends. */
+ * docs/device/signing.md says what keeps a nonce from being used twice, and where that ends. */
 #ifndef SIGMOTE_AHEAD_H
 #define SIGMOTE_AHEAD_H
 

@@ -1,4 +1,4 @@
-/* Rows, and the batch that carries them to every ledger. See docs/formats/batch.md. */
+/* Rows, and the batch that carries them to every ledger. See docs/reference/formats/batch.md. */
 #ifndef SIGMOTE_BATCH_H
 #define SIGMOTE_BATCH_H
 

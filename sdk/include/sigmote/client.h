@@ -1,4 +1,4 @@
-/* The state machine that moves an outbox's rows to a ledger. See docs/client.md. */
+/* The state machine that moves an outbox's rows to a ledger. See docs/device/delivery.md. */
 #ifndef SIGMOTE_CLIENT_H
 #define SIGMOTE_CLIENT_H
 

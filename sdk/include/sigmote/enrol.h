@@ -1,5 +1,5 @@
 /* The enrolment record: one line with which a device shows its public key and that it holds the
- * secret. `sigmote device add` takes it. See docs/formats/enrolment.md. */
+ * secret. `sigmote device add` takes it. See docs/reference/formats/enrolment.md. */
 #ifndef SIGMOTE_ENROL_H
 #define SIGMOTE_ENROL_H
 

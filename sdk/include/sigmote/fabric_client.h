@@ -1,4 +1,4 @@
-/* Queries and transactions on a Fabric channel, for any chaincode. See docs/fabric.md. */
+/* Queries and transactions on a Fabric channel, for any chaincode. See docs/operate/fabric.md. */
 #ifndef SIGMOTE_FABRIC_CLIENT_H
 #define SIGMOTE_FABRIC_CLIENT_H
 

@@ -1,5 +1,5 @@
 /* Keys for a device that an attacker can hold. Each wraps another key, which must outlive it; they
- * stack, with the checked one outermost. docs/signing-ahead.md says what they do and do not stop.
+ * stack, with the checked one outermost. docs/device/signing.md says what they do and do not stop.
  */
 #ifndef SIGMOTE_HARDENED_H
 #define SIGMOTE_HARDENED_H

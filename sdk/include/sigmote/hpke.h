@@ -1,5 +1,5 @@
 /* Encryption to a public key: RFC 9180 in base mode, with DHKEM(P-256, HKDF-SHA256), HKDF-SHA256
- * and AES-128-GCM. See docs/privacy.md. */
+ * and AES-128-GCM. See docs/operate/privacy.md. */
 #ifndef SIGMOTE_HPKE_H
 #define SIGMOTE_HPKE_H
 

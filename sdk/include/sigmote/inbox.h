@@ -1,4 +1,4 @@
-/* Rows taken in an interrupt handler, on their way to an outbox. See docs/outbox.md. */
+/* Rows taken in an interrupt handler, on their way to an outbox. See docs/device/delivery.md. */
 #ifndef SIGMOTE_INBOX_H
 #define SIGMOTE_INBOX_H
 

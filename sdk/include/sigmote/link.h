@@ -1,4 +1,5 @@
-/* What the client needs from a ledger. Each ledger implements it once; see docs/client.md. */
+/* What the client needs from a ledger. Each ledger implements it once; see docs/device/delivery.md.
+ */
 #ifndef SIGMOTE_LINK_H
 #define SIGMOTE_LINK_H
 

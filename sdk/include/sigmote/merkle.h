@@ -1,5 +1,5 @@
 /* Root batches: the ledger gets the Merkle root of the rows, and a relay keeps the rows themselves.
- * See docs/formats/relay.md. */
+ * See docs/reference/formats/relay.md. */
 #ifndef SIGMOTE_MERKLE_H
 #define SIGMOTE_MERKLE_H
 

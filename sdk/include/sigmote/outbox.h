@@ -1,5 +1,5 @@
-/* Rows kept in flash until a ledger holds them for good. See docs/outbox.md and
- * docs/formats/outbox.md. */
+/* Rows kept in flash until a ledger holds them for good. See docs/device/delivery.md and
+ * docs/reference/formats/outbox.md. */
 #ifndef SIGMOTE_OUTBOX_H
 #define SIGMOTE_OUTBOX_H
 

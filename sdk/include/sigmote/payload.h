@@ -1,4 +1,5 @@
-/* A payload that a device signs and anyone may carry to a Payloads contract. See docs/payloads.md.
+/* A payload that a device signs and anyone may carry to a Payloads contract. See
+ * docs/device/ethereum.md.
  */
 #ifndef SIGMOTE_PAYLOAD_H
 #define SIGMOTE_PAYLOAD_H

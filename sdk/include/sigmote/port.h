@@ -44,7 +44,8 @@ typedef struct sigmote_flash {
     uint32_t sector_size;
     uint32_t sector_count;
     uint32_t unit_size; /* 1, 2, 4, 8, 16 or 32 */
-    /* Optional: lets the tasks that share an outbox wait for each other. See docs/outbox.md. */
+    /* Optional: lets the tasks that share an outbox wait for each other. See
+     * docs/device/delivery.md. */
     const sigmote_lock *lock;
 } sigmote_flash;
 

@@ -1,4 +1,4 @@
-/* From a board's raw noise to bytes fit for keys. See docs/randomness.md.
+/* From a board's raw noise to bytes fit for keys. See docs/device/primitives.md.
  *
  *     sigmote_random random;
  *     sigmote_random_init(&random, &board_noise, 4);

@@ -1,5 +1,5 @@
 /* The client's link to `sigmote relay`, for a device with no funds or a thin link. See
- * docs/relay.md. */
+ * docs/operate/relay.md. */
 #ifndef SIGMOTE_RELAY_LINK_H
 #define SIGMOTE_RELAY_LINK_H
 

@@ -1,4 +1,4 @@
-/* Hyperledger Sawtooth transactions and batches, of any family. See docs/sawtooth.md. */
+/* Hyperledger Sawtooth transactions and batches, of any family. See docs/operate/ledgers.md. */
 #ifndef SIGMOTE_SAWTOOTH_H
 #define SIGMOTE_SAWTOOTH_H
 

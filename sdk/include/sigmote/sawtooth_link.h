@@ -1,4 +1,4 @@
-/* The client's link to the readings family on Sawtooth. See docs/sawtooth.md. */
+/* The client's link to the readings family on Sawtooth. See docs/operate/ledgers.md. */
 #ifndef SIGMOTE_SAWTOOTH_LINK_H
 #define SIGMOTE_SAWTOOTH_LINK_H
 

@@ -1,4 +1,4 @@
-/* Batches that only the holder of one key can read. See docs/privacy.md.
+/* Batches that only the holder of one key can read. See docs/operate/privacy.md.
  *
  *     sigmote_sealer_init(&sealer, recipient, &entropy);
  *     config.wrapper = &sealer.wrapper;

@@ -1,4 +1,4 @@
-/* Sessions, and their saved form; see docs/tls.md. */
+/* Sessions, and their saved form; see docs/device/ports.md. */
 #include "base/bytes.h"
 #include "state.h"
 #include <sigmote/sha2.h>

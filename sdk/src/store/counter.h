@@ -1,5 +1,5 @@
 /* A counter in flash that never gives a number twice, wherever the power is cut. It keeps nothing
- * in RAM, so there is no state to go stale. docs/formats/counter.md has the format. */
+ * in RAM, so there is no state to go stale. docs/reference/formats/counter.md has the format. */
 #ifndef SIGMOTE_STORE_COUNTER_H
 #define SIGMOTE_STORE_COUNTER_H
 

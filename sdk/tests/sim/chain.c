@@ -1,4 +1,4 @@
-/* Blocks, and the registry's rules as docs/formats/batch.md states them. */
+/* Blocks, and the registry's rules as docs/reference/formats/batch.md states them. */
 #include "base/bytes.h"
 #include "sim.h"
 #include <sigmote/sha2.h>

@@ -2,7 +2,7 @@
 #include "base/bytes.h"
 #include "sim.h"
 
-/* A stream on the ledger, read as docs/formats/batch.md says. */
+/* A stream on the ledger, read as docs/reference/formats/batch.md says. */
 typedef struct stream {
     unsigned outbox;
     bool is_sequel;

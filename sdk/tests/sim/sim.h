@@ -1,7 +1,7 @@
 /* A seeded world around the real client: flash, clock, network, nodes and a ledger, all faulty.
  *
  * To add a ledger, write a `sim_ledger` in ledgers/ that speaks its wire protocol over chain.c, and
- * name it in run.c. docs/client.md says what a run checks. */
+ * name it in run.c. docs/results/tests.md says what a run checks. */
 #ifndef SIGMOTE_TESTS_SIM_H
 #define SIGMOTE_TESTS_SIM_H
 

@@ -1,4 +1,4 @@
-"""Proves what a ledger holds, and a file against it. docs/audit.md says what that means."""
+"""Proves what a ledger holds, and a file against it. docs/operate/audit.md says what that means."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager

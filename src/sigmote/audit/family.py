@@ -1,4 +1,7 @@
-"""A device's streams, with each sequel joined to its family. See docs/formats/batch.md."""
+"""A device's streams, with each sequel joined to its family.
+
+See docs/reference/formats/batch.md.
+"""
 
 import hashlib
 import sqlite3

@@ -54,7 +54,7 @@ def demo(
         str | None,
         typer.Option(
             help=f"Send from firmware under QEMU: {', '.join(boards.BOARDS)}; or {logger.TARGET}, "
-            "which signs with a key sealed in the tile's RTL."
+            "which signs with a key locked in the tile's RTL."
         ),
     ] = None,
     resets: Annotated[

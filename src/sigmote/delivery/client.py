@@ -20,7 +20,7 @@ _NETWORK = range(lib.SIGMOTE_ERR_CONNECT, lib.SIGMOTE_ERR_CLOCK)
 
 @dataclass(frozen=True)
 class Policy:
-    """docs/client.md describes each field as a flag of `send`."""
+    """docs/operate/send.md describes each field as a flag of `send`."""
 
     rows_per_tx: int | None = None
     window: int = 8

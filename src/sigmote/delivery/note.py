@@ -1,4 +1,7 @@
-"""What `send` keeps in an outbox's application note; docs/formats/outbox.md describes it."""
+"""What `send` keeps in an outbox's application note.
+
+docs/reference/formats/outbox.md describes it.
+"""
 
 import hashlib
 import json

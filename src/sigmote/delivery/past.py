@@ -101,7 +101,7 @@ class _Direct:
 
 
 class _Relayed:
-    """docs/formats/relay.md has the requests."""
+    """docs/reference/formats/relay.md has the requests."""
 
     def __init__(self, settings: Settings, key: Key) -> None:
         self._settings, self._address = settings, to_address(key.address, "the key")

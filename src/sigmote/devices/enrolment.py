@@ -1,4 +1,4 @@
-"""The record with which a device shows its key. See docs/formats/enrolment.md."""
+"""The record with which a device shows its key. See docs/reference/formats/enrolment.md."""
 
 import hashlib
 import re

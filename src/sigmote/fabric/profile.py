@@ -1,4 +1,7 @@
-"""The file that describes a Fabric network to its clients. docs/fabric.md has the format."""
+"""The file that describes a Fabric network to its clients.
+
+docs/operate/fabric.md has the format.
+"""
 
 import re
 import tomllib
@@ -49,7 +52,7 @@ def load(place: str | Path, overrides: Mapping[str, str] | None = None) -> Profi
     elif "://" in str(place):
         raise InputError(
             "for Fabric, `rpc=` names a profile file, not a node; `chains.start(ledger=fabric)` "
-            "writes one, and docs/fabric.md describes it"
+            "writes one, and docs/operate/fabric.md describes it"
         )
     path = Path(place)
     if not path.is_file():

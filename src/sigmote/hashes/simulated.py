@@ -1,6 +1,6 @@
 """The hashes' costs on other processors, from a table that was measured under emulation.
 
-scripts/hash_costs.py writes the table, and docs/hashes.md describes it.
+scripts/hash_costs.py writes the table, and docs/device/primitives.md describes it.
 """
 
 import bisect

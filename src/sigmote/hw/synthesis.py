@@ -1,4 +1,4 @@
-"""Area and longest path, from Yosys's netlists. docs/hardware.md explains the method."""
+"""Area and longest path, from Yosys's netlists. docs/hardware/cores.md explains the method."""
 
 import hashlib
 import re

@@ -26,7 +26,7 @@ class NoRegistry(SigmoteError):
 
 @dataclass(frozen=True)
 class Settings:
-    """How to reach a ledger. docs/settings.md describes each field as a flag."""
+    """How to reach a ledger. docs/operate/setup.md describes each field as a flag."""
 
     ledger: str = "ethereum"
     rpc: tuple[str, ...] = field(default=(), repr=False)

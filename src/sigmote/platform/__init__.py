@@ -1,4 +1,4 @@
-"""The virtual platform: QEMU and SystemC under one clock. See docs/platform.md."""
+"""The virtual platform: QEMU and SystemC under one clock. See docs/hardware/platform.md."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Design files: a SoC, its accelerators and its power figures. See docs/platform-designs.md."""
+"""Design files: a SoC, its accelerators and its power figures. See docs/hardware/platform.md."""
 
 import copy
 import math

@@ -1,4 +1,4 @@
-"""Reads sensor files as people save them. docs/readings.md says what is understood.
+"""Reads sensor files as people save them. docs/operate/readings.md says what is understood.
 
 with readings.open("office.csv") as file:    # The whole file is checked here.
     print(file.count)

@@ -10,7 +10,7 @@ Fold = Literal["earlier", "later"]
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """Each field is the flag of that name; docs/readings.md describes them."""
+    """Each field is the flag of that name; docs/operate/readings.md describes them."""
 
     encoding: str | None = None
     separator: str | None = None

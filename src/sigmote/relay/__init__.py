@@ -1,4 +1,4 @@
-"""A relay submits the batches that devices sign, and pays for them. See docs/relay.md.
+"""A relay submits the batches that devices sign, and pays for them. See docs/operate/relay.md.
 
 A request goes from `server` through `wire` and `desk` into `store`. From there `submitter` takes
 what `plan` picks. Both learn from `chain` what is committed and what is final. `database` opens the

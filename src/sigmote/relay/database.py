@@ -1,4 +1,7 @@
-"""The relay's SQLite file: its schema, its owner, and its rescue. See docs/formats/relay.md."""
+"""The relay's SQLite file: its schema, its owner, and its rescue.
+
+See docs/reference/formats/relay.md.
+"""
 
 import hashlib
 import os

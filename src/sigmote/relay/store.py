@@ -1,4 +1,4 @@
-"""The relay's batches and rows. docs/formats/relay.md describes their database.
+"""The relay's batches and rows. docs/reference/formats/relay.md describes their database.
 
 Nothing that is read from it is believed before it has been checked against a hash or a signature.
 """

@@ -1,4 +1,4 @@
-"""A device's requests and the relay's replies. See docs/formats/relay.md."""
+"""A device's requests and the relay's replies. See docs/reference/formats/relay.md."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The readings family's payloads, addresses and records. See docs/formats/sawtooth.md."""
+"""The readings family's payloads, addresses and records. See docs/reference/formats/sawtooth.md."""
 
 import hashlib
 import struct

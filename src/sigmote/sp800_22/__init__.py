@@ -1,4 +1,6 @@
-"""The 15 statistical tests of NIST SP 800-22 rev. 1a. docs/rng-test.md explains the verdicts.
+"""The 15 statistical tests of NIST SP 800-22 rev. 1a.
+
+docs/device/primitives.md explains the verdicts.
 
 report = sp800_22.assess(sp800_22.split(data, bits=500_000, streams=32))
 report.passed, report["rank"].verdict

@@ -10,7 +10,7 @@ maintainers:
   - The sigmote maintainers <maintainers@sigmote.invalid>
 
 description:
-  Hashes, AES, random numbers and elliptic-curve signatures with sealed keys.
+  Hashes, AES, random numbers and elliptic-curve signatures with locked keys.
   It takes whole jobs from rings in memory, by DMA with 32-bit addresses.
 
 properties:

@@ -1,4 +1,4 @@
-/* What a program for the bare-metal RV32 SoC can call. See docs/platform-models.md.
+/* What a program for the bare-metal RV32 SoC can call. See docs/hardware/models.md.
  *
  * A program defines `main`, which is measured from start to end and returns 0 for success. It may
  * use the C library's `printf`, and the SDK. */

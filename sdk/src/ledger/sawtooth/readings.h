@@ -1,4 +1,4 @@
-/* The readings family's addresses, records and payload. See docs/formats/sawtooth.md. */
+/* The readings family's addresses, records and payload. See docs/reference/formats/sawtooth.md. */
 #ifndef SIGMOTE_LEDGER_SAWTOOTH_READINGS_H
 #define SIGMOTE_LEDGER_SAWTOOTH_READINGS_H
 

@@ -1,5 +1,5 @@
 /* Relays in front of the registry, one for each node. In half of the runs only roots are committed.
- * It follows docs/formats/relay.md, and shares no code with the link. */
+ * It follows docs/reference/formats/relay.md, and shares no code with the link. */
 #include "base/bytes.h"
 #include "sim/sim.h"
 #include <sigmote/eip712.h>

@@ -1,7 +1,7 @@
 // The readings chaincode: devices, their keys, and the head of each of their streams.
 //
 // With CHAINCODE_SERVER_ADDRESS and CHAINCODE_ID it runs as a service; without them it connects to
-// the peer that launched it. See docs/fabric.md.
+// the peer that launched it. See docs/operate/fabric.md.
 package main
 
 import (

@@ -10,7 +10,7 @@ import (
 	"slices"
 )
 
-// See docs/formats/batch.md.
+// See docs/reference/formats/batch.md.
 const (
 	batchVersion = 1
 	headerSize   = 54

@@ -1,4 +1,7 @@
-"""The file that lets a check go on where it stopped. docs/verify-blocks.md has the format."""
+"""The file that lets a check go on where it stopped.
+
+docs/operate/verification.md has the format.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""The block machine's input and output, as docs/block-machine.md lays them out."""
+"""The block machine's input and output, as docs/hardware/curves.md lays them out."""
 
 import struct
 from collections.abc import Callable, Sequence

@@ -1,1 +1,1 @@
-"""The SDK as firmware on emulated microcontrollers. See docs/firmware.md."""
+"""The SDK as firmware on emulated microcontrollers. See docs/device/firmware.md."""

@@ -1,4 +1,7 @@
-"""The platform's Linux guests: what to boot for a design and its jobs. See docs/linux.md."""
+"""The platform's Linux guests: what to boot for a design and its jobs.
+
+See docs/hardware/models.md.
+"""
 
 import re
 import shlex

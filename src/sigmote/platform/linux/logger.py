@@ -73,7 +73,7 @@ class Logger:
 
     def summary(self) -> str:
         return (
-            "That was Linux on an emulated Cortex-A9. The tile's RTL made the key, kept it sealed "
+            "That was Linux on an emulated Cortex-A9. The tile's RTL made the key, kept it locked "
             f"and signed, in {duration(self._sent.busy_ns['tile'])} of its own time."
         )
 

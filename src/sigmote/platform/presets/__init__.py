@@ -1,1 +1,1 @@
-"""The papers' experiments. Each has `boots()` and `report()`; see docs/platform-results.md."""
+"""The papers' experiments. Each has `boots()` and `report()`; see docs/results/papers.md."""

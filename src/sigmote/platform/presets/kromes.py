@@ -280,7 +280,7 @@ def report(results: Results) -> Report:
         *open_parts,
         Heading("With our tile"),
         _table(
-            "The same processor, with one job for each signature and a sealed key",
+            "The same processor, with one job for each signature and a locked key",
             (
                 *("Ledger", "Bytes", "Paper's software, ms", "Our software, ms", "Tile, ms"),
                 *("% less than the paper's", "% less than ours"),

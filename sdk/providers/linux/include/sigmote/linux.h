@@ -1,4 +1,4 @@
-/* The accelerators under Linux, through their driver. See docs/linux.md.
+/* The accelerators under Linux, through their driver. See docs/hardware/models.md.
  *
  *     sigmote_linux hardware;
  *     sigmote_linux_open(&hardware, buffer, sizeof buffer);
@@ -31,7 +31,7 @@ typedef enum sigmote_linux_function {
     SIGMOTE_LINUX_AES_ECB,
     SIGMOTE_LINUX_AES_CBC,
     SIGMOTE_LINUX_AES_CTR,
-    SIGMOTE_LINUX_MULTIPLY, /* Signing with a key that is not sealed */
+    SIGMOTE_LINUX_MULTIPLY, /* Signing with a key that is not locked */
     SIGMOTE_LINUX_AES_GCM,
     SIGMOTE_LINUX_FUNCTIONS
 } sigmote_linux_function;
@@ -110,7 +110,7 @@ typedef struct sigmote_linux_key {
 sigmote_status sigmote_linux_key_init(sigmote_linux_key *key, sigmote_linux *hardware,
                                       const sigmote_curve *curve, const uint8_t secret[32]);
 
-/* Keys sealed in a slot of the tile, where they stay until they are erased or the power goes.
+/* Keys locked in a slot of the tile, where they stay until they are erased or the power goes.
  * SIGMOTE_ERR_UNSUPPORTED without a tile, SIGMOTE_ERR_FULL if the slot holds a key already, and
  * SIGMOTE_ERR_NOT_FOUND if it should and does not. */
 sigmote_status sigmote_linux_key_generate(sigmote_linux_key *key, sigmote_linux *hardware,

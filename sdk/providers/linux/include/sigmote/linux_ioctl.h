@@ -1,11 +1,13 @@
-/* The character devices of the Linux driver, which includes this file too. See docs/linux.md. */
+/* The character devices of the Linux driver, which includes this file too. See
+ * docs/hardware/models.md. */
 #ifndef SIGMOTE_LINUX_IOCTL_H
 #define SIGMOTE_LINUX_IOCTL_H
 
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-/* /dev/sigmote-tileN. One whole job, as in docs/tile.md but with the process's own addresses. */
+/* /dev/sigmote-tileN. One whole job, as in docs/hardware/tile.md but with the process's own
+ * addresses. */
 struct sigmote_tile_request {
     __u8 op;
     __u8 algorithm;

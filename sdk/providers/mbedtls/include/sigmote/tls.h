@@ -1,5 +1,5 @@
 /* TLS 1.2 and 1.3 through Mbed TLS, as a stream that wraps another. The server's chain, name and
- * dates are always verified. See docs/tls.md. */
+ * dates are always verified. See docs/device/ports.md. */
 #ifndef SIGMOTE_TLS_H
 #define SIGMOTE_TLS_H
 

@@ -1,4 +1,4 @@
-/* The crypto tile without an operating system. See docs/tile-driver.md.
+/* The crypto tile without an operating system. See docs/hardware/tile.md.
  *
  *     sigmote_tile tile;
  *     sigmote_tile_init(&tile, sigmote_tile_at(registers), 0, SIGMOTE_TILE_DMA);
@@ -42,7 +42,8 @@ sigmote_tile_port sigmote_tile_at(void *registers);
 
 typedef enum sigmote_tile_path { SIGMOTE_TILE_DMA, SIGMOTE_TILE_PIO } sigmote_tile_path;
 
-/* A descriptor, with pointers. docs/tile.md says what each operation takes. Zero the rest. */
+/* A descriptor, with pointers. docs/hardware/tile.md says what each operation takes. Zero the rest.
+ */
 typedef struct sigmote_tile_job {
     uint8_t op, algorithm, slot, hash, purpose;
     uint16_t flags;

@@ -1,5 +1,6 @@
-/* A job of the crypto tile, as it lies in memory: see docs/tile.md. The numbers are little-endian,
- * and the codes are in tile_regs.h. Firmware, models and kernel drivers all include this file. */
+/* A job of the crypto tile, as it lies in memory: see docs/hardware/tile.md. The numbers are
+ * little-endian, and the codes are in tile_regs.h. Firmware, models and kernel drivers all include
+ * this file. */
 #ifndef SIGMOTE_TILE_DESCRIPTOR_H
 #define SIGMOTE_TILE_DESCRIPTOR_H
 

@@ -72,7 +72,7 @@
 /* Beats of 16 bytes written by DMA. */
 #define SIGMOTE_TILE_WRITE_BEATS 0x038
 
-/* What a key slot is sealed to; 0 when it is empty. No register holds the key. */
+/* What a key slot is locked to; 0 when it is empty. No register holds the key. */
 #define SIGMOTE_TILE_SLOT(n) (0x080 + 0x4 * (n))
 #define SIGMOTE_TILE_SLOT_PURPOSE_MASK 0xffu
 #define SIGMOTE_TILE_SLOT_PURPOSE_SHIFT 0u
@@ -147,11 +147,11 @@
 #define SIGMOTE_TILE_OP_VERIFY 6 /* Hash and verify a signature */
 #define SIGMOTE_TILE_OP_PUBLIC_KEY 7 /* Derive a public key */
 #define SIGMOTE_TILE_OP_MULTIPLY 8 /* Multiply a point, as in ECDH */
-#define SIGMOTE_TILE_OP_KEY_LOAD 9 /* Seal the caller's key in a slot */
-#define SIGMOTE_TILE_OP_KEY_GENERATE 10 /* Make a key inside, and seal it */
+#define SIGMOTE_TILE_OP_KEY_LOAD 9 /* Lock the caller's key in a slot */
+#define SIGMOTE_TILE_OP_KEY_GENERATE 10 /* Make a key inside, and lock it */
 #define SIGMOTE_TILE_OP_KEY_ERASE 11 /* Empty a slot */
 #define SIGMOTE_TILE_OP_KEY_WRAP 12 /* Write a slot out, wrapped under the root secret */
-#define SIGMOTE_TILE_OP_KEY_UNWRAP 13 /* Seal a wrapped key in a slot */
+#define SIGMOTE_TILE_OP_KEY_UNWRAP 13 /* Lock a wrapped key in a slot */
 
 /* Hashes */
 #define SIGMOTE_TILE_HASH_SHA224 1 /* Block 64, digest 28 */
@@ -200,7 +200,7 @@
 #define SIGMOTE_TILE_CODE_PRIVILEGE 6 /* An unprivileged job met a privileged key */
 #define SIGMOTE_TILE_CODE_SLOT_EMPTY 7 /* The slot holds no key */
 #define SIGMOTE_TILE_CODE_SLOT_FULL 8 /* The slot holds a key: erase it first */
-#define SIGMOTE_TILE_CODE_PURPOSE 9 /* The key is sealed to another use, or would meet the caller's nonce or curve */
+#define SIGMOTE_TILE_CODE_PURPOSE 9 /* The key is locked to another use, or would meet the caller's nonce or curve */
 #define SIGMOTE_TILE_CODE_TAG 10 /* A tag is wrong: that of a message, a wrapped key or a wrapped state */
 #define SIGMOTE_TILE_CODE_BAD_KEY 11 /* A scalar or the caller's nonce is out of range */
 #define SIGMOTE_TILE_CODE_BAD_POINT 12 /* A point is off its curve or infinite, or the caller's curve is unfit */

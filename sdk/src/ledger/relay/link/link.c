@@ -6,7 +6,7 @@
 #include <sigmote/merkle.h>
 #include <sigmote/relay_link.h>
 
-/* docs/formats/relay.md lays out requests and replies. */
+/* docs/reference/formats/relay.md lays out requests and replies. */
 enum { DOMAIN_TAG = 4, OPENING = 2 + DOMAIN_TAG, SIGNATURE_SIZE = 65, AT_STREAM = OPENING + 20 };
 enum { AT_KIND = 1, AT_OPERATION = 1, AT_STATUS = 1, AT_WORDS = 2 };
 enum { AT_STANDING = 2, AT_HEIGHT = 3, AT_LATEST = 11, AT_SETTLED = 43, VIEW_SIZE = 75 };
