@@ -26,7 +26,7 @@ MAX_DEPTH = 16
 MAX_SCRYPT_WORK = 2**23  # n * r * p: four times geth's standard, and at most 1 GiB
 MAX_PBKDF2_ROUNDS = 10_000_000
 
-_CURVE_OIDS = {"06052b8104000a": "secp256k1", "06082a8648ce3d030107": "p256"}
+_PEM_CURVES = {"secp256k1": "secp256k1", "secp256r1": "p256"}
 
 
 @dataclass(frozen=True)
@@ -232,17 +232,13 @@ def _padded(secret: bytes) -> bytes:
 
 
 def _from_pem(body: str) -> tuple[str, bytes]:
-    from Crypto.Util.asn1 import DerObject, DerOctetString, DerSequence
+    from cryptography.exceptions import UnsupportedAlgorithm
+    from cryptography.hazmat.primitives.serialization import load_der_private_key
 
     try:
-        outer: Any = DerSequence().decode(base64.b64decode(body))
-        if outer[0] == 0:  # PKCS #8 wraps the SEC 1 key, and names the curve outside it
-            oid: Any = DerSequence().decode(outer[1])[1]
-            inner: Any = DerSequence().decode(DerOctetString().decode(outer[2]).payload)
-        else:
-            oid, inner = DerObject().decode(outer[2]).payload, outer
-        return _CURVE_OIDS[oid.hex()], _padded(DerOctetString().decode(inner[1]).payload)
-    except (ValueError, LookupError, TypeError, AttributeError):
+        key: Any = load_der_private_key(base64.b64decode(body), None)
+        return _PEM_CURVES[key.curve.name], key.private_numbers().private_value.to_bytes(32)
+    except (ValueError, TypeError, UnsupportedAlgorithm, AttributeError, KeyError):
         raise InputError("the PEM is not a secp256k1 or P-256 private key; check it") from None
 
 

@@ -1,5 +1,6 @@
 """Where passwords come from: a file, the environment or the terminal, and never a flag."""
 
+import codecs
 import getpass
 import os
 import sys
@@ -23,12 +24,17 @@ def _first_line(text: str) -> str:
 
 
 def _from_file(raw: bytes) -> str:
-    text = _first_line(textfile.decode(raw))
-    # As geth reads it. In UTF-16 a line feed's byte may be half of any character.
-    exact = raw.hex() if textfile.is_utf16(raw) else _first_line(os.fsdecode(raw))
-    lossy = "\ufffd" in text and "\ufffd" not in exact
-    password = _FromFile(exact if lossy else text)
-    password.others = (text,) if textfile.is_utf16(raw) else (text, exact)
+    """Its bytes, as geth takes them. No guess at an encoding may decide whether a key opens."""
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = _first_line(raw.decode("utf-16", "replace"))
+        password = _FromFile(raw.hex() if "\ufffd" in text else text)
+        password.others = (text,)
+    else:
+        password = _FromFile(_first_line(os.fsdecode(raw.removeprefix(codecs.BOM_UTF8))))
+        password.others = (
+            _first_line(os.fsdecode(raw)),
+            _first_line(raw.decode("cp1252", "replace")),
+        )
     return password
 
 

@@ -1,10 +1,13 @@
-"""Small text files, in whichever encoding an editor or a shell saved them."""
+"""Bytes as text, in whichever encoding an editor, a logger or a shell saved them."""
 
-import codecs
+import math
 import sys
 from pathlib import Path
 
 from sigmote.errors import InputError
+
+# In order of preference. Latin-1 takes the five bytes that cp1252 lacks, so something always fits.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1", "utf_16_le", "utf_16_be"]
 
 
 def read(path: Path, limit: int) -> str:
@@ -23,15 +26,19 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return raw
 
 
-def is_utf16(raw: bytes) -> bool:
-    return raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+def encoding(raw: bytes) -> str:
+    """The codec for `raw`, which must end with a whole character."""
+    from charset_normalizer import CharsetMatch, from_bytes
+
+    # The library's own ranking is for prose: it takes UTF-8 with a few units in it for cp1252.
+    def rank(fit: CharsetMatch) -> tuple[bool, float, int]:
+        text = str(fit)[:4096]
+        plain = len(text.replace("\0", "").encode("ascii", "ignore")) / (len(text) or 1)
+        return fit.bom, plain, -_ENCODINGS.index(fit.encoding)
+
+    fits = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    return max(fits, key=rank).encoding
 
 
 def decode(raw: bytes) -> str:
-    """Bytes that mean nothing all become U+FFFD."""
-    if is_utf16(raw):
-        return raw.decode("utf-16", errors="replace")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+    return raw.decode(encoding(raw)).removeprefix("\ufeff")

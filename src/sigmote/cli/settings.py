@@ -9,6 +9,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from sigmote._core import textfile
 from sigmote.cli import known
 from sigmote.errors import InputError
 
@@ -32,12 +33,9 @@ def file() -> Path:
 def _load(path: Path) -> dict[str, Any]:
     if not os.environ.get("SIGMOTE_CONFIG") and not path.exists():
         return {}
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES} bytes; is it the settings file?")
-    raw = path.read_bytes()
+    text = textfile.read(path, MAX_BYTES)
     try:
-        encoding = "utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        table = tomllib.loads(raw.decode(encoding))
+        table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}; correct that line") from None
     if str(table.pop("version", FORMAT_VERSION)) != str(FORMAT_VERSION):

@@ -4,7 +4,7 @@ import json
 import subprocess
 from pathlib import Path
 
-from sigmote._core import toolchain
+from sigmote._core import textfile, toolchain
 from sigmote.contracts import Artifact
 from sigmote.errors import InputError, SigmoteError
 
@@ -29,7 +29,7 @@ def compile_files(*sources: Path) -> dict[str, Artifact]:
     """Every contract in `sources` by name. One imports another as "./NAME.sol"."""
     request = {
         "language": "Solidity",
-        "sources": {path.name: {"content": path.read_text("utf-8-sig")} for path in sources},
+        "sources": {path.name: {"content": textfile.decode(path.read_bytes())} for path in sources},
         "settings": SETTINGS,
     }
     result = subprocess.run(

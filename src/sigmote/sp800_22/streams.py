@@ -1,6 +1,5 @@
 """Bits from a file, packed or as text, cut into streams."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from typing import BinaryIO, Literal
 
 import numpy as np
 
+from sigmote._core import textfile
 from sigmote.errors import InputError
 from sigmote.sp800_22.bits import Bits
 
@@ -72,21 +72,20 @@ def split(data: bytes, bits: int | None = None, streams: int | None = None) -> S
     return Streams(data, bits, streams, 8 * len(data) - bits * streams)
 
 
+def _unmarked(data: bytes) -> bytes:
+    """In UTF-8, without a byte order mark."""
+    return data.decode(textfile.encoding(data[:_HEAD]), "replace").removeprefix("\ufeff").encode()
+
+
 def _as_text(data: bytes) -> bytes:
-    """Without byte-order mark or comments, and with every line where it was."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data[: len(data) // 2 * 2].decode("utf-16", "replace").encode()
-    elif b"\0" in data[:2] and re.fullmatch(rb"\0?(?:[\t-~]\0)*[\t-~]?", data[:_HEAD]):
-        data = data.replace(b"\0", b"")
-    return _COMMENT.sub(b"", data.removeprefix(codecs.BOM_UTF8)).removesuffix(b"\x1a")
+    """Without comments, and without the end that DOS gave a file."""
+    return _COMMENT.sub(b"", _unmarked(data)).removesuffix(b"\x1a")
 
 
 def _detect(head: bytes) -> Format:
     text = _as_text(head)
     # Random bytes that look like a comment's start must not hide the rest from this check.
-    visible = head.decode("utf-16", "replace") if head[:2] in (b"\xff\xfe", b"\xfe\xff") else ""
-    raw = visible.encode() or head.replace(b"\0", b"")
-    if re.search(rb"[^\t\r\n -~]", text) or re.search(rb"[\x01-\x08\x0e-\x19]", raw):
+    if re.search(rb"[^\t\r\n -~]", text) or re.search(rb"[\x01-\x08\x0e-\x19]", _unmarked(head)):
         return "packed"
     digits = text.translate(None, _GAPS)
     if not digits.strip(b"01"):

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from sigmote._core import textfile
 from sigmote._core.native import CData, ffi, lib
 from sigmote.errors import InputError
 from sigmote.transport.guard import Guard
@@ -38,8 +39,7 @@ def _read(path: Path, what: str) -> bytes:
 def _authorities(path: Path) -> str | bytes:
     """PEM as text, however an editor saved it, or else DER."""
     raw = _read(path, "CA file")
-    encoding = "utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    text = raw.decode(encoding, errors="replace").encode("ascii", errors="ignore").decode()
+    text = textfile.decode(raw).encode("ascii", errors="ignore").decode()
     if "-----BEGIN" not in text:
         return raw
     return "".join(line.strip() + "\n" for line in text.splitlines() if line.strip())
