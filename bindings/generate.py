@@ -21,7 +21,7 @@ def declarations(includes: str, compiler: str, folders: list[Path]) -> str:
         for name in STANDARD_HEADERS:
             Path(blank, name).touch()
         command = [compiler, "-E", "-P", "-dD", "-nostdinc", f"-I{blank}", "-xc", "-"]
-        command += [f"-I{folder}" for folder in folders]
+        command += ["-DSIGMOTE_MUST_USE=", *(f"-I{folder}" for folder in folders)]
         text = subprocess.check_output(command, input=includes, text=True)
     code = [line for line in text.splitlines() if not line.startswith("#")]
     return "\n".join([f"#define {name} ..." for name in INTEGER_MACRO.findall(text)] + code)

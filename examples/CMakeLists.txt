@@ -1,5 +1,6 @@
 add_subdirectory(conditioning)
 if(TARGET sigmote_posix)
+  add_subdirectory(first_reading)
   add_subdirectory(intkey)
   add_subdirectory(temperature)
 endif()

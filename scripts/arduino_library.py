@@ -14,8 +14,7 @@ PLACES = {
     "LICENSE": "LICENSE",
     "sdk/ports/arduino/library.properties": "library.properties",
     "sdk/ports/arduino/library.json": "library.json",
-    "sdk/ports/arduino/Sigmote.h": "src/Sigmote.h",
-    "sdk/include": "src",
+    "sdk/include/sigmote": "src/sigmote",
     "sdk/src": "src",
     "sdk/ports/lwip/include": "src",
     "sdk/ports/lwip/tcp.c": "src/ports/lwip_tcp.c",
@@ -24,11 +23,14 @@ PLACES = {
     "examples/lm35/arduino/LM35.ino": "examples/LM35/LM35.ino",
     "examples/lm35/esp_idf/partitions.csv": "examples/LM35/partitions.csv",
 }
+FRONT_DOOR = ("sdk/include/sigmote.h", "sdk/ports/arduino/Sigmote.h")
 
 
 def pack(output: Path) -> None:
     output.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
+        header = b"\n".join((ROOT / name).read_bytes() for name in FRONT_DOOR)
+        archive.writestr("Sigmote/src/Sigmote.h", header)
         for name, place in PLACES.items():
             source = ROOT / name
             files = sorted(filter(Path.is_file, source.rglob("*"))) if source.is_dir() else [source]

@@ -19,7 +19,13 @@ MODULES = (
 )
 _NOTE = "Made by `scripts/reference.py`; change the source instead."
 _COMMENT = r"/\*((?:(?!\*/).)*)\*/"
-_PROTOTYPE = r"(?!typedef|static|extern)\w[\w *]*\bsigmote_\w+\([^;{}]*\);"
+# The structs that a user fills in, by what follows "sigmote_".
+_FILLED_IN = (
+    r"\w+_(?:config|options|identity|invocation|port)|value|row|endpoint|grpc_connection|aead"
+    "|stream|flash|clock|entropy|lock|wrapper|http_request|eth_tx|eth_query|eth_message"
+    "|eth_authorization|payload|sawtooth_(?:tx|batch)|verify_item|device|eth_device"
+)
+_PROTOTYPE = r"(?:SIGMOTE_MUST_USE\n)?(?!typedef|static|extern)\w[\w *]*\bsigmote_\w+\([^;{}]*\);"
 
 
 def _sentence(comment: str) -> str:
@@ -28,16 +34,31 @@ def _sentence(comment: str) -> str:
     return " ".join(re.sub(r"\n\s*\* ", " ", first).split())
 
 
+def _headers() -> list[Path]:
+    """sigmote.h and what it includes, in its order, and then the rest."""
+    door = ROOT / "sdk/include/sigmote.h"
+    everyday = [door.parent / name for name in re.findall(r"#include <(.+)>", door.read_text())]
+    others = [each for folder in HEADERS for each in sorted(ROOT.glob(f"{folder}/**/*.h"))]
+    return list(dict.fromkeys([door, *everyday, *others]))
+
+
+def _declarations(text: str) -> Iterator[str]:
+    """The structs that a user fills in, and the functions, each with its comment."""
+    struct = rf"typedef struct sigmote_(?:{_FILLED_IN}) \{{\n(?:(?: [^\n]*)?\n)+\}} \w+;\n"
+    pattern = rf"^(?:{_COMMENT}\n)?(?:{struct}|(?:{_PROTOTYPE}[^\n]*\n)+)"
+    return (each[0] for each in re.finditer(pattern, text, re.S | re.M))
+
+
 def c_reference() -> Iterator[str]:
-    yield f"# C reference\n\n{_NOTE} Each header has the types, and the\n"
+    yield f"# C reference\n\n{_NOTE} It shows the functions, and the structs that you fill in.\n"
+    yield "The compiler warns if the status of a call marked `SIGMOTE_MUST_USE` is dropped. The\n"
     yield "[conventions](../development.md#conventions-of-the-sdk) hold throughout.\n"
-    for path in (each for folder in HEADERS for each in sorted(ROOT.glob(f"{folder}/**/*.h"))):
+    for path in _headers():
         text, place = path.read_text(), path.relative_to(ROOT)
         about = re.match(_COMMENT, text, re.S)
-        yield f"\n## [sigmote/{path.name}](../../{place})\n"
+        yield f"\n## [{place.as_posix().partition('include/')[2]}](../../{place})\n"
         yield f"\n{_sentence(about[1] if about else '')}\n"
-        found = re.finditer(rf"^(?:{_COMMENT}\n)?(?:{_PROTOTYPE}[^\n]*\n)+", text, re.S | re.M)
-        if groups := [each[0] for each in found]:
+        if groups := list(_declarations(text)):
             yield "\n```c\n" + "\n".join(groups) + "```\n"
 
 

@@ -64,7 +64,7 @@ def arduino(root, tmp_path_factory):
     folder = tmp_path_factory.mktemp("arduino")
     run([sys.executable, root / "scripts/arduino_library.py", folder / "library.zip"])
     with zipfile.ZipFile(folder / "library.zip") as archive:
-        assert len(set(archive.namelist())) == len(archive.namelist())
+        assert len({name.lower() for name in archive.namelist()}) == len(archive.namelist())
         archive.extractall(folder)
     return folder / "Sigmote"
 
@@ -91,3 +91,6 @@ def test_every_manifest_has_our_version(root, arduino):
     assert json.loads((arduino / "library.json").read_text())["version"] == VERSION
     assert f"\nversion={VERSION}\n" in (arduino / "library.properties").read_text()
     assert f"version: {VERSION}\n" in (root / "idf_component.yml").read_text()
+    (arduino / "version.c").write_text("#include <Sigmote.h>\nSIGMOTE_VERSION\n")
+    text = run(["clang", "-E", "-P", "-isystem/usr/include/lwip", "-Isrc", "version.c"], cwd=arduino)
+    assert re.sub('[" ]', "", text.strip().splitlines()[-1]) == VERSION

@@ -13,6 +13,7 @@ extern "C" {
 
 /* Writes the request in DER, for a P-256 key. `name` is its common name: UTF-8, not empty. Nothing
  * is written until the key has signed, so after SIGMOTE_PENDING the same sink serves again. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_csr_write(sigmote_sink *sink, sigmote_key *key, const char *name);
 
 #ifdef __cplusplus

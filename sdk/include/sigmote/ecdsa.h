@@ -56,6 +56,7 @@ sigmote_status sigmote_software_key_generate(sigmote_software_key *key, const si
 
 /* Signs with `extra` mixed into the nonce (RFC 6979, section 3.6). Fresh bytes make each signature
  * differ, which hinders fault attacks; bad ones do no harm. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_sign_hedged(const sigmote_software_key *key, sigmote_signature *out,
                                    const uint8_t digest[32], const uint8_t extra[32]);
 

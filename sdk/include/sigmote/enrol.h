@@ -13,6 +13,7 @@ extern "C" {
 
 /* Writes the record, with a terminator and no line end. `device` is the 16-byte id to ask for, or
  * NULL to leave that to the operator. After SIGMOTE_PENDING, leave `out` alone and call again. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_enrol(sigmote_key *key, char out[SIGMOTE_ENROL_SIZE], const uint8_t *device);
 
 #ifdef __cplusplus

@@ -32,6 +32,7 @@ sigmote_status sigmote_eth_validator_digest(uint8_t out[32], const uint8_t valid
                                             const sigmote_source *message);
 
 /* As sigmote_sign_digest, but SIGMOTE_ERR_KEY for a key that is not on secp256k1. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_eth_sign_digest(sigmote_key *key, sigmote_signature *signature,
                                        const uint8_t digest[32]);
 

@@ -1,20 +1,14 @@
-/* A whole device in one struct: outbox, link to an Ethereum registry, client and their buffers.
- *
- *     sigmote_eth_device_start(&device, &config);
- *     sigmote_outbox_append_now(&device.outbox, &clock, values);
- *     sigmote_client_poll(&device.client, &wake_ms);
- */
+/* As sigmote/device.h, for one Ethereum node: outbox, link, client and buffers in one struct. */
 #ifndef SIGMOTE_ETH_DEVICE_H
 #define SIGMOTE_ETH_DEVICE_H
 
-#include <sigmote/client.h>
-#include <sigmote/eth_link.h>
+#include <sigmote/device.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#define SIGMOTE_ETH_DEVICE_CHANNELS 8
+#define SIGMOTE_ETH_DEVICE_CHANNELS 8 /* As SIGMOTE_DEVICE_CHANNELS. */
 
 typedef struct sigmote_eth_device_config {
     const sigmote_flash *flash;
@@ -37,15 +31,14 @@ typedef struct sigmote_eth_device {
     sigmote_client client;
     sigmote_eth_link link;
     /* Private */
-    sigmote_value values[2 * SIGMOTE_ETH_DEVICE_CHANNELS];
-    uint8_t batch[1024];
-    uint8_t http[512];
+    sigmote_device_memory memory;
 } sigmote_eth_device;
 
 /* Opens the outbox, or creates one if the flash holds none. It needs no network. `config` is not
  * kept; what it points to, `contract` aside, must outlive the device. Where a part is missing, the
- * status names it: SIGMOTE_ERR_NO_CONTRACT, _KEY, _ENDPOINT, _CLOCK, _ENTROPY, or _ARGUMENT for the
- * flash and the channels. */
+ * status names it: SIGMOTE_ERR_NO_CONTRACT, _CHAIN_ID, _KEY, _ENDPOINT, _CLOCK, _ENTROPY, or
+ * _ARGUMENT for the flash and the channels. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_eth_device_start(sigmote_eth_device *device,
                                         const sigmote_eth_device_config *config);
 

@@ -43,6 +43,7 @@ typedef struct sigmote_eth_tx {
 sigmote_status sigmote_eth_tx_digest(uint8_t out[32], const sigmote_eth_tx *tx);
 
 /* May answer SIGMOTE_PENDING. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_eth_tx_sign(sigmote_key *key, sigmote_signature *signature,
                                    const sigmote_eth_tx *tx);
 
@@ -53,6 +54,7 @@ sigmote_status sigmote_eth_tx_write(sigmote_sink *sink, const sigmote_eth_tx *tx
 
 /* Signs and writes in one step, where the whole transaction fits in RAM. `*size` is the room in
  * `out` before, and the size of the transaction after SIGMOTE_OK. May answer SIGMOTE_PENDING. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_eth_tx_sign_into(sigmote_key *key, uint8_t *out, size_t *size,
                                         const sigmote_eth_tx *tx);
 
@@ -84,6 +86,7 @@ void sigmote_eth_authorization_digest(uint8_t out[32],
                                       const sigmote_eth_authorization *authorization);
 
 /* Fills in the signature. May answer SIGMOTE_PENDING. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_eth_authorization_sign(sigmote_key *key,
                                               sigmote_eth_authorization *authorization);
 

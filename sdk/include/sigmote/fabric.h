@@ -79,6 +79,7 @@ typedef struct sigmote_fabric_request {
 } sigmote_fabric_request;
 
 /* May answer SIGMOTE_PENDING, as the key does. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_fabric_sign(sigmote_fabric_request *request);
 
 /* The gRPC message of a signed request. The source makes its bytes anew at each read. */

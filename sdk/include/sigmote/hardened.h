@@ -13,6 +13,7 @@ extern "C" {
 /* As `sigmote_sign_hedged` with 32 fresh bytes, but the nonce and the key are masked before they
  * are multiplied or inverted. Takes about twice as long. SIGMOTE_ERR_ENTROPY, and no signature,
  * when the source fails or is plainly stuck; SIGMOTE_PENDING when the source says so. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_sign_blinded(const sigmote_software_key *key, sigmote_signature *out,
                                     const uint8_t digest[32], const sigmote_entropy *entropy);
 

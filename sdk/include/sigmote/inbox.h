@@ -27,11 +27,13 @@ sigmote_status sigmote_inbox_init(sigmote_inbox *inbox, sigmote_value *values, s
 /* Copies a row that was measured at `ticks_ms`. It takes no lock and touches no flash, so one
  * interrupt handler or task may call it at any time. SIGMOTE_OK means queued in RAM, and not yet
  * stored. SIGMOTE_ERR_FULL if the inbox has no room. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_inbox_append(sigmote_inbox *inbox, uint32_t ticks_ms,
                                     const sigmote_value *values);
 
 /* Appends the queued rows to `outbox`, each with the time of its measuring. After a failure the
  * rest stay queued. A client that was given the inbox does this at each poll. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_inbox_store(sigmote_inbox *inbox, sigmote_outbox *outbox,
                                    const sigmote_clock *clock);
 

@@ -48,10 +48,13 @@ struct sigmote_key {
 
 /* Each may answer SIGMOTE_PENDING: call again with the same arguments. `out` is zeroed unless the
  * answer is SIGMOTE_OK. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_sign_digest(sigmote_key *key, sigmote_signature *out,
                                    const uint8_t digest[32]);
+SIGMOTE_MUST_USE
 sigmote_status sigmote_sign_sha256(sigmote_key *key, sigmote_signature *out,
                                    const sigmote_source *message);
+SIGMOTE_MUST_USE
 sigmote_status sigmote_sign_keccak256(sigmote_key *key, sigmote_signature *out,
                                       const sigmote_source *message);
 

@@ -153,6 +153,7 @@ sigmote_status sigmote_outbox_open(sigmote_outbox *outbox, const sigmote_flash *
 
 /* Starts an empty outbox with a new stream, in place of whatever `flash` holds.
  * SIGMOTE_ERR_ENTROPY without a source, or with one that is stuck. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_create(sigmote_outbox *outbox, const sigmote_flash *flash,
                                      const sigmote_entropy *entropy);
 
@@ -161,23 +162,29 @@ sigmote_status sigmote_outbox_geometry(sigmote_flash *flash,
                                        const uint8_t header[SIGMOTE_SECTOR_HEADER_SIZE]);
 
 /* Names the channels of the rows that follow. The names must differ, and outlive their use. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_channels(sigmote_outbox *outbox, const char *const *names,
                                        size_t count);
 
 /* SIGMOTE_OK means stored: the row reaches the ledger once and in order, or leaves a gap there.
  * Its sequence number is what `sigmote_outbox_next` gave before the call. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_append(sigmote_outbox *outbox, const sigmote_row *row);
 
 /* Appends a row measured now. While the clock is unset, the row keeps its ticks to be dated later.
  */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_append_now(sigmote_outbox *outbox, const sigmote_clock *clock,
                                          const sigmote_value *values);
 
 /* Dates this boot's rows if the clock has been set. The client does this by itself. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_date(sigmote_outbox *outbox, const sigmote_clock *clock);
 
 /* For many rows on a port that has `sync`: staged rows count as stored after the next sync. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_stage(sigmote_outbox *outbox, const sigmote_row *row);
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_sync(sigmote_outbox *outbox);
 
 uint64_t sigmote_outbox_next(const sigmote_outbox *outbox);
@@ -189,12 +196,15 @@ const uint8_t *sigmote_outbox_stream(const sigmote_outbox *outbox);
 uint64_t sigmote_outbox_lost(const sigmote_outbox *outbox);
 
 /* Moves the oldest set-aside row to the end of the pending ones; SIGMOTE_END if there is none. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_requeue(sigmote_outbox *outbox);
 
 /* Forgets every set-aside row, and counts it as lost. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_discard_aside(sigmote_outbox *outbox);
 
 /* Keeps a few bytes across resets. The two notes together may fill a quarter of a sector. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_note_write(sigmote_outbox *outbox, sigmote_note note,
                                          const uint8_t *data, size_t size);
 sigmote_status sigmote_outbox_note_read(const sigmote_outbox *outbox, sigmote_sink *out,

@@ -22,6 +22,7 @@ typedef struct sigmote_payload {
 sigmote_status sigmote_payload_digest(uint8_t out[32], const sigmote_payload *payload);
 
 /* r, s and v, as the contract takes them. May answer SIGMOTE_PENDING. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_payload_sign(sigmote_key *key, uint8_t out[65],
                                     const sigmote_payload *payload);
 

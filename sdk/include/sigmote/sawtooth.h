@@ -51,6 +51,7 @@ typedef struct sigmote_sawtooth_batch {
 /* Signs each transaction that has no id yet, in order, and then the batch. After SIGMOTE_PENDING,
  * call again. SIGMOTE_ERR_ARGUMENT for what a validator would refuse: no transaction, one twice,
  * one meant for another batcher, or an address or a dependency that is not one. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_sawtooth_batch_sign(sigmote_sawtooth_batch *batch);
 
 /* A BatchList of one signed batch, as the REST API takes it. Several in a row are one list. */
@@ -61,6 +62,7 @@ void sigmote_sawtooth_batch_show(sigmote_window *window, const sigmote_sawtooth_
 
 /* Where the batcher is another machine: the device signs and writes a transaction for the batcher's
  * compressed public key, and the batcher adopts those bytes, which it keeps by reference. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_sawtooth_tx_sign(sigmote_sawtooth_tx *tx, const uint8_t batcher[33]);
 void sigmote_sawtooth_tx_write(sigmote_sink *sink, const sigmote_sawtooth_tx *tx);
 sigmote_status sigmote_sawtooth_tx_adopt(sigmote_sawtooth_tx *tx, const uint8_t *data, size_t size);

@@ -2,6 +2,18 @@
 #ifndef SIGMOTE_STATUS_H
 #define SIGMOTE_STATUS_H
 
+/* Marks the calls that store or sign: the compiler warns where their status is dropped. A cast to
+ * void says that it is meant, which GCC heeds only with the standard attribute. */
+#ifndef SIGMOTE_MUST_USE
+#if defined(__GNUC__) && __GNUC__ >= 11 && !defined(__clang__)
+#define SIGMOTE_MUST_USE __extension__ [[__nodiscard__]]
+#elif defined(__GNUC__)
+#define SIGMOTE_MUST_USE __attribute__((__warn_unused_result__))
+#else
+#define SIGMOTE_MUST_USE
+#endif
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -25,6 +37,8 @@ typedef enum sigmote_status {
     SIGMOTE_ERR_CHECKSUM = 19,
     SIGMOTE_ERR_NOT_STARTED = 20,
     SIGMOTE_ERR_ENDPOINT = 21,
+    SIGMOTE_ERR_NO_LEDGER = 22,
+    SIGMOTE_ERR_NO_IDENTITY = 23,
 
     /* Cryptography */
     SIGMOTE_ERR_KEY = 30,

@@ -19,6 +19,8 @@
     X(ERR_NOT_STARTED, "not_started",                                                              \
       "it was never started, or its start failed; check that status")                              \
     X(ERR_ENDPOINT, "endpoint", "an endpoint has no stream or no URL; set it up first")            \
+    X(ERR_NO_LEDGER, "no_ledger", "no ledger is named; set `ledger`, and on Fabric the channel")   \
+    X(ERR_NO_IDENTITY, "no_identity", "the Fabric identity is missing; set MSP and certificate")   \
     X(ERR_KEY, "key", "the key is not valid for its curve")                                        \
     X(ERR_SIGNATURE, "signature", "the signature is not valid")                                    \
     X(ERR_ENTROPY, "entropy", "the entropy source failed; check the board's generator")            \

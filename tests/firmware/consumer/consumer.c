@@ -1,6 +1,5 @@
 /* Prints the enrolment record of a new key. */
-#include <sigmote/ecdsa.h>
-#include <sigmote/enrol.h>
+#include <sigmote.h>
 #include <sigmote/posix.h>
 #include <stdio.h>
 

@@ -55,14 +55,14 @@ void secp256k1_open(signer *keys, const uint8_t secret[32]) {
 /* Each build defines one of PREPARED, PREPARING, BLINDED and CHECKED. */
 void sign(signer *keys, sigmote_signature *out, const uint8_t digest[32]) {
 #if defined(BLINDED)
-    sigmote_sign_blinded(&keys->software, out, digest, &keys->entropy);
+    (void)sigmote_sign_blinded(&keys->software, out, digest, &keys->entropy);
 #elif defined(CHECKED)
     sigmote_checked_key_init(&keys->checked, &keys->software.key, keys->software.curve);
-    sigmote_sign_digest(&keys->checked.key, out, digest);
+    (void)sigmote_sign_digest(&keys->checked.key, out, digest);
 #else
 #ifdef PREPARING
     sigmote_ahead_key_prepare(&keys->ahead);
 #endif
-    sigmote_sign_digest(&keys->ahead.key, out, digest);
+    (void)sigmote_sign_digest(&keys->ahead.key, out, digest);
 #endif
 }

@@ -12,7 +12,7 @@ void p256_open(sigmote_software_key *key, const uint8_t secret[32]) {
 }
 
 void sign(sigmote_software_key *key, sigmote_signature *out, const uint8_t digest[32]) {
-    sigmote_sign_digest(&key->key, out, digest);
+    (void)sigmote_sign_digest(&key->key, out, digest);
 }
 
 void sign_with_nonce(sigmote_software_key *key, sigmote_signature *out, const uint8_t digest[32],

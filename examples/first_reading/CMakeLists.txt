@@ -1,0 +1,3 @@
+add_executable(example_first_reading first_reading.c)
+set_target_properties(example_first_reading PROPERTIES OUTPUT_NAME first_reading)
+target_link_libraries(example_first_reading PRIVATE sigmote::posix)
