@@ -124,7 +124,7 @@ static void on_fabric(const char *registry) {
 int main(void) {
     const char *address = "0x0000000000000000000000000000000000000001";
     over_http(sigmote_ledger_ethereum(), address, "eth_chainId");
-    over_http(sigmote_ledger_relay(), address, "application/octet-stream");
+    over_http(sigmote_ledger_relay(), address, "POST /device");
     over_http(sigmote_ledger_sawtooth(), "0x0123456789abcdef", "GET /state/");
     on_fabric(address);
 }

@@ -27,7 +27,7 @@ int main(void) {
                                         .node = &node.endpoint,
                                         .key = &key.key,
                                         .chain_id = 1,
-                                        .contract = "",
+                                        .contract = "0x",
                                         .channels = channels,
                                         .channel_count = 9};
 

@@ -6,7 +6,7 @@ from importlib import metadata
 
 import pytest
 
-from sigmote.toolchain import run
+from sigmote._core.toolchain import run
 
 COMPILERS = [
     "gcc -xc -std=c11",
@@ -70,7 +70,9 @@ def test_the_header_has_the_packages_version(root, tmp_path):
 
 @pytest.mark.parametrize("ledger", MARKS)
 def test_a_program_links_only_the_ledger_that_it_names(program, tmp_path, ledger):
-    keep = [f"-Wl,--require-defined=sigmote_{each}" for each in ("device_start", f"ledger_{ledger}")]
+    keep = [
+        f"-Wl,--require-defined=sigmote_{each}" for each in ("device_start", f"ledger_{ledger}")
+    ]
     run(["cc", "-r", "-nostdlib", *keep, program("sdk/libsigmote.a"), "-o", tmp_path / "o"])
     symbols = run(["nm", "--just-symbols", "--defined-only", tmp_path / "o"]).split()
     assert [name for name, mark in MARKS.items() if mark in symbols] == [ledger]

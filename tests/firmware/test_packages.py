@@ -92,5 +92,7 @@ def test_every_manifest_has_our_version(root, arduino):
     assert f"\nversion={VERSION}\n" in (arduino / "library.properties").read_text()
     assert f"version: {VERSION}\n" in (root / "idf_component.yml").read_text()
     (arduino / "version.c").write_text("#include <Sigmote.h>\nSIGMOTE_VERSION\n")
-    text = run(["clang", "-E", "-P", "-isystem/usr/include/lwip", "-Isrc", "version.c"], cwd=arduino)
+    text = run(
+        ["clang", "-E", "-P", "-isystem/usr/include/lwip", "-Isrc", "version.c"], cwd=arduino
+    )
     assert re.sub('[" ]', "", text.strip().splitlines()[-1]) == VERSION

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from sigmote.contracts import solc
-from sigmote.toolchain import run
+from sigmote._core.toolchain import run
 
 SOURCES = Path(__file__).with_name("c")
 # thermostat.c includes a header that is made from its contract.
@@ -16,7 +16,7 @@ STRICT = ["-Wall", "-Wextra", "-Werror"]
 
 def compile_c(root, compiler, *words):
     folders = [root / "sdk/include", root / "verify/include", *root.glob("sdk/p*/*/include")]
-    run([compiler, "-std=c11", *(f"-I{each}" for each in folders), *words])
+    run([compiler, *(f"-I{each}" for each in folders), *words])
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -35,4 +35,4 @@ def test_the_thermostat_compiles_with_todays_header_of_its_contract(root, cli, t
 
 def test_the_manuals_code_warns_only_of_the_statuses_that_it_drops(root, tmp_path):
     flags = ["-Werror", "-Wno-error=unused-result", "-c", "-o", tmp_path / "o"]
-    compile_c(root, "gcc", *flags, SOURCES / "manual.c")
+    compile_c(root, "gcc", *flags, "-I/usr/include/p11-kit-1", SOURCES / "manual.c")

@@ -13,11 +13,8 @@
 #include <sigmote/hardened.h>
 #include <sigmote/json.h>
 #include <sigmote/keccak.h>
-#include <sigmote/libsecp256k1_key.h>
 #include <sigmote/linux.h>
-#include <sigmote/pkcs11_key.h>
 #include <sigmote/posix.h>
-#include <sigmote/psa_key.h>
 #include <sigmote/random.h>
 #include <sigmote/sealed.h>
 #include <sigmote/tile.h>
@@ -275,25 +272,34 @@ sigmote_sign_digest(&device.key, &signature, digest);
 }
 
 /* docs/providers.md */
+#if __has_include(<p11-kit/pkcs11.h>)
+#include <sigmote/pkcs11_key.h>
 void providers_2(void) {
 sigmote_pkcs11_key device;
 sigmote_pkcs11_key_init(&device, sigmote_secp256k1(), module, session, "device");
 sigmote_sign_digest(&device.callback.key, &signature, digest);
 }
+#endif
 
 /* docs/providers.md */
+#if __has_include(<psa/crypto.h>)
+#include <sigmote/psa_key.h>
 void providers_3(void) {
 sigmote_psa_key device;
 sigmote_psa_key_init(&device, sigmote_p256(), key_id);
 sigmote_sign_digest(&device.callback.key, &signature, digest);
 }
+#endif
 
 /* docs/providers.md */
+#if __has_include(<secp256k1.h>)
+#include <sigmote/libsecp256k1_key.h>
 void providers_4(void) {
 sigmote_libsecp256k1_key device;
 sigmote_libsecp256k1_key_init(&device, context, secret);
 sigmote_sign_digest(&device.key, &signature, digest);
 }
+#endif
 
 /* docs/randomness.md */
 void randomness_1(void) {
