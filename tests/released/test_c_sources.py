@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from sigmote.contracts import solc
 from sigmote._core.toolchain import run
+from sigmote.contracts import solc
 
 SOURCES = Path(__file__).with_name("c")
 # thermostat.c includes a header that is made from its contract.

@@ -18,7 +18,7 @@
       "the checksum does not match; check for a typing or copying error")                          \
     X(ERR_NOT_STARTED, "not_started",                                                              \
       "it was never started, or its start failed; check that status")                              \
-    X(ERR_ENDPOINT, "endpoint", "an endpoint lacks its stream or a valid URL; set it up first")            \
+    X(ERR_ENDPOINT, "endpoint", "an endpoint lacks its stream or a valid URL; set it up first")    \
     X(ERR_NO_LEDGER, "no_ledger", "no ledger is named; set `ledger`, and on Fabric the channel")   \
     X(ERR_NO_IDENTITY, "no_identity", "the Fabric identity is missing; set MSP and certificate")   \
     X(ERR_KEY, "key", "the key is not valid for its curve")                                        \
