@@ -1,5 +1,6 @@
 #include "base/bytes.h"
 #include "base/invariant.h"
+#include "base/tiny.h"
 #include "client/client_parts.h"
 #include "store/flight.h"
 #include "store/journal.h"
@@ -71,7 +72,7 @@ static void resume_gathering(sigmote_client *client, uint64_t now) {
     if (sigmote_log_read(config->outbox, &cursor, &oldest, SIGMOTE_QUEUE_PENDING, first) ==
             SIGMOTE_OK &&
         oldest.has_time && sigmote_clock_time(config->clock, &time)) {
-        uint64_t age_ms = ((uint64_t)time - (uint64_t)oldest.time_ns) / 1000000;
+        uint64_t age_ms = divide((uint64_t)time - (uint64_t)oldest.time_ns, 1000000);
         client->gather_at += age_ms < config->gather_ms ? config->gather_ms - age_ms : 0;
     }
 }

@@ -1,4 +1,5 @@
 #include "base/bytes.h"
+#include "base/tiny.h"
 #include "client/client_parts.h"
 #include "store/flight.h"
 #include "store/pending.h"
@@ -9,8 +10,9 @@ enum { TRUSTED_TIP = 1000000000 };
 /* Seconds since 1970, or 0 while the clock is unset. */
 static uint32_t wall_s(const sigmote_client *client) {
     int64_t now;
-    return sigmote_clock_time(client->config.clock, &now) ? (uint32_t)((uint64_t)now / 1000000000)
-                                                          : 0;
+    return sigmote_clock_time(client->config.clock, &now)
+               ? (uint32_t)divide((uint64_t)now, 1000000000)
+               : 0;
 }
 
 void sigmote_client_wait_anew(sigmote_client *client, uint64_t now) {

@@ -1,4 +1,5 @@
 #include "base/bytes.h"
+#include "base/tiny.h"
 #include "codec/reader.h"
 #include <sigmote/batch.h>
 
@@ -15,7 +16,7 @@ enum {
     BITMAP_SIZE = (SIGMOTE_MAX_CHANNELS + 7) / 8
 };
 
-static const int32_t time_units[] = {1000000000, 1000000, 1000, 1};
+static const uint32_t time_units[] = {1000000000, 1000000, 1000, 1};
 
 void sigmote_row_coder_init(sigmote_row_coder *coder, sigmote_value *last, size_t channels) {
     *coder = (sigmote_row_coder){.last = last, .channels = channels};
@@ -34,7 +35,7 @@ static uint64_t predict(sigmote_value last, int exponent) {
         mantissa = (int64_t)((uint64_t)mantissa * 10);
     }
     for (int at = (int)last.exponent; at < exponent && mantissa != 0; at++) {
-        mantissa /= 10;
+        mantissa = divide_signed(mantissa, 10);
     }
     return (uint64_t)mantissa;
 }
@@ -60,10 +61,9 @@ static unsigned code_time(sigmote_row_coder *coder, int64_t *units, const sigmot
         return TIME_STEADY;
     }
     unsigned unit = 0;
-    while (unit < TIME_NANOSECONDS - TIME_SECONDS && change % time_units[unit] != 0) {
-        unit++;
+    while ((*units = divide_signed(change, time_units[unit])) * time_units[unit] != change) {
+        unit++; /* The last unit divides every change. */
     }
-    *units = change / time_units[unit];
     return TIME_SECONDS + unit;
 }
 

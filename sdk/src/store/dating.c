@@ -1,4 +1,5 @@
 #include "base/bytes.h"
+#include "base/tiny.h"
 #include "store/journal.h"
 #include "store/pending.h"
 
@@ -29,7 +30,8 @@ static bool make_room(sigmote_outbox *outbox) {
                                          ? max_u64(state->finalized.next, outbox->logs[0].first)
                                          : outbox->logs[0].first)) {
         state->dating_count--;
-        memmove(state->datings, state->datings + 1, state->dating_count * sizeof *state->datings);
+        move_bytes(state->datings, state->datings + 1,
+                   state->dating_count * sizeof *state->datings);
     }
     return state->dating_count < SIGMOTE_MAX_DATINGS;
 }

@@ -1,6 +1,7 @@
 #include "store/flight.h"
 #include "base/bytes.h"
 #include "base/invariant.h"
+#include "base/tiny.h"
 #include "store/aside.h"
 #include "store/journal.h"
 #include "store/log.h"
@@ -102,7 +103,7 @@ sigmote_status sigmote_flight_confirm(sigmote_outbox *outbox) {
     INVARIANT(state->flight_count > 0);
     TRY(settle(outbox, outcome, state->passed + (uint32_t)lost_by(outcome, &state->confirmed)));
     state->flight_count--;
-    memmove(state->flights, state->flights + 1, state->flight_count * sizeof *state->flights);
+    move_bytes(state->flights, state->flights + 1, state->flight_count * sizeof *state->flights);
     return SIGMOTE_OK;
 }
 

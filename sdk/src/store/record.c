@@ -1,5 +1,6 @@
 #include "store/record.h"
 #include "base/bytes.h"
+#include "base/tiny.h"
 
 /* CHUNK is a multiple of every unit size. */
 enum { PREFIX_SIZE = 4, CRC_SIZE = 4, CHUNK = 96, ERASED = 0xff };
@@ -156,7 +157,7 @@ static sigmote_status remember(const sigmote_outbox *outbox, uint32_t address, u
     while (old + 1 < SIGMOTE_MAX_MENDED && mended[old].address != address) {
         old++;
     }
-    memmove(mended + 1, mended, old * sizeof *mended);
+    move_bytes(mended + 1, mended, old * sizeof *mended);
     mended[0] = (sigmote_mended){address, (uint8_t)(value ^ 1U << bit)};
     return SIGMOTE_OK;
 }

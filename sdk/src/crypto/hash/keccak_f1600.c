@@ -15,6 +15,18 @@ const uint64_t sigmote_keccak_constants[24] = {
     0x8000000080008081, 0x8000000000008080, 0x0000000080000001, 0x8000000080008008,
 };
 
+#if SIGMOTE_ARM && SIGMOTE_TINY
+/* For lane x of row y after pi: where the word that becomes its low half lies in the state, where
+ * that column's theta does, and what is left of rho. A rotation by 32 is a swap of the halves. */
+#define HALF(x, y, rho) (8 * (((x) + 3 * (y)) % 5) + 4 * ((rho) / 32))
+#define MOVE(x, y, rho) HALF(x, y, rho) + 40 * (x), HALF(x, y, rho), (rho) % 32
+#define ROW(y, a, b, c, d, e) \
+    MOVE(0, y, a), MOVE(1, y, b), MOVE(2, y, c), MOVE(3, y, d), MOVE(4, y, e)
+static const uint8_t moves[25 * 3] = {ROW(0, 0, 44, 43, 21, 14), ROW(1, 28, 20, 3, 45, 61),
+                                      ROW(2, 1, 6, 25, 8, 18), ROW(3, 27, 36, 10, 15, 56),
+                                      ROW(4, 62, 55, 39, 41, 2)};
+#endif
+
 #if !SIGMOTE_ARM && !SIGMOTE_RV32
 /* One copy of the round keeps the code small: the two states swap roles instead. */
 static void permute_portable(uint64_t lanes[25]) {
@@ -54,7 +66,7 @@ void sigmote_keccak_f1600(sigmote_cpu cpu, uint64_t lanes[25]) {
 #endif
     (void)cpu;
 #if SIGMOTE_ARM
-    sigmote_keccak_f1600_arm(lanes, sigmote_keccak_constants);
+    sigmote_keccak_f1600_arm(lanes, sigmote_keccak_constants, SIGMOTE_TINY_OR(moves, NULL));
 #elif SIGMOTE_RV32
     sigmote_keccak_f1600_rv32(lanes);
 #else

@@ -7,6 +7,8 @@
 /* The constants come as arguments, so that the assembly holds no address. */
 void sigmote_sha256_compress_arm(uint32_t state[8], const uint8_t *block,
                                  const uint32_t constants[64]);
-void sigmote_keccak_f1600_arm(uint64_t lanes[25], const uint64_t constants[24]);
+/* Only the tiny profile reads `moves`. */
+void sigmote_keccak_f1600_arm(uint64_t lanes[25], const uint64_t constants[24],
+                              const uint8_t moves[25 * 3]);
 
 #endif

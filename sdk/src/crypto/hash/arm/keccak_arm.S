@@ -84,6 +84,93 @@
     chi (40*\y+4), r3, r5, r7, r9, r11
 .endm
 
+.macro all_theta
+    theta 0, r10, r11, r4, r5
+    theta 1, r2, r3, r6, r7
+    theta 2, r4, r5, r8, r9
+    theta 3, r6, r7, r10, r11
+    theta 4, r8, r9, r2, r3
+.endm
+
+#if SIGMOTE_TINY
+.macro chi_next b0, b1, b2
+    bic r12, \b2, \b1
+    eor r12, r12, \b0
+    str r12, [r0], #4
+.endm
+
+/* In loops: the lanes go to the spare state by the table of moves, and chi brings them back. */
+function sigmote_keccak_f1600_arm
+    push {r2, r4-r11, lr}
+    sub sp, #FRAME
+    add r2, r1, #24 * 8
+    strd r1, r2, [sp, #NEXT_CONSTANT]
+1:  movs r5, #0
+2:  ldr r2, [r0, #40]
+    ldr r3, [r0, #80]
+    ldr r4, [r0, #120]
+    ldr r6, [r0, #160]
+    ldm r0!, {r1}
+    eors r1, r2
+    eors r1, r3
+    eors r1, r4
+    eors r1, r6
+    str r1, [sp, r5]
+    adds r5, #4
+    cmp r5, #40
+    bne 2b
+    subs r0, #40
+    ldm sp, {r2-r11}
+    all_theta
+
+    ldr r1, [sp, #FRAME]
+    add r2, sp, #SPARE
+    add lr, sp, #FRAME
+2:  ldrb r4, [r1]
+    ldrb r5, [r1, #1]
+    ldrb r6, [r1, #2]
+    ldr r3, [r0, r4]
+    ldr r7, [sp, r5]
+    eor r4, r4, #4
+    eor r5, r5, #4
+    ldr r4, [r0, r4]
+    ldr r5, [sp, r5]
+    eors r3, r7
+    eors r4, r5
+    rsb r7, r6, #32
+    lsr r5, r4, r7
+    lsr r7, r3, r7
+    lsls r3, r6
+    lsls r4, r6
+    orrs r3, r5
+    orrs r4, r7
+    stm r2!, {r3, r4}
+    adds r1, #3
+    cmp r2, lr
+    bne 2b
+
+    add r1, sp, #SPARE
+2:  ldm r1!, {r2-r11}
+    chi_next r2, r4, r6
+    chi_next r3, r5, r7
+    chi_next r4, r6, r8
+    chi_next r5, r7, r9
+    chi_next r6, r8, r10
+    chi_next r7, r9, r11
+    chi_next r8, r10, r2
+    chi_next r9, r11, r3
+    chi_next r10, r2, r4
+    chi_next r11, r3, r5
+    cmp r1, lr
+    bne 2b
+
+    ldrd r4, r5, [r0, #-200]!
+    ldrd r2, r3, [sp, #NEXT_CONSTANT]
+    ldm r2!, {r6, r7}
+    eors r4, r6
+    eors r5, r7
+    strd r4, r5, [r0]
+#else
 function sigmote_keccak_f1600_arm
     push {r0, r4-r11, lr}
     sub sp, #FRAME
@@ -96,11 +183,7 @@ function sigmote_keccak_f1600_arm
     parity \half, at
     .set at, at + 4
     .endr
-    theta 0, r10, r11, r4, r5
-    theta 1, r2, r3, r6, r7
-    theta 2, r4, r5, r8, r9
-    theta 3, r6, r7, r10, r11
-    theta 4, r8, r9, r2, r3
+    all_theta
     ldr r1, [sp, #FRAME]
     row 0, 0, 44, 43, 21, 14
     row 1, 28, 20, 3, 45, 61
@@ -112,6 +195,7 @@ function sigmote_keccak_f1600_arm
     mov r1, r2
     ldrd r2, r3, [sp, #NEXT_CONSTANT]
     adds r2, #8
+#endif
     str r2, [sp, #NEXT_CONSTANT]
     cmp r2, r3
     bne 1b
