@@ -5,23 +5,24 @@ See docs/reference/formats/batch.md.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Context, Decimal
+from decimal import Decimal
 
-from sigmote._core.native import CData, check, collect, ffi, lib, status_name
-from sigmote.blocks import Block, from_rows
+from sigmote import coding
+from sigmote._core.native import CData, check, ffi, lib, status_name
+from sigmote.blocks import Block
 from sigmote.errors import InputError
-from sigmote.rows import EXPONENTS, MANTISSAS, MAX_CHANNELS, MAX_NAME_BYTES, TIMES_NS, Row
+from sigmote.notes import Note
+from sigmote.rows import MAX_CHANNELS, MAX_NAME_BYTES, Row, check_time, split_value
 
 HEADER_SIZE: int = lib.SIGMOTE_BATCH_HEADER_SIZE
 ROWS: int = lib.SIGMOTE_BATCH_ROWS
 GAP: int = lib.SIGMOTE_BATCH_GAP
 SEALED: int = lib.SIGMOTE_BATCH_SEALED
 SEQUEL: int = lib.SIGMOTE_BATCH_SEQUEL
-ROW_KINDS = (ROWS,)
+TEXT: int = lib.SIGMOTE_BATCH_TEXT
+ROW_KINDS = (ROWS, TEXT)
 
-# Independent of the caller's decimal context, and wide enough never to round.
-_EXACT = Context(prec=100)
-_READING = "cannot read the batch"
+_READING = coding.READING
 
 
 @dataclass(frozen=True)
@@ -95,51 +96,53 @@ def read_sequel(batch: bytes) -> Sequel:
 
 def has_names(batch: bytes) -> bool:
     """Whether a batch of rows names its channels, or leaves that to an earlier one."""
-    return batch[HEADER_SIZE + 1 : HEADER_SIZE + 2] != b"\0"
+    return batch[HEADER_SIZE + 1 : HEADER_SIZE + 2] not in (b"\0", bytes([lib.SIGMOTE_BODY_TEXT]))
+
+
+def of_body(header: Header, body: bytes) -> bytes:
+    """The batch of rows that has this body, which may have been sealed or behind a root."""
+    return replace(header, kind=lib.sigmote_body_kind(body, len(body))).encode() + body
+
+
+def blocks(batch: bytes, names: Sequence[str] | None = None) -> Iterator[Block]:
+    """The rows and notes of a batch, a few megabytes at a time. `names` are as for `decode`."""
+    reader = coding.Reader(batch)
+    if reader.names is not None:
+        names = unpack_names(reader.names)
+    if names is None or len(names) != reader.channels:
+        raise InputError(f"{_READING}: its channel names are in an earlier batch; pass them")
+    return reader.blocks(names)
 
 
 def decode(batch: bytes, names: Sequence[str] | None = None) -> list[Row]:
     """The rows of a batch. `names` are the stream's latest, for a batch that sends none."""
-    reader = ffi.new("sigmote_batch_reader *")
-    values = ffi.new("sigmote_value[]", MAX_CHANNELS)
-    data = ffi.from_buffer("uint8_t[]", batch)
-    check(lib.sigmote_batch_open(reader, values, MAX_CHANNELS, data, len(batch)), _READING)
-    if reader.names:
-        names = unpack_names(bytes(ffi.buffer(reader.names, reader.names_size)))
-    if names is None or len(names) != reader.coder.channels:
-        raise InputError(f"{_READING}: its channel names are in an earlier batch; pass them")
-    rows, row = [], ffi.new("sigmote_row *")
-    while (status := lib.sigmote_batch_next(reader, row)) != lib.SIGMOTE_END:
-        check(status, _READING)
-        rows.append(row_from_native(row, names))
-    return rows
+    return [row for block in blocks(batch, names) for row in block]
 
 
-def blocks(batch: bytes, names: Sequence[str] | None = None) -> Iterator[Block]:
-    """The rows and notes of a batch. `names` are as for `decode`."""
-    first = read_header(batch).first
-    for block in from_rows(decode(batch, names)):
-        yield replace(block, first=first)
-        first += len(block)
+def leading(body: bytes, count: int) -> Iterator[tuple[int, Row]]:
+    """The first `count` rows of a body that names its channels, each with its place."""
+    reader = coding.Reader(of_body(Header(ROWS, bytes(16), Head(), count), body))
+    for block in reader.blocks(unpack_names(reader.names or b""), whole=False):
+        yield from enumerate(block, block.first or 0)
 
 
-def encode(stream: bytes, previous: Head, rows: Sequence[Row], with_names: bool = True) -> bytes:
-    """A batch of rows that all have the same channels."""
-    if not rows or any(list(row.values) != list(rows[0].values) for row in rows):
+def encode(
+    stream: bytes,
+    previous: Head,
+    rows: Sequence[Row],
+    with_names: bool = True,
+    note: Note | None = None,
+) -> bytes:
+    """A batch of rows that all have the same channels, or of a note alone."""
+    if not (rows or note) or any(list(row.values) != list(rows[0].values) for row in rows):
         raise InputError("a batch needs at least one row, and the same channels in each")
-    names = encode_names(list(rows[0].values))
-
-    def write(sink: CData) -> int:
-        coder, last = ffi.new("sigmote_row_coder *"), ffi.new("sigmote_value[]", len(names))
-        lib.sigmote_row_coder_init(coder, last, len(names))
-        for row in rows:
-            lib.sigmote_row_write(coder, sink, NativeRow(row).pointer)
-        return int(sink.status)
-
-    header = Header(ROWS, stream, previous, len(rows)).encode()
+    block = replace(Block.of(rows), note=note)
+    names = encode_names(block.names)
     packed = b"".join(bytes([len(name)]) + name for name in names) if with_names else b""
-    body = collect(write, "cannot write the batch", capacity=1 << 16)
-    return header + bytes([len(names), with_names]) + packed + body
+    coded, has_text = coding.write(block)
+    flags = with_names * lib.SIGMOTE_BODY_NAMES | has_text * lib.SIGMOTE_BODY_TEXT
+    header = Header(ROWS, stream, previous, len(rows) or 1)
+    return of_body(header, bytes([len(names), flags]) + packed + coded)
 
 
 def encode_gap(stream: bytes, previous: Head, count: int, reason: int) -> bytes:
@@ -174,32 +177,15 @@ def unpack_names(packed: bytes) -> list[str]:
     return names
 
 
-def row_from_native(row: CData, names: Sequence[str]) -> Row:
-    values = {
-        name: None if value.empty else Decimal(value.mantissa).scaleb(value.exponent, _EXACT)
-        for name, value in zip(names, row.values[0 : len(names)], strict=True)
-    }
-    attachment = bytes(ffi.buffer(row.attachment, row.attachment_size)) if row.attachment else b""
-    return Row(row.time_ns if row.has_time else None, values, attachment)
-
-
 def native_value(value: Decimal | None) -> tuple[int, int, bool]:
-    if value is None:
-        return 0, 0, True
-    exponent = value.as_tuple().exponent
-    if isinstance(exponent, int) and exponent in EXPONENTS:
-        mantissa = int(value.scaleb(-exponent, _EXACT))
-        if mantissa in MANTISSAS:
-            return mantissa, exponent, False
-    raise InputError(f"{value} does not fit a row; round it to at most 18 digits")
+    return (0, 0, True) if value is None else (*split_value(value), False)
 
 
 class NativeRow:
     """A `sigmote_row *` that keeps alive what it points to."""
 
     def __init__(self, row: Row) -> None:
-        if row.time_ns is not None and row.time_ns not in TIMES_NS:
-            raise InputError("the row's time is outside the years 1678 to 2261; check its unit")
+        check_time(row.time_ns)
         self._values = ffi.new("sigmote_value[]", [native_value(v) for v in row.values.values()])
         self._attachment = ffi.from_buffer("uint8_t[]", row.attachment)
         time = (row.time_ns is not None, row.time_ns or 0)

@@ -14,7 +14,7 @@ from typing import Any
 
 from sigmote.errors import InputError
 from sigmote.notes import Note
-from sigmote.rows import TIMES_NS, Row, join_value, split_value
+from sigmote.rows import Row, check_time, join_value, split_value
 
 NO_TIME = -(2**63)
 """In `Block.times`. NumPy reads it as NaT."""
@@ -38,8 +38,9 @@ class _Buffers:
     def __post_init__(self) -> None:
         for name, code in self._FORMATS.items():
             if (buffer := getattr(self, name)) is not None:
-                view: Any = memoryview(buffer)
-                setattr(self, name, (view if view.nbytes else memoryview(b"")).cast("B").cast(code))
+                view = memoryview(buffer)
+                octets: Any = view.cast("B") if view.nbytes else memoryview(b"")
+                setattr(self, name, octets.cast(code))
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         members = (getattr(self, each.name) for each in fields(self))  # type: ignore[arg-type]
@@ -171,8 +172,8 @@ class Block(_Buffers):
     @classmethod
     def of(cls, rows: Sequence[Row]) -> "Block":
         """From rows that all have the same channels."""
-        if any(row.time_ns is not None and row.time_ns not in TIMES_NS for row in rows):
-            raise InputError("the row's time is outside the years 1678 to 2261; check its unit")
+        for row in rows:
+            check_time(row.time_ns)
         times = array("q", [NO_TIME if row.time_ns is None else row.time_ns for row in rows])
         columns = [_column(name, rows) for name in (rows[0].values if rows else ())]
         return cls(times, columns, Words.of(bytes(row.attachment) for row in rows))

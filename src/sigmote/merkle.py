@@ -5,12 +5,12 @@ check each other.
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from sigmote import batch
-from sigmote._core.native import CData, check, ffi, lib
+from sigmote import batch, coding
+from sigmote._core.native import CData, ffi, lib
 from sigmote.errors import InputError
 from sigmote.rows import MAX_CHANNELS, Row
 
@@ -19,7 +19,6 @@ SIZE: int = lib.SIGMOTE_ROOT_BATCH_SIZE
 MAX_ROWS: int = lib.SIGMOTE_MERKLE_MAX_ROWS
 
 _LEAF, _NODE, _ROOT = b"\0", b"\1", b"\2"
-_MAX_ROW_SIZE = 4096  # Of 255 channels, it is under 3,000 bytes.
 _READING = "cannot read the rows behind the root"
 
 
@@ -30,10 +29,6 @@ def _hash(*parts: bytes) -> bytes:
 def _root(header: batch.Header, top: bytes, names: bytes) -> bytes:
     place = header.stream + header.first.to_bytes(8) + header.count.to_bytes(4)
     return _hash(_ROOT, place, top, names)
-
-
-def _as_rows(header: batch.Header, body: bytes) -> bytes:
-    return replace(header, kind=batch.ROWS).encode() + body
 
 
 @dataclass(frozen=True)
@@ -64,8 +59,12 @@ class Proof:
 
     def decode(self, names: Sequence[str] | None = None) -> Row:
         """`names` are as for `batch.decode`."""
-        alone = batch.Header(batch.ROWS, bytes(16), batch.Head(), 1)
-        return batch.decode(alone.encode() + self.names + self.row, names)[0]
+        return batch.decode(self.as_batch(), names)[0]
+
+    def as_batch(self) -> bytes:
+        """A batch of this row alone. It has no row if this carries only a note."""
+        alone = batch.Header(batch.ROWS, bytes(16), batch.Head(self.sequence), 1)
+        return batch.of_body(alone, self.names + self.row)
 
     def argument(self, root_batch: bytes) -> tuple[object, ...]:
         """As the registry's `verifyRow` takes it."""
@@ -74,12 +73,14 @@ class Proof:
         return *place, self.names, self.sequence, self.row, self.path
 
 
-def levels(leaves: Sequence[bytes]) -> list[list[bytes]]:
+def levels(leaves: Iterable[bytes]) -> list[list[bytes]]:
     """The tree of RFC 6962 over `leaves`, from their hashes up to its top."""
-    tree = [[_hash(_LEAF, leaf) for leaf in leaves]]
+    sha256 = hashlib.sha256
+    tree = [[sha256(_LEAF + leaf).digest() for leaf in leaves]]
     while len(below := tree[-1]) > 1:
-        pairs = (below[at : at + 2] for at in range(0, len(below), 2))
-        tree.append([_hash(_NODE, *pair) if len(pair) == 2 else pair[0] for pair in pairs])
+        pairs = zip(below[::2], below[1::2], strict=False)
+        joined = [sha256(_NODE + left + right).digest() for left, right in pairs]
+        tree.append(joined + below[2 * len(joined) :])
     return tree
 
 
@@ -90,38 +91,35 @@ class Tree:
         if header.count > MAX_ROWS:
             raise InputError(f"{_READING}: there are over {MAX_ROWS:,}; send smaller batches")
         self.header = header
-        self._names, self._rows = _split(_as_rows(header, body))
-        self._levels = levels(self._rows)
+        self._batch = batch.of_body(header, body)
+        self._names = body[: 2 + len(coding.Reader(self._batch, _READING).names or b"")]
+        self._near: tuple[int, list[bytes]] = 0, []
+        self._levels = levels(leaf for _, some in self._leaves() for leaf in some)
         self.root = _root(header, self._levels[-1][0], self._names)
 
     def proof(self, sequence: int) -> Proof:
         index = sequence - self.header.first
         places = ((level, index >> height ^ 1) for height, level in enumerate(self._levels))
         path = tuple(level[at] for level, at in places if at < len(level))
-        return Proof(self._names, sequence, self._rows[index], path)
+        start, some = self._near
+        if not 0 <= index - start < len(some):
+            start, some = next(each for each in self._leaves() if index - each[0] < len(each[1]))
+        return Proof(self._names, sequence, some[index - start], path)
 
-
-def _split(data: bytes) -> tuple[bytes, list[bytes]]:
-    """The names of a batch of rows, and each row coded alone."""
-    reader, values = ffi.new("sigmote_batch_reader *"), ffi.new("sigmote_value[]", MAX_CHANNELS)
-    kept = ffi.from_buffer("uint8_t[]", data)
-    check(lib.sigmote_batch_open(reader, values, MAX_CHANNELS, kept, len(data)), _READING)
-    names, rows = data[batch.HEADER_SIZE : reader.offset], []
-    row, coder = ffi.new("sigmote_row *"), ffi.new("sigmote_row_coder *")
-    out = ffi.new("uint8_t[]", _MAX_ROW_SIZE)
-    while (status := lib.sigmote_batch_next(reader, row)) != lib.SIGMOTE_END:
-        check(status, _READING)
-        sink = ffi.new("sigmote_sink *", lib.sigmote_sink_buffer(out, len(out)))
-        lib.sigmote_row_coder_init(coder, ffi.NULL, reader.coder.channels)
-        lib.sigmote_row_write(coder, sink, row)
-        check(sink.status, _READING)
-        rows.append(bytes(ffi.buffer(out, sink.size)))
-    return names, rows
+    def _leaves(self) -> Iterator[tuple[int, list[bytes]]]:
+        """Only the latest are kept, since a small batch may have a gigabyte of them."""
+        start = 0
+        for some in coding.Reader(self._batch, _READING).leaves():
+            self._near = near = start, some
+            yield near
+            start += len(some)
 
 
 @contextmanager
 def wrapper() -> Iterator[CData]:
     """A `sigmote_wrapper *` that makes root batches, for `delivery.Policy`."""
     merkle, values = ffi.new("sigmote_merkle *"), ffi.new("sigmote_value[]", MAX_CHANNELS)
+    space = coding.TextSpace()
     lib.sigmote_merkle_init(merkle, values, len(values))
+    lib.sigmote_merkle_allow_text(merkle, space.pointer)
     yield ffi.addressof(merkle, "wrapper")

@@ -9,9 +9,9 @@ from typing import Any
 
 from sigmote.errors import InputError
 
-MAX_NOTE_BYTES = 32768
-MAX_SKIPPED_LINES = 200
-_ROOM = {"above": 18000, "below": 6000, "ignored": 4000}
+MAX_SKIPPED_LINES = 100
+# These, with the other members, stay under the format's 12,288 bytes.
+_ROOM = {"above": 6500, "below": 1500, "ignored": 1500}
 _MAX_TIMES = 200
 
 

@@ -1,24 +1,27 @@
 """The SDK's outbox, in a file that stands for flash. See docs/device/delivery.md."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from sigmote import batch
+from sigmote import batch, coding
 from sigmote._core.native import CData, check, collect, ffi, lib, status_name
+from sigmote.blocks import Block
 from sigmote.errors import InputError, SigmoteError
-from sigmote.rows import MAX_CHANNELS, Row
+from sigmote.rows import Row
 
 SECTOR_SIZE = 512 << 10
 DEFAULT_SIZE = 128 << 20
 MIN_SIZE: int = lib.SIGMOTE_MIN_SECTORS * SECTOR_SIZE
 MAX_SIZE = (4 << 30) - SECTOR_SIZE
 _UNIT_SIZE = 4
+VERSION: int = lib.SIGMOTE_OUTBOX_VERSION
+MAX_FLIGHTS: int = lib.SIGMOTE_MAX_FLIGHTS
 _SCAN_SIZE = 1 << 20
 
 
@@ -41,6 +44,19 @@ class Flight:
     signed: bool
     nonce: int
     fee: int
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Where an outbox stands; `sigmote_outbox_facts` describes each field."""
+
+    identity: bytes
+    lost_confirmed: int
+    set_aside: int
+    sector_size: int
+    sectors: int
+    sectors_used: int
+    sealed: bool
 
 
 class OutboxFullError(SigmoteError):
@@ -103,6 +119,8 @@ class Outbox:
         self._file = ffi.new("sigmote_posix_flash *", {"fd": -1})
         self._channels: tuple[str, ...] | None = None
         self._keep: object = None
+        self._cache, self._space = ffi.new("sigmote_posix_cache *"), coding.TextSpace()
+        self._facts = ffi.new("sigmote_outbox_facts *")
         try:
             found = _find_geometry(self.path) if read_only or self.path.exists() else None
             if found:
@@ -111,12 +129,13 @@ class Outbox:
                 raise InputError(f"{path} is blank, so it holds no outbox; check the path")
             else:
                 self._create((SECTOR_SIZE, size // SECTOR_SIZE, _UNIT_SIZE))
+            self._check(lib.sigmote_outbox_allow_text(self.native, self._space.pointer), "open")
         except BaseException:
             self.close()
             raise
 
     def _open_file(self, path: Path, geometry: tuple[int, int, int], read_only: bool) -> CData:
-        options = ffi.new("sigmote_posix_flash_options *", (*geometry, read_only))
+        options = ffi.new("sigmote_posix_flash_options *", (*geometry, read_only, self._cache))
         self._check(lib.sigmote_posix_flash_open(self._file, os.fsencode(path), options), "open")
         return ffi.addressof(self._file, "flash")
 
@@ -167,16 +186,40 @@ class Outbox:
             raise SigmoteError(
                 f"{doing}: {cause}; check the folder, its permissions and free space"
             )
-        check(status, doing)
+        coding.check_written(status, doing)
+
+    def _progress(self) -> CData:
+        self._check(lib.sigmote_outbox_progress(self.native, self._facts), "read")
+        return self._facts
+
+    @property
+    def facts(self) -> Facts:
+        now = self._progress()
+        sectors = now.sector_size, now.sectors, now.sectors_used
+        return Facts(bytes(now.identity), now.lost_confirmed, now.set_aside, *sectors, now.sealed)
+
+    @property
+    def drop_oldest(self) -> bool:
+        """Whether it gives up its oldest rows when it is full."""
+        return bool(self.native.drop_oldest)
+
+    @drop_oldest.setter
+    def drop_oldest(self, drop: bool) -> None:
+        self.native.drop_oldest = drop
+
+    @property
+    def in_flight(self) -> int:
+        """The number of batches that are made but not confirmed."""
+        return int(self._progress().flights)
 
     @property
     def stream(self) -> bytes:
         """The id of its first stream, which its sequels name."""
-        return bytes(self.native.stream)
+        return bytes(self._progress().first_stream)
 
     @property
     def current_stream(self) -> bytes:
-        return bytes(ffi.buffer(lib.sigmote_outbox_stream(self.native), len(self.stream)))
+        return bytes(self._progress().stream)
 
     @property
     def next(self) -> int:
@@ -185,30 +228,43 @@ class Outbox:
 
     @property
     def confirmed(self) -> batch.Head:
-        return batch.Head.from_native(self.native.state.confirmed.head)
+        return batch.Head.from_native(self._progress().confirmed)
 
     @property
     def final(self) -> int:
         """The rows before this one are final. Committed rows from here on stay stored."""
-        return int(self.native.state.finalized.next)
+        return int(self._progress().final)
 
     @property
     def lost(self) -> int:
         """Rows that were dropped, found damaged, or undone by the ledger after they were freed."""
         return int(lib.sigmote_outbox_lost(self.native))
 
-    def _name_channels(self, names: Sequence[str]) -> None:
+    def _name_channels(self, names: tuple[str, ...]) -> None:
+        if names == self._channels:
+            return
         texts = [ffi.new("char[]", name) for name in batch.encode_names(names)]
         array = ffi.new("const char *[]", [*texts, ffi.NULL])
         self._check(lib.sigmote_outbox_channels(self.native, array, len(texts)), "write")
-        self._channels, self._keep = tuple(names), (texts, array)
+        self._channels, self._keep = names, (texts, array)
 
     def stage(self, row: Row) -> None:
         """Add a row, which counts as stored after the next `sync`."""
-        if (names := tuple(row.values)) != self._channels:
-            self._name_channels(names)
+        if row.text or row.units:
+            return self.stage_block(Block.of([row]))
+        self._name_channels(tuple(row.values))
         native = batch.NativeRow(row)
         self._check(lib.sigmote_outbox_stage(self.native, native.pointer), "write")
+
+    def stage_block(self, block: Block, pack: bool = False) -> None:
+        """Add its rows and its note. After an error, `next` tells how many rows went in.
+
+        With `pack`, a record holds a run of rows. That is far quicker and smaller, but damage to
+        the file then costs the whole run.
+        """
+        self._name_channels(tuple(block.names))
+        native, done = coding.NativeBlock(block), ffi.new("size_t *")
+        self._check(lib.sigmote_outbox_stage_columns(self.native, done, native.pointer, pack), "write")
 
     def sync(self) -> None:
         self._check(lib.sigmote_outbox_sync(self.native), "write")
@@ -218,42 +274,60 @@ class Outbox:
         self.sync()
 
     def pending(self) -> Iterator[Entry]:
-        return self._entries(lib.SIGMOTE_QUEUE_PENDING)
+        return self._entries(aside=False)
 
     def set_aside(self) -> Iterator[Entry]:
-        return self._entries(lib.SIGMOTE_QUEUE_ASIDE)
+        return self._entries(aside=True)
 
-    def _entries(self, queue: int) -> Iterator[Entry]:
+    def spans(self, aside: bool = False) -> Iterator[tuple[range, str | None]]:
+        """The sequence numbers that are pending, or set aside and why, without their rows."""
+        for entry, reason in self._records(aside):
+            yield range(entry.sequence, entry.sequence + (entry.run or 1)), reason
+
+    def _records(self, aside: bool) -> Iterator[tuple[CData, str | None]]:
+        queue = lib.SIGMOTE_QUEUE_ASIDE if aside else lib.SIGMOTE_QUEUE_PENDING
         cursor, entry = ffi.new("sigmote_cursor *"), ffi.new("sigmote_entry *")
-        row, values = ffi.new("sigmote_row *"), ffi.new("sigmote_value[]", MAX_CHANNELS)
-        attachment = ffi.new("uint8_t[]", lib.SIGMOTE_MAX_ATTACHMENT)
-        names: list[str] = []
-        since = None
         while (
             status := lib.sigmote_outbox_read(self.native, cursor, entry, queue)
         ) != lib.SIGMOTE_END:
             self._check(status, "read")
-            if entry.since != since:
-                source = ffi.addressof(entry, "names")
-                packed = ffi.new("uint8_t[]", source.size)
-                self._check(lib.sigmote_source_read(source, packed, 0, source.size), "read")
-                names, since = batch.unpack_names(bytes(packed)), entry.since
-            self._check(lib.sigmote_entry_decode(row, values, attachment, entry), "read")
-            reason = status_name(entry.mark & 0xFF) if queue == lib.SIGMOTE_QUEUE_ASIDE else None
-            yield Entry(entry.sequence, batch.row_from_native(row, names[: entry.channels]), reason)
+            yield entry, status_name(entry.mark & 0xFF) if aside else None
+
+    def _bytes(self, entry: CData, field: str) -> bytes:
+        source = ffi.addressof(entry, field)
+        out = ffi.new("uint8_t[]", source.size)
+        self._check(lib.sigmote_source_read(source, out, 0, source.size), "read")
+        return bytes(ffi.buffer(out))
+
+    def _entries(self, aside: bool) -> Iterator[Entry]:
+        flags = lib.SIGMOTE_BODY_NAMES | lib.SIGMOTE_BODY_TEXT
+        for entry, reason in self._records(aside):
+            body = bytes([entry.channels, flags]) + self._bytes(entry, "names")
+            body += self._bytes(entry, "values")
+            for at, row in batch.leading(body, entry.skip + (entry.run or 1)):
+                if not entry.run:
+                    row = replace(row, time_ns=entry.time_ns if entry.has_time else None)
+                if at >= entry.skip:
+                    yield Entry(entry.sequence + at - entry.skip, row, reason)
+
+    def _flights(self) -> Iterator[CData]:
+        for index in range(self.in_flight):
+            facts = ffi.new("sigmote_flight_facts *")
+            self._check(lib.sigmote_outbox_flight(self.native, facts, index), "read")
+            yield facts
 
     def flights(self) -> list[Flight]:
-        state = self.native.state
-        found, first = [], state.confirmed.head.next
-        for flight in state.flights[0 : state.flight_count]:
-            end, terms = flight.outcome.head.next, flight.terms
-            gap = status_name(flight.outcome.gap) if flight.outcome.gap and end > first else None
-            signed = flight.transaction.size > 0
+        found = []
+        for each in self._flights():
+            gap, terms = status_name(each.gap) if each.gap else None, each.terms
             found.append(
-                Flight(first, end - first, gap, flight.batch.size, signed, terms.nonce, terms.fee)
+                Flight(each.first, each.count, gap, each.size, each.is_signed, terms.nonce, terms.fee)
             )
-            first = end
         return found
+
+    def rows_in_flight(self, *kinds: int) -> int:
+        """Rows in batches of those kinds that are made but not confirmed."""
+        return sum(each.count for each in self._flights() if each.kind in kinds)
 
     def requeue(self) -> int:
         """Queue every set-aside row again. Returns how many there were."""
@@ -268,8 +342,8 @@ class Outbox:
 
     def read_note(self) -> bytes:
         note = lib.SIGMOTE_NOTE_APPLICATION
-        if not self.native.state.notes[note].size:
-            if self.native.state.rebuilt:
+        if not self._progress().note_size:
+            if self._progress().rebuilt:
                 self._check(lib.SIGMOTE_ERR_CORRUPT, "read the note of")
             return b""
         return collect(

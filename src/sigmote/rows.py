@@ -63,6 +63,11 @@ def _words(words: dict[str, str]) -> dict[str, str]:
     return {name: word for name, word in words.items() if word}
 
 
+def check_time(time_ns: int | None) -> None:
+    if time_ns is not None and time_ns not in TIMES_NS:
+        raise InputError("the row's time is outside the years 1678 to 2261; check its unit")
+
+
 def split_value(value: Decimal) -> tuple[int, int]:
     """Its mantissa and its exponent."""
     exponent = value.as_tuple().exponent

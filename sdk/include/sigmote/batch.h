@@ -49,8 +49,15 @@ enum {
     SIGMOTE_BATCH_GAP = 1,
     SIGMOTE_BATCH_SEALED = 2,
     SIGMOTE_BATCH_ROOT = 3,
-    SIGMOTE_BATCH_SEQUEL = 4
+    SIGMOTE_BATCH_SEQUEL = 4,
+    SIGMOTE_BATCH_TEXT = 5 /* Rows that may have text, units and notes; see sigmote/text.h. */
 };
+
+/* The flags in the second byte of a body of rows. */
+enum { SIGMOTE_BODY_NAMES = 1, SIGMOTE_BODY_TEXT = 2 };
+
+/* The kind of batch that has this body of rows, which may have been sealed or behind a root. */
+uint8_t sigmote_body_kind(const uint8_t *body, size_t size);
 
 typedef struct sigmote_batch_header {
     uint8_t kind;
@@ -74,6 +81,7 @@ typedef struct sigmote_row_coder {
     sigmote_value *last;
     size_t channels;
     bool timed;
+    uint8_t more; /* A text coder's bits of the tag. */
     uint64_t time;
     uint64_t step;
 } sigmote_row_coder;
@@ -84,12 +92,12 @@ void sigmote_row_coder_init(sigmote_row_coder *coder, sigmote_value *last, size_
 void sigmote_row_write(sigmote_row_coder *coder, sigmote_sink *out, const sigmote_row *row);
 
 /* Reads the row at `*offset` and moves that past it. `row` points into the coder and `attachment`.
- */
+ * SIGMOTE_ERR_UNSUPPORTED if it has words, which `sigmote_text_read` reads. */
 sigmote_status sigmote_row_read(sigmote_row_coder *coder, sigmote_row *row,
                                 uint8_t attachment[SIGMOTE_MAX_ATTACHMENT], size_t *offset,
                                 const sigmote_source *in);
 
-/* Reads a whole batch of kind SIGMOTE_BATCH_ROWS, which must outlive it. */
+/* Reads a whole batch of SIGMOTE_BATCH_ROWS or SIGMOTE_BATCH_TEXT, which must outlive it. */
 typedef struct sigmote_batch_reader {
     sigmote_batch_header header;
     const uint8_t *names; /* For each channel a length byte and a name; NULL if none were sent. */

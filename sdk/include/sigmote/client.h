@@ -112,6 +112,18 @@ sigmote_status sigmote_client_init(sigmote_client *client, const sigmote_client_
  * outbox meanwhile, but only one may use the client. */
 sigmote_status sigmote_client_poll(sigmote_client *client, uint64_t *wake_ms);
 
+/* What delivery is waiting for. */
+typedef struct sigmote_client_facts {
+    uint64_t height; /* Of the ledger, at the last look, */
+    uint64_t latest; /* and the next sequence number that it had for the stream. */
+    uint8_t sent;    /* Batches in flight that have landed, or that the current node has taken. */
+    uint8_t landed;  /* Those in the newest block. */
+    bool looking;    /* Nothing is sent before another look at the ledger. */
+    bool checking;   /* No node has answered since `sigmote_client_check`. */
+} sigmote_client_facts;
+
+sigmote_client_facts sigmote_client_progress(const sigmote_client *client);
+
 /* Sends the rows stored so far without gathering more. */
 void sigmote_client_flush(sigmote_client *client);
 

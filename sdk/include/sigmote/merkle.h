@@ -4,6 +4,7 @@
 #define SIGMOTE_MERKLE_H
 
 #include <sigmote/client.h>
+#include <sigmote/text.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -12,6 +13,8 @@ extern "C" {
 #define SIGMOTE_ROOT_BATCH_SIZE 86
 /* A batch of more gives SIGMOTE_ERR_LIMIT, so a client with a buffer over 64 KB sets `max_rows`. */
 #define SIGMOTE_MERKLE_MAX_ROWS 65535
+/* No row takes more bytes when it is coded alone. */
+#define SIGMOTE_MERKLE_MAX_LEAF 36864
 
 /* The root of a batch of kind SIGMOTE_BATCH_ROWS. `values` is working space, one for each channel.
  */
@@ -23,10 +26,20 @@ typedef struct sigmote_merkle {
     /* Private */
     sigmote_value *values;
     size_t capacity;
+    sigmote_word *words;
+    size_t word_count;
 } sigmote_merkle;
 
 /* `values` may be the client's own. */
 void sigmote_merkle_init(sigmote_merkle *merkle, sigmote_value *values, size_t capacity);
+
+/* For rows with words. `space` may be the outbox's own, and must be no smaller. */
+void sigmote_merkle_allow_text(sigmote_merkle *merkle, const sigmote_text_space *space);
+
+/* Writes the leaves of the next rows, up to `*count` and while `out` has room for the largest. Sets
+ * `*count`, and in `ends` where each ends, also when the answer is SIGMOTE_END after the last. */
+sigmote_status sigmote_merkle_leaves(sigmote_batch_reader *reader, sigmote_text_coder *coder,
+                                     sigmote_sink *out, uint32_t *ends, size_t *count);
 
 #ifdef __cplusplus
 }

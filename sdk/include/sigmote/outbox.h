@@ -141,6 +141,7 @@ typedef struct sigmote_outbox {
     sigmote_state state;
     const char *const *names;
     size_t channels;
+    struct sigmote_text_space *text;
     uint64_t last_ticks;
     uint64_t ticks_lost; /* By wraps of the clock's count. */
     sigmote_mended mended[SIGMOTE_MAX_MENDED];
@@ -195,6 +196,43 @@ const uint8_t *sigmote_outbox_stream(const sigmote_outbox *outbox);
 /* Rows given up for good so far: dropped from a full outbox, found damaged, or discarded. */
 uint64_t sigmote_outbox_lost(const sigmote_outbox *outbox);
 
+/* Where an outbox stands. Sequence numbers are the outbox's own, also in a sequel. */
+typedef struct sigmote_outbox_facts {
+    uint8_t first_stream[SIGMOTE_STREAM_ID_SIZE]; /* The one that its sequels name. */
+    uint8_t stream[SIGMOTE_STREAM_ID_SIZE];
+    uint8_t identity[8]; /* That of the link that last delivered from it. */
+    uint64_t next;
+    sigmote_head confirmed;
+    uint64_t final;          /* The rows before this one are final. */
+    uint64_t lost;           /* As `sigmote_outbox_lost`, */
+    uint64_t lost_confirmed; /* and those of them that lie before `confirmed`. */
+    uint64_t set_aside;      /* Rows ever set aside, and not discarded. */
+    uint32_t flights;
+    uint32_t sector_size;
+    uint32_t sectors;
+    uint32_t sectors_used;
+    uint32_t note_size; /* Of the application's. */
+    bool sealed;        /* Some batch has been encrypted. */
+    bool rebuilt;       /* The application's note was once lost to damage. */
+} sigmote_outbox_facts;
+
+sigmote_status sigmote_outbox_progress(const sigmote_outbox *outbox, sigmote_outbox_facts *facts);
+
+/* A batch that is made but not confirmed. */
+typedef struct sigmote_flight_facts {
+    uint64_t first;
+    uint64_t count;
+    sigmote_terms terms;
+    uint32_t size;
+    uint8_t kind;
+    uint8_t gap; /* Why its rows were given up, or 0. */
+    bool is_signed;
+} sigmote_flight_facts;
+
+/* SIGMOTE_END after the last. */
+sigmote_status sigmote_outbox_flight(const sigmote_outbox *outbox, sigmote_flight_facts *facts,
+                                     size_t index);
+
 /* Moves the oldest set-aside row to the end of the pending ones; SIGMOTE_END if there is none. */
 SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_requeue(sigmote_outbox *outbox);
@@ -218,12 +256,16 @@ typedef struct sigmote_cursor {
     uint64_t since;
 } sigmote_cursor;
 
-/* A stored row. Its sources read the flash, so they hold until the outbox next changes. */
+/* A stored row, or a run of them. Its sources read the flash, so they hold until the outbox next changes. */
 typedef struct sigmote_entry {
     uint64_t sequence;
     uint64_t since;
     uint64_t mark; /* Set aside: the reason, a status. Queued again: its old sequence number + 1. */
     bool has_time;
+    /* Not 0 only after `sigmote_outbox_stage_columns`: `values` is then coded as the rows of a batch,
+     * with their times, and the entry is the `run` rows that follow the first `skip`. */
+    uint16_t run;
+    uint16_t skip;
     int64_t time_ns;
     size_t channels;
     sigmote_source names; /* For each channel, a length byte and its name. */
@@ -234,7 +276,8 @@ typedef struct sigmote_entry {
 sigmote_status sigmote_outbox_read(const sigmote_outbox *outbox, sigmote_cursor *cursor,
                                    sigmote_entry *entry, sigmote_queue queue);
 
-/* `values` has room for `entry->channels`. `row` points into it and into `attachment`. */
+/* `values` has room for `entry->channels`. `row` points into it and into `attachment`.
+ * SIGMOTE_ERR_UNSUPPORTED for a run or a row with words, which `sigmote_text_read` reads. */
 sigmote_status sigmote_entry_decode(sigmote_row *row, sigmote_value *values,
                                     uint8_t attachment[SIGMOTE_MAX_ATTACHMENT],
                                     const sigmote_entry *entry);

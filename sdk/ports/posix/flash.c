@@ -38,7 +38,7 @@ static sigmote_status write_all(sigmote_posix_flash *file, uint64_t address, con
 }
 
 static sigmote_status write_erased(sigmote_posix_flash *file, uint64_t from, uint64_t to) {
-    uint8_t erased[4096];
+    uint8_t erased[16384];
     if (from < to) {
         memset(erased, 0xff, sizeof erased);
     }
@@ -48,11 +48,8 @@ static sigmote_status write_erased(sigmote_posix_flash *file, uint64_t from, uin
     return SIGMOTE_OK;
 }
 
-static sigmote_status flash_read(void *context, uint8_t *out, uint32_t address, size_t size) {
-    sigmote_posix_flash *file = context;
-    if (!holds(&file->flash, address, size)) {
-        return SIGMOTE_ERR_ARGUMENT;
-    }
+static sigmote_status read_all(sigmote_posix_flash *file, uint8_t *out, uint32_t address,
+                               size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t count = pread(file->fd, out + done, size - done, (off_t)address + (off_t)done);
         if (count == 0) {
@@ -68,6 +65,65 @@ static sigmote_status flash_read(void *context, uint8_t *out, uint32_t address, 
     return SIGMOTE_OK;
 }
 
+/* The programs were answered as done, so their failure lasts as that of a sync does. */
+static sigmote_status write_waiting(sigmote_posix_flash *file) {
+    sigmote_posix_cache *cache = file->cache;
+    if (cache == NULL) {
+        return SIGMOTE_OK;
+    }
+    if (!file->sync_failed && cache->size > 0) {
+        file->sync_failed = write_all(file, cache->address, cache->waiting, cache->size) != SIGMOTE_OK;
+    }
+    cache->size = 0;
+    return file->sync_failed ? SIGMOTE_ERR_FLASH : SIGMOTE_OK;
+}
+
+static void forget_lines(sigmote_posix_flash *file) {
+    if (file->cache != NULL) {
+        memset(file->cache->numbers, 0, sizeof file->cache->numbers);
+    }
+}
+
+static sigmote_status flash_read(void *context, uint8_t *out, uint32_t address, size_t size) {
+    sigmote_posix_flash *file = context;
+    sigmote_posix_cache *cache = file->cache;
+    if (!holds(&file->flash, address, size)) {
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    if (cache == NULL) {
+        return read_all(file, out, address, size);
+    }
+    for (size_t done = 0, part; done < size; done += part) {
+        uint32_t number = (uint32_t)((address + done) / SIGMOTE_POSIX_LINE);
+        size_t line = number % SIGMOTE_POSIX_LINES, at = (address + done) % SIGMOTE_POSIX_LINE;
+        if (cache->numbers[line] != number + 1) {
+            cache->numbers[line] = 0;
+            TRY(cache->size > 0 ? write_waiting(file) : SIGMOTE_OK);
+            TRY(read_all(file, cache->lines[line], number * SIGMOTE_POSIX_LINE, SIGMOTE_POSIX_LINE));
+            cache->numbers[line] = number + 1;
+        }
+        part = min_size(SIGMOTE_POSIX_LINE - at, size - done);
+        memcpy(out + done, cache->lines[line] + at, part);
+    }
+    return SIGMOTE_OK;
+}
+
+static sigmote_status program_cached(sigmote_posix_flash *file, uint32_t address,
+                                     const uint8_t *data, size_t size) {
+    sigmote_posix_cache *cache = file->cache;
+    forget_lines(file);
+    if (address != cache->address + cache->size || size > sizeof cache->waiting - cache->size) {
+        TRY(write_waiting(file));
+        cache->address = address;
+    }
+    if (size > sizeof cache->waiting) {
+        return write_all(file, address, data, size);
+    }
+    memcpy(cache->waiting + cache->size, data, size);
+    cache->size += (uint32_t)size;
+    return SIGMOTE_OK;
+}
+
 static sigmote_status flash_program(void *context, uint32_t address, const uint8_t *data,
                                     size_t size) {
     sigmote_posix_flash *file = context;
@@ -79,7 +135,7 @@ static sigmote_status flash_program(void *context, uint32_t address, const uint8
     /* Growing by whole sectors spares most syncs a change of the file's size. */
     uint64_t sectors = ((uint64_t)address + size + flash->sector_size - 1) / flash->sector_size;
     TRY(write_erased(file, file->file_size, sectors * flash->sector_size));
-    return write_all(file, address, data, size);
+    return file->cache != NULL && file->flash.sync != NULL ? program_cached(file, address, data, size) : write_all(file, address, data, size);
 }
 
 static sigmote_status flash_erase(void *context, uint32_t sector) {
@@ -87,6 +143,8 @@ static sigmote_status flash_erase(void *context, uint32_t sector) {
     if (sector >= file->flash.sector_count) {
         return SIGMOTE_ERR_ARGUMENT;
     }
+    forget_lines(file);
+    TRY(write_waiting(file));
     uint64_t start = (uint64_t)sector * file->flash.sector_size;
     uint64_t end = start + file->flash.sector_size;
     return write_erased(file, start, end < file->file_size ? end : file->file_size);
@@ -96,6 +154,8 @@ static sigmote_status flash_erase(void *context, uint32_t sector) {
  * them. So the failure lasts until the file is opened again. */
 static sigmote_status flash_sync(void *context) {
     sigmote_posix_flash *file = context;
+    forget_lines(file);
+    TRY(write_waiting(file));
     while (!file->sync_failed && fdatasync(file->fd) != 0) {
         file->error = errno;
         file->sync_failed = errno != EINTR;
@@ -159,6 +219,11 @@ static sigmote_status describe(sigmote_posix_flash *file,
     if (used > count || count > UINT32_MAX || count * options->sector_size > FLASH_SIZE_MAX) {
         return SIGMOTE_ERR_RANGE;
     }
+    file->cache = options->cache;
+    if (file->cache != NULL) {
+        file->cache->address = file->cache->size = 0;
+        forget_lines(file);
+    }
     (void)pthread_mutex_init((pthread_mutex_t *)file->mutex, NULL);
     file->lock = (sigmote_lock){file->mutex, take, give};
     file->flash = (sigmote_flash){.context = file,
@@ -194,7 +259,9 @@ sigmote_status sigmote_posix_flash_open(sigmote_posix_flash *file, const char *p
 
 void sigmote_posix_flash_close(sigmote_posix_flash *file) {
     if (file->fd >= 0) {
+        (void)write_waiting(file);
         close(file->fd);
     }
     file->fd = -1;
+    file->cache = NULL;
 }

@@ -68,6 +68,13 @@
 #define SIGMOTE_RV32 0
 #endif
 
+/* A computer, with a scheduler that is fair and memory to spare. */
+#if defined(__linux__) || defined(__APPLE__) || defined(_WIN32)
+#define SIGMOTE_HOSTED 1
+#else
+#define SIGMOTE_HOSTED 0
+#endif
+
 /* SIGMOTE_PROFILE trades flash for speed: define it as tiny, balanced or fast. */
 #ifndef SIGMOTE_PROFILE
 #ifdef __SIZEOF_INT128__

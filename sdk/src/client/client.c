@@ -110,6 +110,15 @@ sigmote_status sigmote_client_init(sigmote_client *client, const sigmote_client_
     return sigmote_outbox_unlock(settings.outbox, SIGMOTE_OK);
 }
 
+sigmote_client_facts sigmote_client_progress(const sigmote_client *client) {
+    return (sigmote_client_facts){.height = client->view.height,
+                                  .latest = client->view.latest.next,
+                                  .sent = client->sent,
+                                  .landed = client->landed,
+                                  .looking = client->need_view,
+                                  .checking = client->check_wanted};
+}
+
 void sigmote_client_flush(sigmote_client *client) {
     if (client->config.outbox != NULL) {
         client->flush_until = sigmote_outbox_next(client->config.outbox);

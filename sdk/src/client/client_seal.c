@@ -2,6 +2,7 @@
 #include "base/invariant.h"
 #include "client/client_parts.h"
 #include "store/aside.h"
+#include "store/draft.h"
 #include "store/flight.h"
 #include "store/journal.h"
 #include "store/log.h"
@@ -77,14 +78,7 @@ uint64_t sigmote_client_seal_at(sigmote_client *client, uint64_t now) {
     return max_u64(due_at, outbox->state.clock_until);
 }
 
-typedef struct draft {
-    sigmote_batch_header header;
-    sigmote_sink out;
-    sigmote_cursor cursor;
-    uint8_t gap;
-} draft;
-
-static void make_gap(draft *batch, uint64_t count, sigmote_status reason) {
+static void make_gap(sigmote_draft *batch, uint64_t count, sigmote_status reason) {
     batch->header.kind = SIGMOTE_BATCH_GAP;
     batch->header.count = count > UINT32_MAX ? UINT32_MAX : (uint32_t)count;
     batch->gap = (uint8_t)reason;
@@ -93,31 +87,34 @@ static void make_gap(draft *batch, uint64_t count, sigmote_status reason) {
     sigmote_sink_byte(&batch->out, batch->gap);
 }
 
+static sigmote_status add_numbers(sigmote_draft *batch, const sigmote_entry *entry) {
+    uint8_t attachment[SIGMOTE_MAX_ATTACHMENT];
+    sigmote_row row;
+    size_t start = batch->out.size;
+    TRY(sigmote_entry_decode(&row, batch->values, attachment, entry));
+    sigmote_row_write(&batch->coder, &batch->out, &row);
+    return sigmote_draft_keep(batch, start);
+}
+
 /* Adds rows from `entry` on, while they are consecutive, have the same names, and fit. */
-static sigmote_status add_rows(const sigmote_client *client, draft *batch, sigmote_entry *entry,
+static sigmote_status add_rows(const sigmote_client *client, sigmote_draft *batch, sigmote_entry *entry,
                                sigmote_cursor cursor, uint64_t end) {
     const sigmote_client_config *config = &client->config;
+    sigmote_text_space *text = config->outbox->text;
     uint32_t row_limit = config->outbox->state.row_limit;
     uint32_t limit = row_limit != 0 && row_limit < config->max_rows ? row_limit : config->max_rows;
     uint64_t since = entry->since;
     size_t channels = entry->channels;
-    sigmote_row_coder coder;
-    sigmote_row_coder_init(&coder, config->values + channels, channels);
+    batch->limit = end > entry->sequence ? (uint32_t)min_u64(limit, end - entry->sequence) : 1;
+    batch->values = config->values;
+    sigmote_row_coder_init(&batch->coder, config->values + channels, channels);
     for (;;) {
-        uint8_t attachment[SIGMOTE_MAX_ATTACHMENT];
-        sigmote_row row;
-        size_t size = batch->out.size;
-        TRY(sigmote_entry_decode(&row, config->values, attachment, entry));
-        sigmote_row_write(&coder, &batch->out, &row);
-        if (batch->out.status != SIGMOTE_OK) {
-            batch->out.size = size;
-            return batch->out.status;
-        }
+        TRY(text != NULL ? text->add(text, batch, entry) : add_numbers(batch, entry));
         batch->cursor = cursor;
-        uint64_t next = entry->sequence + 1;
-        if (++batch->header.count == limit || next >= end) {
+        if (batch->header.count == batch->limit) {
             return SIGMOTE_OK;
         }
+        uint64_t next = entry->sequence + sigmote_entry_rows(entry);
         TRY(sigmote_log_read(config->outbox, &cursor, entry, SIGMOTE_QUEUE_PENDING, next));
         if (entry->sequence != next || entry->since != since || entry->channels != channels) {
             return SIGMOTE_OK;
@@ -125,7 +122,7 @@ static sigmote_status add_rows(const sigmote_client *client, draft *batch, sigmo
     }
 }
 
-static sigmote_status make_rows(const sigmote_client *client, draft *batch, sigmote_entry *entry,
+static sigmote_status make_rows(const sigmote_client *client, sigmote_draft *batch, sigmote_entry *entry,
                                 const sigmote_cursor *cursor, uint64_t end) {
     const sigmote_outbox *outbox = client->config.outbox;
     const sigmote_wrapper *wrapper = client->config.wrapper;
@@ -163,7 +160,7 @@ static sigmote_status make_rows(const sigmote_client *client, draft *batch, sigm
     return SIGMOTE_OK;
 }
 
-static void make_sequel(const sigmote_outbox *outbox, draft *batch) {
+static void make_sequel(const sigmote_outbox *outbox, sigmote_draft *batch) {
     uint8_t origin[8];
     store_be64(origin, outbox->state.origin);
     sigmote_sink_write(&batch->out, outbox->stream, sizeof outbox->stream);
@@ -174,7 +171,7 @@ static void make_sequel(const sigmote_outbox *outbox, draft *batch) {
 }
 
 /* Rows or a gap, from `first` up to `end` at most. */
-static sigmote_status make_run(const sigmote_client *client, draft *batch, uint64_t first,
+static sigmote_status make_run(const sigmote_client *client, sigmote_draft *batch, uint64_t first,
                                uint64_t end) {
     const sigmote_outbox *outbox = client->config.outbox;
     const sigmote_log *log = &outbox->logs[SIGMOTE_QUEUE_PENDING];
@@ -202,7 +199,7 @@ static sigmote_status make_run(const sigmote_client *client, draft *batch, uint6
     return too_late ? SIGMOTE_ERR_SPACE : SIGMOTE_OK;
 }
 
-static sigmote_status make_body(const sigmote_client *client, draft *batch, uint64_t now) {
+static sigmote_status make_body(const sigmote_client *client, sigmote_draft *batch, uint64_t now) {
     const sigmote_outbox *outbox = client->config.outbox;
     const sigmote_head *last = &sigmote_flight_last(outbox)->head;
     if (outbox->state.sequel && sigmote_head_is_empty(last)) {
@@ -240,7 +237,7 @@ sigmote_status sigmote_client_seal(sigmote_client *client, uint64_t now) {
         return SIGMOTE_ERR_SPACE;
     }
     const sigmote_head *last = &sigmote_flight_last(outbox)->head;
-    draft batch = {.header = {.previous = sigmote_head_for_ledger(&outbox->state, last)},
+    sigmote_draft batch = {.header = {.previous = sigmote_head_for_ledger(&outbox->state, last)},
                    .out = sigmote_sink_buffer(config->buffer, room),
                    .cursor = client->cursor};
     memcpy(batch.header.stream, sigmote_outbox_stream(outbox), sizeof batch.header.stream);

@@ -18,14 +18,42 @@ static void begin(sigmote_sha256_context *hash, uint8_t prefix) {
     sigmote_sha256_update(hash, &prefix, 1);
 }
 
-static void plant(forest *trees, const sigmote_row *row, size_t channels) {
-    sigmote_sha256_context hash;
-    sigmote_row_coder coder;
-    begin(&hash, LEAF);
-    sigmote_sink sink = sigmote_sha256_sink(&hash);
-    sigmote_row_coder_init(&coder, NULL, channels);
-    sigmote_row_write(&coder, &sink, row);
-    sigmote_sha256_final(&hash, trees->tops[trees->size++]);
+/* Writes the next row as if it were the only one of a batch. */
+typedef sigmote_status leaf_writer(sigmote_sink *out, sigmote_batch_reader *reader,
+                                   sigmote_text_coder *coder);
+
+static sigmote_status numbers_leaf(sigmote_sink *out, sigmote_batch_reader *reader,
+                                   sigmote_text_coder *coder) {
+    sigmote_row row;
+    sigmote_row_coder alone;
+    (void)coder;
+    TRY(sigmote_batch_next(reader, &row));
+    sigmote_row_coder_init(&alone, NULL, reader->coder.channels);
+    sigmote_row_write(&alone, out, &row);
+    return out->status;
+}
+
+static sigmote_status text_leaf(sigmote_sink *out, sigmote_batch_reader *reader,
+                                sigmote_text_coder *coder) {
+    sigmote_row row;
+    sigmote_words words;
+    sigmote_row_coder rows;
+    sigmote_text_coder alone;
+    TRY(sigmote_batch_next_text(reader, coder, &row, &words));
+    sigmote_row_coder_init(&rows, NULL, reader->coder.channels);
+    sigmote_text_coder_init(&alone, &rows, NULL, 0, 0);
+    sigmote_text_write(&alone, out, &row, &words);
+    return out->status;
+}
+
+sigmote_status sigmote_merkle_leaves(sigmote_batch_reader *reader, sigmote_text_coder *coder,
+                                     sigmote_sink *out, uint32_t *ends, size_t *count) {
+    size_t room = *count;
+    for (*count = 0; *count < room && out->capacity - out->size >= SIGMOTE_MERKLE_MAX_LEAF;) {
+        TRY(text_leaf(out, reader, coder));
+        ends[(*count)++] = (uint32_t)out->size;
+    }
+    return SIGMOTE_OK;
 }
 
 static void join_last_two(forest *trees) {
@@ -37,12 +65,17 @@ static void join_last_two(forest *trees) {
     sigmote_sha256_final(&hash, trees->tops[trees->size - 1]);
 }
 
-static sigmote_status grow(forest *trees, sigmote_batch_reader *reader) {
-    sigmote_row row;
+static sigmote_status grow(forest *trees, sigmote_batch_reader *reader, sigmote_text_coder *coder,
+                           leaf_writer *write_leaf) {
     sigmote_status status;
-    uint32_t rows = 0;
-    while ((status = sigmote_batch_next(reader, &row)) == SIGMOTE_OK) {
-        plant(trees, &row, reader->coder.channels);
+    for (uint32_t rows = 0;;) {
+        sigmote_sha256_context hash;
+        begin(&hash, LEAF);
+        sigmote_sink sink = sigmote_sha256_sink(&hash);
+        if ((status = write_leaf(&sink, reader, coder)) != SIGMOTE_OK) {
+            break;
+        }
+        sigmote_sha256_final(&hash, trees->tops[trees->size++]);
         for (uint32_t carry = ++rows; carry % 2 == 0; carry /= 2) {
             join_last_two(trees);
         }
@@ -53,17 +86,19 @@ static sigmote_status grow(forest *trees, sigmote_batch_reader *reader) {
     return status == SIGMOTE_END ? SIGMOTE_OK : status;
 }
 
-sigmote_status sigmote_merkle_root(uint8_t out[32], sigmote_value *values, size_t capacity,
-                                   const uint8_t *batch, size_t size) {
+static sigmote_status root_of(uint8_t out[32], const sigmote_merkle *merkle,
+                              leaf_writer *write_leaf, const uint8_t *batch, size_t size) {
     sigmote_batch_reader reader;
     memset(out, 0, HASH_SIZE);
-    TRY(sigmote_batch_open(&reader, values, capacity, batch, size));
+    TRY(sigmote_batch_open(&reader, merkle->values, merkle->capacity, batch, size));
     if (reader.header.count > SIGMOTE_MERKLE_MAX_ROWS) {
         return SIGMOTE_ERR_LIMIT;
     }
     size_t names_size = reader.offset - SIGMOTE_BATCH_HEADER_SIZE;
     forest trees = {0};
-    TRY(grow(&trees, &reader));
+    sigmote_text_coder coder;
+    sigmote_text_coder_init(&coder, &reader.coder, merkle->words, merkle->word_count, size);
+    TRY(grow(&trees, &reader, &coder, write_leaf));
 
     sigmote_sha256_context hash;
     begin(&hash, ROOT);
@@ -74,10 +109,16 @@ sigmote_status sigmote_merkle_root(uint8_t out[32], sigmote_value *values, size_
     return SIGMOTE_OK;
 }
 
-static sigmote_status wrap(void *context, uint8_t *batch, size_t *size, size_t *committed) {
-    const sigmote_merkle *merkle = context;
+sigmote_status sigmote_merkle_root(uint8_t out[32], sigmote_value *values, size_t capacity,
+                                   const uint8_t *batch, size_t size) {
+    return root_of(out, &(sigmote_merkle){.values = values, .capacity = capacity}, numbers_leaf,
+                   batch, size);
+}
+
+static sigmote_status wrap(const sigmote_merkle *merkle, leaf_writer *write_leaf, uint8_t *batch,
+                           size_t *size, size_t *committed) {
     uint8_t root[HASH_SIZE];
-    TRY(sigmote_merkle_root(root, merkle->values, merkle->capacity, batch, *size));
+    TRY(root_of(root, merkle, write_leaf, batch, *size));
     uint8_t *body = batch + SIGMOTE_BATCH_HEADER_SIZE;
     memmove(body + sizeof root, body, *size - SIGMOTE_BATCH_HEADER_SIZE);
     memcpy(body, root, sizeof root);
@@ -87,9 +128,24 @@ static sigmote_status wrap(void *context, uint8_t *batch, size_t *size, size_t *
     return SIGMOTE_OK;
 }
 
+static sigmote_status wrap_numbers(void *merkle, uint8_t *batch, size_t *size, size_t *committed) {
+    return wrap(merkle, numbers_leaf, batch, size, committed);
+}
+
+static sigmote_status wrap_text(void *merkle, uint8_t *batch, size_t *size, size_t *committed) {
+    return wrap(merkle, text_leaf, batch, size, committed);
+}
+
+void sigmote_merkle_allow_text(sigmote_merkle *merkle, const sigmote_text_space *space) {
+    /* The half in which the client has just made the batch. */
+    merkle->word_count = space->word_count / 2;
+    merkle->words = space->words + merkle->word_count;
+    merkle->wrapper.wrap = wrap_text;
+}
+
 void sigmote_merkle_init(sigmote_merkle *merkle, sigmote_value *values, size_t capacity) {
     *merkle = (sigmote_merkle){
-        .wrapper = {.context = merkle, .overhead = HASH_SIZE, .wrap = wrap, .repeat_names = true},
+        .wrapper = {.context = merkle, .overhead = HASH_SIZE, .wrap = wrap_numbers, .repeat_names = true},
         .values = values,
         .capacity = capacity};
 }

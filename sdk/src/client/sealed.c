@@ -24,7 +24,8 @@ void sigmote_recipient_id(uint8_t id[4], const uint8_t public_key[65]) {
 static sigmote_status read_kind(sigmote_batch_header *header, uint8_t kind, const uint8_t *batch,
                                 size_t size) {
     TRY(sigmote_batch_header_read(header, batch, size));
-    return header->kind == kind ? SIGMOTE_OK : SIGMOTE_ERR_ARGUMENT;
+    bool text = kind == SIGMOTE_BATCH_ROWS && header->kind == SIGMOTE_BATCH_TEXT;
+    return header->kind == kind || text ? SIGMOTE_OK : SIGMOTE_ERR_ARGUMENT;
 }
 
 /* The batch goes into the seed too. Should the generator repeat itself, as a restored snapshot's
@@ -116,7 +117,7 @@ sigmote_status sigmote_batch_unseal(const sigmote_software_key *key, uint8_t *ba
     TRY(status);
 
     memmove(batch + HEADER, cipher, body);
-    header.kind = SIGMOTE_BATCH_ROWS;
+    header.kind = sigmote_body_kind(batch + HEADER, body);
     sigmote_batch_header_write(batch, &header);
     *size = HEADER + body;
     sigmote_wipe(batch + *size, SIGMOTE_SEALED_OVERHEAD);

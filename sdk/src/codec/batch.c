@@ -51,6 +51,10 @@ bool sigmote_head_equal(const sigmote_head *a, const sigmote_head *b) {
     return a->next == b->next && memcmp(a->hash, b->hash, sizeof a->hash) == 0;
 }
 
+uint8_t sigmote_body_kind(const uint8_t *body, size_t size) {
+    return size > 1 && body[1] & SIGMOTE_BODY_TEXT ? SIGMOTE_BATCH_TEXT : SIGMOTE_BATCH_ROWS;
+}
+
 static sigmote_status skip_names(size_t *offset, const uint8_t *batch, size_t size,
                                  size_t channels) {
     for (size_t i = 0; i < channels; i++) {
@@ -71,15 +75,16 @@ sigmote_status sigmote_batch_open(sigmote_batch_reader *reader, sigmote_value *v
     sigmote_batch_header header;
     *reader = (sigmote_batch_reader){0};
     TRY(sigmote_batch_header_read(&header, batch, size));
-    if (header.kind != SIGMOTE_BATCH_ROWS) {
+    if (header.kind != SIGMOTE_BATCH_ROWS && header.kind != SIGMOTE_BATCH_TEXT) {
         return SIGMOTE_ERR_UNSUPPORTED;
     }
     if (size < names_at) {
         return SIGMOTE_ERR_TRUNCATED;
     }
     size_t channels = batch[names_at - 2];
-    uint8_t has_names = batch[names_at - 1];
-    if (has_names > 1) {
+    bool has_names = batch[names_at - 1] & SIGMOTE_BODY_NAMES;
+    if (batch[names_at - 1] > (SIGMOTE_BODY_NAMES | SIGMOTE_BODY_TEXT) ||
+        header.kind != sigmote_body_kind(batch + SIGMOTE_BATCH_HEADER_SIZE, 2)) {
         return SIGMOTE_ERR_MALFORMED;
     }
     if (channels > capacity) {
@@ -103,8 +108,10 @@ sigmote_status sigmote_batch_next(sigmote_batch_reader *reader, sigmote_row *row
         *row = (sigmote_row){0};
         return reader->offset == reader->source.size ? SIGMOTE_END : SIGMOTE_ERR_MALFORMED;
     }
-    TRY(sigmote_row_read(&reader->coder, row, reader->attachment, &reader->offset,
-                         &reader->source));
+    sigmote_status status =
+        sigmote_row_read(&reader->coder, row, reader->attachment, &reader->offset, &reader->source);
+    bool plain = reader->header.kind == SIGMOTE_BATCH_ROWS;
+    TRY(plain && status == SIGMOTE_ERR_UNSUPPORTED ? SIGMOTE_ERR_MALFORMED : status);
     reader->left--;
     return SIGMOTE_OK;
 }

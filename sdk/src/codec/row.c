@@ -1,6 +1,6 @@
+#include "codec/row.h"
 #include "base/bytes.h"
 #include "base/tiny.h"
-#include "codec/reader.h"
 #include <sigmote/batch.h>
 
 enum {
@@ -67,10 +67,6 @@ static unsigned code_time(sigmote_row_coder *coder, int64_t *units, const sigmot
     return TIME_SECONDS + unit;
 }
 
-static bool bit(const uint8_t *bitmap, size_t channel) {
-    return (bitmap[channel / 8] >> channel % 8 & 1) != 0;
-}
-
 static void write_values(sigmote_row_coder *coder, sigmote_sink *out, const sigmote_value *values) {
     for (size_t i = 0; i < coder->channels; i++) {
         sigmote_value last = last_value(coder, i);
@@ -109,7 +105,7 @@ void sigmote_row_write(sigmote_row_coder *coder, sigmote_sink *out, const sigmot
     }
 
     size_t bitmap_size = (coder->channels + 7) / 8;
-    sigmote_sink_byte(out, (uint8_t)tag);
+    sigmote_sink_byte(out, (uint8_t)tag | coder->more);
     if ((tag & TAG_TIME) >= TIME_SECONDS) {
         sigmote_sink_varint(out, zigzag((uint64_t)units));
     }
@@ -137,18 +133,11 @@ static void read_time(sigmote_row_coder *coder, sigmote_row *row, sigmote_reader
     }
 }
 
-static void read_bitmap(sigmote_reader *in, uint8_t bitmap[BITMAP_SIZE], size_t channels) {
-    sigmote_reader_bytes(in, bitmap, (channels + 7) / 8);
-    if (channels % 8 != 0 && bitmap[channels / 8] >> channels % 8 != 0) {
-        sigmote_reader_fail(in, SIGMOTE_ERR_MALFORMED);
-    }
-}
-
 static void read_values(sigmote_row_coder *coder, sigmote_reader *in, unsigned tag) {
     uint8_t present[BITMAP_SIZE] = {0};
     uint8_t rescaled[BITMAP_SIZE] = {0};
-    read_bitmap(in, present, tag & TAG_PRESENCE ? coder->channels : 0);
-    read_bitmap(in, rescaled, tag & TAG_EXPONENTS ? coder->channels : 0);
+    sigmote_read_bitmap(in, present, tag & TAG_PRESENCE ? coder->channels : 0);
+    sigmote_read_bitmap(in, rescaled, tag & TAG_EXPONENTS ? coder->channels : 0);
     for (size_t i = 0; i < coder->channels; i++) {
         sigmote_value *value = &coder->last[i];
         if (tag & TAG_PRESENCE) {
@@ -175,8 +164,8 @@ sigmote_status sigmote_row_read(sigmote_row_coder *coder, sigmote_row *row,
     sigmote_reader reader = {.source = in, .offset = *offset};
     sigmote_row read = {.values = coder->last};
     unsigned tag = sigmote_reader_byte(&reader);
-    if (tag > TAG_ALL) {
-        return SIGMOTE_ERR_MALFORMED;
+    if (tag > (TAG_ALL | coder->more)) {
+        return SIGMOTE_ERR_UNSUPPORTED;
     }
     read_time(coder, &read, &reader, tag & TAG_TIME);
     read_values(coder, &reader, tag);

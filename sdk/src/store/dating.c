@@ -53,18 +53,17 @@ sigmote_status sigmote_dating_update(sigmote_outbox *outbox, const sigmote_clock
     return sigmote_journal_commit(outbox);
 }
 
-sigmote_status sigmote_pending_measured(sigmote_outbox *outbox, const sigmote_clock *clock,
-                                        const sigmote_value *values, uint32_t age_ms) {
+sigmote_status sigmote_dating_stamp(sigmote_outbox *outbox, log_row *row, const sigmote_clock *clock,
+                                    uint32_t age_ms) {
     sigmote_state *state = &outbox->state;
-    sigmote_row row = {.values = values};
     int64_t now;
     if (clock == NULL || clock->ticks_ms == NULL) {
         return SIGMOTE_ERR_CLOCK;
     }
     if (sigmote_clock_time(clock, &now)) {
-        TRY(sigmote_dating_update(outbox, clock));
-        uint64_t time = (uint64_t)now - (uint64_t)age_ms * NS_PER_MS;
-        return sigmote_pending_new(outbox, &row, TIME_UNIX_NS, time, true);
+        row->time_kind = TIME_UNIX_NS;
+        row->time = (uint64_t)now - (uint64_t)age_ms * NS_PER_MS;
+        return sigmote_dating_update(outbox, clock);
     }
     uint64_t ticks = sigmote_dating_ticks(outbox, clock);
     if (!state->undated) {
@@ -74,6 +73,14 @@ sigmote_status sigmote_pending_measured(sigmote_outbox *outbox, const sigmote_cl
         state->clock_until = 0;
         outbox->dirty |= clock->run != 0;
     }
-    TRY(clock->run != 0 ? sigmote_journal_commit(outbox) : SIGMOTE_OK);
-    return sigmote_pending_new(outbox, &row, TIME_TICKS_MS, ticks - min_u64(age_ms, ticks), true);
+    row->time_kind = TIME_TICKS_MS;
+    row->time = ticks - min_u64(age_ms, ticks);
+    return clock->run != 0 ? sigmote_journal_commit(outbox) : SIGMOTE_OK;
+}
+
+sigmote_status sigmote_pending_measured(sigmote_outbox *outbox, const sigmote_clock *clock,
+                                        const sigmote_value *values, uint32_t age_ms) {
+    log_row row = {.row = &(sigmote_row){.values = values}};
+    TRY(sigmote_dating_stamp(outbox, &row, clock, age_ms));
+    return sigmote_pending_new(outbox, &row, true);
 }

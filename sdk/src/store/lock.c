@@ -3,13 +3,6 @@
 #include "store/flight.h"
 #include "store/log.h"
 
-/* Spinning is safe only where the holder is sure to run. An RTOS may never preempt the spinner. */
-#if defined(__linux__) || defined(__APPLE__) || defined(_WIN32)
-enum { MAY_SPIN = 1 };
-#else
-enum { MAY_SPIN = 0 };
-#endif
-
 static uint32_t *flag(const sigmote_outbox *outbox) {
     return (uint32_t *)&outbox->busy;
 }
@@ -35,7 +28,8 @@ sigmote_status sigmote_outbox_lock(const sigmote_outbox *outbox) {
         return SIGMOTE_OK;
     }
     while (!try_flag(flag(outbox))) {
-        if (!MAY_SPIN) {
+        /* Spinning is safe only where the holder is sure to run. An RTOS may never preempt us. */
+        if (!SIGMOTE_HOSTED) {
             return SIGMOTE_ERR_LOCKED;
         }
     }

@@ -2,12 +2,19 @@
 #ifndef SIGMOTE_STORE_LOG_H
 #define SIGMOTE_STORE_LOG_H
 
+#include "base/config.h"
 #include <sigmote/outbox.h>
 
 /* The logs leave these for the journal to move between. */
 enum { JOURNAL_SECTORS = 2 };
 
-typedef enum log_time { TIME_NONE, TIME_UNIX_NS, TIME_TICKS_MS } log_time;
+/* In place of a time, a run has its number of rows, and above RUN_BITS how many it passes over. */
+typedef enum log_time { TIME_NONE, TIME_UNIX_NS, TIME_TICKS_MS, TIME_RUN } log_time;
+enum { RUN_BITS = 16 };
+
+static inline uint32_t sigmote_entry_rows(const sigmote_entry *entry) {
+    return SIGMOTE_HOSTED && entry->run > 0 ? entry->run : 1;
+}
 
 /* A row to be stored. Its values come from `row`, or if that is NULL, coded already from `values`.
  */

@@ -19,6 +19,9 @@ static sigmote_source rest_of(const sigmote_reader *reader) {
 
 static void resolve_time(sigmote_entry *entry, const sigmote_state *state, unsigned kind,
                          uint64_t time) {
+    uint64_t run = SIGMOTE_HOSTED && kind == TIME_RUN ? time : 0;
+    entry->run = (uint16_t)run;
+    entry->skip = entry->run > 0 ? (uint16_t)(run >> RUN_BITS) : 0;
     entry->has_time = kind == TIME_UNIX_NS;
     entry->time_ns = entry->has_time ? (int64_t)time : 0;
     for (size_t i = 0; kind == TIME_TICKS_MS && i < state->dating_count; i++) {
@@ -48,7 +51,8 @@ static sigmote_status parse(const sigmote_outbox *outbox, sigmote_cursor *cursor
     unsigned kind = sigmote_reader_byte(&in);
     resolve_time(entry, &outbox->state, kind, kind == TIME_NONE ? 0 : sigmote_reader_varint(&in));
     entry->values = rest_of(&in);
-    return found->type == RECORD_ROW && number < UINT64_MAX ? parsed(&in) : SIGMOTE_ERR_CORRUPT;
+    bool numbered = number <= UINT64_MAX - sigmote_entry_rows(entry);
+    return found->type == RECORD_ROW && numbered ? parsed(&in) : SIGMOTE_ERR_CORRUPT;
 }
 
 /* The next row in the cursor's sector that starts before `end`. */
@@ -124,6 +128,16 @@ static sigmote_status seek(const sigmote_outbox *outbox, sigmote_cursor *cursor,
     return SIGMOTE_OK;
 }
 
+/* Whether the entry has rows from `from` on. A run is cut down to those. */
+static bool reaches(sigmote_entry *entry, uint64_t from) {
+    if (SIGMOTE_HOSTED && entry->sequence < from && from - entry->sequence < entry->run) {
+        entry->skip += (uint16_t)(from - entry->sequence);
+        entry->run -= (uint16_t)(from - entry->sequence);
+        entry->sequence = from;
+    }
+    return entry->sequence >= from;
+}
+
 sigmote_status sigmote_log_read(const sigmote_outbox *outbox, sigmote_cursor *cursor,
                                 sigmote_entry *entry, sigmote_queue queue, uint64_t from) {
     const sigmote_log *log = &outbox->logs[queue];
@@ -134,7 +148,7 @@ sigmote_status sigmote_log_read(const sigmote_outbox *outbox, sigmote_cursor *cu
     }
     while (status == SIGMOTE_OK) {
         status = next_in_log(outbox, &at, entry, queue);
-        if (status == SIGMOTE_OK && entry->sequence >= from) {
+        if (status == SIGMOTE_OK && reaches(entry, from)) {
             status = find_names(outbox, entry, &at);
             if (status == SIGMOTE_OK) {
                 *cursor = at;
@@ -184,7 +198,7 @@ sigmote_status sigmote_log_open(sigmote_outbox *outbox, sigmote_queue queue) {
         log->head = cursor.place;
         log->names = cursor.names;
         log->since = cursor.since;
-        log->next = entry.sequence + 1;
+        log->next = entry.sequence + sigmote_entry_rows(&entry);
         if (queue == SIGMOTE_QUEUE_PENDING && entry.mark > outbox->state.aside_from) {
             outbox->state.aside_from = entry.mark;
             outbox->dirty = true;

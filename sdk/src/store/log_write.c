@@ -139,7 +139,8 @@ sigmote_status sigmote_log_append(sigmote_outbox *outbox, sigmote_queue queue, c
     log->closed = false;
     log->head = place;
     log->names = stored_names;
-    log->next = row->sequence + 1;
+    log->next =
+        row->sequence + (SIGMOTE_HOSTED && row->time_kind == TIME_RUN ? (uint16_t)row->time : 1);
     return SIGMOTE_OK;
 }
 

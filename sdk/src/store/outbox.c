@@ -35,9 +35,10 @@ sigmote_status sigmote_outbox_channels(sigmote_outbox *outbox, const char *const
 
 static sigmote_status append(sigmote_outbox *outbox, const sigmote_row *row, bool sync) {
     TRY(sigmote_outbox_lock(outbox));
-    log_time kind = row->has_time ? TIME_UNIX_NS : TIME_NONE;
-    return sigmote_outbox_unlock(
-        outbox, sigmote_pending_new(outbox, row, kind, (uint64_t)row->time_ns, sync));
+    log_row stored = {.time_kind = row->has_time ? TIME_UNIX_NS : TIME_NONE,
+                      .time = (uint64_t)row->time_ns,
+                      .row = row};
+    return sigmote_outbox_unlock(outbox, sigmote_pending_new(outbox, &stored, sync));
 }
 
 sigmote_status sigmote_outbox_append(sigmote_outbox *outbox, const sigmote_row *row) {
@@ -101,6 +102,10 @@ sigmote_status sigmote_entry_decode(sigmote_row *row, sigmote_value *values,
                                     const sigmote_entry *entry) {
     sigmote_row_coder coder;
     size_t offset = 0;
+    if (SIGMOTE_HOSTED && entry->run > 0) {
+        *row = (sigmote_row){0};
+        return SIGMOTE_ERR_UNSUPPORTED;
+    }
     sigmote_row_coder_init(&coder, values, entry->channels);
     TRY(sigmote_row_read(&coder, row, attachment, &offset, &entry->values));
     row->has_time = entry->has_time;

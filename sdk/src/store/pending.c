@@ -40,19 +40,17 @@ sigmote_status sigmote_pending_put(sigmote_outbox *outbox, const log_row *row, b
     }
 }
 
-sigmote_status sigmote_pending_new(sigmote_outbox *outbox, const sigmote_row *row,
-                                   log_time time_kind, uint64_t time, bool sync) {
-    if (outbox->names == NULL || (row->values == NULL && outbox->channels > 0)) {
+sigmote_status sigmote_pending_new(sigmote_outbox *outbox, log_row *row, bool sync) {
+    if (outbox->names == NULL ||
+        (row->row != NULL && row->row->values == NULL && outbox->channels > 0)) {
         return SIGMOTE_ERR_ARGUMENT;
     }
-    log_row stored = {.sequence = sigmote_pending_next(outbox),
-                      .time_kind = time_kind,
-                      .time = time,
-                      .channels = outbox->channels,
-                      .names = {.read = read_names, .context = (const void *)outbox->names},
-                      .row = row};
+    row->sequence = sigmote_pending_next(outbox);
+    row->channels = outbox->channels;
+    row->names.read = read_names;
+    row->names.context = (const void *)outbox->names;
     for (size_t i = 0; i < outbox->channels; i++) {
-        stored.names.size += 1 + strlen(outbox->names[i]);
+        row->names.size += 1 + strlen(outbox->names[i]);
     }
-    return sigmote_pending_put(outbox, &stored, sync, outbox->drop_oldest);
+    return sigmote_pending_put(outbox, row, sync, outbox->drop_oldest);
 }

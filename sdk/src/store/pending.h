@@ -8,9 +8,9 @@
 sigmote_status sigmote_pending_put(sigmote_outbox *outbox, const log_row *row, bool sync,
                                    bool may_drop);
 
-/* Appends a row under the application's names, with the next sequence number. */
-sigmote_status sigmote_pending_new(sigmote_outbox *outbox, const sigmote_row *row,
-                                   log_time time_kind, uint64_t time, bool sync);
+/* Appends a row under the application's names, with the next sequence number. The caller has set
+ * only its time and its values. */
+sigmote_status sigmote_pending_new(sigmote_outbox *outbox, log_row *row, bool sync);
 
 /* dating.c */
 
@@ -29,6 +29,10 @@ static inline bool sigmote_clock_time(const sigmote_clock *clock, int64_t *now) 
 
 /* Dates the rows that wait for the clock, if it has been set. */
 sigmote_status sigmote_dating_update(sigmote_outbox *outbox, const sigmote_clock *clock);
+
+/* Sets the time of the next row, which was measured `age_ms` ago. */
+sigmote_status sigmote_dating_stamp(sigmote_outbox *outbox, log_row *row, const sigmote_clock *clock,
+                                    uint32_t age_ms);
 
 /* Appends a row that was measured `age_ms` ago. */
 sigmote_status sigmote_pending_measured(sigmote_outbox *outbox, const sigmote_clock *clock,

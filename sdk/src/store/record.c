@@ -1,40 +1,10 @@
 #include "store/record.h"
 #include "base/bytes.h"
+#include "base/config.h"
 #include "base/tiny.h"
 
 /* CHUNK is a multiple of every unit size. */
 enum { PREFIX_SIZE = 4, CRC_SIZE = 4, CHUNK = 96, ERASED = 0xff };
-
-uint32_t sigmote_crc32(uint32_t crc, const uint8_t *data, size_t size) {
-#define STEP(c) ((c) >> 1 ^ ((c) & 1 ? 0xedb88320U : 0))
-#define NIBBLE(n) STEP(STEP(STEP(STEP(n))))
-#define FOUR(n) NIBBLE(n), NIBBLE((n) + 1), NIBBLE((n) + 2), NIBBLE((n) + 3)
-    static const uint32_t table[16] = {FOUR(0U), FOUR(4U), FOUR(8U), FOUR(12U)};
-    crc = ~crc;
-    for (size_t i = 0; i < size; i++) {
-        crc ^= data[i];
-        crc = crc >> 4 ^ table[crc & 15];
-        crc = crc >> 4 ^ table[crc & 15];
-    }
-    return ~crc;
-}
-
-/* Data followed by its own CRC-32 always has this CRC-32. */
-static const uint32_t residue = 0x2144df1c;
-
-/* The CRC is linear, so a flipped bit changes it by what a lone one in that place would give. */
-sigmote_status sigmote_crc32_locate(size_t *bit, uint32_t crc, size_t size) {
-    *bit = SIZE_MAX;
-    uint32_t change = 1;
-    for (size_t at = 8 * size; crc != residue && at-- > 0;) {
-        change = STEP(change);
-        if (change == (crc ^ residue)) {
-            *bit = at;
-            return SIGMOTE_OK;
-        }
-    }
-    return crc == residue ? SIGMOTE_OK : SIGMOTE_ERR_CORRUPT;
-}
 
 /* A record is sound only where it was written, so a payload cannot pass for one. */
 static uint32_t crc_start(const sigmote_place *place) {
@@ -90,11 +60,12 @@ static sigmote_status write_flash(sigmote_sink *sink, const uint8_t *data, size_
         return SIGMOTE_ERR_FLASH; /* The content read differently the second time. */
     }
     to->crc = sigmote_crc32(to->crc, data, size);
-    for (size_t i = 0; i < size; i++) {
+    for (size_t done = 0, part; done < size; done += part, to->held += part) {
         if (to->held == CHUNK) {
             TRY(program_held(to));
         }
-        to->chunk[to->held++] = data[i];
+        part = SIGMOTE_HOSTED ? min_size(CHUNK - to->held, size - done) : 1;
+        memcpy(to->chunk + to->held, data + done, part);
     }
     return SIGMOTE_OK;
 }

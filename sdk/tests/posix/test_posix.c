@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const sigmote_posix_flash_options big = {4096, 1 << 18, 4, false};
-static const sigmote_posix_flash_options dump = {4096, 0, 4, true};
+static const sigmote_posix_flash_options big = {4096, 1 << 18, 4, false, NULL};
+static const sigmote_posix_flash_options dump = {4096, 0, 4, true, NULL};
 static const uint8_t erased[4] = {0xff, 0xff, 0xff, 0xff};
 
 static void the_file_is_the_start_of_a_dump(const char *path) {
@@ -51,7 +51,7 @@ static void one_writer_and_any_readers(const char *path) {
     CHECK_STATUS(second.flash.erase(&second, 0), SIGMOTE_ERR_FLASH);
     sigmote_posix_flash_close(&second);
     sigmote_posix_flash_close(&first);
-    sigmote_posix_flash_options small = {4096, 1, 4, false};
+    sigmote_posix_flash_options small = {4096, 1, 4, false, NULL};
     CHECK_STATUS(sigmote_posix_flash_open(&second, path, &small), SIGMOTE_ERR_RANGE);
     CHECK_STATUS(sigmote_posix_flash_open(&second, ".", &dump), SIGMOTE_ERR_FLASH);
     CHECK(second.error == EISDIR);

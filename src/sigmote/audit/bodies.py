@@ -35,7 +35,7 @@ class BodyReader:
 
     def read(self, header: batch.Header, data: bytes, held: Held | None = None) -> Body:
         try:
-            if header.kind == batch.ROWS:
+            if header.kind in batch.ROW_KINDS:
                 return self._rows(data)
             if header.kind == batch.SEALED:
                 return self._sealed(data)

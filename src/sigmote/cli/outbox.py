@@ -9,11 +9,10 @@ from typing import Annotated, Any
 
 import typer
 
-from sigmote._core.native import lib
 from sigmote.cli import output
 from sigmote.delivery import bookmarks, note
 from sigmote.errors import InputError
-from sigmote.outbox import Outbox
+from sigmote.outbox import VERSION, Outbox
 
 app = typer.Typer()
 
@@ -32,17 +31,16 @@ def outbox_path(outbox: Path | None, key: Path | None) -> Path:
 
 
 def _summary(store: Outbox) -> dict[str, Any]:
-    flash, logs = store.native.flash, store.native.logs
-    pending, repeated, last = 0, 0, -1
-    for entry in store.pending():
-        pending, repeated, last = pending + 1, repeated + (entry.sequence <= last), entry.sequence
-    reasons = Counter(entry.reason for entry in store.set_aside())
-    confirmed, state = store.confirmed, store.native.state
+    pending, repeated, end = 0, 0, 0
+    for span, _ in store.spans():
+        pending, repeated, end = pending + len(span), repeated + (span.start < end), span.stop
+    reasons = Counter(reason for _, reason in store.spans(aside=True))
+    confirmed, facts = store.confirmed, store.facts
     # Gap markers use up sequence numbers too, also those of rows that were queued again since.
-    committed = max(0, confirmed.next - state.lost - state.set_aside)
+    committed = max(0, confirmed.next - facts.lost_confirmed - facts.set_aside)
     return {
         "outbox": str(store.path),
-        "version": lib.SIGMOTE_OUTBOX_VERSION,
+        "version": VERSION,
         "stream": store.current_stream.hex(),
         "rows": store.next,
         "committed": committed,
@@ -56,9 +54,9 @@ def _summary(store: Outbox) -> dict[str, Any]:
         "hash": confirmed.hash.hex(),
         "encrypt_to": note.read(store).encrypt_to,
         "flights": [asdict(flight) for flight in store.flights()],
-        "sectors": flash.sector_count,
-        "sectors_used": logs[0].sectors + logs[1].sectors + 1,
-        "sector_size": flash.sector_size,
+        "sectors": facts.sectors,
+        "sectors_used": facts.sectors_used,
+        "sector_size": facts.sector_size,
     }
 
 

@@ -112,10 +112,34 @@ class Client:
         wake = int(self._wake[0])
         return None if wake == _NEVER else max(0, wake - transport.ticks_ms()) / 1000
 
+    def _facts(self) -> CData:
+        return lib.sigmote_client_progress(self.native)
+
+    @property
+    def batches(self) -> int:
+        """How many it has had confirmed."""
+        return int(self.native.confirmed_batches)
+
+    @property
+    def latest(self) -> int:
+        """The stream's next sequence number, as the ledger last gave it."""
+        return int(self._facts().latest)
+
+    @property
+    def checking(self) -> bool:
+        """No node has answered yet."""
+        return bool(self._facts().checking)
+
+    def reach(self) -> bool:
+        """Whether any node answers. Each is tried once."""
+        while self.checking and self.native.failures < self._link.pointer.nodes:
+            self.poll(patient=True)
+        return not self.checking
+
     @property
     def checked(self) -> bool:
         """Whether a node's running hash has matched the outbox's, and none has differed since."""
-        return not self.native.check_wanted and self.native.problem != lib.SIGMOTE_ERR_FORKED
+        return not self.checking and self.native.problem != lib.SIGMOTE_ERR_FORKED
 
     def flush(self) -> None:
         """Send what has gathered. The time for giving up counts from here."""
@@ -136,13 +160,13 @@ class Client:
         now = transport.ticks_ms()
         committed = status == lib.SIGMOTE_OK
         done = committed and not (final and outbox.final < outbox.next)
-        in_flight = outbox.native.state.flight_count
-        deeper = 0 < native.landed == in_flight and native.view.height > self._height
+        in_flight, facts = outbox.in_flight, self._facts()
+        deeper = 0 < facts.landed == in_flight and facts.height > self._height
         if done or deeper or native.confirmed_batches != self._batches or outbox.final > freed:
             self._batches, self._progress_ms = native.confirmed_batches, now
-            self._height = max(self._height, native.view.height)
+            self._height = max(self._height, facts.height)
             self._failing_ms, self._told = None, lib.SIGMOTE_OK
-        if 0 < native.sent == in_flight and not native.need_view:
+        if 0 < facts.sent == in_flight and not facts.looking:
             self._failing_ms = None  # A node has it all, and only the ledger is awaited.
         failed, self._failures = native.failures > self._failures, native.failures
         if not self._tell_of_setback() and failed and not committed:
@@ -173,17 +197,17 @@ class Client:
 
     def _awaited(self, committed: bool) -> tuple[str, str]:
         """What the client waits for, if that is not more rows, and what to do if it never comes."""
-        native, in_flight = self.native, self._outbox.native.state.flight_count
+        facts, in_flight = self._facts(), self._outbox.in_flight
         blocks = "check that the ledger makes blocks"
         if committed:
             return "the rows in the full outbox to be final", f"{blocks}, and finalises them"
-        if 0 < native.landed == in_flight:
+        if 0 < facts.landed == in_flight:
             if depth := self._policy.confirmations:
                 return f"{depth:,} blocks after the one that has the rows", blocks
             return "the committed rows to be acknowledged", blocks
-        if 0 < native.sent == in_flight:
+        if 0 < facts.sent == in_flight:
             return "a block to take the transactions", blocks
-        if native.phase >= lib.SIGMOTE_PHASE_SUBMIT:
+        if self.native.phase >= lib.SIGMOTE_PHASE_SUBMIT:
             return "the node to finish its answer", "check the node and the way to it"
         return "", ""
 
@@ -218,7 +242,7 @@ class Client:
             self._notify(f"Trying again: {message}")
 
     def _explain(self, status: int, node: int) -> str:
-        latest, confirmed = self.native.view.latest.next, self._outbox.confirmed.next
+        latest, confirmed = self.latest, self._outbox.confirmed.next
         if status == lib.SIGMOTE_ERR_FORKED:
             return (
                 f"the ledger has none of the {confirmed:,} rows that {self._outbox.path} has "

@@ -67,11 +67,9 @@ class Gate:
         if not (self._needed or self._first):
             return
         # The client finds out within the policy's time-out whether anyone is there.
-        native = client.native
-        while native.check_wanted and native.failures < self._link.pointer.nodes:
-            client.poll(patient=True)
+        answered = client.reach()
         try:
-            if native.check_wanted:
+            if not answered:
                 self._refuse_if_private(None, self._neighbours())
             else:
                 self.look()
@@ -82,7 +80,7 @@ class Gate:
 
     def allows(self, client: Client, patient: bool, sleep_ms: int) -> bool:
         """Whether the client may take a step. Until it has seen the ledger, it makes no batch."""
-        if not self._needed or client.native.check_wanted:
+        if not self._needed or client.checking:
             return True
         if (left := self._retry_at - time.monotonic()) > 0:
             time.sleep(min(left, sleep_ms / 1000))

@@ -31,6 +31,6 @@ def of(outbox: Outbox, key_file: Path | None) -> Iterator[Neighbour]:
             if not path.is_file() or path.samefile(outbox.path):
                 continue
             with Outbox(path, read_only=True) as other:
-                identity = bytes(other.native.state.identity)
+                identity = other.facts.identity
                 facts = other.stream, identity, privacy.is_private(other), note.read(other)
             yield Neighbour(path, *facts)

@@ -78,6 +78,6 @@ def remember(outbox: Outbox, **facts: str | None) -> None:
     """For what can be found out again. That is no reason to replace a damaged note, or to start
     one in a firmware's flash."""
     if read(outbox).state == "ours" and (
-        outbox.native.flash.sector_size == SECTOR_SIZE or outbox.read_note()
+        outbox.facts.sector_size == SECTOR_SIZE or outbox.read_note()
     ):
         write(outbox, **facts)

@@ -30,7 +30,7 @@ def check(ledger: Ledger, key: keystore.Key, outbox: Outbox, confirmations: int 
         return
     former = kept.key or _key_beside(outbox.path)
     if not kept.key:
-        last = bytes(outbox.native.state.identity)
+        last = outbox.facts.identity
         with ledger.link(key, confirmations) as link:
             if last == bytes(link.pointer.identity):
                 return

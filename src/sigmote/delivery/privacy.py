@@ -3,29 +3,14 @@
 from collections.abc import Callable
 
 from sigmote import batch, ecdsa, sealed
-from sigmote._core.native import check, ffi
 from sigmote.delivery import note
 from sigmote.delivery.client import Policy
 from sigmote.errors import InputError
 from sigmote.outbox import Outbox
 
-_AT_KIND = 1
-
-
-def _in_flight(outbox: Outbox, kind: int) -> int:
-    """Rows in batches of `kind` that are made but not confirmed."""
-    native, found, rows = outbox.native, ffi.new("uint8_t *"), 0
-    flash = native.flash
-    kind_at = native.journal.sector * flash.sector_size + _AT_KIND
-    for flight, stored in zip(outbox.flights(), native.state.flights, strict=False):
-        status = flash.read(flash.context, found, kind_at + stored.batch.offset, 1)
-        check(status, f"cannot read the outbox {outbox.path}")
-        rows += flight.count if found[0] == kind else 0
-    return rows
-
 
 def is_private(outbox: Outbox) -> bool:
-    sealed_before = outbox.native.state.sealed or _in_flight(outbox, batch.SEALED)
+    sealed_before = outbox.facts.sealed or outbox.rows_in_flight(batch.SEALED)
     return bool(note.read(outbox).recipient or sealed_before)
 
 
@@ -61,7 +46,7 @@ def commit_to(outbox: Outbox, public_key: bytes, notify: Callable[[str], None]) 
         notify(f"Earlier batches stay sealed to key {sealed.key_id(before or b'')}.")
     elif before is None and outbox.confirmed.next:
         notify(f"Warning: the first {outbox.confirmed.next:,} rows went in clear, and stay public.")
-    if exposed := _in_flight(outbox, batch.ROWS):
+    if exposed := outbox.rows_in_flight(*batch.ROW_KINDS):
         notify(
             f"Warning: {exposed:,} pending rows were put in clear batches before `encrypt_to=`. "
             "A node may have them already, and they will be committed in clear."

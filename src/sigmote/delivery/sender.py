@@ -98,7 +98,7 @@ class _Run:
             pass
 
     def take_pending(self) -> None:
-        self._start, self._lost_before = self.outbox.confirmed.next, self.outbox.native.state.lost
+        self._start, self._lost_before = self.outbox.confirmed.next, self.outbox.facts.lost_confirmed
         self.rows = self.sent_before = self.outbox.next - self._start
         self._of_pending = True
 
@@ -131,9 +131,9 @@ class _Run:
             idle = self._poll(patient=True, sleep_ms=0 if burst else _LIVE_POLL_MS)
 
     def report(self, problem: str | None) -> Report:
-        outbox, native = self.outbox, self.client.native
+        outbox = self.outbox
         own = range(self._start - self._skip, self._stored_end())
-        aside = sum(entry.sequence in own for entry in outbox.set_aside())
+        aside = sum(span.start in own for span, _ in outbox.spans(aside=True))
         lost = max(0, outbox.lost - self._lost_before)
         committed = max(0, self._settled() - aside - lost)
         return Report(
@@ -141,11 +141,11 @@ class _Run:
             committed=committed,
             verified=committed if self.client.checked else 0,
             lost=lost,
-            duplicates=max(0, native.view.latest.next - outbox.next),
+            duplicates=max(0, self.client.latest - outbox.next),
             pending=max(0, self.rows - committed - aside - lost),
             set_aside=aside,
             sent_before=self.sent_before,
-            transactions=native.confirmed_batches,
+            transactions=self.client.batches,
             stream=outbox.current_stream.hex(),
             problem=problem,
         )

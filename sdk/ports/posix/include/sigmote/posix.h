@@ -46,6 +46,19 @@ const char *sigmote_posix_tcp_error(const sigmote_posix_tcp *tcp);
 sigmote_status sigmote_posix_wait(sigmote_posix_tcp *const *streams, size_t count,
                                   uint64_t deadline_ms);
 
+#define SIGMOTE_POSIX_LINE 16384
+#define SIGMOTE_POSIX_LINES 8
+
+/* Spares a system call for each small read and program. Programs reach the file in order, at the
+ * next sync at the latest. What others write to the file shows after a sync. */
+typedef struct sigmote_posix_cache {
+    /* Private */
+    uint32_t address, size; /* Of what waits to be written. */
+    uint32_t numbers[SIGMOTE_POSIX_LINES]; /* Of the lines that were read, from 1. */
+    uint8_t waiting[SIGMOTE_POSIX_LINE];
+    uint8_t lines[SIGMOTE_POSIX_LINES][SIGMOTE_POSIX_LINE];
+} sigmote_posix_cache;
+
 /* The file is the start of a flash dump. It grows by whole sectors as they are programmed, and
  * whatever lies past its end reads as erased. */
 typedef struct sigmote_posix_flash {
@@ -54,6 +67,7 @@ typedef struct sigmote_posix_flash {
     int error; /* errno of the latest failure */
     int fd;
     bool sync_failed;
+    sigmote_posix_cache *cache;
     sigmote_lock lock;
     uint64_t mutex[8]; /* Room for a pthread_mutex_t. */
 } sigmote_posix_flash;
@@ -63,6 +77,7 @@ typedef struct sigmote_posix_flash_options {
     uint32_t sector_count; /* 0: as many as the file holds */
     uint32_t unit_size;
     bool read_only; /* Creates nothing, takes no lock, and fails every program and erase. */
+    sigmote_posix_cache *cache; /* Optional. Only the holder of the lock may then use the flash. */
 } sigmote_posix_flash_options;
 
 /* Opens `path`, or creates it for its owner alone. SIGMOTE_ERR_LOCKED while another writer has it
