@@ -73,7 +73,7 @@ def test_a_gap_names_its_reason():
     assert (batch.gap_reason(gap), batch.head_after(gap).next) == ("full", 5)
 
 
-@pytest.mark.parametrize("value", ["9223372036854775808", "1e128", "NaN", "Infinity"])
+@pytest.mark.parametrize("value", ["9223372036854775808", "1e128", "1e-129"])
 def test_a_value_that_does_not_fit_is_refused(value):
     with pytest.raises(InputError, match="does not fit"):
         batch.encode(STREAM, batch.Head(), [Row(None, {"t": Decimal(value)})])

@@ -3,12 +3,32 @@
 #include "base/bytes.h"
 #include "store/record.h"
 #include "support/test_device.h"
+#include <sigmote/columns.h>
 
 enum { SECTOR = 2048, SECTORS = 7, EDIT_SIZE = 4, HEADER_CRC = 60 };
 
 static test_device used;
 static test_device device;
 static uint8_t image[SECTOR * SECTORS];
+
+static void allow_text(test_device *to) {
+    static uint8_t row[512];
+    static sigmote_word words[SIGMOTE_TEXT_WORDS(2, 4)];
+    static sigmote_text_space space = {row, sizeof row, words,
+                                       .word_count = SIGMOTE_TEXT_WORDS(2, 4)};
+    CHECK_OK(sigmote_outbox_allow_text(&to->outbox, &space));
+}
+
+/* A run, and a row by itself, each with text. */
+static void add_text(void) {
+    static const int64_t times[] = {1, 2, 3, 5};
+    static const int32_t codes[] = {1, 2, 1, 0}, offsets[] = {0, 0, 1, 3};
+    sigmote_column column = {.text = {codes, offsets, 3, (const uint8_t *)"abc", 3}};
+    sigmote_columns block = {4, times, 1, &column, .note = sigmote_word_of("{}")};
+    allow_text(&used);
+    CHECK_OK(sigmote_outbox_stage_columns(&used.outbox, &(size_t){0}, &block, true));
+    CHECK_OK(sigmote_outbox_stage_columns(&used.outbox, &(size_t){3}, &block, false));
+}
 
 /* With confirmed, set-aside, undated and pending rows, a note, and a batch in flight. */
 static void use(void) {
@@ -17,6 +37,9 @@ static void use(void) {
     used.clock.unix_ns = NULL;
     for (int i = 0; i < 130; i++) {
         CHECK_OK(test_device_append(&used, i));
+        if (i == 5) {
+            add_text();
+        }
         if (i < 4) {
             used.refusal = i == 1 ? SIGMOTE_ERR_REVERTED : i == 3 ? SIGMOTE_ERR_BUSY : SIGMOTE_OK;
             (void)test_device_run(&used, used.ticks);
@@ -79,6 +102,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         }
     }
     if (test_device_boot(&device) == SIGMOTE_OK) {
+        allow_text(&device);
         read_all(SIGMOTE_QUEUE_PENDING);
         read_all(SIGMOTE_QUEUE_ASIDE);
         (void)sigmote_outbox_requeue(&device.outbox);

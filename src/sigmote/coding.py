@@ -113,7 +113,9 @@ class Digest:
         if len(block):
             native = NativeBlock(block)
             labels = [zlib.crc32(name.encode(errors="replace")) for name in block.names]
-            check_written(lib.sigmote_columns_digest(self._hash, native.pointer, labels), "cannot send")
+            check_written(
+                lib.sigmote_columns_digest(self._hash, native.pointer, labels), "cannot send"
+            )
 
     def hex(self) -> str:
         out = ffi.new("uint8_t[32]")
@@ -150,9 +152,13 @@ class Reader:
         codes = ffi.new("int32_t[]", 2 * cells) if self._has_text else ffi.NULL
         cids = ffi.new("uint8_t[]", min(len(self._data), room * lib.SIGMOTE_MAX_ATTACHMENT))
         sink = lib.sigmote_sink_buffer(cids, len(cids))
-        table = ffi.new("sigmote_table *", (room, times, *numbers, codes, attached, sink, not whole))
+        table = ffi.new(
+            "sigmote_table *", (room, times, *numbers, codes, attached, sink, not whole)
+        )
         first = header.previous.next
-        while (status := lib.sigmote_table_read(table, self._reader, self._coder)) != lib.SIGMOTE_END:
+        while (
+            status := lib.sigmote_table_read(table, self._reader, self._coder)
+        ) != lib.SIGMOTE_END:
             check(status, self._doing)
             rows, note, columns = table.rows, table.note, []
             for at, name in enumerate(names if rows else ()):

@@ -251,7 +251,8 @@ class Outbox:
     def stage(self, row: Row) -> None:
         """Add a row, which counts as stored after the next `sync`."""
         if row.text or row.units:
-            return self.stage_block(Block.of([row]))
+            self.stage_block(Block.of([row]))
+            return
         self._name_channels(tuple(row.values))
         native = batch.NativeRow(row)
         self._check(lib.sigmote_outbox_stage(self.native, native.pointer), "write")
@@ -263,8 +264,11 @@ class Outbox:
         the file then costs the whole run.
         """
         self._name_channels(tuple(block.names))
+        pack = pack and self._progress().sector_size == SECTOR_SIZE  # Not in a firmware's flash.
         native, done = coding.NativeBlock(block), ffi.new("size_t *")
-        self._check(lib.sigmote_outbox_stage_columns(self.native, done, native.pointer, pack), "write")
+        self._check(
+            lib.sigmote_outbox_stage_columns(self.native, done, native.pointer, pack), "write"
+        )
 
     def sync(self) -> None:
         self._check(lib.sigmote_outbox_sync(self.native), "write")
@@ -321,7 +325,9 @@ class Outbox:
         for each in self._flights():
             gap, terms = status_name(each.gap) if each.gap else None, each.terms
             found.append(
-                Flight(each.first, each.count, gap, each.size, each.is_signed, terms.nonce, terms.fee)
+                Flight(
+                    each.first, each.count, gap, each.size, each.is_signed, terms.nonce, terms.fee
+                )
             )
         return found
 

@@ -67,7 +67,7 @@ BUGS = {
         "log->closed = written > log->head.offset;",
         "",
     ),
-    "skips the checksum": ("store/record.c", "return crc == residue ?", "return crc == crc ?"),
+    "skips the checksum": ("store/crc.c", "return crc == residue ?", "return crc == crc ?"),
     "forgets the names after a gap": (
         "client/client_seal.c",
         "|| sigmote_flight_last(outbox)->gap != 0",

@@ -39,18 +39,19 @@ typedef struct sigmote_columns {
 } sigmote_columns;
 
 /* Writes the rows as a batch has them. `coder` is for as many channels. */
-void sigmote_columns_write(sigmote_text_coder *coder, sigmote_sink *out, const sigmote_columns *block);
+void sigmote_columns_write(sigmote_text_coder *coder, sigmote_sink *out,
+                           const sigmote_columns *block);
 
 /* Hashes what the rows say, whichever way they are cut into blocks, and whatever empty channels
  * they have. `labels` tells the channels apart. */
 sigmote_status sigmote_columns_digest(sigmote_sha256_context *hash, const sigmote_columns *block,
-                                    const uint32_t *labels);
+                                      const uint32_t *labels);
 
 /* Stages the rows from `*done` on, and moves that past those that were staged. Text must be
- * allowed. With `pack`, on Linux, macOS or Windows and with sectors of 512 KiB or more, a record
- * holds a run of rows: that is far quicker and smaller, but damage then costs the whole run. */
+ * allowed. With `pack`, on Linux, macOS or Windows, a record holds a run of rows. That is far
+ * quicker and smaller, but damage costs the whole run, and a microcontroller cannot read it. */
 sigmote_status sigmote_outbox_stage_columns(sigmote_outbox *outbox, size_t *done,
-                                          const sigmote_columns *block, bool pack);
+                                            const sigmote_columns *block, bool pack);
 
 /* Rows as they are read. The cell of channel `c` in row `r` is at `c * room + r`. */
 typedef struct sigmote_table {
@@ -59,10 +60,10 @@ typedef struct sigmote_table {
     int64_t *mantissas; /* It and the exponent are 0 where there is no value. */
     int8_t *exponents;
     uint8_t *present;
-    int32_t *codes;          /* Text for each channel, then units; NULL for SIGMOTE_BATCH_ROWS. */
-    uint8_t *attached;       /* The size of each row's attachment, */
+    int32_t *codes;           /* Text for each channel, then units; NULL for SIGMOTE_BATCH_ROWS. */
+    uint8_t *attached;        /* The size of each row's attachment, */
     sigmote_sink attachments; /* and their bytes. */
-    bool open_ended; /* Bytes after the last row are no fault. */
+    bool open_ended;          /* Bytes after the last row are no fault. */
     size_t rows;
     sigmote_word note; /* It stands before the rows. Without any, it took a sequence number. */
     /* Private */

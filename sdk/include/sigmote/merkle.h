@@ -36,6 +36,10 @@ void sigmote_merkle_init(sigmote_merkle *merkle, sigmote_value *values, size_t c
 /* For rows with words. `space` may be the outbox's own, and must be no smaller. */
 void sigmote_merkle_allow_text(sigmote_merkle *merkle, const sigmote_text_space *space);
 
+/* The root of a batch of either kind, once text is allowed. */
+sigmote_status sigmote_merkle_text_root(uint8_t out[32], const sigmote_merkle *merkle,
+                                        const uint8_t *batch, size_t size);
+
 /* Writes the leaves of the next rows, up to `*count` and while `out` has room for the largest. Sets
  * `*count`, and in `ends` where each ends, also when the answer is SIGMOTE_END after the last. */
 sigmote_status sigmote_merkle_leaves(sigmote_batch_reader *reader, sigmote_text_coder *coder,

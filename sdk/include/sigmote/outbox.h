@@ -256,14 +256,15 @@ typedef struct sigmote_cursor {
     uint64_t since;
 } sigmote_cursor;
 
-/* A stored row, or a run of them. Its sources read the flash, so they hold until the outbox next changes. */
+/* A stored row, or a run of them. Its sources read the flash, so they hold until the outbox next
+ * changes. */
 typedef struct sigmote_entry {
     uint64_t sequence;
     uint64_t since;
     uint64_t mark; /* Set aside: the reason, a status. Queued again: its old sequence number + 1. */
     bool has_time;
-    /* Not 0 only after `sigmote_outbox_stage_columns`: `values` is then coded as the rows of a batch,
-     * with their times, and the entry is the `run` rows that follow the first `skip`. */
+    /* Not 0 only after `sigmote_outbox_stage_columns`: `values` is then coded as the rows of a
+     * batch, with their times, and the entry is the `run` rows that follow the first `skip`. */
     uint16_t run;
     uint16_t skip;
     int64_t time_ns;

@@ -81,7 +81,8 @@ sigmote_status sigmote_batch_next_text(sigmote_batch_reader *reader, sigmote_tex
                                        sigmote_row *row, sigmote_words *words);
 
 /* Writes the words read so far in one column, in the order of their codes, and in `ends` where each
- * ends. Returns their number; with `ends` NULL, only that. A unit's column is `channels` further. */
+ * ends. Returns their number; with `ends` NULL, only that. A unit's column is `channels` further.
+ */
 size_t sigmote_text_dictionary(const sigmote_text_coder *coder, sigmote_sink *out, int32_t *ends,
                                size_t column);
 

@@ -72,7 +72,8 @@ static sigmote_status write_waiting(sigmote_posix_flash *file) {
         return SIGMOTE_OK;
     }
     if (!file->sync_failed && cache->size > 0) {
-        file->sync_failed = write_all(file, cache->address, cache->waiting, cache->size) != SIGMOTE_OK;
+        file->sync_failed =
+            write_all(file, cache->address, cache->waiting, cache->size) != SIGMOTE_OK;
     }
     cache->size = 0;
     return file->sync_failed ? SIGMOTE_ERR_FLASH : SIGMOTE_OK;
@@ -99,7 +100,8 @@ static sigmote_status flash_read(void *context, uint8_t *out, uint32_t address, 
         if (cache->numbers[line] != number + 1) {
             cache->numbers[line] = 0;
             TRY(cache->size > 0 ? write_waiting(file) : SIGMOTE_OK);
-            TRY(read_all(file, cache->lines[line], number * SIGMOTE_POSIX_LINE, SIGMOTE_POSIX_LINE));
+            TRY(read_all(file, cache->lines[line], number * SIGMOTE_POSIX_LINE,
+                         SIGMOTE_POSIX_LINE));
             cache->numbers[line] = number + 1;
         }
         part = min_size(SIGMOTE_POSIX_LINE - at, size - done);
@@ -135,7 +137,9 @@ static sigmote_status flash_program(void *context, uint32_t address, const uint8
     /* Growing by whole sectors spares most syncs a change of the file's size. */
     uint64_t sectors = ((uint64_t)address + size + flash->sector_size - 1) / flash->sector_size;
     TRY(write_erased(file, file->file_size, sectors * flash->sector_size));
-    return file->cache != NULL && file->flash.sync != NULL ? program_cached(file, address, data, size) : write_all(file, address, data, size);
+    return file->cache != NULL && file->flash.sync != NULL
+               ? program_cached(file, address, data, size)
+               : write_all(file, address, data, size);
 }
 
 static sigmote_status flash_erase(void *context, uint32_t sector) {

@@ -97,8 +97,8 @@ static sigmote_status add_numbers(sigmote_draft *batch, const sigmote_entry *ent
 }
 
 /* Adds rows from `entry` on, while they are consecutive, have the same names, and fit. */
-static sigmote_status add_rows(const sigmote_client *client, sigmote_draft *batch, sigmote_entry *entry,
-                               sigmote_cursor cursor, uint64_t end) {
+static sigmote_status add_rows(const sigmote_client *client, sigmote_draft *batch,
+                               sigmote_entry *entry, sigmote_cursor cursor, uint64_t end) {
     const sigmote_client_config *config = &client->config;
     sigmote_text_space *text = config->outbox->text;
     uint32_t row_limit = config->outbox->state.row_limit;
@@ -122,8 +122,8 @@ static sigmote_status add_rows(const sigmote_client *client, sigmote_draft *batc
     }
 }
 
-static sigmote_status make_rows(const sigmote_client *client, sigmote_draft *batch, sigmote_entry *entry,
-                                const sigmote_cursor *cursor, uint64_t end) {
+static sigmote_status make_rows(const sigmote_client *client, sigmote_draft *batch,
+                                sigmote_entry *entry, const sigmote_cursor *cursor, uint64_t end) {
     const sigmote_outbox *outbox = client->config.outbox;
     const sigmote_wrapper *wrapper = client->config.wrapper;
     bool with_names = entry->since == entry->sequence || sigmote_flight_last(outbox)->gap != 0 ||
@@ -238,8 +238,8 @@ sigmote_status sigmote_client_seal(sigmote_client *client, uint64_t now) {
     }
     const sigmote_head *last = &sigmote_flight_last(outbox)->head;
     sigmote_draft batch = {.header = {.previous = sigmote_head_for_ledger(&outbox->state, last)},
-                   .out = sigmote_sink_buffer(config->buffer, room),
-                   .cursor = client->cursor};
+                           .out = sigmote_sink_buffer(config->buffer, room),
+                           .cursor = client->cursor};
     memcpy(batch.header.stream, sigmote_outbox_stream(outbox), sizeof batch.header.stream);
     batch.out.size = SIGMOTE_BATCH_HEADER_SIZE;
     TRY(make_body(client, &batch, now));

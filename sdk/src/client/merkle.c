@@ -115,6 +115,11 @@ sigmote_status sigmote_merkle_root(uint8_t out[32], sigmote_value *values, size_
                    batch, size);
 }
 
+sigmote_status sigmote_merkle_text_root(uint8_t out[32], const sigmote_merkle *merkle,
+                                        const uint8_t *batch, size_t size) {
+    return root_of(out, merkle, text_leaf, batch, size);
+}
+
 static sigmote_status wrap(const sigmote_merkle *merkle, leaf_writer *write_leaf, uint8_t *batch,
                            size_t *size, size_t *committed) {
     uint8_t root[HASH_SIZE];
@@ -144,8 +149,10 @@ void sigmote_merkle_allow_text(sigmote_merkle *merkle, const sigmote_text_space 
 }
 
 void sigmote_merkle_init(sigmote_merkle *merkle, sigmote_value *values, size_t capacity) {
-    *merkle = (sigmote_merkle){
-        .wrapper = {.context = merkle, .overhead = HASH_SIZE, .wrap = wrap_numbers, .repeat_names = true},
-        .values = values,
-        .capacity = capacity};
+    *merkle = (sigmote_merkle){.wrapper = {.context = merkle,
+                                           .overhead = HASH_SIZE,
+                                           .wrap = wrap_numbers,
+                                           .repeat_names = true},
+                               .values = values,
+                               .capacity = capacity};
 }

@@ -28,7 +28,8 @@ static bool look_up(sigmote_word *word, const sigmote_dictionary *words, size_t 
     if (start > end || end > words->size) {
         return false;
     }
-    *word = (sigmote_word){.data = (const char *)words->data + start, .size = (uint32_t)(end - start)};
+    *word =
+        (sigmote_word){.data = (const char *)words->data + start, .size = (uint32_t)(end - start)};
     return true;
 }
 
@@ -43,16 +44,18 @@ sigmote_status sigmote_columns_row(block_row *out, const sigmote_columns *block,
     out->words.no_row = index == 0 && block->no_row;
     for (size_t i = 0; i < block->channels; i++) {
         const sigmote_column *column = &block->columns[i];
-        out->values[i] = column->present != NULL && column->present[index]
-                             ? (sigmote_value){column->mantissas[index], column->exponents[index], false}
-                             : (sigmote_value){.empty = true};
+        out->values[i] =
+            column->present != NULL && column->present[index]
+                ? (sigmote_value){column->mantissas[index], column->exponents[index], false}
+                : (sigmote_value){.empty = true};
         sound &= look_up(&out->text[i], &column->text, index);
         sound &= look_up(&out->units[i], &column->units, index);
     }
     return sound ? SIGMOTE_OK : SIGMOTE_ERR_ARGUMENT;
 }
 
-void sigmote_columns_write(sigmote_text_coder *coder, sigmote_sink *out, const sigmote_columns *block) {
+void sigmote_columns_write(sigmote_text_coder *coder, sigmote_sink *out,
+                           const sigmote_columns *block) {
     block_row each;
     sigmote_sink_fail(out, block->channels == coder->rows->channels
                                ? sigmote_columns_start(&each, block)
@@ -105,7 +108,7 @@ static void put_word(digest *to, unsigned kind, uint32_t label, const void *data
 }
 
 sigmote_status sigmote_columns_digest(sigmote_sha256_context *hash, const sigmote_columns *block,
-                                    const uint32_t *labels) {
+                                      const uint32_t *labels) {
     block_row each;
     digest to = {.hash = hash};
     TRY(sigmote_columns_start(&each, block));
@@ -136,7 +139,8 @@ static void put_row(sigmote_table *table, size_t channels) {
     table->attached[index] = (uint8_t)row->attachment_size;
     sigmote_sink_write(&table->attachments, row->attachment, row->attachment_size);
     for (size_t i = 0, at = index; i < channels; i++, at += table->room) {
-        sigmote_value value = row->values[i].empty ? (sigmote_value){.empty = true} : row->values[i];
+        sigmote_value value =
+            row->values[i].empty ? (sigmote_value){.empty = true} : row->values[i];
         table->mantissas[at] = value.mantissa;
         table->exponents[at] = value.exponent;
         table->present[at] = !value.empty;
@@ -155,8 +159,9 @@ sigmote_status sigmote_table_read(sigmote_table *table, sigmote_batch_reader *re
     for (;;) {
         sigmote_status status =
             table->held ? SIGMOTE_OK
-            : table->open_ended && reader->left == 0 ? SIGMOTE_END
-                        : sigmote_batch_next_text(reader, coder, &table->row, &table->words);
+            : table->open_ended && reader->left == 0
+                ? SIGMOTE_END
+                : sigmote_batch_next_text(reader, coder, &table->row, &table->words);
         if (status != SIGMOTE_OK) {
             return status == SIGMOTE_END && table->rows > 0 ? table->attachments.status : status;
         }

@@ -19,8 +19,8 @@ sigmote_word sigmote_word_of(const char *text) {
 
 void sigmote_text_coder_init(sigmote_text_coder *coder, sigmote_row_coder *rows,
                              sigmote_word *memory, size_t capacity, size_t size) {
-    *coder = (sigmote_text_coder){
-        .rows = rows, .memory = memory, .capacity = capacity, .size = size};
+    *coder =
+        (sigmote_text_coder){.rows = rows, .memory = memory, .capacity = capacity, .size = size};
 }
 
 bool sigmote_text_coder_used(const sigmote_text_coder *coder) {

@@ -53,8 +53,8 @@ sigmote_status sigmote_dating_update(sigmote_outbox *outbox, const sigmote_clock
     return sigmote_journal_commit(outbox);
 }
 
-sigmote_status sigmote_dating_stamp(sigmote_outbox *outbox, log_row *row, const sigmote_clock *clock,
-                                    uint32_t age_ms) {
+sigmote_status sigmote_dating_stamp(sigmote_outbox *outbox, log_row *row,
+                                    const sigmote_clock *clock, uint32_t age_ms) {
     sigmote_state *state = &outbox->state;
     int64_t now;
     if (clock == NULL || clock->ticks_ms == NULL) {

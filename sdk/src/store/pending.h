@@ -31,8 +31,8 @@ static inline bool sigmote_clock_time(const sigmote_clock *clock, int64_t *now) 
 sigmote_status sigmote_dating_update(sigmote_outbox *outbox, const sigmote_clock *clock);
 
 /* Sets the time of the next row, which was measured `age_ms` ago. */
-sigmote_status sigmote_dating_stamp(sigmote_outbox *outbox, log_row *row, const sigmote_clock *clock,
-                                    uint32_t age_ms);
+sigmote_status sigmote_dating_stamp(sigmote_outbox *outbox, log_row *row,
+                                    const sigmote_clock *clock, uint32_t age_ms);
 
 /* Appends a row that was measured `age_ms` ago. */
 sigmote_status sigmote_pending_measured(sigmote_outbox *outbox, const sigmote_clock *clock,

@@ -6,9 +6,9 @@
 #include "store/lock.h"
 #include "store/pending.h"
 
-/* A run ends with the row that passes this size. Up to 11 KB, the checksum still tells one flipped
- * bit from two. */
-enum { RUN_SIZE = 4096, RUN_SECTOR_SIZE = 512 << 10 };
+/* A run ends with the row that passes this size, or an eighth of a sector. Up to 11 KB, the
+ * checksum still tells one flipped bit from two. */
+enum { RUN_SIZE = 4096 };
 
 enum { AT_FLAGS = SIGMOTE_BATCH_HEADER_SIZE + 1 };
 
@@ -121,8 +121,8 @@ static sigmote_status store_run(sigmote_outbox *outbox, size_t *done, const sigm
     sigmote_text_coder coder;
     sigmote_row_coder_init(&rows, last, block->channels);
     sigmote_text_coder_init(&coder, &rows, space->words, space->word_count / 2, RUN_SIZE);
-    size_t count = 0, size = 0;
-    for (; *done + count < block->rows && size < RUN_SIZE; count++, size = out.size) {
+    size_t count = 0, size = 0, enough = min_size(RUN_SIZE, outbox->flash->sector_size / 8);
+    for (; *done + count < block->rows && size < enough; count++, size = out.size) {
         sigmote_sink_fail(&out, sigmote_columns_row(each, block, *done + count));
         sigmote_text_write(&coder, &out, &each->row, &each->words);
         if (out.status != SIGMOTE_OK) {
@@ -137,14 +137,14 @@ static sigmote_status store_run(sigmote_outbox *outbox, size_t *done, const sigm
     return SIGMOTE_OK;
 }
 
-static sigmote_status store_block(sigmote_outbox *outbox, size_t *done, const sigmote_columns *block,
-                                  bool pack) {
+static sigmote_status store_block(sigmote_outbox *outbox, size_t *done,
+                                  const sigmote_columns *block, bool pack) {
     block_row each;
     TRY(check_space(outbox));
     TRY(block->channels == outbox->channels ? sigmote_columns_start(&each, block)
                                             : SIGMOTE_ERR_ARGUMENT);
     while (*done < block->rows) {
-        if (SIGMOTE_HOSTED && pack && outbox->flash->sector_size >= RUN_SECTOR_SIZE) {
+        if (SIGMOTE_HOSTED && pack) {
             TRY(store_run(outbox, done, block, &each));
         } else {
             TRY(sigmote_columns_row(&each, block, *done));
@@ -156,7 +156,7 @@ static sigmote_status store_block(sigmote_outbox *outbox, size_t *done, const si
 }
 
 sigmote_status sigmote_outbox_stage_columns(sigmote_outbox *outbox, size_t *done,
-                                          const sigmote_columns *block, bool pack) {
+                                            const sigmote_columns *block, bool pack) {
     TRY(sigmote_outbox_lock(outbox));
     return sigmote_outbox_unlock(outbox, store_block(outbox, done, block, pack));
 }

@@ -127,14 +127,12 @@ bool chain_node_keeps(unsigned node, const uint8_t *batch, size_t size) {
 }
 
 static bool has_bad_row(const uint8_t *batch, size_t size) {
-    sigmote_batch_reader reader;
-    sigmote_value values[3];
-    sigmote_row row;
-    if (world.calm || sigmote_batch_open(&reader, values, 3, batch, size) != SIGMOTE_OK) {
+    static text_batch in;
+    if (world.calm || text_batch_open(&in, batch, size) != SIGMOTE_OK) {
         return false;
     }
-    while (sigmote_batch_next(&reader, &row) == SIGMOTE_OK) {
-        if (world.readings[(uint64_t)values[0].mantissa % MAX_ROWS].bad) {
+    while (text_batch_next(&in) == SIGMOTE_OK) {
+        if (world.readings[(uint64_t)in.values[0].mantissa % MAX_ROWS].bad) {
             return true;
         }
     }

@@ -41,6 +41,9 @@ static struct {
     uint64_t wake_at;
     uint8_t buffer[MAX_BUFFER];
     sigmote_value values[6];
+    sigmote_text_space space;
+    uint8_t row[128];
+    sigmote_word words[SIGMOTE_TEXT_WORDS(3, 2)];
 } ram;
 
 int64_t device_true_time(uint64_t ms) {
@@ -120,6 +123,19 @@ const char *const *device_reading(sigmote_row *row, sigmote_value values[3], siz
     }
     *channels = 2 + set;
     return names[set];
+}
+
+sigmote_words device_words(sigmote_word text[3], unsigned id) {
+    static const char *const states[] = {NULL, "OK", "OK", "ALARM", "off"};
+    static const sigmote_word units[3] = {[1] = {.data = "C", .size = 1}};
+    memset(text, 0, 3 * sizeof *text);
+    text[0] = sigmote_word_of(states[id % 5]);
+    sigmote_words words = {text, units, .note = sigmote_word_of(id % 11 == 0 ? "{}" : NULL)};
+    return world.has_text && id % 16 < 12 ? words : (sigmote_words){0};
+}
+
+sigmote_text_space *device_text_space(void) {
+    return &ram.space;
 }
 
 void device_reset(void) {
@@ -266,6 +282,11 @@ static bool open_outbox(void) {
     life.wipe = false;
     world.flash_is_ours = !world.two_tasks;
     world.outbox.drop_oldest = world.drop_oldest;
+    ram.space = (sigmote_text_space){ram.row, sizeof ram.row, ram.words,
+                                     .word_count = sizeof ram.words / sizeof *ram.words};
+    if (world.has_text) {
+        CHECK_OK(sigmote_outbox_allow_text(&world.outbox, &ram.space));
+    }
     settle_in_hand();
     return true;
 }
@@ -280,9 +301,18 @@ static void append(unsigned id) {
     row.has_time = unix_ns(NULL, &row.time_ns);
     reading->clock_unset |= !row.has_time;
     reading->latest_ms = world.now;
-    sigmote_status status = row.attachment != NULL
-                                ? sigmote_outbox_append(&world.outbox, &row)
-                                : sigmote_outbox_append_now(&world.outbox, &ram.clock, values);
+    sigmote_word text[3];
+    sigmote_words words = device_words(text, id);
+    sigmote_status status;
+    if (words.text == NULL) {
+        status = row.attachment != NULL
+                     ? sigmote_outbox_append(&world.outbox, &row)
+                     : sigmote_outbox_append_now(&world.outbox, &ram.clock, values);
+    } else {
+        status = row.attachment != NULL
+                     ? sigmote_outbox_append_text(&world.outbox, &row, &words)
+                     : sigmote_outbox_append_text_now(&world.outbox, &ram.clock, values, &words);
+    }
     if ((status == SIGMOTE_OK) != (sigmote_outbox_next(&world.outbox) > current()->stored)) {
         sim_fail("append's answer and the outbox's count disagree");
     }

@@ -85,8 +85,9 @@ static uint64_t number_of(const stream *in, uint64_t sequence) {
     return in->is_sequel ? in->origin + sequence - 1 : sequence;
 }
 
-static void judge_row(tally *seen, unsigned index, const sigmote_batch_reader *reader,
-                      const sigmote_row *row, uint64_t number) {
+static void judge_row(tally *seen, unsigned index, const text_batch *read, uint64_t number) {
+    const sigmote_row *row = &read->row;
+    size_t channels = read->reader.coder.channels;
     const stream *in = &seen->streams[index];
     unsigned id = (unsigned)((uint64_t)row->values[0].mantissa % MAX_ROWS);
     sighting *first = &seen->first[id];
@@ -101,25 +102,26 @@ static void judge_row(tally *seen, unsigned index, const sigmote_batch_reader *r
         TRACE("twice: reading %u", id);
         count(&world.totals->duplicates, "a reading is on the ledger twice");
     }
+    sigmote_word text[3];
+    sigmote_words words = device_words(text, id);
     if (!has_number(in, id, number)) {
         count(&world.totals->out_of_order, "a reading is out of its place");
-    } else if (!intact(row, reader->coder.channels, in->names, id)) {
+    } else if (!intact(row, channels, in->names, id) ||
+               !same_words(&read->words, &words, channels)) {
         count(&world.totals->altered, "a reading was altered");
     }
 }
 
 static void judge_rows(tally *seen, unsigned index, const uint8_t *batch, size_t size) {
     stream *in = &seen->streams[index];
-    sigmote_batch_reader reader;
-    sigmote_value values[3];
-    sigmote_row row;
-    sigmote_status status = sigmote_batch_open(&reader, values, 3, batch, size);
-    if (reader.names != NULL) {
-        in->names = reader.names;
+    static text_batch read;
+    sigmote_status status = text_batch_open(&read, batch, size);
+    if (read.reader.names != NULL) {
+        in->names = read.reader.names;
     }
-    for (uint64_t at = reader.header.previous.next;
-         status == SIGMOTE_OK && (status = sigmote_batch_next(&reader, &row)) == SIGMOTE_OK; at++) {
-        judge_row(seen, index, &reader, &row, number_of(in, at));
+    for (uint64_t at = read.reader.header.previous.next;
+         status == SIGMOTE_OK && (status = text_batch_next(&read)) == SIGMOTE_OK; at++) {
+        judge_row(seen, index, &read, number_of(in, at));
     }
     if (status != SIGMOTE_END) {
         count(&world.totals->altered, "a batch does not decode");

@@ -90,6 +90,7 @@ bool sim_run(sim_totals *totals, const sim_ledger *ledger, uint64_t seed, uint64
     world.ledger = ledger;
     world.totals = totals;
     world.random = seed;
+    world.has_text = seed % 4 == 3;
     world.cut_at = cut_at;
     world.trace = trace;
     make_keys(ledger);

@@ -5,7 +5,7 @@
 #ifndef SIGMOTE_TESTS_SIM_H
 #define SIGMOTE_TESTS_SIM_H
 
-#include "support/check.h"
+#include "support/text_batch.h"
 #include <setjmp.h>
 #include <sigmote/client.h>
 #include <sigmote/ecdsa.h>
@@ -151,7 +151,7 @@ typedef struct sim_world {
     unsigned nodes, rows, reading_ms;
     unsigned depth;     /* The link's setting; 0 is the default. */
     unsigned final_lag; /* With that default: blocks above the final one. 0 where all are final. */
-    bool second_opinion, drop_oldest, renames;
+    bool second_opinion, drop_oldest, renames, has_text;
     bool two_tasks;    /* The sensor's task cuts in wherever the client lets go of the lock. */
     bool sleeps;       /* The device never stays awake for as long as its patience. */
     bool counts_on;    /* Its clock counts on through that sleep. */
@@ -275,6 +275,8 @@ bool device_restore(void);
 void device_forget_copy(void);
 /* Returns when it next has something to do; UINT64_MAX once all is delivered. */
 uint64_t device_step(void);
+sigmote_words device_words(sigmote_word text[3], unsigned id);
+sigmote_text_space *device_text_space(void);
 const char *const *device_reading(sigmote_row *row, sigmote_value values[3], size_t *channels,
                                   unsigned id);
 int64_t device_true_time(uint64_t ms);

@@ -98,7 +98,10 @@ class _Run:
             pass
 
     def take_pending(self) -> None:
-        self._start, self._lost_before = self.outbox.confirmed.next, self.outbox.facts.lost_confirmed
+        self._start, self._lost_before = (
+            self.outbox.confirmed.next,
+            self.outbox.facts.lost_confirmed,
+        )
         self.rows = self.sent_before = self.outbox.next - self._start
         self._of_pending = True
 

@@ -52,13 +52,17 @@ static unsigned signer_of(const uint8_t *packed, const uint8_t *batch, size_t si
 static void keep_rows(taken *root, size_t size) {
     uint8_t *rows = chain_keep(root->batch + 32, size - 32);
     memcpy(rows, root->batch, SIGMOTE_BATCH_HEADER_SIZE);
-    rows[1] = SIGMOTE_BATCH_ROWS;
+    rows[1] = sigmote_body_kind(rows + SIGMOTE_BATCH_HEADER_SIZE, 2);
     root->rows = rows;
     root->rows_size = size - 32;
 
     sigmote_value values[3];
     uint8_t hash[32];
-    CHECK_OK(sigmote_merkle_root(hash, values, 3, rows, root->rows_size));
+    sigmote_word words[256];
+    sigmote_merkle merkle;
+    sigmote_merkle_init(&merkle, values, 3);
+    sigmote_merkle_allow_text(&merkle, &(sigmote_text_space){.words = words, .word_count = 256});
+    CHECK_OK(sigmote_merkle_text_root(hash, &merkle, rows, root->rows_size));
     CHECK(memcmp(hash, root->batch + SIGMOTE_BATCH_HEADER_SIZE, sizeof hash) == 0);
 }
 
@@ -177,6 +181,9 @@ static const sigmote_wrapper *wrapper(void) {
     static sigmote_merkle merkle;
     static sigmote_value values[3];
     sigmote_merkle_init(&merkle, values, 3);
+    if (world.has_text) {
+        sigmote_merkle_allow_text(&merkle, device_text_space());
+    }
     return roots ? &merkle.wrapper : NULL;
 }
 

@@ -53,7 +53,7 @@ sigmote_status sigmote_posix_wait(sigmote_posix_tcp *const *streams, size_t coun
  * next sync at the latest. What others write to the file shows after a sync. */
 typedef struct sigmote_posix_cache {
     /* Private */
-    uint32_t address, size; /* Of what waits to be written. */
+    uint32_t address, size;                /* Of what waits to be written. */
     uint32_t numbers[SIGMOTE_POSIX_LINES]; /* Of the lines that were read, from 1. */
     uint8_t waiting[SIGMOTE_POSIX_LINE];
     uint8_t lines[SIGMOTE_POSIX_LINES][SIGMOTE_POSIX_LINE];
