@@ -25,6 +25,9 @@
 
 #include <sigmote/inbox.h>
 
+/* Store text and units with them. */
+#include <sigmote/text.h>
+
 /* Deliver them, and say what holds them up. */
 #include <sigmote/client.h>
 

@@ -89,6 +89,7 @@ int main(void) {
     CHECK_OK(sigmote_software_key_init(&reader, sigmote_p256(), (uint8_t[32]){1}));
     CHECK_OK(sigmote_software_key_init(&stranger, sigmote_p256(), (uint8_t[32]){2}));
     random_fill(&seed, clear, sizeof clear);
+    clear[SIGMOTE_BATCH_HEADER_SIZE + 1] = SIGMOTE_BODY_NAMES;
     sigmote_batch_header_write(clear, &(sigmote_batch_header){.count = 3});
     test_round_trip();
     test_every_byte_counts();

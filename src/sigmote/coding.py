@@ -162,7 +162,8 @@ class Reader:
             check(status, self._doing)
             rows, note, columns = table.rows, table.note, []
             for at, name in enumerate(names if rows else ()):
-                column = Column(name, *(_copy(each, at * room, rows) for each in numbers))
+                mantissas, exponents, present = (_copy(each, at * room, rows) for each in numbers)
+                column = Column(name, mantissas, exponents, present)
                 if self._has_text:
                     column.text = self._column_words(codes, at, room, rows)
                     column.units = self._column_words(codes, self.channels + at, room, rows)

@@ -22,7 +22,8 @@ BUGS = {
     ),
     "holds the lock while it signs": (
         "client/client.c",
-        "sigmote_client_unlock(client);\n    sigmote_status status = ask_link(client, &out, &terms);",
+        "sigmote_client_unlock(client);\n"
+        "    sigmote_status status = ask_link(client, &out, &terms);",
         "if (phase != SIGMOTE_PHASE_SIGN) sigmote_client_unlock(client);"
         "sigmote_status status = ask_link(client, &out, &terms);"
         "if (phase == SIGMOTE_PHASE_SIGN) sigmote_client_unlock(client);",
@@ -34,7 +35,8 @@ BUGS = {
     ),
     "forgets its patience in its sleep": (
         "client/client_terms.c",
-        "client->stuck_at = state->waiting_s == 0 ? now : now + patience - min_u64(waited, patience);",
+        "client->stuck_at = state->waiting_s == 0 ? now : "
+        "now + patience - min_u64(waited, patience);",
         "client->stuck_at = now + patience;",
     ),
     "mends no flipped bit": (

@@ -50,6 +50,7 @@ sigmote_status sigmote_columns_digest(sigmote_sha256_context *hash, const sigmot
 /* Stages the rows from `*done` on, and moves that past those that were staged. Text must be
  * allowed. With `pack`, on Linux, macOS or Windows, a record holds a run of rows. That is far
  * quicker and smaller, but damage costs the whole run, and a microcontroller cannot read it. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_stage_columns(sigmote_outbox *outbox, size_t *done,
                                             const sigmote_columns *block, bool pack);
 

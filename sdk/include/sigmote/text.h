@@ -101,12 +101,15 @@ typedef struct sigmote_text_space {
 
 /* Call it after each opening, before the client runs: until then, a stored row with text holds up
  * delivery with SIGMOTE_ERR_UNSUPPORTED. `space` must outlive the outbox's use. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_allow_text(sigmote_outbox *outbox, sigmote_text_space *space);
 
 /* As `sigmote_outbox_append` and `sigmote_outbox_append_now`. SIGMOTE_ERR_NOT_STARTED unless text
  * is allowed, and SIGMOTE_ERR_SPACE if the space is too small for the row. */
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_append_text(sigmote_outbox *outbox, const sigmote_row *row,
                                           const sigmote_words *words);
+SIGMOTE_MUST_USE
 sigmote_status sigmote_outbox_append_text_now(sigmote_outbox *outbox, const sigmote_clock *clock,
                                               const sigmote_value *values,
                                               const sigmote_words *words);

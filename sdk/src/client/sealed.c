@@ -24,8 +24,10 @@ void sigmote_recipient_id(uint8_t id[4], const uint8_t public_key[65]) {
 static sigmote_status read_kind(sigmote_batch_header *header, uint8_t kind, const uint8_t *batch,
                                 size_t size) {
     TRY(sigmote_batch_header_read(header, batch, size));
-    bool text = kind == SIGMOTE_BATCH_ROWS && header->kind == SIGMOTE_BATCH_TEXT;
-    return header->kind == kind || text ? SIGMOTE_OK : SIGMOTE_ERR_ARGUMENT;
+    if (kind == SIGMOTE_BATCH_ROWS) { /* The body must say its kind, since sealing hides that. */
+        kind = sigmote_body_kind(batch + HEADER, size - HEADER);
+    }
+    return header->kind == kind ? SIGMOTE_OK : SIGMOTE_ERR_ARGUMENT;
 }
 
 /* The batch goes into the seed too. Should the generator repeat itself, as a restored snapshot's
