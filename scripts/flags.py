@@ -1,10 +1,15 @@
-"""Writes src/sigmote/cli/flags.json, by which a command knows the settings of all the others."""
+"""Writes src/sigmote/settings/flags.json: the settings of all commands, and what each takes."""
 
 import json
 
 from sigmote import cli
-from sigmote.cli import known
+from sigmote.settings import known
 
 if __name__ == "__main__":
-    index = {name: known.describe(cli.load(name)) for name in cli.COMMANDS}
-    known.INDEX.write_text(json.dumps(index, indent=1, sort_keys=True) + "\n")
+    commands = (
+        f"{json.dumps(command)}: {{"
+        + ",".join(f"\n {json.dumps(name)}: {json.dumps(flags[name])}" for name in sorted(flags))
+        + "}"
+        for command, flags in sorted(cli.describe().items())
+    )
+    known.INDEX.write_text("{" + ",\n".join(commands) + "}\n")

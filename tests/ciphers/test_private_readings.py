@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from cli.test_commands import run  # noqa: F401
 from sigmote import batch, delivery, ecdsa, keystore, sealed
-from sigmote.cli import privacy
+from sigmote.session import privacy
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.outbox import Outbox

@@ -27,7 +27,7 @@ def no_network(monkeypatch):
         pytest.fail("it reached for the network")
 
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
-    monkeypatch.setattr(demo.ledgers, "connect", refuse)
+    monkeypatch.setattr("sigmote.ledgers.connect", refuse)
     monkeypatch.setattr(demo.signal, "signal", lambda *arguments: None)
 
 

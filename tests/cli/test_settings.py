@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from sigmote import cli
-from sigmote.cli import known
+from sigmote.settings import known
 from sigmote.errors import InputError
 from support.manual import section
 
@@ -29,8 +29,7 @@ def attempt(tmp_path, monkeypatch):
 
 
 def test_the_list_of_flags_is_current():
-    made = {name: known.describe(cli.load(name)) for name in cli.COMMANDS}
-    assert json.loads(known.INDEX.read_text()) == made, "run scripts/flags.py"
+    assert json.loads(known.INDEX.read_text()) == cli.describe(), "run scripts/flags.py"
 
 
 @pytest.mark.parametrize(
@@ -93,7 +92,7 @@ def test_other_programs_variables_are_left_alone(attempt):
 
 def test_options_of_ledgers(attempt):
     assert "nearest is channel" in attempt(line="read --ledger fabric --option chanel=a")
-    assert "no --option 'colour'" in attempt('option = "colour=red"', "device list")
+    assert "no `option=` 'colour'" in attempt('option = "colour=red"', "device list")
     assert "is for fabric" in attempt(line="read --option channel=a")
     assert "no node is set" in attempt('option = ["batcher_key=a"]', "read")
 

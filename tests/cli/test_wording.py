@@ -1,7 +1,6 @@
 """The library speaks Python, and the command line says the same in flags and commands."""
 
 import ast
-import json
 import pickle
 import re
 from importlib import import_module
@@ -9,7 +8,8 @@ from importlib import import_module
 import pytest
 
 from sigmote import ledgers
-from sigmote.cli import known, wording
+from sigmote.cli import wording
+from sigmote.settings import known
 from sigmote.errors import InputError, SigmoteError
 
 # These write other programs' command lines, and a comment in generated code.
@@ -43,36 +43,27 @@ def texts(root):
     return found
 
 
-def flags(level):
-    return {*level["flags"]}.union(*map(flags, level["commands"].values()))
-
-
-@pytest.fixture(scope="module")
-def everything():
-    return {"flags": {}, "commands": json.loads(known.INDEX.read_bytes())}
-
-
-def test_only_the_command_line_speaks_of_flags_and_commands(texts, everything):
-    spoken = re.compile(rf"(?<![\w-])--[a-z]|\bsigmote ({'|'.join(everything['commands'])})\b")
+def test_only_the_command_line_speaks_of_flags_and_commands(texts):
+    spoken = re.compile(rf"(?<![\w-])--[a-z]|\bsigmote ({'|'.join(known.index())})\b")
     assert [each for each in texts if spoken.search(each[1]) and not EXCEPT.search(each[1])] == []
 
 
-def test_each_setting_that_a_message_names_has_a_flag(texts, everything):
+def test_each_setting_that_a_message_names_has_a_flag(texts):
     named = {name for _, text in texts for name in re.findall(r"`([a-z_]+)=", text)}
+    flags = set().union(*known.index().values())
     assert "chain_id" in named
-    assert {wording.FLAGS.get(name, name).replace("-", "_") for name in named} <= flags(everything)
+    assert {wording.FLAGS.get(name, name).replace("-", "_") for name in named} <= flags
 
 
 @pytest.mark.parametrize(("call", "command"), wording.COMMANDS.items())
-def test_each_call_and_its_command_exist(call, command, everything):
+def test_each_call_and_its_command_exist(call, command):
     owner, name = call.split(".")
     if owner.islower():
         found = import_module(".".join(filter(None, ["sigmote", HOMES.get(owner), owner])))
     else:
         found = getattr(import_module(f"sigmote.{HOMES[owner]}"), owner)
     assert callable(getattr(found, name))
-    for word in filter(str.isalpha, command.split()):
-        everything = everything["commands"][word]
+    assert " ".join(filter(str.isalpha, command.split())) in known.index()
 
 
 @pytest.mark.parametrize(

@@ -3,18 +3,19 @@
 import errno
 import sys
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
-from importlib.metadata import version
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
+import sigmote
 from sigmote.cli import arguments, output, settings, streams
 from sigmote.errors import SigmoteError
+from sigmote.settings import Stored
 
-# In the order of --help. A command whose module is absent is not listed.
+# In the order of --help.
 COMMANDS = (
     "demo",
     "readings",
@@ -38,6 +39,7 @@ COMMANDS = (
 )
 
 
+@cache
 def load(name: str) -> Any:
     app = import_module(f"{__name__}.{name}").app
     app._add_completion = False
@@ -48,12 +50,17 @@ def load(name: str) -> Any:
     return command
 
 
+def describe() -> dict[str, Any]:
+    """What `scripts/flags.py` writes down."""
+    return dict(pair for name in COMMANDS for pair in settings.describe(load(name), name).items())
+
+
 class _Commands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
-        return [name for name in COMMANDS if find_spec(f"{__name__}.{name}")]
+        return list(COMMANDS)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        return load(cmd_name) if cmd_name in self.list_commands(ctx) else None
+        return load(cmd_name) if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: Any) -> Any:
         try:
@@ -71,7 +78,7 @@ app = typer.Typer(
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        print(f"sigmote {version('sigmote')}")
+        print(f"sigmote {sigmote.__version__}")
         raise typer.Exit
 
 
@@ -87,7 +94,9 @@ def root(
 
     Example: sigmote demo readings.csv
     """
-    context.default_map = settings.defaults(context)
+    stored, name = Stored.load(), context.invoked_subcommand
+    if name:
+        context.default_map = {name: settings.defaults(load(name), stored, name)}
     if context.obj:
         context.obj()
 

@@ -3,7 +3,6 @@
 from copy import copy
 from typing import Any
 
-from sigmote.cli import known
 from sigmote.errors import InputError
 
 
@@ -17,12 +16,7 @@ def guard(command: Any) -> None:
 
     def checked(context: Any, arguments: list[str]) -> Any:
         _refuse_repeats(command, context, arguments)
-        rest = parse(context, arguments)
-        if pairs := context.params.get("option"):
-            ledger = context.params["ledger"].strip().lower() or "ethereum"
-            stored = context.get_parameter_source("option").name == "DEFAULT_MAP"
-            known.check_ledger_options(ledger, pairs, stored)
-        return rest
+        return parse(context, arguments)
 
     command.parse_args = checked
 

@@ -4,40 +4,40 @@ import shutil
 import signal
 import sys
 import tempfile
+import time
 from contextlib import ExitStack
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sigmote import audit, chains, keystore, ledgers
-from sigmote.audit import report
-from sigmote.chains import record
-from sigmote.cli import connection, device, output, privacy, verdict
-from sigmote.cli.demo_steps import Demo, Result
-from sigmote.cli.readings import open_readings, with_reading_flags
+from sigmote import chains, keystore
+from sigmote.cli import connection, device, output, readings, verdict
+from sigmote.cli.settings import gathered, source
 from sigmote.errors import InputError
-from sigmote.keystore import Key
 from sigmote.ledgers import Settings, local
 from sigmote.platform.firmware import boards, files
 from sigmote.platform.firmware.machine import Machine
 from sigmote.platform.linux import logger
-from sigmote.readings import Options, Readings, sample
+from sigmote.readings import Readings, sample
+from sigmote.settings import Stored, ledger
+
+if TYPE_CHECKING:
+    from sigmote.audit.history import Span
 
 app = typer.Typer()
 
 _NODES = ", ".join(node for nodes in chains.NODES.values() for node in nodes)
 _FIRMWARE_LEDGERS = ("ethereum", "quorum")
+_LEDGER = connection.flags("contract", "relay")
 
 
 @app.command()
-@with_reading_flags
-@connection.options(without=("contract",))
+@gathered(verdict.HTML | _LEDGER | readings.FLAGS)
 def demo(
     context: typer.Context,
-    settings: Settings,
-    reading: Options,
+    flags: dict[str, Any],
     file: Annotated[
         str | None, typer.Argument(metavar="[FILE]", help="CSV or JSON Lines; else a sample.")
     ] = None,
@@ -65,7 +65,6 @@ def demo(
     yes: Annotated[
         bool, typer.Option("--yes", help="Publish on the ledger of --rpc without being asked.")
     ] = False,
-    html: verdict.Html = None,
     as_json: output.Json = False,
 ) -> None:
     """Start a chain, deploy, sign and send FILE, read it back and audit it.
@@ -76,77 +75,74 @@ def demo(
 
     Example: sigmote demo office.csv --node geth --rows-per-tx 100
     """
+    from sigmote.session import auditing, call, privacy
+    from sigmote.session.demo import Demo
+
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the chain is stopped.
-    verdict.check_outputs(file, html, None, as_json)
-    say = output.note if as_json or str(html) == "-" else output.say
-    settings, wishes = _as_typed(context, settings), audit.Wishes(trace=html is not None)
-    encrypt_to = encrypt_to if connection.given(context, "encrypt_to") else None
-    reader = privacy.readers([encrypt_to])[0] if encrypt_to else None
-    if not (yes and connection.typed(context, "yes")):
-        _ask_before_publishing(settings, file, sealed=reader is not None)
+    printed, listener = verdict.printed(flags, json=as_json), connection.listener()
+    auditing.check_apart(file, flags["html"])
+    say = output.note if as_json or printed else output.say
+    # A demo must not land on the real ledger merely because it ran beside its sigmote.toml.
+    own = {name: flags[name] for name in _LEDGER if connection.given(context, name)}
+    own |= {"authorization_file": flags["authorization_file"]}
+    settings, admin_key = ledger.settings(own, False), own.pop("admin_key", None)
+    sealed = bool(encrypt_to) and connection.given(context, "encrypt_to")
+    if encrypt_to and sealed:
+        (reader,) = privacy.readers([encrypt_to], keystore.load)
+        own |= {"encrypt_to": reader.public_key, "decrypt_with": reader}
+    if not (yes and source(context, "yes") == "COMMANDLINE"):
+        _ask_before_publishing(settings, file, sealed)
+    sizes: dict[str, int] = {}
+
+    def measure(span: "Span") -> None:
+        if (found := span.source) and span.starts_batch:
+            sizes[found.transaction] = sizes.get(found.transaction, 0) + len(found.batch)
+
     with ExitStack() as stack:
-        page = html and stack.enter_context(verdict.writing(html, private=reader is not None))
+        page = stack.enter_context(auditing.writing(printed.get("html", flags["html"]), sealed))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="sigmote-demo-")))
-        rows = stack.enter_context(open_readings(_input(file, folder), reading))
-        name = file or "a synthetic sample"
+        options = call.reading_options(flags)
+        rows = stack.enter_context(call.open_file(_input(file, folder), options, listener))
+        rows.name = file or "a synthetic sample"
         if not rows.count:
-            raise InputError(f"{name} has no readings yet; name a file that has some, or none")
-        say(f"Read {rows.count:,} rows of {', '.join(rows.channels)} from {name}.")
-        if target and reader:
+            raise InputError(f"{rows.name} has no readings yet; name a file that has some, or none")
+        say(f"Read {rows.count:,} rows of {', '.join(rows.channels)} from {rows.name}.")
+        if target and sealed:
             raise InputError("the firmware does not seal rows; leave out --encrypt-to or --target")
         machine = _machine(target, resets, settings, node, rows)
-        if settings.rpc:
-            if node:
-                raise InputError("--node starts a chain and --rpc names one; choose one of them")
-            admin = None
+        signer = machine.key if isinstance(machine, logger.Logger) else None
+        session = stack.enter_context(Demo(own, Stored(), listener))
+        session.start(node, admin_key, None if fund is None else device.wei(fund), signer, say)
+        if machine:
+            with output.progress("Sending", rows.count) as advance:
+                job = rows, folder, rows_per_tx, advance
+                if isinstance(machine, logger.Logger):
+                    seconds = machine.send(session.settings, *job)
+                else:
+                    seconds = machine.send(session.settings, session.key, *job)
         else:
-            wanted = settings.ledger if connection.given(context, "ledger") else None
-            chain = stack.enter_context(chains.start(wanted, node))
-            settings = local.settings_for(record.describe(chain), settings)
-            admin = chain.admin
-            say(f"Started the {chain.node} node at {chain.url}.")
-        ledger = stack.enter_context(ledgers.connect(settings))
-        admin = admin or local.admin_key(settings, ledger.curve)
-        key = keystore.load(settings.key) if settings.key else Key.generate(ledger.curve)
-        run = Demo(ledger, say, reader)
-        signer = machine.key if isinstance(machine, logger.Logger) else key
-        settings = run.set_up(admin, signer, device.funds(ledger, admin, fund))
-        with output.progress("Sending", rows.count) as advance:
-            if isinstance(machine, logger.Logger):
-                seconds = machine.send(settings, rows, folder, rows_per_tx, advance)
-            elif machine:
-                seconds = machine.send(settings, key, rows, folder, rows_per_tx, advance)
-            else:
-                seconds = run.send(key, rows, folder, rows_per_tx, advance)
+            start = time.monotonic()
+            session.send(rows, rows_per_tx=rows_per_tx)
+            seconds = time.monotonic() - start
         say(f"Stored, signed and delivered them with the C client in {seconds:.2f} s.")
-        if reader:
+        if sealed:
             say(f"They are sealed, and only {encrypt_to} opens them.")
         if machine:
             say(machine.summary())
-        with output.progress("Auditing"):
-            result = run.prove(rows, seconds, wishes)
-        if page:
-            page.writelines(report.page(result.audit, settings, wishes, name))
+        result = session.audit(rows, measure, extent="all", html=page)
+        gas, count = session.gas_used(list(sizes)), max(result.tally.counts["committed"], 1)
+    size, gas_a_row = round(sum(sizes.values()) / count, 1), gas and round(gas / count, 1)
     if as_json:
-        output.print_json(result.to_json() | (machine.to_json() if machine else {}))
+        cost = {"transactions": len(sizes), "bytes_per_row": size, "gas_per_row": gas_a_row}
+        cost |= {"send_seconds": round(seconds, 3)}
+        output.print_json(result.to_json() | cost | (machine.to_json() if machine else {}))
     else:
-        say(_cost(result))
-        verdict.conclude(result.audit, say)
+        paid = f" and {gas_a_row:,.0f} gas" if gas else ""
+        sent = f"{len(sizes):,} transaction{'s' * (len(sizes) != 1)}"
+        say(f"Read back {sent}: {size} bytes{paid} a row.\n{result}")
     if not (file or as_json):
         say("Next: sigmote demo YOUR_FILE.csv, or `sigmote chain` for a chain that stays.")
-    raise typer.Exit(0 if result.audit.passed else 1)
-
-
-def _as_typed(context: typer.Context, settings: Settings) -> Settings:
-    """A demo must not land on the real ledger merely because it ran beside its sigmote.toml."""
-    flags = {"options": "option"}
-    blank: dict[str, Any] = {
-        each.name: getattr(Settings(), each.name)
-        for each in fields(Settings)
-        if each.name != "authorization"
-        and not connection.given(context, flags.get(each.name, each.name))
-    }
-    return replace(settings, **blank)
+    raise typer.Exit(not result.passed)
 
 
 def _ask_before_publishing(settings: Settings, file: str | None, sealed: bool) -> None:
@@ -204,9 +200,3 @@ def _input(file: str | None, folder: Path) -> Path:
         source = sys.stdin.buffer if file == "-" else stack.enter_context(Path(file).open("rb"))
         shutil.copyfileobj(source, copy)
     return folder / "input"
-
-
-def _cost(result: Result) -> str:
-    gas = f" and {result.per_row(result.gas):,.0f} gas" if result.gas else ""
-    count = f"{result.transactions:,} transaction{'s' * (result.transactions != 1)}"
-    return f"Read back {count}: {result.per_row(result.batch_bytes)} bytes{gas} a row."

@@ -8,7 +8,7 @@ import typer
 
 from sigmote import ledgers
 from sigmote.cli import connection, output
-from sigmote.devices import Device, Roster, changes, ids, lists, when
+from sigmote.devices import changes, ids, lists, when
 from sigmote.devices.changes import Outcome
 from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
@@ -37,29 +37,22 @@ def _read(sources: Sequence[str], ledger: Ledger, need_keys: bool = True) -> lis
     return [entry for source in sources for entry in lists.read(source, ledger.curve, need_keys)]
 
 
-def select(ledger: Ledger, sources: Sequence[str]) -> list[Device]:
-    """The devices that `sources` name, or all of them."""
-    roster = Roster(ledger)
-    named = (roster.find(e.device, e.public_key) for e in _read(sources, ledger, need_keys=False))
-    return list(({each.id: each for each in named} if sources else roster.devices).values())
-
-
-def _wei(ether: str) -> int:
+def wei(ether: str) -> int:
     try:
         amount = Decimal(ether.lower().removesuffix("ether").removesuffix("eth"))
-        if 0 <= amount < 10**20 and (wei := amount.scaleb(18, _EXACT)) == int(wei):
-            return int(wei)
+        if 0 <= amount < 10**20 and (whole := amount.scaleb(18, _EXACT)) == int(whole):
+            return int(whole)
     except InvalidOperation:
         pass
     raise InputError(f"{ether!r} is no amount; write it in ether, such as 0.05")
 
 
-def _ether(wei: int) -> str:
-    return f"{Decimal(wei).scaleb(-18, _EXACT).normalize(_EXACT):f}"
+def _ether(amount: int) -> str:
+    return f"{Decimal(amount).scaleb(-18, _EXACT).normalize(_EXACT):f}"
 
 
 def funds(ledger: Ledger, admin: Key, asked: str | None) -> int:
-    return local.default_funds(ledger, admin) if asked is None else _wei(asked)
+    return local.default_funds(ledger, admin) if asked is None else wei(asked)
 
 
 def to_json(outcomes: Sequence[Outcome]) -> list[dict[str, str]]:
@@ -150,7 +143,7 @@ def rotate(
     with ledgers.connect(settings) as ledger:
         entries = _read([new_key or first], ledger)
         if new_key:
-            devices = select(ledger, [first])
+            devices = lists.select(ledger, [first])
             if len(devices) != 1 or len(entries) != 1:
                 raise InputError("name one device and one key, or one list with an `id` column")
             entries = [entries[0].named(devices[0].id)]
@@ -192,7 +185,7 @@ def list_(
     Example: sigmote device list
     """
     with ledgers.connect(settings) as ledger:
-        chosen = select(ledger, devices or [])
+        chosen = lists.select(ledger, devices or [])
         rows: list[dict[str, Any]] = [
             each.to_json() | {"address": ids.address(each.public_key)} for each in chosen
         ]
@@ -225,9 +218,9 @@ def fund_(
 
     Example: sigmote device fund --to 0.05
     """
-    balance = _wei(to)
+    balance = wei(to)
     with ledgers.connect(settings) as ledger:
-        keys = [each.public_key for each in select(ledger, devices or []) if each.state == "active"]
+        keys = [each.public_key for each in lists.select(ledger, devices or []) if each.state == "active"]
         admin = local.admin_key(settings, ledger.curve)
         with output.progress("Funding"):
             spent = _ether(changes.paid(ledger).fund(admin, keys, balance))

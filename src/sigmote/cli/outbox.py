@@ -13,6 +13,7 @@ from sigmote.cli import output
 from sigmote.delivery import bookmarks, note
 from sigmote.errors import InputError
 from sigmote.outbox import VERSION, Outbox
+from sigmote.settings.ledger import outbox_path
 
 app = typer.Typer()
 
@@ -20,14 +21,6 @@ OutboxFlag = Annotated[
     Path | None,
     typer.Option(help="Where rows wait. By default beside the key: KEY.outbox.", metavar="FILE"),
 ]
-
-
-def outbox_path(outbox: Path | None, key: Path | None) -> Path:
-    if outbox:
-        return outbox
-    if key is None:
-        raise InputError("no outbox was named; pass its file, or the --key that it lies beside")
-    return key.with_suffix(".outbox")
 
 
 def _summary(store: Outbox) -> dict[str, Any]:

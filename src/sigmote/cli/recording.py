@@ -7,10 +7,9 @@ from typing import Any
 
 from sigmote._core import textfile
 from sigmote.cli import output
-from sigmote.cli.settings import FORMAT_VERSION, MAX_BYTES, file
 from sigmote.ledgers import Settings
-
-_PATHS = ("key", "admin_key", "tls_ca", "tls_cert", "tls_key")
+from sigmote.settings import FORMAT_VERSION, MAX_BYTES, file
+from sigmote.settings.ledger import PATHS
 
 
 def _values(settings: Settings) -> dict[str, Any]:
@@ -20,7 +19,7 @@ def _values(settings: Settings) -> dict[str, Any]:
         "chain_id": settings.chain_id,
         "contract": settings.contract,
         "option": [f"{name}={value}" for name, value in settings.options.items()],
-        **{name: str(path) for name in _PATHS if (path := getattr(settings, name))},
+        **{name: str(path) for name in PATHS if (path := getattr(settings, name))},
     }
     if any("@" in url or "?" in url for url in settings.rpc):
         output.note("--rpc may hold a secret, so it is not written down; set SIGMOTE_RPC.")

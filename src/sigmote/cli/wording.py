@@ -30,6 +30,7 @@ COMMANDS = {
     "identity.signing_request": "key request",
     "keystore.load": "key show",
     "keystore.save": "key new {}",
+    "outbox.Outbox": "outbox {}",
 }
 
 SETTING = re.compile(r'`([a-z][a-z_]*=[^`"\n]*)`')

@@ -14,8 +14,9 @@ from typing import Any
 from sigmote import ecdsa, keystore
 from sigmote._core import textfile
 from sigmote._core.nesting import json_depth
-from sigmote.devices import enrolment, ids
+from sigmote.devices import Device, Roster, enrolment, ids
 from sigmote.errors import InputError
+from sigmote.ledgers.base import Ledger
 
 MAX_BYTES = 32 << 20
 MAX_DEPTH = 16
@@ -75,6 +76,14 @@ def read(source: str, curve: str, need_keys: bool = True) -> list[Entry]:
             "makes a key"
         )
     return [Entry(ids.parse(source), None, source)]
+
+
+def select(ledger: Ledger, sources: Sequence[str]) -> list[Device]:
+    """The devices that `sources` name, or all of them."""
+    roster = Roster(ledger)
+    entries = (entry for each in sources for entry in read(each, ledger.curve, need_keys=False))
+    named = (roster.find(entry.device, entry.public_key) for entry in entries)
+    return list(({each.id: each for each in named} if sources else roster.devices).values())
 
 
 def _literal(text: str, curve: str, where: str) -> Entry | None:

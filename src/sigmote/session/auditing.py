@@ -1,0 +1,209 @@
+"""What `Session.audit` and `Session.scan` do."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from sigmote import audit, ledgers, sealed
+from sigmote._core import outputs
+from sigmote.audit import Audit, Subject, export, fleet, report
+from sigmote.audit.device import Watcher
+from sigmote.audit.history import Span
+from sigmote.devices import lists
+from sigmote.errors import InputError
+from sigmote.keystore import Key
+from sigmote.ledgers import Ledger
+from sigmote.ledgers.base import Block
+from sigmote.readings import Readings
+from sigmote.session import privacy
+from sigmote.session.call import Call, Source
+
+_SHOWN_FINDINGS = 20
+_EXPORTS = re.compile(export.START.pattern + b"|" + report.START.pattern)
+
+
+class Verdict(Audit):
+    """It is true only if it passed, and prints as the command's words."""
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.summary(), *report.conclusion(self)])
+
+    @property
+    def proven(self) -> bool:
+        """Rows given up or undone are part of the history, and reading of them is no failure."""
+        return not (self.tally.counts["unproven"] or self.tally.counts["missing"])
+
+    def summary(self) -> Iterator[str]:
+        """The first findings, and the counts."""
+        tally = self.tally
+        yield from map(str, tally.findings[:_SHOWN_FINDINGS])
+        if more := tally.omitted + sum(each.count for each in tally.findings[_SHOWN_FINDINGS:]):
+            yield f"... and {more:,} more rows; the JSON and `html=` list more of them"
+        yield ", ".join(f"{name} {count:,}" for name, count in tally.totals().items())
+
+
+class WrongKey(InputError):
+    """Keys that open only some of a fleet's batches are no mistake. Keys that open none are."""
+
+    verdict: Verdict
+
+
+def _verdict(result: Audit, keys: Sequence[Key]) -> Verdict:
+    verdict = Verdict(**vars(result))
+    wanted = {name for device in result.devices for name in device.sealed_to}
+    given = {sealed.key_id(key.public_key) for key in keys}
+    if given and wanted and not given & wanted:
+        error = WrongKey(
+            f"wrong key: the rows are sealed to key {', '.join(sorted(wanted)[:5])}, and "
+            f"`decrypt_with=` gave {', '.join(sorted(given))}",
+            "pass the key that `encrypt_to=` named",
+        )
+        error.verdict = verdict
+        raise error
+    return verdict
+
+
+def writing(place: Path | IO[str] | None, private: bool) -> AbstractContextManager[IO[str] | None]:
+    """For an export or a report. One that shows sealed rows must be `private`."""
+    if not isinstance(place, Path):
+        return nullcontext(place)
+    if str(place) == "-":
+        raise InputError("- is no file to write", "name one, or pass an open file")
+    return outputs.replacing(place, _EXPORTS, private)
+
+
+def check_apart(*places: object) -> None:
+    names = (os.fspath(each) for each in places if isinstance(each, str | os.PathLike))
+    paths = [os.path.realpath(name) for name in names if name != "-"]
+    if len(set(paths)) < len(paths):
+        raise InputError("FILE, `html=` and `csv=` must be different files", "choose another name")
+
+
+def _subjects(call: Call, ledger: Ledger, keys: tuple[Key, ...]) -> list[Subject]:
+    """A key from the environment or the file is for sending: it must not quietly narrow an audit.
+
+    The ledger must be pinned, or a rotation meanwhile would make good rows look forged.
+    """
+    names, key = call.flags["device"], call.flags["key"]
+    if names is None and call.flags.typed("key"):
+        names = [key.public_key.hex() if isinstance(key, Key) else str(key)]
+    subjects = audit.subjects(ledger, lists.select(ledger, names or []))
+    return [replace(subject, readers=keys) for subject in subjects]
+
+
+@contextmanager
+def _progress(call: Call, subjects: Sequence[Subject], *others: Watcher) -> Iterator[Watcher]:
+    with call.listener.progress("Reading the ledger", sum(s.size for s in subjects)) as advance:
+        done = 0
+
+        def watch(span: Span) -> None:
+            nonlocal done
+            advance(done := done + span.count)
+            for other in others:
+                other(span)
+
+        yield watch
+
+
+def scan(call: Call, *watchers: Watcher) -> Verdict:
+    keys = privacy.readers(call.flags["decrypt_with"], call.unlock)
+    with ExitStack() as stack:
+        ledger = stack.enter_context(ledgers.connect(call.settings))
+        # Outermost, so that the file is replaced only once the block is seen to stand.
+        out = stack.enter_context(writing(call.flags["csv"], bool(keys)))
+        basis = stack.enter_context(ledger.pinned())
+        subjects = _subjects(call, ledger, keys)
+        if out:
+            table = stack.enter_context(export.table(out))
+            watchers += (stack.enter_context(_progress(call, subjects, table.add)),)
+        wishes = audit.Wishes()
+        result = Audit.of_ledger([audit.audit_device(ledger, s, wishes, *watchers) for s in subjects])
+        result.basis = basis
+        return _verdict(result, keys)
+
+
+def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
+    flags = call.flags
+    check_apart(source, flags["html"], flags["csv"])
+    if flags["scheduler"] and source is not None and flags.given("scheduler"):
+        raise InputError("`scheduler=` is for a fleet's history", "leave it or FILE out")
+    if flags["scheduler"] and source is None and flags["decrypt_with"]:
+        raise InputError("`scheduler=` would send the key of `decrypt_with=` away", "leave one out")
+    keys = privacy.readers(flags["decrypt_with"], call.unlock)
+    wishes = audit.Wishes(flags["late"] * 10**9, trace=flags["html"] is not None)
+    with ExitStack() as stack:
+        page, sheet = (stack.enter_context(writing(flags[n], bool(keys))) for n in ("html", "csv"))
+        rows = stack.enter_context(call.rows(source))
+        ledger = stack.enter_context(ledgers.connect(call.settings))
+        basis = stack.enter_context(ledger.pinned())
+        subjects = _subjects(call, ledger, keys)
+        if rows is None:
+            name, result = None, _of_ledger(call, ledger, basis.block, subjects, wishes, watchers)
+        else:
+            is_file = isinstance(rows, Readings)
+            name, numbered = (rows.name, rows.numbered()) if is_file else ("rows", enumerate(rows, 1))
+            with _progress(call, subjects, *watchers) as watcher:
+                proof = audit.of_file(ledger, numbered, subjects, wishes, flags["extent"], watcher)
+                result = stack.enter_context(proof)
+        result.basis = basis
+        verdict = _verdict(result, keys)
+        _check_attachments(call, ledger, verdict)
+        if page:
+            pieces = report.page(verdict, call.settings, wishes, name)
+            page.writelines(map(call.listener.wording, pieces))
+        if sheet:
+            _export(call, ledger, verdict, sheet)
+    return verdict
+
+
+def _of_ledger(
+    call: Call,
+    ledger: Ledger,
+    block: Block,
+    subjects: Sequence[Subject],
+    wishes: audit.Wishes,
+    watchers: Sequence[Watcher],
+) -> Audit:
+    scheduler, workers = call.flags["scheduler"], call.flags["workers"]
+    if (len(subjects) > 1 or scheduler) and not watchers:
+        with call.listener.progress("Auditing the fleet", sum(s.size for s in subjects)) as advance:
+            audits = fleet.audit_fleet(
+                call.settings, subjects, wishes, scheduler, workers, advance, block
+            )
+    else:
+        with _progress(call, subjects, *watchers) as watcher:
+            audits = [audit.audit_device(ledger, each, wishes, watcher) for each in subjects]
+    return Audit.of_ledger(audits)
+
+
+def _check_attachments(call: Call, ledger: Ledger, result: Audit) -> None:
+    total, url = sum(device.attachments for device in result.devices), call.flags["ipfs"]
+    if total and not url:
+        call.listener.note(f"Attachments not checked: {total:,}. `ipfs=URL` fetches and checks them.")
+    elif total:
+        from sigmote import ipfs, transport
+        from sigmote.audit import attachments
+
+        with (
+            ipfs.Node(url, transport.Options(allow_http=call.settings.allow_http)) as node,
+            call.listener.progress("Fetching attachments", total) as advance,
+        ):
+            attachments.check(ledger, result, node, advance)
+        good = sum(device.attachments_verified for device in result.devices)
+        call.listener.note(f"Attachments fetched and proven: {good:,} of {total:,}.")
+
+
+def _export(call: Call, ledger: Ledger, result: Audit, out: IO[str]) -> None:
+    """Reads the history again, up to the same heads, rather than keep it from the audit."""
+    subjects = [device.subject for device in result.devices]
+    fates = result.comparison.fates() if result.comparison else None
+    with export.table(out, fates) as table, _progress(call, subjects, table.add) as watcher:
+        for subject in subjects:
+            audit.audit_device(ledger, subject, audit.Wishes(), watcher)
