@@ -11,11 +11,11 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from cli.test_commands import run  # noqa: F401
 from sigmote import batch, delivery, ecdsa, keystore, sealed
-from sigmote.session import privacy
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.outbox import Outbox
 from sigmote.rows import Row
+from sigmote.session import privacy
 from support.registry import make_rows, write_csv
 
 READER, OTHER = Key("p256", b"\1" * 32), Key("p256", b"\2" * 32)

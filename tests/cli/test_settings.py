@@ -8,8 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from sigmote import cli
-from sigmote.settings import known
 from sigmote.errors import InputError
+from sigmote.settings import known
 from support.manual import section
 
 

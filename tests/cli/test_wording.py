@@ -9,8 +9,8 @@ import pytest
 
 from sigmote import ledgers
 from sigmote.cli import wording
-from sigmote.settings import known
 from sigmote.errors import InputError, SigmoteError
+from sigmote.settings import known
 
 # These write other programs' command lines, and a comment in generated code.
 EXCEPT = re.compile(r"-Wl,|--hash=|read_slang|solc --abi|--version|^--\S*\s*$|Made by `sigmote")

@@ -11,8 +11,8 @@ import pytest
 
 import sigmote
 from sigmote import batch, keystore
+from sigmote.chains.process import free_ports
 from sigmote.keystore import Key
-from support.chains import free_port
 from support.registry import START_NS, make_rows, site, write_csv  # noqa: F401
 
 
@@ -98,7 +98,7 @@ def test_a_generator_is_delivered_while_it_runs(session):
 
 def test_a_failed_delivery_raises_and_resumes(session):
     with pytest.raises(sigmote.Undelivered) as caught:
-        session.send(make_rows(3), rpc=f"127.0.0.1:{free_port()}", wait=0)
+        session.send(make_rows(3), rpc=f"127.0.0.1:{free_ports(1)[0]}", wait=0)
     assert (caught.value.report.pending, session.send().committed) == (3, 3)
 
 

@@ -21,7 +21,10 @@ NS = 1_772_366_400 * 10**9
 
 def shown(source, **options):
     return [
-        (row.time_ns, {name: each if each is None else str(each) for name, each in row.values.items()})
+        (
+            row.time_ns,
+            {name: each if each is None else str(each) for name, each in row.values.items()},
+        )
         for row in tables.rows(source, Options(**options))
     ]
 
@@ -75,7 +78,13 @@ def frame():
     ],
 )
 def test_a_table_keeps_its_digits_and_its_gaps(frame, form):
-    full = {"narrow": "0.1", "masked": "20.1", "count": str(2**62 + 1), "price": "1.50", "open": "1"}
+    full = {
+        "narrow": "0.1",
+        "masked": "20.1",
+        "count": str(2**62 + 1),
+        "price": "1.50",
+        "open": "1",
+    }
     assert shown(form(frame)) == [(NS + 1, full), (None, dict.fromkeys(full))]
 
 

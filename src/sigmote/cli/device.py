@@ -220,7 +220,11 @@ def fund_(
     """
     balance = wei(to)
     with ledgers.connect(settings) as ledger:
-        keys = [each.public_key for each in lists.select(ledger, devices or []) if each.state == "active"]
+        keys = [
+            each.public_key
+            for each in lists.select(ledger, devices or [])
+            if each.state == "active"
+        ]
         admin = local.admin_key(settings, ledger.curve)
         with output.progress("Funding"):
             spent = _ether(changes.paid(ledger).fund(admin, keys, balance))

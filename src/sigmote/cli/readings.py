@@ -30,9 +30,7 @@ def _flag(kind: Any, text: str, *names: str, **details: Any) -> Flag:
 FLAGS = {
     "ignore": _flag(list[str], "Leave a column out; may be repeated.", metavar="COLUMN"),
     "missing": _flag(list[str], "A mark for no value, such as -999.", metavar="MARK"),
-    "timezone": _flag(
-        str, "Zone of times that state none: Europe/Berlin, +01:00.", metavar="ZONE"
-    ),
+    "timezone": _flag(str, "Zone of times that state none: Europe/Berlin, +01:00.", metavar="ZONE"),
     "date_order": _flag(DateOrder, "How to read a date such as 01/02/03."),
     "decimal": _flag(DecimalMark, "The decimal mark."),
     "time_column": _flag(

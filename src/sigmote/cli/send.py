@@ -33,11 +33,14 @@ def _seconds(text: str, default: int | None = None) -> Flag:
 
 
 _FLAGS = {
-    "attach": flag(list[Path], "Store it on IPFS and send its address; repeatable.", metavar="FILE"),
+    "attach": flag(
+        list[Path], "Store it on IPFS and send its address; repeatable.", metavar="FILE"
+    ),
     "ipfs": flag(str, "kubo's API, for attachments.", metavar="URL"),
     "encrypt_to": flag(
         str,
-        "Only this P-256 key can read the rows: hex, or a key or PEM file. The outbox remembers it.",
+        "Only this P-256 key can read the rows: hex, or a key or PEM file. "
+        "The outbox remembers it.",
         metavar="PUBLIC_KEY",
     ),
     "in_clear": flag(bool, "Publish the rows even if this device has sealed others.", "--in-clear"),
@@ -61,7 +64,9 @@ _FLAGS = {
     "gather_rows": _count("Streaming: send once this many wait."),
     "gather_seconds": _seconds("Streaming: or once one is this old."),
     "wait": _seconds("Give up after this long without progress."),
-    "patience": _seconds("When nothing lands for this long, send again; next time, offer more.", 30),
+    "patience": _seconds(
+        "When nothing lands for this long, send again; next time, offer more.", 30
+    ),
     "timeout": _seconds("For one exchange with a node.", 30),
     "outbox_size": _flag(int, "Of a new outbox.", default=DEFAULT_SIZE >> 20, metavar="MIB"),
     "drop_oldest": _flag(

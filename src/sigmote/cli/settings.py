@@ -1,8 +1,8 @@
-"""Ties each flag to its environment variable and its line in sigmote.toml. See `sigmote.settings`."""
+"""Ties each flag to its environment variable and its line in sigmote.toml."""
 
 import functools
-import inspect
 from collections.abc import Callable, Iterator, Mapping
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -31,20 +31,20 @@ def gathered(
     """Give a command the flags of `table`. Its parameter `name` gets `build` of their values."""
 
     def decorate(command: Command) -> Command:
-        own = inspect.signature(command).parameters
+        own = signature(command).parameters
 
         @functools.wraps(command)
         def run(context: typer.Context, **values: Any) -> None:
             values[name] = build(context, {each: values.pop(each) for each in table})
             command(**values, **({"context": context} if "context" in own else {}))
 
-        kept = [inspect.signature(run, follow_wrapped=False).parameters["context"]]
+        kept = [Parameter("context", Parameter.POSITIONAL_OR_KEYWORD, annotation=typer.Context)]
         kept += [each for each in own.values() if each.name not in (name, "context")]
         kept += [
-            inspect.Parameter(each, inspect.Parameter.KEYWORD_ONLY, annotation=kind, default=value)
+            Parameter(each, Parameter.KEYWORD_ONLY, annotation=kind, default=value)
             for each, (kind, value) in table.items()
         ]
-        run.__signature__ = inspect.Signature(kept)  # type: ignore[attr-defined]
+        run.__signature__ = Signature(kept)  # type: ignore[attr-defined]
         run.__annotations__ = {p.name: p.annotation for p in kept}
         return run
 

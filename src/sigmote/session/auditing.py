@@ -124,7 +124,9 @@ def scan(call: Call, *watchers: Watcher) -> Verdict:
             table = stack.enter_context(export.table(out))
             watchers += (stack.enter_context(_progress(call, subjects, table.add)),)
         wishes = audit.Wishes()
-        result = Audit.of_ledger([audit.audit_device(ledger, s, wishes, *watchers) for s in subjects])
+        result = Audit.of_ledger(
+            [audit.audit_device(ledger, s, wishes, *watchers) for s in subjects]
+        )
         result.basis = basis
         return _verdict(result, keys)
 
@@ -148,7 +150,9 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
             name, result = None, _of_ledger(call, ledger, basis.block, subjects, wishes, watchers)
         else:
             is_file = isinstance(rows, Readings)
-            name, numbered = (rows.name, rows.numbered()) if is_file else ("rows", enumerate(rows, 1))
+            name, numbered = (
+                (rows.name, rows.numbered()) if is_file else ("rows", enumerate(rows, 1))
+            )
             with _progress(call, subjects, *watchers) as watcher:
                 proof = audit.of_file(ledger, numbered, subjects, wishes, flags["extent"], watcher)
                 result = stack.enter_context(proof)
@@ -186,7 +190,9 @@ def _of_ledger(
 def _check_attachments(call: Call, ledger: Ledger, result: Audit) -> None:
     total, url = sum(device.attachments for device in result.devices), call.flags["ipfs"]
     if total and not url:
-        call.listener.note(f"Attachments not checked: {total:,}. `ipfs=URL` fetches and checks them.")
+        call.listener.note(
+            f"Attachments not checked: {total:,}. `ipfs=URL` fetches and checks them."
+        )
     elif total:
         from sigmote import ipfs, transport
         from sigmote.audit import attachments

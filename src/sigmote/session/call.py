@@ -54,7 +54,7 @@ class Call:
 
 
 def reading_options(flags: Mapping[str, Any]) -> Options:
-    values = {f.name: flags[f.name] for f in fields(Options) if flags[f.name] is not None}
+    values = {f.name: flags[f.name] for f in fields(Options) if flags.get(f.name) is not None}
     return Options(**{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})
 
 

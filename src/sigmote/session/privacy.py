@@ -54,9 +54,7 @@ def _check_curve(key: Path | Key) -> None:
         raise InputError(f"{key} is a {curve} key, but rows are sealed to a P-256 one", _REMEDY)
 
 
-def readers(
-    keys: Sequence[Path | Key] | None, unlock: Callable[[Path], Key]
-) -> tuple[Key, ...]:
+def readers(keys: Sequence[Path | Key] | None, unlock: Callable[[Path], Key]) -> tuple[Key, ...]:
     for key in keys or ():
         _check_curve(key)
     return tuple(key if isinstance(key, Key) else unlock(key) for key in keys or ())

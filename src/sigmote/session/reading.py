@@ -42,7 +42,9 @@ class Reading(Row):
         return None if self.time_ns is None else _EPOCH + timedelta(0, 0, self.time_ns // 1000)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Row) and all(getattr(self, n) == getattr(other, n) for n in _OF_ROW)
+        return isinstance(other, Row) and all(
+            getattr(self, n) == getattr(other, n) for n in _OF_ROW
+        )
 
 
 class History(list[Reading]):

@@ -125,7 +125,9 @@ def _of_arrow(column: Any) -> Iterable[object]:
         return (_Instant(each if each == "NaT" else each + zone) for each in moments)
     # Python's float would show digits that a narrower one never had.
     narrow = kind in ("float", "halffloat")
-    cells: Iterable[object] = column.to_numpy(zero_copy_only=False) if narrow else column.to_pylist()
+    cells: Iterable[object] = (
+        column.to_numpy(zero_copy_only=False) if narrow else column.to_pylist()
+    )
     return cells
 
 
