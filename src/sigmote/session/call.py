@@ -54,8 +54,9 @@ class Call:
 
 
 def reading_options(flags: Mapping[str, Any]) -> Options:
-    values = {f.name: flags[f.name] for f in fields(Options) if flags.get(f.name) is not None}
-    return Options(**{k: tuple(v) if isinstance(v, list) else v for k, v in values.items()})
+    given = ((f.name, flags[f.name]) for f in fields(Options) if flags.get(f.name) is not None)
+    values: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in given}
+    return Options(**values)
 
 
 @contextmanager
