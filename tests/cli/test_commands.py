@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from sigmote import keystore
 from sigmote._core.native import lib
-from sigmote.cli import app
+from sigmote.cli import app, wording
 from sigmote.errors import SigmoteError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import clock_check
@@ -30,7 +30,7 @@ def run(site, tmp_path, monkeypatch):
         result = CliRunner().invoke(app, line.split(), env=site.env | (env or {}))
         if isinstance(result.exception, SigmoteError):
             assert result.exception.exit_status == status, result.exception
-            return str(result.exception)
+            return wording.spoken(str(result.exception))
         if not isinstance(result.exception, SystemExit | None):
             raise result.exception
         assert result.exit_code == status, result.output

@@ -98,7 +98,8 @@ def test_the_settings_of_files_apply():
     options = {"time_column": ("at",), "timezone": "Europe/Berlin", "date_order": "dmy"}
     options |= {"digits": 3, "missing": ("-999",), "ignore": ("secret",)}
     assert shown(rows, **options) == [(NS, {"t": "0.333", "rh": None})]
-    assert shown([Row(NS, {"t": 1, "secret": 2})], ignore=("secret",)) == [(NS, {"t": "1"})]
+    row = Row(NS, {"t": 1}, text={"secret": "x"}, units={"secret": "y"})
+    assert tables.rows([row], Options(ignore=("secret",))) == [Row(NS, {"t": 1})]
 
 
 def test_a_datetime_without_a_zone_is_not_guessed_at(monkeypatch):

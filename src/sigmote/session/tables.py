@@ -79,7 +79,12 @@ class _Converter:
 
     def _row(self, record: Any) -> Row:
         if isinstance(record, Row):
-            return replace(record, values=self._values(record.values))
+            values = self._values(record.values)
+            text, units = (
+                {name: word for name, word in words.items() if name in values}
+                for words in (record.text, record.units)
+            )
+            return Row(record.time_ns, values, record.attachment, text, units)
         record = record._asdict() if hasattr(record, "_asdict") else record
         if not isinstance(record, Mapping):
             raise InputTypeError(
