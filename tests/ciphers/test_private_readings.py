@@ -242,7 +242,7 @@ def test_forms_of_a_recipient(tmp_path, text, encoding):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("", "encrypt-to"),
+        ("", "encrypt_to="),
         (READER.secret.hex(), "may be a secret"),
         (READER.address, "address"),
         (ecdsa.public_key("secp256k1", READER.secret).hex(), "P-256"),

@@ -65,7 +65,7 @@ def send(call: Call, source: Source) -> Sent:
         key = call.unlock(flags["key"])
         ledger = stack.enter_context(ledgers.connect(settings))
         store = stack.enter_context(Outbox(path, size=flags["outbox_size"] << 20))
-        store.native.drop_oldest = flags["drop_oldest"] and live
+        store.drop_oldest = flags["drop_oldest"] and live
         attached = []
         if flags["attach"]:
             delivery.require_public(ledger, key, store, policy)
