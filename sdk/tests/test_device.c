@@ -83,7 +83,6 @@ static void check_kind(const sigmote_device_config *config, const char *request)
         CHECK_STATUS(sigmote_client_poll(&device.client, &(uint64_t){0}), SIGMOTE_PENDING);
     }
     CHECK(strstr(nodes[0].request, request) != NULL);
-    ram_flash_free(&ram);
 }
 
 static void over_http(const sigmote_ledger *ledger, const char *contract, const char *request) {
@@ -100,6 +99,30 @@ static void over_http(const sigmote_ledger *ledger, const char *contract, const 
     REFUSED(node, NULL, SIGMOTE_ERR_ENDPOINT);
     check_kind(config, request);
     CHECK(device.link.any.nodes == 2);
+    ram_flash_free(&ram);
+}
+
+static sigmote_status sign_later(sigmote_key *key, sigmote_signature *out,
+                                 const uint8_t digest[32]) {
+    (void)key;
+    (void)out;
+    (void)digest;
+    return SIGMOTE_PENDING;
+}
+
+/* Fabric signs even its queries, and no stream wakes a device that waits for a secure element. */
+static void check_slow_key(sigmote_device_config config) {
+    sigmote_key slow = *config.key;
+    slow.sign_digest = sign_later;
+    slow.sign_message = NULL;
+    config.key = &slow;
+    CHECK_OK(sigmote_device_start(&device, &config));
+    uint64_t wake_ms;
+    for (int step = 0; step < 4; step++) {
+        CHECK_STATUS(sigmote_client_poll(&device.client, &wake_ms), SIGMOTE_PENDING);
+        CHECK(wake_ms <= 1);
+    }
+    CHECK(device.client.phase == SIGMOTE_PHASE_OBSERVE);
 }
 
 static void on_fabric(const char *registry) {
@@ -119,6 +142,8 @@ static void on_fabric(const char *registry) {
     REFUSED(fabric.peers, NULL, SIGMOTE_ERR_ENDPOINT);
     REFUSED(fabric.workspace, NULL, SIGMOTE_ERR_SPACE);
     check_kind(config, "PRI * HTTP/2.0");
+    check_slow_key(settings);
+    ram_flash_free(&ram);
 }
 
 int main(void) {

@@ -184,6 +184,7 @@ def test_a_device_with_mbed_tls_enrols_and_commits(root, network, ledger):
         request = x509.load_der_x509_csr(bytes.fromhex(device.stdout.readline().decode()))
         issued = Authority.load(network.authority).enrol(request.public_bytes(Encoding.PEM))
         report = json.loads(device.communicate(issued)[0])
+    assert device.returncode == 0
     print(report)
     with ledgers.connect(replace(ledger.settings, contract=report["registry"])) as deployed:
         own = identity.public_key_of(x509.load_pem_x509_certificate(issued))

@@ -89,6 +89,8 @@ struct sigmote_link {
     const char *message; /* The node's own words for the last refusal, or NULL. */
     uint32_t retry_ms; /* How long the last refusal asked to be left alone. The client clears it. */
     sigmote_anchor anchor; /* The link's, but the client keeps it across resets, or clears it. */
+    bool signing; /* The last SIGMOTE_PENDING came from the key, so no stream will wake the device.
+                   */
 };
 
 #ifdef __cplusplus

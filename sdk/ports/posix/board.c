@@ -31,7 +31,8 @@ static sigmote_status read_key(sigmote_posix_board *board, int fd, char text[KEY
  * a power cut left empty never gave out its key. */
 static sigmote_status open_key(sigmote_posix_board *board, const char *path) {
     sigmote_posix_flash file;
-    sigmote_posix_flash_options options = {KEY_TEXT_MAX, 1, 1, true};
+    sigmote_posix_flash_options options = {
+        .sector_size = KEY_TEXT_MAX, .sector_count = 1, .unit_size = 1, .read_only = true};
     sigmote_status status = sigmote_posix_flash_open(&file, path, &options);
     if (status == SIGMOTE_ERR_FLASH || (status == SIGMOTE_OK && file.file_size == 0)) {
         sigmote_posix_flash_close(&file);
@@ -60,7 +61,8 @@ sigmote_status sigmote_posix_board_open(sigmote_posix_board *board, sigmote_devi
         return SIGMOTE_ERR_ARGUMENT;
     }
     TRY(open_key(board, key_path));
-    sigmote_posix_flash_options geometry = {SECTOR_SIZE, SECTORS, 4, false};
+    sigmote_posix_flash_options geometry = {
+        .sector_size = SECTOR_SIZE, .sector_count = SECTORS, .unit_size = 4};
     TRY(sigmote_posix_flash_open(&board->file, outbox_path, &geometry));
     config->key = &board->key.key;
     config->flash = &board->file.flash;

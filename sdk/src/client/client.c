@@ -419,7 +419,8 @@ static sigmote_status step(sigmote_client *client, uint64_t *wake, uint64_t now)
         return status;
     }
     if (status == SIGMOTE_PENDING && now < client->deadline) {
-        *wake = client->phase == SIGMOTE_PHASE_SIGN ? now + SIGN_POLL_MS : client->deadline;
+        bool signing = client->phase == SIGMOTE_PHASE_SIGN || client->config.link->signing;
+        *wake = signing ? now + SIGN_POLL_MS : client->deadline;
         return SIGMOTE_OK;
     }
     return finish(client, status == SIGMOTE_PENDING ? SIGMOTE_ERR_TIMEOUT : status, now);

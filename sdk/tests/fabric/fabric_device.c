@@ -1,11 +1,12 @@
 /* A device with Mbed TLS and small buffers. It makes a key and prints its signing request in hex,
- * reads the certificate from its input, commits one transaction, and reports as JSON.
+ * reads the certificate from its input, commits one transaction, and reports as JSON. Then it
+ * starts as a `sigmote_device` on the registry that it made, which does not know it.
  *
  * Usage: fabric_device CA_PEM PEER_URL PEER_URL ORDERER_URL */
 #include "support/check.h"
+#include "support/ram_flash.h"
+#include <sigmote.h>
 #include <sigmote/csr.h>
-#include <sigmote/ecdsa.h>
-#include <sigmote/fabric_client.h>
 #include <sigmote/posix.h>
 #include <sigmote/tls.h>
 
@@ -60,6 +61,31 @@ static sigmote_status deploy(sigmote_fabric_client *client, const sigmote_clock 
     return status;
 }
 
+static sigmote_status deliver(const sigmote_fabric_config *fabric, const char *registry) {
+    static sigmote_device device;
+    ram_flash ram;
+    ram_flash_init(&ram, 4096, 8);
+    sigmote_device_config config = {.ledger = sigmote_ledger_fabric(),
+                                    .contract = registry,
+                                    .channels = (const char *[]){"temperature"},
+                                    .channel_count = 1,
+                                    .key = fabric->identity.key,
+                                    .flash = &ram.flash,
+                                    .clock = fabric->clock,
+                                    .entropy = fabric->entropy,
+                                    .fabric = *fabric};
+    CHECK_OK(sigmote_device_start(&device, &config));
+    CHECK_OK(sigmote_outbox_append_now(&device.outbox, config.clock, &(sigmote_value){0}));
+    sigmote_posix_tcp *waiting[NODES] = {&sockets[0], &sockets[1], &sockets[2]};
+    sigmote_status status;
+    uint64_t wake_ms;
+    while ((status = sigmote_client_poll(&device.client, &wake_ms)) == SIGMOTE_PENDING) {
+        (void)sigmote_posix_wait(waiting, NODES, wake_ms);
+    }
+    ram_flash_free(&ram);
+    return status;
+}
+
 int main(int argc, char **argv) {
     static uint8_t arena[1 << 16];
     static uint8_t buffer[512];
@@ -98,5 +124,10 @@ int main(int argc, char **argv) {
            (const char *)client.result.data, sigmote_mbedtls_high_water(),
            (size_t)(sockets[0].sent + sockets[1].sent + sockets[2].sent + sockets[0].received +
                     sockets[1].received + sockets[2].received));
+    char registry[43];
+    (void)snprintf(registry, sizeof registry, "%.*s", (int)client.result.size,
+                   (const char *)client.result.data);
+    sigmote_fabric_cancel(&client);
+    CHECK_STATUS(deliver(&config, registry), SIGMOTE_ERR_NOT_REGISTERED);
     return 0;
 }

@@ -19,6 +19,7 @@ static const struct {
 static sigmote_status translate(sigmote_fabric_link *fabric, sigmote_status status) {
     const char *message = fabric->client.reply.message;
     fabric->link.message = message[0] != '\0' ? message : NULL;
+    fabric->link.signing = status == SIGMOTE_PENDING && !fabric->client.calling;
     for (size_t i = 0; i < sizeof chaincode_errors / sizeof *chaincode_errors; i++) {
         if (status == SIGMOTE_ERR_REFUSED &&
             sigmote_fabric_says(message, chaincode_errors[i].name)) {
