@@ -14,6 +14,7 @@ from typing import BinaryIO, Self
 from sigmote import transport
 from sigmote._core.native import CData, check, collect, ffi, lib, status_text, text
 from sigmote.errors import InputError, SigmoteError
+from sigmote.transport import web
 from sigmote.transport.patience import Patience
 
 Content = bytes | Path | BinaryIO
@@ -24,6 +25,7 @@ MAX_BLOCK_SIZE = 2 << 20
 MAX_BLOCKS = 100_000
 MAX_DEPTH = 32
 _REDIRECTS = (301, 302, 303, 307, 308)
+_MAX_REPLY = 2 * MAX_BLOCK_SIZE
 _PIECE = 1 << 18
 
 
@@ -104,9 +106,9 @@ class Node:
         self, url: str, options: transport.Options | None = None, timeout: float = 30
     ) -> None:
         self._connection = transport.Connection(url, options)
-        self._url, self._options = url, options or transport.Options()
+        self._url, self._options = url.strip(), options or transport.Options()
         self._timeout = timeout
-        self._http = transport.Http(self._connection, timeout)
+        self._web = web.Node(self._url, self._options, "ipfs", timeout)
         self._is_gateway = False
 
     def __enter__(self) -> Self:
@@ -114,6 +116,7 @@ class Node:
 
     def __exit__(self, *_: object) -> None:
         self._connection.close()
+        self._web.close()
 
     def add(
         self, content: Content, layout: Layout | None = None, progress: Progress | None = None
@@ -126,7 +129,6 @@ class Node:
             # The time-out grows with the file, for a link as slow as 50 kB/s.
             http = transport.Http(self._connection, self._timeout + size / 50_000, _PIECE)
             upload = ffi.new("sigmote_ipfs_upload *")
-            lib.sigmote_http_close(self._http.native)
             status = lib.sigmote_ipfs_add_start(
                 upload, http.native, ours.native(), options, source.native
             )
@@ -202,49 +204,53 @@ class Node:
         raise Unavailable(f"{address} is not a plain file with SHA-256; fetch it with kubo")
 
     def _block(self, address: Cid) -> bytes:
-        patience = Patience()
         try:
-            while (reply := self._get(address)).code == 429:
-                if not patience.wait(self._connection.name, self._http.native.reply.retry_after_s):
-                    break
+            code, body = self._get(address)
         except SigmoteError as error:
-            raise Unavailable(f"cannot fetch {address} from {error}") from None
-        if reply.code in _REDIRECTS:
+            raise Unavailable(f"cannot fetch {address}: {error}") from None
+        if code in _REDIRECTS:
             raise Unavailable(
-                f"{self._connection.name} sends requests for {address} elsewhere (HTTP "
-                f"{reply.code}), which is not followed; give kubo's API, or a path gateway"
+                f"{self._web.name} sends requests for {address} elsewhere (HTTP {code}), which is "
+                "not followed; give kubo's API, or a path gateway"
             )
-        if reply.code != 200:
-            said = reply.body[:200].decode(errors="replace").strip()
+        if code != 200:
+            said = body[:200].decode(errors="replace").strip()
             raise Unavailable(
-                f"{self._connection.name} does not have {address} (HTTP {reply.code}: {said}); "
+                f"{self._web.name} does not have {address} (HTTP {code}: {said}); "
                 "ask the node that stored it"
             )
-        return reply.body
+        return body
 
-    def _get(self, address: Cid) -> transport.Reply:
+    def _get(self, address: Cid) -> tuple[int, bytes]:
         if not self._is_gateway:
-            reply = self._http.post(b"", f"/api/v0/block/get?arg={address}")
-            self._is_gateway = reply.code in (404, 405, *_REDIRECTS)
+            reply = _request(self._web, f"/api/v0/block/get?arg={address}", b"")
+            self._is_gateway = reply[0] in (404, 405, *_REDIRECTS)
             if not self._is_gateway:
                 return reply
         path = f"/ipfs/{address}?format=raw"
-        reply = self._http.get(path)
-        if reply.code in _REDIRECTS and self._connection.host.lower() == "localhost":
+        reply = _request(self._web, path)
+        if reply[0] in _REDIRECTS and self._connection.host.lower() == "localhost":
             # kubo sends `localhost` on to a subdomain for each file, but serves its address.
+            options = replace(self._options, server_name=self._options.server_name or "localhost")
             for host in "127.0.0.1", "[::1]":
-                url = re.sub(r"(?i)^(\s*(\w+://)?([^/?#]*@)?)localhost", rf"\g<1>{host}", self._url)
-                options = replace(
-                    self._options, server_name=self._options.server_name or "localhost"
-                )
-                connection = transport.Connection(url, options)
-                http = transport.Http(connection, self._timeout)
+                url = re.sub(r"(?i)^((\w+://)?([^/?#]*@)?)localhost", rf"\g<1>{host}", self._url)
+                node = web.Node(url, options, "ipfs", self._timeout)
                 with suppress(SigmoteError):
-                    reply = http.get(path)
-                    self._connection.close()
-                    self._connection, self._http = connection, http
+                    reply = _request(node, path)
+                    self._web.close()
+                    self._web = node
                     break
         return reply
+
+
+def _request(node: web.Node, path: str, body: bytes | None = None) -> tuple[int, bytes]:
+    patience = Patience()
+    while True:
+        try:
+            return node.request(path, body, limit=_MAX_REPLY)
+        except web.Limited as limit:
+            if not patience.wait(node.name, limit.wait_s):
+                raise
 
 
 class _Source:

@@ -11,10 +11,10 @@ from sigmote import chains, ledgers, protobuf, sawtooth
 from sigmote.errors import SigmoteError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey, NoRegistry
-from sigmote.ledgers.http import Node
 from sigmote.protobuf import Message
 from sigmote.sawtooth.family import Call, RegistryRecord
 from sigmote.sawtooth.ledger import index, proof
+from sigmote.transport.web import Node
 
 KEY = bytes([1] * 32)
 ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
@@ -33,7 +33,7 @@ def ask(sawtooth_chain):
         answer = json.loads(reply)
         return answer if status < 300 else (status, answer["error"]["code"])
 
-    with closing(Node(sawtooth_chain.url, ledgers.Settings())) as node:
+    with closing(Node(sawtooth_chain.url, ledgers.Settings().transport)) as node:
         yield request
 
 

@@ -1,24 +1,29 @@
 """Asking a node that we started how it is doing."""
 
-import http.client
 import json
 from contextlib import closing
 from typing import Any
 
 from sigmote.chains.process import HOST
 from sigmote.errors import SigmoteError
+from sigmote.transport import Options
+from sigmote.transport.web import Node
 
 
 def url(port: int) -> str:
     return f"http://{HOST}:{port}"
 
 
-def call(port: int, method: str, *params: object) -> Any:
-    """One JSON-RPC call. Raises SigmoteError or OSError while the node is not up."""
-    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
-    with closing(http.client.HTTPConnection(HOST, port, timeout=10)) as connection:
+def fetch(port: int, field: str, path: str = "", body: bytes | None = None) -> Any:
+    """A field of the JSON reply. Raises SigmoteError while the node is not up."""
+    with closing(Node(url(port), Options(), timeout_s=10)) as node:
         try:
-            connection.request("POST", "/", body, {"Content-Type": "application/json"})
-            return json.load(connection.getresponse())["result"]
-        except (http.client.HTTPException, ValueError, KeyError) as error:
-            raise SigmoteError(f"{url(port)} gave no result for {method}") from error
+            return json.loads(node.request(path, body)[1])[field]
+        except (ValueError, KeyError) as error:
+            raise SigmoteError(f"{node.name} gave no {field}") from error
+
+
+def call(port: int, method: str, *params: object) -> Any:
+    """One JSON-RPC call."""
+    request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+    return fetch(port, "result", body=json.dumps(request).encode())

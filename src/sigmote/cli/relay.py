@@ -12,7 +12,7 @@ from sigmote import chains, keystore
 from sigmote.cli import connection, output
 from sigmote.errors import InputError
 from sigmote.ledgers import Settings, local
-from sigmote.relay import server, service
+from sigmote.relay import service
 from sigmote.relay.desk import Limits
 from sigmote.relay.submitter import Terms
 
@@ -61,6 +61,8 @@ def relay(
     if not (payer_key or local.is_local(settings)):
         raise InputError("a relay pays for its transactions; give --payer-key FILE")
     payer = keystore.load(payer_key) if payer_key else chains.DEVELOPMENT_KEY
+    from sigmote.relay import server
+
     options = service.Options(
         database,
         host,

@@ -114,7 +114,7 @@ class _Relayed:
             raise SigmoteError("the relay's node lacks history; give `rpc=` a node that has it all")
 
     def _ask(self, request: int, rest: bytes = b"") -> bytes:
-        from sigmote.ledgers.http import Nodes
+        from sigmote.ledgers.nodes import Nodes
         from sigmote.relay import wire
 
         settings = self._settings

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sigmote._core.native import CData
 from sigmote.errors import InputError
 from sigmote.ledgers.base import Settings
+from sigmote.ledgers.nodes import NO_NODE
 from sigmote.transport import Connection
 
 HTTP_BUFFER_SIZE = 16 << 10
@@ -31,9 +32,7 @@ class NativeLink:
 def connections(settings: Settings, urls: Sequence[str]) -> Iterator[list[Connection]]:
     """One for each URL, with the settings' TLS files and authorization. None is open yet."""
     if not urls:
-        raise InputError(
-            "no node is set; give `rpc=URL`, or run `chains.start()` and `Ledger.deploy()` here"
-        )
+        raise InputError(NO_NODE)
     with ExitStack() as stack:
         full = (url if "://" in url else f"http://{url}" for url in urls)
         yield [stack.enter_context(Connection(url, settings.transport)) for url in full]

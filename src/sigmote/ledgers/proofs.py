@@ -8,10 +8,10 @@ from http import HTTPStatus
 
 from sigmote import batch, merkle
 from sigmote._core.nesting import json_depth
-from sigmote.errors import InputError, SigmoteError
+from sigmote.errors import SigmoteError
 from sigmote.ledgers.base import Settings
-from sigmote.ledgers.http import Node, TooMuch, Unreachable, ask
 from sigmote.merkle import Proof
+from sigmote.transport.web import Node, TooMuch, Unreachable, ask
 
 VERSION = 1
 PAGE_ROWS = 1000
@@ -63,11 +63,8 @@ class Relays:
     """Those of `--relay`, as keepers of rows."""
 
     def __init__(self, settings: Settings) -> None:
-        settings = replace(settings, authorization=None)  # That is the node's secret.
-        try:
-            self._nodes = [Node(url, settings) for url in settings.relay]
-        except InputError as error:
-            raise InputError(str(error).replace("`rpc=`", "`relay=`")) from None
+        options = replace(settings.transport, authorization=None)  # That is the node's secret.
+        self._nodes = [Node(url, options, "relay") for url in settings.relay]
 
     def close(self) -> None:
         for node in self._nodes:

@@ -13,7 +13,7 @@ from typing import Protocol, TypeVar
 from sigmote import batch
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers.base import Basis, Block, Committed, DeviceKey, Stream
-from sigmote.ledgers.http import Unreachable
+from sigmote.transport.web import Unreachable
 
 LAG_S = 5  # A new block reaches sound nodes within this.
 

@@ -8,9 +8,9 @@ from sigmote import batch
 from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import Ethereum, contract
 from sigmote.ethereum.ledger.rpc import well_formed
-from sigmote.ledgers.http import Unreachable
 from sigmote.relay.finality import Block, block_at
 from sigmote.relay.store import Store
+from sigmote.transport.web import Unreachable
 
 _FACT = "sealed"
 _WAIT_S = 20

@@ -19,7 +19,6 @@ from sigmote.keystore import Key
 from sigmote.relay.chain import Chain
 from sigmote.relay.desk import Desk, Limits
 from sigmote.relay.sealed import SealedDevices
-from sigmote.relay.server import Server
 from sigmote.relay.store import Store
 from sigmote.relay.submitter import Submitter, Terms
 
@@ -88,6 +87,10 @@ def start(
     options: Options,
     notify: Callable[[str], None] = lambda message: None,
 ) -> Iterator[Relay]:
+    # Tornado is slow to load, and help does without it.
+    from sigmote._core.serving import serve
+    from sigmote.relay.server import routes
+
     notify = _without_repeats(notify)
     with ExitStack() as stack:
         reading, sending, scanning = (stack.enter_context(_connect(settings)) for _ in range(3))
@@ -99,7 +102,7 @@ def start(
         submitter = Submitter(sending, chain, store, payer, options.terms, notify)
         sealed = SealedDevices(scanning, store, notify)
         desk = Desk(chain, store, submitter, sealed, options.limits, notify)
-        server = stack.enter_context(Server(options.host, options.port, options.tls, desk, store))
-        threading.Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
-        stack.callback(server.shutdown)
-        yield Relay(server.url, chain, store, submitter)
+        url = stack.enter_context(
+            serve(routes(desk, store), options.host, options.port, options.tls)
+        )
+        yield Relay(url, chain, store, submitter)

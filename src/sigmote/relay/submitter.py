@@ -19,11 +19,11 @@ from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import Ethereum, account, contract
 from sigmote.ethereum.ledger.rpc import Refused, number, well_formed
 from sigmote.keystore import Key
-from sigmote.ledgers.http import TooMuch
 from sigmote.relay import plan
 from sigmote.relay.chain import Chain, Tip
 from sigmote.relay.store import Queued, Store
 from sigmote.relay.wire import Question
+from sigmote.transport.web import TooMuch
 
 MAX_GAS = 8_000_000
 _POLL_S, _RETRY_S, _WATCH_S, _CHECK_S, _IDLE_S = 0.1, 1, 1, 2, 60

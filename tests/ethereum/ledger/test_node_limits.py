@@ -13,8 +13,8 @@ from sigmote import ipfs, ledgers, transport
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ethereum.ledger.rpc import Rpc
 from sigmote.keystore import Key
-from sigmote.ledgers import http, link
-from sigmote.transport import patience
+from sigmote.ledgers import link
+from sigmote.transport import patience, web
 from support.node_proxy import Error, each_call, proxy
 from support.registry import make_rows, site_on
 from support.servers import serve
@@ -58,14 +58,14 @@ def test_a_wide_query_that_fails_is_narrowed(filled, reply):
 
 
 def test_a_wide_query_that_times_out_is_narrowed(filled, monkeypatch):
-    request = http.Node._exchange
+    request = web.Node._exchange
 
     def exchange(node, target, body, *more):
         if width(json.loads(body)) > 3:
-            raise TimeoutError
+            raise web.TimedOut("no whole answer")
         return request(node, target, body, *more)
 
-    monkeypatch.setattr(http.Node, "_exchange", exchange)
+    monkeypatch.setattr(web.Node, "_exchange", exchange)
     assert history(filled) == filled.history
 
 
@@ -132,12 +132,12 @@ def test_a_reply_that_trickles_for_ever_meets_a_deadline(monkeypatch, start):
                     self.wfile.write(b" ")
 
     over = Event()
-    monkeypatch.setattr(http, "TIMEOUT_S", 0.2)
+    monkeypatch.setattr(web, "TIMEOUT_S", 0.2)
     with serve(Trickle) as node:
         try:
             with pytest.raises(SigmoteError, match="no whole answer"):
                 Rpc(ledgers.Settings(rpc=(node.url,))).height()
-            with pytest.raises(ipfs.Unavailable, match="time"):
+            with pytest.raises(ipfs.Unavailable, match="no whole answer"):
                 ipfs.Node(node.url, timeout=0.2).check(ipfs.cid(b"x"))
         finally:
             over.set()

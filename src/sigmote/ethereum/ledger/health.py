@@ -11,7 +11,7 @@ from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import contract
 from sigmote.ethereum.ledger.rpc import block_time_ns, data, number, post, well_formed
 from sigmote.ledgers.base import Check, clock_check
-from sigmote.ledgers.http import Node
+from sigmote.transport.web import Node
 
 if TYPE_CHECKING:
     from sigmote.ethereum.ledger.registry import Ethereum

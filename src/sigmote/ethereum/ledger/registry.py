@@ -22,10 +22,10 @@ from sigmote.ledgers.base import (
     NoRegistry,
     Settings,
 )
-from sigmote.ledgers.http import Unreachable
 from sigmote.ledgers.link import NativeLink
 from sigmote.ledgers.proofs import Relays
 from sigmote.ledgers.reader import Reader
+from sigmote.transport.web import Unreachable
 
 _NOBODY = "0x" + "00" * 20
 _KEYS_PER_TRANSACTION = 50  # About 3 million gas.

@@ -9,16 +9,8 @@ from typing import Any
 
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers.base import Settings
-from sigmote.ledgers.http import (
-    MAX_REPLY,
-    Busy,
-    Limited,
-    Node,
-    Nodes,
-    TimedOut,
-    TooMuch,
-    Unreachable,
-)
+from sigmote.ledgers.nodes import Nodes
+from sigmote.transport.web import MAX_REPLY, Busy, Limited, Node, TimedOut, TooMuch, Unreachable
 
 Request = tuple[str, Sequence[object]]
 

@@ -17,7 +17,7 @@ from sigmote import batch
 from sigmote.ethereum.ledger import contract
 from sigmote.ethereum.ledger.rpc import Rpc, data, number
 from sigmote.ledgers.base import DeviceKey, Stream
-from sigmote.ledgers.http import MAX_REPLY
+from sigmote.transport.web import MAX_REPLY
 
 # The slots of contracts/Registry.sol. The first two hold the admins and `startBlock`.
 _PLAIN = (0, 1)

@@ -24,9 +24,9 @@ from sigmote.fabric.ledger.witness import Witness
 from sigmote.fabric.profile import Profile
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Check, NewKey, NoRegistry, Settings, Stream
-from sigmote.ledgers.http import Unreachable
 from sigmote.ledgers.link import NativeLink
 from sigmote.ledgers.reader import LAG_S, Reader
+from sigmote.transport.web import Unreachable
 
 VERSION = 1
 DEVICES_A_TRANSACTION = 500

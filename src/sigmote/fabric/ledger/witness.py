@@ -7,8 +7,8 @@ from sigmote.fabric import blocks
 from sigmote.fabric.client import Client, Refusal
 from sigmote.fabric.ledger.index import Index, moment
 from sigmote.ledgers.base import Block, Committed, Stream
-from sigmote.ledgers.http import Unreachable
 from sigmote.ledgers.reader import Snapshot, incomplete
+from sigmote.transport.web import Unreachable
 
 BLOCKS_A_PAGE = 64
 

@@ -11,8 +11,9 @@ from urllib.parse import urlencode
 from sigmote._core.nesting import json_depth
 from sigmote.errors import SigmoteError
 from sigmote.ledgers.base import Settings
-from sigmote.ledgers.http import Node, Nodes, TooMuch, Unreachable
+from sigmote.ledgers.nodes import Nodes
 from sigmote.sawtooth import Signed
+from sigmote.transport.web import Node, TooMuch, Unreachable
 
 MAX_DEPTH = 12
 COMMIT_S = 120

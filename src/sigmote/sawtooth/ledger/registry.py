@@ -12,13 +12,13 @@ from sigmote._core.forms import checksum_address, to_address
 from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Check, NewKey, NoRegistry, Settings
-from sigmote.ledgers.http import Node
 from sigmote.ledgers.link import NativeLink
 from sigmote.ledgers.reader import Reader
 from sigmote.sawtooth.family import NOBODY, REGISTRY_SIZE, Call, RegistryRecord
 from sigmote.sawtooth.ledger.api import Api, ask, understood
 from sigmote.sawtooth.ledger.link import batcher_of, open_link, registry_of, secret_of
 from sigmote.sawtooth.ledger.witness import Witness
+from sigmote.transport.web import Node
 
 DEVICES_A_TRANSACTION = 200
 

@@ -4,10 +4,8 @@ the real ones. It has no network, consensus, permissions or Merkle tree. The pro
 rest -> validator (queue, blocks) -> admission, store, processors
 """
 
-import http.client
-import json
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from typing import Any
 
 from sigmote.chains import Chain, Options, probe
@@ -17,11 +15,8 @@ from sigmote.sawtooth import family, official
 OPTIONS = {"block_period"}
 
 
-def status(port: int) -> dict[str, Any]:
-    with closing(http.client.HTTPConnection(HOST, port, timeout=10)) as connection:
-        connection.request("GET", "/status")
-        found: dict[str, Any] = json.load(connection.getresponse())["data"]
-        return found
+def status(port: int) -> Any:
+    return probe.fetch(port, "data", "/status")
 
 
 def start(options: Options, stack: ExitStack) -> Chain:

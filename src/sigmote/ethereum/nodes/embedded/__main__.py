@@ -6,10 +6,12 @@ import threading
 import time
 from pathlib import Path
 
+from sigmote._core.serving import serve
+from sigmote.chains.process import HOST
 from sigmote.errors import SigmoteError
 from sigmote.ethereum.nodes.embedded.methods import Methods
 from sigmote.ethereum.nodes.embedded.node import Node
-from sigmote.ethereum.nodes.embedded.server import Server
+from sigmote.ethereum.nodes.embedded.server import routes
 
 
 def main(folder: str, port: str, block_period: str) -> None:
@@ -19,14 +21,12 @@ def main(folder: str, port: str, block_period: str) -> None:
     gc.freeze()
     gc.set_threshold(50_000)
     node = Node(Path(folder, "blocks.jsonl"), instant=not int(block_period))
-    server = Server(int(port), Methods(node))
-    if node.instant:
-        server.serve_forever()
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    while True:
-        time.sleep(int(block_period))
-        with node.lock:
-            node.mine(even_empty=True)
+    with serve(routes(Methods(node)), HOST, int(port)):
+        while not node.instant:
+            time.sleep(int(block_period))
+            with node.lock:
+                node.mine(even_empty=True)
+        threading.Event().wait()
 
 
 if __name__ == "__main__":

@@ -3,16 +3,14 @@
 import inspect
 import ipaddress
 import json
-import socketserver
 import traceback
 from functools import cache
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler
 from typing import Any
 from urllib.parse import urlsplit
 
 from sigmote._core.nesting import json_depth
-from sigmote.chains.process import HOST
+from sigmote._core.serving import Reply, Request, Service
 from sigmote.ethereum.nodes.embedded import wire
 from sigmote.ethereum.nodes.embedded.methods import Methods
 from sigmote.ethereum.nodes.embedded.wire import Refusal
@@ -88,73 +86,18 @@ def _host_allowed(header: str) -> bool:
         return False
 
 
-class _Handler(BaseHTTPRequestHandler):
-    server: "Server"
-    protocol_version = "HTTP/1.1"
-    timeout = IDLE_SECONDS
-    disable_nagle_algorithm = True
+def routes(methods: Methods) -> Service:
+    def respond(request: Request) -> Reply:
+        kind = request.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        if request.method == "GET":
+            return Reply(HTTPStatus.OK)  # a health check
+        if not _host_allowed(request.headers.get("Host", "localhost")):
+            return Reply(HTTPStatus.FORBIDDEN, b"invalid host specified\n", "text/plain", True)
+        if kind != "application/json":
+            why = b"invalid content type, only application/json is supported\n"
+            return Reply(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, why, "text/plain", True)
+        reply = answer(methods, request.body)
+        text = "" if reply is None else json.dumps(reply, separators=(",", ":"))
+        return Reply(HTTPStatus.OK, text.encode(), kind)
 
-    def do_GET(self) -> None:
-        self._send(HTTPStatus.OK, b"")  # a health check
-
-    def do_POST(self) -> None:
-        try:
-            body = self._read_body()
-        except ValueError:
-            self._refuse(HTTPStatus.BAD_REQUEST, "invalid body length")
-            return
-        if body is None:
-            self._refuse(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "content length too large")
-        elif not _host_allowed(self.headers.get("Host", "localhost")):
-            self._refuse(HTTPStatus.FORBIDDEN, "invalid host specified")
-        elif self.headers.get_content_type() != "application/json":
-            self._refuse(
-                HTTPStatus.UNSUPPORTED_MEDIA_TYPE,
-                "invalid content type, only application/json is supported",
-            )
-        else:
-            reply = answer(self.server.methods, body)
-            text = "" if reply is None else json.dumps(reply, separators=(",", ":"))
-            self._send(HTTPStatus.OK, text.encode())
-
-    def _read_body(self) -> bytes | None:
-        """None if it is too large."""
-        if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
-            size = _size(self.headers.get("Content-Length", "0"), 10)
-            return self.rfile.read(size) if size <= MAX_BODY else None
-        body = bytearray()
-        while size := _size(self.rfile.readline(256).partition(b";")[0], 16):
-            if len(body) + size > MAX_BODY:
-                return None
-            body += self.rfile.read(size + 2)[:size]
-        if self.rfile.readline(256).strip():
-            self.close_connection = True  # trailers are not read
-        return bytes(body)
-
-    def _refuse(self, status: HTTPStatus, why: str) -> None:
-        self.close_connection = True
-        self._send(status, f"{why}\n".encode(), "text/plain")
-
-    def _send(self, status: HTTPStatus, body: bytes, kind: str = "application/json") -> None:
-        head = f"HTTP/1.1 {status.value} {status.phrase}\r\nContent-Type: {kind}\r\n"
-        head += "Connection: close\r\n" if self.close_connection else ""
-        self.wfile.write(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
-
-    def log_message(self, format: str, *args: Any) -> None:
-        pass
-
-
-def _size(text: str | bytes, base: int) -> int:
-    if (size := int(text, base)) < 0:
-        raise ValueError
-    return size
-
-
-class Server(socketserver.ThreadingTCPServer):
-    allow_reuse_address = True
-    daemon_threads = True
-    request_queue_size = 1024
-
-    def __init__(self, port: int, methods: Methods) -> None:
-        super().__init__((HOST, port), _Handler)
-        self.methods = methods
+    return Service(respond, MAX_BODY, IDLE_SECONDS)

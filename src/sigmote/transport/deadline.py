@@ -1,4 +1,4 @@
-"""A deadline for a whole HTTP reply. A socket's time-out starts afresh with every byte."""
+"""A deadline for a whole HTTP exchange. urllib3's time-out starts afresh with every byte."""
 
 import http.client
 import io
@@ -8,17 +8,33 @@ import time
 from contextlib import suppress
 from typing import Any
 
+import urllib3
+
 _NOTICE_S = 10
 _SLOWEST = 50_000  # Bytes that earn a second more, so that a slow link can bring a large reply.
 
 _log = logging.getLogger(__name__)
 
 
-class Response(http.client.HTTPResponse):
-    def __init__(self, sock: socket.socket, *, server: str, due: float, **more: Any) -> None:
-        """`due` is by `time.monotonic`."""
-        super().__init__(sock, **more)
-        self.fp = io.BufferedReader(_Timed(sock, self.fp, server, due))
+def pool(
+    server: str, host: str, port: int | None, timeout_s: float, tls: dict[str, Any]
+) -> urllib3.HTTPConnectionPool:
+    """Each of its exchanges ends within `timeout_s`. `tls` is empty for plain HTTP."""
+    kind = urllib3.HTTPSConnectionPool if tls else urllib3.HTTPConnectionPool
+    made = kind(host, port or (443 if tls else 80), timeout=timeout_s, **tls)
+
+    class Connection(made.ConnectionCls):  # type: ignore[misc,name-defined]
+        def request(self, *arguments: Any, **more: Any) -> None:
+            self._due = time.monotonic() + timeout_s
+            super().request(*arguments, **more)
+
+        def response_class(self, sock: socket.socket, **more: Any) -> http.client.HTTPResponse:
+            response = http.client.HTTPResponse(sock, **more)
+            response.fp = io.BufferedReader(_Timed(sock, response.fp, server, self._due))
+            return response
+
+    made.ConnectionCls = Connection
+    return made
 
 
 class _Timed(io.RawIOBase):

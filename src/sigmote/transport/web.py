@@ -1,23 +1,22 @@
-"""HTTP to a ledger's nodes: keep-alive, TLS, authorization, a limit on replies, and fail-over."""
+"""Python's own requests, through urllib3: TLS, authorization, limits on replies, and fail-over.
 
-import http.client
-import ssl
+No redirect is followed, and no proxy is taken from the environment.
+"""
+
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
-from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from sigmote.errors import InputError, SigmoteError
-from sigmote.ledgers import deadline
-from sigmote.ledgers.base import Settings
 from sigmote.transport import cleartext
 from sigmote.transport.connection import split_credentials
+from sigmote.transport.options import Options
 from sigmote.transport.patience import Patience
-from sigmote.transport.tls import client_context
+
+if TYPE_CHECKING:
+    import urllib3  # It is slow to load, so that waits for the first request.
 
 TIMEOUT_S = 30
 MAX_REPLY = 256 << 20
@@ -59,7 +58,11 @@ class TooMuch(SigmoteError):
 
 
 class Node:
-    def __init__(self, url: str, settings: Settings) -> None:
+    def __init__(
+        self, url: str, options: Options, setting: str = "rpc", timeout_s: float | None = None
+    ) -> None:
+        """`setting` is where the URL came from, for messages."""
+        self._setting, self._timeout_s = f"`{setting}=`", timeout_s or TIMEOUT_S
         url, login = split_credentials(url if "://" in url else f"http://{url}")
         try:
             parts = urlsplit(url)
@@ -68,21 +71,24 @@ class Node:
         except ValueError:
             valid = False
         if not valid or not all("!" <= character <= "~" for character in url):
-            raise InputError("`rpc=` is no HTTP address; write it like http://127.0.0.1:8545")
+            raise InputError(
+                f"{self._setting} is no HTTP address; write it like http://127.0.0.1:8545"
+            )
         self.name = f"{parts.scheme}://{parts.netloc}"
         """Without user, path and query, which often hold a secret."""
+        self._address = host, port
         self._path, self._query = parts.path, parts.query
-        authorization = settings.authorization or login
+        authorization = options.authorization or login
         if authorization and parts.scheme == "http":
-            cleartext.check(host, settings.allow_http)
+            cleartext.check(host, options.allow_http)
         self._headers = {"Authorization": authorization} if authorization else {}
-        self._connection = (
-            http.client.HTTPSConnection(
-                host, port or 443, timeout=TIMEOUT_S, context=client_context(settings.transport)
-            )
-            if parts.scheme == "https"
-            else http.client.HTTPConnection(host, port or 80, timeout=TIMEOUT_S)
-        )
+        self._tls: dict[str, Any] = {}
+        if parts.scheme == "https":
+            from sigmote.transport.tls import client_context
+
+            self._tls["ssl_context"] = client_context(options)
+            self._tls["server_hostname"] = options.server_name
+        self._pool: urllib3.HTTPConnectionPool | None = None
 
     def request(
         self,
@@ -95,22 +101,17 @@ class Node:
         target = (self._path.rstrip("/") + path) if path else (self._path or "/")
         if self._query:
             target += ("&" if "?" in target else "?") + self._query
-        try:
-            response, reply = self._exchange(target, body, content_type, limit)
-        except (OSError, http.client.HTTPException) as error:
-            self.close()
-            raise self._failure(error) from None
+        response, reply = self._exchange(target, body, content_type, limit)
         status = response.status
         if status == 413 or len(reply) > limit:
-            self.close()
             raise TooMuch(f"the exchange with {self.name} is too large; try another node")
         if status in (401, 403):
             raise Unreachable(
                 f"{self.name} denies access (HTTP {status}); check SIGMOTE_AUTHORIZATION or "
                 "`authorization=`, and that the node allows this host name"
             )
-        wait_s = _seconds(response.getheader("Retry-After"))
-        if status == 429 or (status == 503 and wait_s):
+        wait_s = _seconds(response) if status in (429, 503) else 0
+        if status == 429 or wait_s:
             raise Limited(self.name, f"HTTP {status}", wait_s)
         if status in (408, 502, 503, 504, 524):
             kind = Busy if status in (502, 503) else ProxyTimedOut
@@ -119,28 +120,38 @@ class Node:
 
     def _exchange(
         self, target: str, body: bytes | None, content_type: str, limit: int
-    ) -> tuple[http.client.HTTPResponse, bytes]:
-        timed = partial(deadline.Response, server=self.name, due=time.monotonic() + TIMEOUT_S)
-        self._connection.response_class = timed  # type: ignore[assignment]
+    ) -> tuple["urllib3.BaseHTTPResponse", bytes]:
+        import ssl
 
-        def once() -> tuple[http.client.HTTPResponse, bytes]:
-            headers = self._headers | ({} if body is None else {"Content-Type": content_type})
-            self._connection.request("GET" if body is None else "POST", target, body, headers)
-            response = self._connection.getresponse()
-            reply = response.read(limit + 1)
-            if not response.isclosed():
-                response.close()
-                self.close()
-            return response, reply
+        from urllib3.exceptions import HTTPError
 
-        if self._connection.sock:  # The node may have closed it since.
-            self._connection.sock.settimeout(TIMEOUT_S)
-            with suppress(ConnectionError, ssl.SSLEOFError):
-                return once()
+        from sigmote.transport import deadline
+
+        reused = self._pool is not None
+        method = "GET" if body is None else "POST"
+        headers = self._headers | ({} if body is None else {"Content-Type": content_type})
+        try:
+            if self._pool is None:
+                self._pool = deadline.pool(self.name, *self._address, self._timeout_s, self._tls)
+            response = self._pool.urlopen(
+                method, target, body, headers, retries=False, redirect=False, preload_content=False
+            )
+            reply = response.read(limit + 1, decode_content=False)
+        except HTTPError as wrapped:
             self.close()
-        return once()
+            error: BaseException = wrapped
+            while isinstance(error, HTTPError) and (inner := error.__cause__ or error.__context__):
+                error = inner
+            if reused and isinstance(error, ConnectionError | ssl.SSLEOFError):
+                return self._exchange(target, body, content_type, limit)  # The node closed it.
+            raise self._failure(error) from None
+        if len(reply) > limit:
+            response.close()
+        return response, reply
 
-    def _failure(self, error: Exception) -> Unreachable:
+    def _failure(self, error: BaseException) -> Unreachable:
+        import ssl
+
         if isinstance(error, ssl.SSLCertVerificationError):
             return Unreachable(
                 f"the certificate of {self.name} is refused: {error.verify_message}; check the "
@@ -153,26 +164,28 @@ class Node:
             )
         if isinstance(error, TimeoutError):
             return TimedOut(
-                f"no whole answer from {self.name} within {TIMEOUT_S} s; check `rpc=`, and the "
-                "node's load"
+                f"no whole answer from {self.name} within {self._timeout_s:g} s; check "
+                f"{self._setting}, and the node's load"
             )
         cause = getattr(error, "strerror", None) or str(error)[:200] or type(error).__name__
         kind = Busy if isinstance(error, ConnectionResetError) else Unreachable
         return kind(
-            f"no answer from {self.name}: {cause}; check `rpc=`, or start one with `chains.start()`"
+            f"no answer from {self.name}: {cause}; check {self._setting}, or start one with "
+            "`chains.start()`"
         )
 
     def close(self) -> None:
-        self._connection.close()
+        if self._pool:
+            self._pool.close()
+        self._pool = None
 
 
-def _seconds(retry_after: str | None) -> float:
-    """The header holds either those or a date."""
-    text = (retry_after or "").strip()
-    with suppress(ValueError, TypeError, OverflowError):
-        if text[:1].isdigit():
-            return float(text)
-        return max((parsedate_to_datetime(text) - datetime.now(UTC)).total_seconds(), 0)
+def _seconds(response: "urllib3.BaseHTTPResponse") -> float:
+    """What its Retry-After asks for."""
+    from urllib3 import Retry, exceptions
+
+    with suppress(exceptions.InvalidHeader, ValueError, OverflowError):
+        return Retry(retry_after_max=10**9).get_retry_after(response) or 0
     return 0
 
 
@@ -195,21 +208,3 @@ def ask(nodes: list[Node], question: Callable[[Node], T]) -> T:
             time.sleep(pause)
             continue
         raise Unreachable("\n".join(map(str, failures)))
-
-
-class Nodes:
-    """The nodes of `--rpc`. One serves until it fails."""
-
-    def __init__(self, settings: Settings) -> None:
-        if not settings.rpc:
-            raise InputError(
-                "no node is set; give `rpc=URL`, or run `chains.start()` and `Ledger.deploy()` here"
-            )
-        self.all = [Node(url, settings) for url in settings.rpc]
-
-    def ask(self, question: Callable[[Node], T]) -> T:
-        return ask(self.all, question)
-
-    def close(self) -> None:
-        for node in self.all:
-            node.close()
