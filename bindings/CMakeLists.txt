@@ -2,8 +2,9 @@
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 
 add_subdirectory(measure)
+add_subdirectory(scan)
 
-set(libraries sigmote sigmote_posix sigmote_measure sigmote_verify)
+set(libraries sigmote sigmote_posix sigmote_measure sigmote_scan sigmote_verify)
 set(folders "")
 set(headers "")
 foreach(library IN LISTS libraries)

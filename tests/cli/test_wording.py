@@ -29,7 +29,7 @@ def texts(root):
     """Every string of the library but its docstrings, with its place."""
     found = []
     for file in (root / "src/sigmote").rglob("*.py"):
-        if file.relative_to(root / "src/sigmote").parts[0] in ("cli", "readings"):
+        if file.relative_to(root / "src/sigmote").parts[0] == "cli":
             continue
         nodes = list(ast.walk(ast.parse(file.read_text())))
         docstrings = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}

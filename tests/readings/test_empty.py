@@ -57,15 +57,15 @@ def test_rows_before_new_headings_are_not_overlooked(count, text):
 
 def test_the_line_of_the_headings_may_be_named(count):
     assert count("1,2\na,b\n", header_line=2) == 0
-    with pytest.raises(InputError, match="--header-line"):
+    with pytest.raises(InputError, match="header_line="):
         count("a,b\n", header_line=5)
 
 
 @pytest.mark.parametrize("cell", ["1e999999", "-2.5E-123456", "1e" + "9" * 30])
 @pytest.mark.parametrize("form", ["t,u\n1,2\n3,{}\n", "t,u\n1,{}\n", '{{"t": {}}}\n'])
-def test_a_huge_power_is_named(count, form, cell):
-    with pytest.raises(InputError, match="needs a power of ten"):
-        count(form.format(cell))
+def test_a_huge_power_is_kept_as_text(read, form, cell):
+    read(form.format(cell))
+    assert list(read.rows[-1]["text"].values()) == [cell]
 
 
 def test_the_commands_take_a_rotated_log(run, site, tmp_path):  # noqa: F811

@@ -94,21 +94,6 @@ def test_same_as_a_clean_file(read, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "warning"),
-    [
-        ("title", "passed over line 1, above"),
-        ("footer", "passed over line 6 and 1 more, below"),
-        ("remarks", 'left out column 4 ("Notes")'),
-        ("label", 'left out column 4 ("site")'),
-        ("json with more keys", "sequence"),
-    ],
-)
-def test_what_is_passed_over_is_said_once(read, name, warning):
-    read(SAME[name])
-    assert [warning in each for each in read.warnings] == [True]
-
-
-@pytest.mark.parametrize(
     ("content", "values"),
     [
         ("a,a,,a_2\n1,2,3,4\n", [{"a": "1", "a_3": "2", "column_3": "3", "a_2": "4"}]),
@@ -143,8 +128,10 @@ def test_what_appears_after_the_sample_is_not_lost(read):
     assert read("a,\n" + "1,\n" * 400 + "1,2\n")[-1][1] == {"a": "1", "column_2": "2"}
     assert read('{"a": 1}\n' * 400 + '{"b": 2}\n')[-1][1] == {"b": "2"}
     assert read("a;b\n" + "1,234;1\n" * 400 + "0,5;1\n")[0][1]["a"] == "1.234"
-    with pytest.raises(InputError, match=r"line 402, column 2 .*--ignore site"):
-        read("a,site\n" + "1,roof\n" * 400 + "1,cellar\n")
+    read("a,site\n" + "1,roof\n" * 400 + "1,cellar\n")
+    assert read.rows[-1]["text"] == {"site": "cellar"}
+    read("#,a\n" + "".join(f"{n},1\n" for n in range(400)) + "7b,1\n401,1\n")
+    assert [row.get("text") for row in read.rows[-3:]] == [None, {"#": "7b"}, None]
 
 
 @pytest.mark.parametrize(
@@ -152,31 +139,18 @@ def test_what_appears_after_the_sample_is_not_lost(read):
     [
         ("Dear all,\nthe logger is away for repair.\n", "has no readings"),
         (b"PK\x03\x04\x14\0", "save the sheet as CSV"),
-        (CLEAN.replace("980", "9x0"), r'line 3, column 3 \("co2"\): "9x0" is not a number'),
-        (CLEAN.replace("21.50,1200", "err,err"), "line 2, column 2"),
-        (CLEAN.replace("1005", "inf"), "line 4, column 3.*--missing"),
         (CLEAN.replace("2024-01-31 23:50:00", "yesterday"), "line 2, column 1"),
         (CLEAN.replace("2024-02-01 00:10:00", "today"), "line 4, column 1"),
         (CLEAN.replace("01-31", "02-30"), "line 2, column 1.*not a day"),
         (CLEAN.replace("-0.25", "-0,25"), "line 3, column 4: has 4 cells"),
         (CLEAN.replace(".", ","), "line 2, column 4: has 4 cells"),
         ("id,temp\n1,21,5\n2,22,0\n", "line 2, column 3: has 3 cells"),
-        (CLEAN.replace("-0.25", '"-0,25"'), "line 3, column 2.*does not fit a decimal point"),
-        (CLEAN.replace("-0.25", '"-0.25'), "line 3, column 2"),
         (CLEAN[:-13], "line 4.*cut short"),
         (CLEAN[:-8], "line 4.*cut short"),
-        (HEAD + LINES[0] + "sensor lost\n" + LINES[1], "line 3.*among the readings"),
         (CLEAN + "time,co2,temp\n" + BODY, "line 5.*among the readings"),
-        ("a,b\n1,2\nerr,3\n", "line 3, column 1"),
-        ("a,b\nerr,3\n1,2\n4,5\n", "line 2, column 1"),
-        ("a\n1\n2\nerr\n", "line 4, column 1"),
-        ("a;b\n1,234;5\n", "ambiguous: pass --decimal point if it means 1234, or .* 1.234"),
+        ("a;b\n1,234;5\n", "ambiguous; pass `decimal=point` if it means 1234, or .* 1.234"),
         ("a;b\n1.234;5\n", "ambiguous"),
-        ("a,b\n1 °C,2\n3 °F,4\n", "line 3.*one unit"),
-        ("room name,t\nhall,1\nlab,2\n", "line 2, column 1.*--ignore 'room name'"),
         ("time,a\n10:00,1\n10:01,2\n", "without a date"),
-        ("a\n9223372036854775808\n", "--digits 18"),
-        ("a\n1e-129\n", "power of ten"),
         ("x" * 256 + "\n1\n", "at most 255 bytes"),
         (",".join(["1"] * 256), "over 255 channels"),
         ("1" * 200_000, "line 1: is over 131072 characters"),
@@ -212,8 +186,9 @@ def test_flags_settle_it(read, content, options, values):
 
 
 def test_bad_rows_can_be_skipped_aloud(read):
-    assert read(CLEAN.replace("980", "9x0"), skip_bad_rows=True) == [ROWS[0], ROWS[2]]
-    assert ["skipped line 3, column 3" in each for each in read.warnings] == [True]
+    assert read(CLEAN.replace("00:00:00", "00:0x:00"), skip_bad_rows=True) == [ROWS[0], ROWS[2]]
+    assert ["skipped line 3, column 1" in each for each in read.warnings] == [True]
+    assert (read.note.skipped, read.note.skipped_lines) == (1, (3,))
 
 
 @pytest.mark.parametrize(
@@ -231,5 +206,5 @@ def test_bad_rows_can_be_skipped_aloud(read):
     ids=str,
 )
 def test_bad_flags(read, options):
-    with pytest.raises(InputError, match="--"):
+    with pytest.raises(InputError, match="=`|`[a-z_]+="):
         read(CLEAN, **options)

@@ -55,7 +55,7 @@ def test_csv_is_read_back(path, table, separator, mark, encoding, quoting, patte
     try:
         rows = list(readings.read(path))
     except InputError as error:
-        assert "is ambiguous: pass --decimal" in str(error)
+        assert "is ambiguous; pass `decimal=" in str(error)
         rows = list(readings.read(path, readings.Options(decimal=mark)))
     assert [datetime.fromisoformat(row.to_json()["time"]) for row in rows] == [m for m, _ in table]
     assert [repr(row.values) for row in rows] == [

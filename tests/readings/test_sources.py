@@ -42,8 +42,8 @@ def test_a_fault_at_the_end_comes_before_the_first_row(tmp_path):
     path = sample.write(tmp_path / "day.csv", 1000)
     assert readings.check(path) == 1000
     with path.open("a") as file:
-        file.write("2025-04-01T00:00:00Z,x,1,1,1\n")
-    with pytest.raises(InputError, match="line 1002, column 2"):
+        file.write("2025-04-31T00:00:00Z,1,1,1,1\n")
+    with pytest.raises(InputError, match="line 1002, column 1"):
         next(readings.read(path))
 
 
@@ -56,14 +56,15 @@ def test_a_growing_file_is_read_as_it_was_checked(tmp_path):
 
 def test_memory_is_flat(tmp_path):
     def peak(rows):
-        path = sample.write(tmp_path / "day.csv", rows)
+        path = tmp_path / "day.csv"
+        path.write_text("time,a,b\n" + "2025-01-01 10:00,1.5,open\n" * rows)
         tracemalloc.start()
         assert readings.check(path) == rows
         size = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return size
 
-    assert peak(4_000) + 300_000 > peak(16_000)
+    assert peak(200_000) + 300_000 > peak(800_000)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +109,7 @@ def test_a_live_input_may_gain_a_channel(pipe):
 def test_a_live_input_in_doubt_is_refused_without_waiting_for_its_end(pipe):
     path, write = pipe
     write("time,a\n01/02/2024 10:00,1\n")
-    with pytest.raises(InputError, match="--date-order"):
+    with pytest.raises(InputError, match="date_order="):
         next(readings.read(path))
 
 
@@ -118,7 +119,7 @@ def test_a_live_date_that_turns_ambiguous_is_refused(pipe):
     rows = readings.read(path)
     next(rows)
     write("01/02/2024 00:00,1\n")
-    with pytest.raises(InputError, match=r"line 3.*--date-order"):
+    with pytest.raises(InputError, match=r"line 3.*date_order="):
         next(rows)
 
 
@@ -136,7 +137,6 @@ def test_command(cli, tmp_path):
         "time": "2024-02-01T09:00:00Z",
         "values": {"[red]t": "1.50"},
     }
-    assert "passed over line 1" in result.stderr
     assert cli("readings", "-", "--json", stdin=result.stdout).stdout == result.stdout
     preview = cli("readings", "a.csv", *flags).stdout
     assert all(part in preview for part in ("semicolon", "decimal comma", "[red]t", "1.50"))

@@ -122,7 +122,7 @@ def test_even_days_settle_the_order(times):
     ],
 )
 def test_an_ambiguous_date_names_the_flag(times, cells):
-    with pytest.raises(InputError, match=r"line 2, column 1.*--date-order dmy .*01 February 2024"):
+    with pytest.raises(InputError, match=r"line 2, column 1.*date_order=dmy` .*01 February 2024"):
         times(*cells)
     assert times(*cells, date_order="mdy")[0].startswith("2024-01-02")
 
@@ -132,7 +132,7 @@ def test_an_ambiguous_date_names_the_flag(times, cells):
     [
         (["13/01/2024", "01/14/2024"], "line 3.*one order"),
         (["2024-01-01 25:00"], "line 2.*not a date"),
-        (["2024-01-01 10:00 CST"], "--timezone"),
+        (["2024-01-01 10:00 CST"], "timezone="),
         (["2300-01-01"], "outside the years"),
         (["1711375500", "1711375501", "1711375502000"], "line 4.*far from"),
     ],
@@ -162,7 +162,7 @@ def test_rows_are_followed_through_a_change_of_the_clocks(times, minutes, change
 
 
 def test_local_times_that_are_not_one_moment(times):
-    with pytest.raises(InputError, match="--fold"):
+    with pytest.raises(InputError, match="fold="):
         times("2024-10-27 02:30", timezone="Europe/Berlin")
     assert times("2024-10-27 02:30", timezone="Europe/Berlin", fold="later") == [
         "2024-10-27T01:30:00Z"

@@ -8,18 +8,19 @@ with readings.open("office.csv") as file:    # The whole file is checked here.
 
 import os
 import time
-from array import array
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from itertools import groupby, islice
 
-from sigmote.blocks import Block
+from sigmote.blocks import Block, Column, Spool
 from sigmote.errors import InputError
 from sigmote.notes import Note
+from sigmote.readings import zones
+from sigmote.readings.cells import judge
 from sigmote.readings.layout import Layout
 from sigmote.readings.options import Options
 from sigmote.readings.report import EmptyError, NoRowsError, Report
+from sigmote.readings.scanner import Scanner
 from sigmote.readings.source import Source
 from sigmote.rows import Row
 
@@ -28,7 +29,6 @@ __all__ = ["Options", "Readings", "check", "open", "read"]
 Path = str | os.PathLike[str]
 
 _DOUBT_SECONDS = 2.0
-_PROGRESS_ROWS = 10_000
 
 
 def _ignore(_: object) -> None:
@@ -39,79 +39,115 @@ class Readings:
     """The rows of one input. A file's can be gone through many times, a live input's once."""
 
     def __init__(self, source: Source, options: Options, report: Report) -> None:
-        self._source, self._report = source, report
+        self._source, self._options, self._report = source, options, report
         self.name = report.name
         self.live = source.live
         """A pipe or a device: each row comes as its line arrives, and is checked only then."""
         self.count: int | None = None
         """The number of rows; None for a live input that has any. Headings alone are 0 rows."""
-        report.quiet = True
+        self.note = Note()
+        """What a file says besides its rows; for a live input, what it said before the first."""
+        self._worded: set[str] = set()
+        self._spool: Spool | None = None
         self._layout: Layout | None = None
         try:
-            self._layout = (
-                self._await_layout(options) if self.live else Layout(source, options, report)
-            )
+            self._layout = self._await_layout() if self.live else Layout(source, options, report)
         except EmptyError:
             if not source.ended:
                 raise
             self.count = 0
+            return
         report.quiet = False
+        self._layout.warn()
+        self.note = self._layout.note()
+        columns, rules = self._layout.columns, self._layout.numbers.rules
+        for column, name in columns.channels.items() if self.live else ():
+            if any(judge(cell, rules).text.size for cell in columns.values(column)):
+                self._worded.add(name)
 
-    def _await_layout(self, options: Options) -> Layout:
+    def _await_layout(self) -> Layout:
         """Wait for the first row, and a moment longer if its meaning is in doubt."""
         deadline = None
         while True:
-            self._source.look_ahead(deadline and max(0.0, deadline - time.monotonic()))
             try:
-                return Layout(self._source, options, self._report)
+                return Layout(self._source, self._options, self._report)
             except InputError as error:
                 if not isinstance(error, NoRowsError):
                     deadline = deadline or time.monotonic() + _DOUBT_SECONDS
                 if not self._source.can_look_further or (deadline and time.monotonic() > deadline):
                     raise
+            self._source.look_ahead(deadline and max(0.0, deadline - time.monotonic()))
 
-    def _check(self, progress: Callable[[int], None]) -> None:
-        if not self._layout:
+    def _scan(self, scanner: Scanner) -> Iterator[Block]:
+        self._report.begin()
+        for block in scanner.blocks(self._source.cursor(to_the_end=True), self.live):
+            self._worded.update(column.name for column in block.columns if column.text)
+            yield block
+
+    def _check(self, stack: ExitStack | None, progress: Callable[[int], None]) -> None:
+        """The one parse of a file. Its blocks are kept for as long as `stack` is open."""
+        if not (layout := self._layout):
             return
-        count = 0
-        for count, _ in enumerate(self._layout.checked(self._source.all_lines()), 1):
-            if count % _PROGRESS_ROWS == 0:
-                progress(count)
-        if not count:
-            raise self._report.no_rows()
-        self.count, self._report.quiet = count, True
+        report, scanner, self.count = self._report, Scanner(layout, self._report), 0
+        self._spool = stack.enter_context(closing(Spool())) if stack else None
+        for block in self._scan(scanner):
+            if self._spool:
+                self._spool.add(block)
+            self.count += len(block)
+            progress(self.count)
+        if not self.count:
+            raise report.no_rows()
+        report.quiet, below, scan = True, report.below.lines(), scanner.native
+        timed = scan.since_ns <= scan.until_ns
+        self.note = replace(
+            layout.note(),
+            since_ns=scan.since_ns if timed else None,
+            until_ns=scan.until_ns if timed else None,
+            below=below + self._source.beside,
+            skipped=report.skipped,
+            skipped_lines=tuple(report.skipped_lines),
+        )
+        unsettled = scan.clock.took_local and not (layout.zone or self._options.released)
+        if unsettled and not layout.below and zones.stated(below):
+            self._layout = Layout(self._source, self._options, report, below)
+            self._check(stack, progress)
 
     @property
     def channels(self) -> list[str]:
         return list(self._layout.columns.channels.values()) if self._layout else []
 
     @property
+    def text_channels(self) -> list[str]:
+        """Those that have text, so far."""
+        return [name for name in self.channels if name in self._worded]
+
+    @property
     def facts(self) -> dict[str, str]:
         """How the input was understood, in words: its format, time column, zone and so on."""
         return dict(self._report.facts)
 
+    def blocks(self) -> Iterator[Block]:
+        """The rows in columns. A live input's block has a note of what was no row before it."""
+        if not self._layout:
+            return
+        report = self._report
+        for block in self._spool or self._scan(Scanner(self._layout, report)):
+            if not self.live and len(block.columns) < len(self.channels):  # Some began later.
+                own = {column.name: column for column in block.columns}
+                block.columns = [own.get(name) or Column(name) for name in self.channels]
+            news = report.take_news() if self.live else None
+            if news or len(block):
+                yield replace(block, note=news)
+        if self.live and (news := report.take_news()):
+            yield Block(b"", note=news)
+
     def numbered(self) -> Iterator[tuple[int, Row]]:
         """Each row with the number of its line, counted from 1 as an editor does."""
-        return self._layout.rows(self._source.all_lines()) if self._layout else iter(())
-
-    def blocks(self) -> Iterator[Block]:
-        """The rows in columns."""
-        for _, alike in groupby(self.numbered(), lambda each: tuple(each[1].values)):
-            while some := list(islice(alike, 1 if self.live else 1000)):
-                lines, rows = zip(*some, strict=True)
-                yield replace(Block.of(rows), lines=array("q", lines))
-
-    @property
-    def note(self) -> Note:
-        times = [] if self.live else [row.time_ns for row in self if row.time_ns is not None]
-        return Note(min(times, default=None), max(times, default=None))
-
-    @property
-    def text_channels(self) -> list[str]:
-        return []
+        for block in self.blocks():
+            yield from zip(block.lines or (), block, strict=True)
 
     def __iter__(self) -> Iterator[Row]:
-        return (row for _, row in self.numbered())
+        return (row for block in self.blocks() for row in block)
 
 
 @contextmanager
@@ -121,10 +157,12 @@ def open(
     *,
     warn: Callable[[str], None] = _ignore,
     progress: Callable[[int], None] = _ignore,
+    keep: bool = True,
 ) -> Iterator[Readings]:
     """Open a file, a pipe, or standard input as `-`. Every row of a file is checked first.
 
-    `warn` hears of lines that were passed over; `progress` of the rows checked so far.
+    `warn` hears of lines that are no rows; `progress` of the rows checked so far. The checked rows
+    are kept, in a temporary file if they are many; without `keep`, each use parses them again.
     """
     options, name = options or Options(), os.fspath(path)
     report = Report("standard input" if name == "-" else name, options.skip_bad_rows, warn)
@@ -132,13 +170,12 @@ def open(
         descriptor = os.dup(0) if name == "-" else os.open(name, os.O_RDONLY | os.O_NOCTTY)
     except OSError as error:
         raise report.error(f"{error.strerror}; check the path and its permissions") from None
-    try:
-        readings = Readings(Source(descriptor, options.encoding, report), options, report)
+    with ExitStack() as stack:
+        stack.callback(os.close, descriptor)
+        readings = Readings(Source(descriptor, options.encoding, report, stack), options, report)
         if not readings.live:
-            readings._check(progress)
+            readings._check(stack if keep else None, progress)
         yield readings
-    finally:
-        os.close(descriptor)
 
 
 def read(path: Path, options: Options | None = None) -> Iterator[Row]:
@@ -149,5 +186,5 @@ def read(path: Path, options: Options | None = None) -> Iterator[Row]:
 
 def check(path: Path, options: Options | None = None) -> int:
     """The number of rows, or InputError. This uses up a pipe."""
-    with open(path, options) as readings:
-        return readings.count or sum(1 for _ in readings)
+    with open(path, options, keep=False) as readings:
+        return readings.count or sum(map(len, readings.blocks()))

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
+from functools import cache
 
-from sigmote.readings import header, separators
+from sigmote._core.native import CData, ffi, lib
+from sigmote.readings import header, seabird, separators
 from sigmote.readings.cells import Kind, are_row_numbers, kind, names_a_time, usual_kind
+from sigmote.readings.cursor import Cursor
 from sigmote.readings.options import Options
 from sigmote.readings.report import NoRowsError, Report, quote
-from sigmote.readings.source import Lines, Source
-from sigmote.readings.table import Record, Table
-
-MAX_FOOTER_LINES = 50
+from sigmote.readings.table import MAX_COLUMNS, MAX_LINE, TOO_WIDE, Record, Table
 
 _SUMMARY = re.compile(
     r"\W*(?:(?:grand |sub)?totals?|sum|summe|summary|mean|average|avg|median|min(?:imum)?"
@@ -21,47 +20,67 @@ _SUMMARY = re.compile(
 )
 _BROKEN_VALUE = re.compile(r"\s*\d+[-/.:]")
 _STARTS_AS_A_VALUE = frozenset("0123456789")
+_INFLUX = {"table", "_time"}
+
+
+def _records(sample: list[tuple[int, str]], separator: str, report: Report) -> list[Record]:
+    gaps = zip([(0, ""), *sample], sample, strict=False)
+    text = "".join("\n" * (line - before - 1) + f"{text}\n" for (before, _), (line, text) in gaps)
+    return list(separators.records(Cursor(iter([text.encode()]), True, report), separator))
 
 
 class Delimited(Table):
-    def __init__(
-        self, sample: list[tuple[int, str]], source: Source, options: Options, report: Report
-    ) -> None:
-        self._source, self._report = source, report
+    def __init__(self, sample: list[tuple[int, str]], options: Options, report: Report) -> None:
+        super().__init__()
+        self._report, self._released = report, options.released
+        for line, text in sample:
+            if max(map(text.strip(",;\t| ").count, ",;\t|")) >= MAX_COLUMNS:
+                raise report.error(TOO_WIDE, line)
         hint = separators.hinted(sample[0][1])
+        self._start = sample[0][0] + 1 if hint else 0
         sample = sample[1:] if hint else sample
-        if options.separator is not None:
-            self._separator = separators.named(options.separator)
-        else:
-            self._separator = hint or separators.detect(sample, options.header_line)
-        records = list(separators.records(sample, self._separator))
-        if header.stands_alone(records, options.header_line, self._separator):
-            raise report.no_rows(empty=True)
-        found = header.find(records, options.header_line)
-        if not found and options.header_line:
-            raise NoRowsError(f"{report.name} has no readings below --header-line; check that flag")
-        if not found:
-            raise report.no_rows()
-        if options.header_line and not found.names:
-            raise report.error("is blank; give --header-line the line of the headings", found.line)
-        self._header = found
+        self._header = found = self._find_header(sample, hint, options)
         full = [cells for _, cells in found.data if len(cells) == found.width]
         self._columns = list(zip(*full, strict=True))
         self._kinds = [usual_kind(column) for column in self._columns]
-        self._text_columns = {i for i, usual in enumerate(self._kinds) if usual is Kind.TEXT}
         self._split_time: int | None = None
         """Where a space, being the separator, has split a date from its time of day."""
-        self._short_rows_seen = False
-        self._above = [r for r in records if r[0] < found.data[0][0] and r[0] != found.line]
         self.names = self._align_names(quoted=dict(sample)[found.data[0][0]].startswith('"'))
-        self.units = found.units
-        self.preamble = [
-            text for line, text in sample if line < found.data[0][0] and line != found.line
-        ]
+        while len(self.names) > MAX_COLUMNS and not self.names[-1].strip():
+            self.names.pop()
+        if len(self.names) > MAX_COLUMNS:
+            raise report.error(TOO_WIDE, found.data[0][0])
+        self._width = len(self.names)
+        shifted = len(self.names) > len(found.names) >= len(found.units)
+        self.units = [""] * shifted + found.units
         self.point_is_usual = self._separator != ";"
         name = separators.NAMES.get(self._separator, quote(self._separator))
         report.facts["Format"] = f"delimited text, separator: {name}"
         report.facts["Headings"] = f"line {found.line}" if found.line else "none"
+
+    def _find_header(
+        self, sample: list[tuple[int, str]], hint: str | None, options: Options
+    ) -> header.Header:
+        report = self._report
+        if options.header_line is None and (cast := seabird.find(sample)):
+            self._separator, (found, self.time_column, self.time_unit) = " ", cast
+            return found
+        records = cache(lambda separator: _records(sample, separator, report))
+        find = cache(lambda separator: header.find(records(separator), options))
+        if options.separator is not None:
+            self._separator = separators.named(options.separator)
+        else:
+            self._separator = hint or separators.detect(sample, find)
+        if header.stands_alone(records(self._separator), options.header_line, self._separator):
+            raise report.no_rows(empty=True)
+        table = find(self._separator)
+        if not table and options.header_line:
+            raise NoRowsError(f"{report.name} has no readings below `header_line=`; check it")
+        if not table:
+            raise report.no_rows()
+        if options.header_line and not table.names:
+            raise report.error("is blank; give `header_line=` the line of the headings", table.line)
+        return table
 
     def _align_names(self, quoted: bool) -> list[str]:
         """R leaves its first column, the row names, without a heading."""
@@ -88,50 +107,119 @@ class Delimited(Table):
             unnamed_first = unnamed_first and not all(c.isdigit() for c in columns[-1])
         return ["", *names] if unnamed_first else names
 
-    def records(self, lines: Lines) -> Iterator[Record]:
-        self._report_skipped(self._above, "above the readings")
-        first, width = self._header.data[0][0], len(self.names)
-        footer: list[Record] = []
+    def records(self, cursor: Cursor) -> Iterator[Record]:
         self._short_rows_seen = False
-        rest = dropwhile(lambda numbered: numbered[0] < first, lines)
-        for line, cells in separators.records(rest, self._separator):
-            if cells[0][:1] not in _STARTS_AS_A_VALUE or len(cells) < width:
-                if header.is_comment(cells) or self._repeats_the_top(cells):
+        self._order: list[int] = []
+        """The columns of a later table, where an export of InfluxDB has several."""
+        self._prepare()
+        top: set[tuple[str, ...]] = set()
+        headings: Record | None = None
+        after_aside, asides = False, 0
+        for line, cells in separators.records(cursor, self._separator):
+            if line < self._header.data[0][0]:
+                top.add(tuple(cells))
+                if line != self._header.line and line >= self._start:
+                    self._set_aside(line, cells)
+                continue
+            if cells[0][:1] not in _STARTS_AS_A_VALUE or len(cells) < self._width:
+                # Joined files repeat their top, and so does a sensor that restarts.
+                if self._starts_a_table(cells) or tuple(cells) in top:
                     continue
-                if self._may_be_footer(cells, bool(footer)) and len(footer) < MAX_FOOTER_LINES:
-                    footer.append((line, cells))
+                if header.is_comment(cells) or self._is_aside(cells, after_aside):
+                    self._set_aside(line, cells)
+                    if not header.is_comment(cells):
+                        after_aside, asides = True, asides + 1
+                        headings = headings or (
+                            (line, cells) if self._are_headings(cells) else None
+                        )
+                        if asides == 1:
+                            self._report.warn(f"line {line} is no row: {quote(self._text(cells))}")
                     continue
-            for text_line, text in footer:
+            if headings:
                 self._report.bad_row(
-                    f"{self._show(text)} stands among the readings but is not one; remove it, or"
-                    " put # before it",
-                    text_line,
+                    f"{quote(self._text(headings[1]))} stands among the readings like new headings;"
+                    " give each table a file of its own, or put # before the line",
+                    headings[0],
                 )
-            footer.clear()
-            if (at := self._split_time) is not None and len(cells) > width:
+            headings, after_aside = None, False
+            if (at := self._split_time) is not None and len(cells) > self._width:
                 cells[at : at + 2] = [" ".join(cells[at : at + 2])]
-            if len(cells) == width or self._fit_width(line, cells):
+            if self._order and len(cells) == len(self._order):
+                placed = dict(zip(self._order, cells, strict=True))
+                yield line, [placed.get(column, "") for column in range(len(self.names))]
+            elif len(cells) == len(self.names) or self._fit_width(
+                line, cells, line == cursor.cut_line
+            ):
                 yield line, cells
-        self._report_skipped(footer, "below the readings")
 
-    def _repeats_the_top(self, cells: list[str]) -> bool:
-        """As in files that were joined, or the output of a sensor that restarted."""
-        return cells == self._header.names or any(cells == above for _, above in self._above)
+    def _prepare(self) -> None:
+        separator, joined = self._separator, self._split_time
+        first = next((each for each in self._kinds if each is not Kind.EMPTY), None)
+        self._dialect = ffi.new("sigmote_scan_dialect *", {"max_line": MAX_LINE})
+        self._dialect.separator = separator.encode()[:1] or b"\0"
+        self._dialect.gaps = separator == separators.GAPS
+        self._dialect.may_start_with_word = first in (Kind.TEXT, Kind.DATE)
+        self._dialect.joined = -1 if joined is None else joined
 
-    def _may_be_footer(self, cells: list[str], in_footer: bool) -> bool:
+    def hurry(self, scan: CData, cursor: Cursor) -> None:
+        if self._separator.isascii() and not self._order:
+            self._dialect.width, self._dialect.may_be_short = len(self.names), self._short_rows_seen
+            lib.sigmote_scan_lines(scan, cursor.input, self._dialect)
+
+    def _starts_a_table(self, cells: list[str]) -> bool:
+        if not set(cells) & set(self.names) >= _INFLUX:
+            return False
+        self.names = [*self.names, *(name for name in cells if name not in self.names)]
+        if len(self.names) > MAX_COLUMNS:
+            raise self._report.error(TOO_WIDE)
+        self._order = [] if cells == self.names else [self.names.index(name) for name in cells]
+        return True
+
+    def _is_aside(self, cells: list[str], after_aside: bool) -> bool:
+        """Whether a line is a total, a footer or a message."""
         column, label = next((i, cell) for i, cell in enumerate(cells) if cell.strip())
         if kind(label) is not Kind.TEXT or _BROKEN_VALUE.match(label):
             return False
-        short = len(cells) < len(self.names)
-        if column in self._text_columns and not short and all(map(str.strip, cells[1:2])):
-            return False
+        short = len(cells) < self._width
+        if self._kinds[column : column + 1] == [Kind.TEXT]:
+            dated = (Kind.DATE, Kind.DATE) in zip(self._kinds, map(kind, cells), strict=False)
+            if dated or (not short and all(map(str.strip, cells[1:2]))):
+                return False
         if _SUMMARY.match(label):
             return True
         if header.has_values(cells):
-            return in_footer and short
-        return len(self.names) > 1 or " " in label.strip()
+            return after_aside and short
+        if self._width == 1:
+            return " " in label.strip()
+        # Without times, nothing tells a row of words from any other line that is as wide.
+        timed = self._released or Kind.DATE in self._kinds or any(map(names_a_time, self.names))
+        return timed or not all(map(str.strip, cells[1:2] or [""])) or self._shares_names(cells)
 
-    def _fit_width(self, line: int, cells: list[str]) -> bool:
+    def _shares_names(self, cells: list[str]) -> bool:
+        return any(cell.strip() and (cell in self.names or names_a_time(cell)) for cell in cells)
+
+    def _are_headings(self, cells: list[str]) -> bool:
+        filled = [cell for cell in cells if cell.strip()]
+        wide = len(filled) >= self._width and self._separator != " "
+        return (
+            len(filled) > 1 and not header.has_values(cells) and (wide or self._shares_names(cells))
+        )
+
+    def _text(self, cells: list[str]) -> str:
+        """The same with any separator, quotes, padding or decimal mark."""
+        pointed = [c.replace(",", ".") if re.fullmatch(r" *-?\d+,\d+ *", c) else c for c in cells]
+        text = (" " if self._separator in (" ", separators.GAPS) else ",").join(pointed)
+        parts = re.split(r"[,;\t|]", text.replace('"', ""))
+        return ", ".join(" ".join(part.split()) for part in parts).strip(", ")
+
+    def _set_aside(self, line: int, cells: list[str]) -> None:
+        if line > self._header.line > 0 and len(cells) >= self._width - 1 and len(cells) > 1:
+            cells = ["" if column in self.left_out else cell for column, cell in enumerate(cells)]
+        if (text := self._text(cells)) and not text.startswith("```"):
+            above = line < self._header.data[0][0]
+            (self._report.above if above else self._report.below).add(text)
+
+    def _fit_width(self, line: int, cells: list[str], cut: bool) -> bool:
         """Pad or trim `cells` where that is safe."""
         width = len(self.names)
         counts = f"has {len(cells)} cells where {width} are expected"
@@ -143,7 +231,7 @@ class Delimited(Table):
             problem = f"{counts}; {commas}give each column a heading, or correct the line"
         elif self._separator.isspace() and self._separator != "\t":
             problem = f"{counts}; write NA for each missing value"
-        elif line == self._source.cut_line and not self._short_rows_seen:
+        elif cut and not self._short_rows_seen:
             problem = f"{counts}, and no line end, so the file seems cut short; complete the line"
         else:
             if not self._short_rows_seen:
@@ -153,13 +241,3 @@ class Delimited(Table):
             return True
         self._report.bad_row(problem, line, f"column {min(len(cells), width) + 1}")
         return False
-
-    def _show(self, cells: list[str]) -> str:
-        return quote((self._separator or " ").join(cells).strip(self._separator))
-
-    def _report_skipped(self, records: list[Record], where: str) -> None:
-        records = [record for record in records if not header.is_comment(record[1])]
-        if records:
-            more = f" and {len(records) - 1} more" if len(records) > 1 else ""
-            line, cells = records[0]
-            self._report.warn(f"passed over line {line}{more}, {where}: {self._show(cells)}")

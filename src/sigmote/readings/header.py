@@ -4,16 +4,24 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from sigmote.readings.cells import VALUES, Kind, kind, names_a_time, usual_kind
-from sigmote.readings.numbers import UNIT
+from sigmote.readings.cells import VALUES, Kind, is_unit, kind, names_a_time, usual_kind, words
+from sigmote.readings.options import Options
 from sigmote.readings.table import SAMPLE_LINES, Record
 
 # Not a spreadsheet's #N/A, #DIV/0! or ####, which are cells of a row.
 COMMENT = re.compile(r'\s*"?(?:#(?!N/?[AV]\b|[A-Z/0]+[!?]|#{3,}\s*[,;\t|]\s*[\d-])|//|```)')
 
 _UNIT_CELL = re.compile(
-    rf"[\[(].*[\])]|{UNIT}|TS|RN|Avg|Smp|-+"
+    r"[\[(].*[\])]|TS|RN|Avg|Smp|-+"
     r"|(?i:.*(?:yy|hh:mm).*|units?|degrees?.*|celsius|fahrenheit|percent|volts?|seconds)"
+)
+_MAX_UNDER = 16
+"""Lines between the headings and the first row."""
+_FORMAT_CELL = re.compile(r"\d*[sdn]")  # The widths and types under the headings of an RDB file.
+_SETTING = re.compile(
+    r"s/n|serial(?: n\w+\.?)?|model|type|site|location|station|(?:device|logger|sensor)(?: \w+)?"
+    r"|name|title|description|property|operator|firmware|version|units?|(?:\w+ )?interval"
+    r"|time ?zone|\w+ format|(?:\w+ )?(?:limit|alarm)|.*:"
 )
 
 
@@ -37,6 +45,57 @@ def has_values(cells: list[str]) -> bool:
     return any(kind(cell) in VALUES for cell in cells)
 
 
+def is_row(cells: list[str], separators: int) -> bool:
+    """Whether a line in an open quote is rather a row of its own."""
+    return len(cells) > separators and has_values(cells[:1])
+
+
+def _is_unit(cell: str) -> bool:
+    return bool(_UNIT_CELL.fullmatch(cell)) or (cell not in ("Min", "Max") and is_unit(cell))
+
+
+def _is_labelled(cells: list[str], kinds: list[Kind]) -> bool:
+    """Whether the line says something about each column, as "S/N,,1001,1002" does."""
+    if all(_FORMAT_CELL.fullmatch(cell.strip()) for cell in cells):
+        return len(cells) > 1
+    if len(cells) == 1 and len(kinds) > 2 and Kind.DATE in kinds:
+        return kind(cells[0]) is not Kind.DATE  # Such as a count of the rows.
+    if kind(cells[0]) is not Kind.TEXT or kinds[0] is Kind.TEXT or Kind.DATE not in kinds:
+        return False
+    dated = kinds.index(Kind.DATE)
+    if dated == 0:
+        return bool(_SETTING.fullmatch(label := words(cells[0]))) or label in (
+            "id",
+            "height",
+            "depth",
+        )
+    return Kind.DATE not in map(kind, cells[dated : dated + 1])
+
+
+def _is_setting(cells: list[str], kinds: list[Kind]) -> bool:
+    """Such as "Site,roof", "Range = 100 m" or "## Axis 0 Depth"."""
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    if is_comment(cells) and cells[0].strip() != "#" and has_values(cells):
+        return True
+    if re.fullmatch(r"\[[^\]]*\]", " ".join(filled)):  # The title of a section.
+        return True
+    if 2 * sum("=" in cell for cell in filled) >= len(filled) or {"=", ":"} & {
+        c[0] for c in filled
+    }:
+        return True
+    if Kind.DATE in kinds and names_a_time("".join(cells[kinds.index(Kind.DATE) :][:1])):
+        return (
+            len(filled) == 2 and re.search("zone|format|interval|:$", words(filled[0])) is not None
+        )
+    labelled = _SETTING.fullmatch(words(filled[0])) is not None
+    if len(filled) < len(kinds) and any(map(names_a_time, filled[1:])):
+        return False  # R leaves the first column without a heading.
+    pair = len(filled) == 2 and Kind.DATE in kinds
+    return labelled and (
+        (pair and len(kinds) > 2) or (kinds[0] is Kind.DATE and len(filled) != len(kinds) - 1)
+    )
+
+
 def _column_kinds(records: list[Record]) -> list[Kind]:
     rows = [cells for _, cells in records if has_values(cells) and not is_comment(cells)]
     if not rows:
@@ -55,9 +114,8 @@ def _column_kinds(records: list[Record]) -> list[Kind]:
 def _fit(cells: list[str], kinds: list[Kind]) -> int:
     """How many cells are the values that their columns hold; 0 if the line is not data."""
     pairs = [(cell, usual) for cell, usual in zip(cells, kinds, strict=False) if usual in VALUES]
-    if is_comment(cells) or any(
-        kind(cell) is Kind.TEXT and names_a_time(cell) for cell, _ in pairs
-    ):
+    headed = any(kind(cell) is Kind.TEXT and names_a_time(cell) for cell, _ in pairs)
+    if headed or is_comment(cells) or _is_labelled(cells, kinds):
         return 0
     fitting = sum(kind(cell) is usual for cell, usual in pairs)
     texts = sum(kind(cell) is Kind.TEXT for cell, _ in pairs)
@@ -69,7 +127,17 @@ def _first_data(records: list[Record], kinds: list[Kind]) -> int | None:
     fits = [_fit(cells, kinds) for _, cells in records]
     # A lone value may be a title's date, so start from a fuller row where there is one.
     wanted = max(1, min(2, max(fits)))
-    return next((index for index, fit in enumerate(fits) if fit >= wanted), None)
+    full = [index for index, fit in enumerate(fits) if fit >= wanted]
+    # Settings hold numbers too, but they do not adjoin the rows that have dates.
+    dated = (
+        i for i in full if (Kind.DATE,) * 2 in zip(kinds, map(kind, records[i][1]), strict=False)
+    )
+    first = next(dated, full[0] if full else None)
+    while first and (earlier := [i for i in full if i < first]):
+        if len(records[earlier[-1]][1]) != len(kinds) and first - earlier[-1] > 1:
+            break
+        first = earlier[-1]
+    return first
 
 
 def _uncommented(cells: list[str], width: int) -> list[str]:
@@ -96,7 +164,7 @@ def _merit(cells: list[str], kinds: list[Kind]) -> tuple[bool, ...] | None:
         return None
     return (
         len(names) >= len(kinds) - 1 and len(filled) >= needed - 1,
-        2 * sum(_UNIT_CELL.fullmatch(name) is not None for name in filled) < len(filled),
+        2 * sum(map(_is_unit, filled)) < len(filled),
         len(filled) >= min(2, needed),
         timed and Kind.DATE in kinds,
         len(filled) >= needed,
@@ -106,8 +174,17 @@ def _merit(cells: list[str], kinds: list[Kind]) -> tuple[bool, ...] | None:
     )
 
 
-def _best_heading(records: list[Record], kinds: list[Kind]) -> int | None:
-    merits = {i: m for i, (_, cells) in enumerate(records) if (m := _merit(cells, kinds))}
+def _best_heading(records: list[Record], kinds: list[Kind], released: bool) -> int | None:
+    merits = {
+        index: merit
+        for index, (_, cells) in enumerate(records)
+        if (merit := _merit(cells, kinds)) and (released or not _is_setting(cells, kinds))
+    }
+    near = [index for index, (_, cells) in enumerate(records) if not is_comment(cells)][
+        :-_MAX_UNDER
+    ]
+    if not released and near:
+        merits = {index: merit for index, merit in merits.items() if index > near[-1]}
     if not merits:
         return None
     best = max(merits, key=lambda index: (merits[index], index))
@@ -120,16 +197,15 @@ def _best_heading(records: list[Record], kinds: list[Kind]) -> int | None:
 def _is_units(cells: list[str]) -> bool:
     """Such as "°C, %, 1" or "-, -": no date, and more words than numbers."""
     kinds = Counter(kind(cell) for cell in cells)
-    words = kinds[Kind.TEXT]
+    texts = kinds[Kind.TEXT]
     if not has_values(cells):
-        return words > 0 or any(cell.strip().startswith("-") for cell in cells)
-    return words > kinds[Kind.NUMBER] and not kinds[Kind.DATE] and not kinds[Kind.CLOCK]
+        return texts > 0 or any(cell.strip().startswith("-") for cell in cells)
+    return texts > kinds[Kind.NUMBER] and not kinds[Kind.DATE] and not kinds[Kind.CLOCK]
 
 
 def _only_units(cells: list[str]) -> bool:
     filled = [cell.strip() for cell in cells if cell.strip()]
-    units = sum(_UNIT_CELL.fullmatch(cell) is not None for cell in filled)
-    return not has_values(cells) and 2 * units >= len(filled)
+    return not has_values(cells) and 2 * sum(map(_is_unit, filled)) >= len(filled)
 
 
 def stands_alone(records: list[Record], header_line: int | None, separator: str) -> bool:
@@ -156,21 +232,45 @@ def stands_alone(records: list[Record], header_line: int | None, separator: str)
     return not above and separator != " " and all(name.strip().count(" ") < 3 for name in names)
 
 
-def find(records: list[Record], header_line: int | None) -> Header | None:
-    """None if there is no data. `header_line` is the user's word, 0 for no headings."""
+def _units(lines: list[list[str]], kinds: list[Kind]) -> list[str]:
+    """Of the lines under the headings, the one with most units; or the only one, if it is words."""
+
+    def known(cells: list[str]) -> int:
+        return sum(_is_unit(c.strip()) and c.strip() not in ("Avg", "Smp") for c in cells)
+
+    best = max(lines, key=known, default=[])
+    plain = len(lines) == 1 and not _is_labelled(best, kinds) and len(best) >= len(kinds) - 1
+    if not known(best) and not plain:
+        return []
+    bare = [re.sub(r"^\[(.*)\]$|^\((.*)\)$", r"\1\2", " ".join(cell.split())) for cell in best]
+    return ["" if kind(unit) is Kind.EMPTY else unit for unit in bare]
+
+
+def find(records: list[Record], options: Options) -> Header | None:
+    """None if there is no data."""
+    header_line = options.header_line
     below = [record for record in records if record[0] > (header_line or 0)]
     kinds = _column_kinds(below)
     first = _first_data(below, kinds) if kinds else None
     if first is None:
         return None
     if header_line is None:
-        best = _best_heading(below[:first], kinds)
+        best = _best_heading(below[:first], kinds, options.released)
         header_line = 0 if best is None else below[best][0]
-    names = next((_uncommented(c, len(kinds)) for line, c in records if line == header_line), [])
-    between = [r for r in below[:first] if r[0] > header_line and not is_comment(r[1])]
-    units: list[str] = []
-    while between and (_is_units(between[0][1]) if names else not _fit(between[0][1], kinds)):
-        cells = between.pop(0)[1]
-        units = units or (cells if names else [])
+    written = next((cells for line, cells in records if line == header_line), [])
+    names = written and _uncommented(written, len(kinds))
+    between = [record for record in below[:first] if record[0] > header_line]
+    # Under headings that are a comment, the units are one too.
+    under = [
+        _uncommented(c, len(kinds)) for _, c in between[:1] if names != written and is_comment(c)
+    ]
+    under = [cells for cells in under if len(cells) == len(names)]
+    between = [record for record in between if not is_comment(record[1])]
+    while between and (
+        _is_units(between[0][1]) or _is_labelled(between[0][1], kinds)
+        if names
+        else not _fit(between[0][1], kinds)
+    ):
+        under.append(between.pop(0)[1])
     data = between + [record for record in below[first:] if not is_comment(record[1])]
-    return Header(header_line, names, units, data, len(kinds))
+    return Header(header_line, names, _units(under, kinds) if names else [], data, len(kinds))

@@ -1,154 +1,195 @@
-"""Works out how a file is written, and turns its records into rows."""
+"""Works out how a file is written, from its first lines."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 from itertools import islice
 
-from sigmote.readings import dates, times, zones
+from sigmote.notes import Note
+from sigmote.readings import clock, dates, line_protocol, order, seabird, zones
+from sigmote.readings.cells import names_a_time
 from sigmote.readings.columns import Columns
+from sigmote.readings.cursor import Cursor
 from sigmote.readings.delimited import Delimited
 from sigmote.readings.header import COMMENT
-from sigmote.readings.json_lines import JsonLines
+from sigmote.readings.json_rows import JsonRows
 from sigmote.readings.numbers import Numbers
 from sigmote.readings.options import DateOrder, Options
-from sigmote.readings.report import CellError, Report
-from sigmote.readings.source import Lines, Source
+from sigmote.readings.report import Report, quote
+from sigmote.readings.source import Source
+from sigmote.readings.stamp import SERIAL, UNITS, count_form
 from sigmote.readings.table import SAMPLE_LINES, Record, Table
-from sigmote.rows import Row
 
-Values = list[Decimal | None]
-
+_MAX_COMMENTS = 5000
+_SAMPLE_BYTES = 1 << 15
+_LEAST_LINES = 40
 _FORMATS = {
     "s": "seconds since 1970",
     "ms": "milliseconds since 1970",
     "us": "microseconds since 1970",
     "ns": "nanoseconds since 1970",
-    times.SERIAL: "a spreadsheet's day numbers",
+    SERIAL: "a spreadsheet's day numbers",
 }
 _ORDERS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 
 
+def _first_lines(cursor: Cursor, options: Options) -> list[tuple[int, str]]:
+    """Of very wide rows, fewer are enough."""
+    found, count, size = [], 0, 0
+    for line, text in cursor.lines():
+        found.append((line, text))
+        if line > (options.header_line or 0) and not COMMENT.match(text) and text[0] != "*":
+            count, size = count + 1, size + len(text)
+        wide = size > _SAMPLE_BYTES and count >= _LEAST_LINES and not options.released
+        if count == SAMPLE_LINES or wide or len(found) - count > _MAX_COMMENTS:
+            break
+    return found
+
+
 def _table(source: Source, options: Options, report: Report) -> Table:
-    filled = ((line, text) for line, text in source.known_lines() if text.strip())
-    sample = list(islice(filled, SAMPLE_LINES + max(0, options.header_line or 0)))
+    if JsonRows.fits(source.cursor()):
+        return JsonRows(source.cursor(), options.released, report)
+    sample = _first_lines(source.cursor(), options)
     first = next((text for _, text in sample if not COMMENT.match(text)), None)
     if first is None:
-        raise report.no_rows(empty=len(sample) < SAMPLE_LINES)
-    if "".join(first[:200].split()).startswith(("{", "[{")) or first.strip() == "[":
-        return JsonLines(source.known_lines(), report)
-    return Delimited(sample, source, options, report)
+        raise report.no_rows(empty=len(sample) <= _MAX_COMMENTS)
+    if line_protocol.fits(sample) and options.separator is None:
+        return line_protocol.LineProtocol(source.cursor(), report)
+    if seabird.has_bottles(sample):
+        return seabird.Bottles(source.cursor(), report)
+    return Delimited(sample, options, report)
 
 
 class Layout:
-    """Raises InputError if the lines known so far leave the meaning of the file in doubt."""
+    """Raises InputError if the lines known so far leave the meaning of the file in doubt.
 
-    def __init__(self, source: Source, options: Options, report: Report) -> None:
-        self._source, self._options, self._report = source, options, report
-        self._table = _table(source, options, report)
-        self._numbers = Numbers(options)
-        self._numbers.usual_mark = "." if self._table.point_is_usual else None
-        sample = list(islice(self._records(), SAMPLE_LINES))
-        if not sample:
+    `below` are lines under the table that an earlier pass has found.
+    """
+
+    def __init__(
+        self, source: Source, options: Options, report: Report, below: tuple[str, ...] = ()
+    ) -> None:
+        self._source, self.options, self._report, self.below = source, options, report, below
+        if options.time_format and not options.released:
+            clock.check_format(options.time_format)
+        self.table = table = _table(source, options, report)
+        self.numbers = Numbers(options, table.point_is_usual)
+        rows = SAMPLE_LINES if options.released else max(10, 3000 // max(10, len(table.names)))
+        self._sample = list(islice(self._records(source.cursor()), rows))
+        if not self._sample:
             raise report.no_rows()
-        self.columns = Columns(self._table, sample, self._numbers, options, report)
-        self._zone = self._find_zone()
-        self._orders = self._find_date_order()
-        self._find_decimal_mark()
-        self._describe()
+        self.columns = Columns(table, self._sample, self.numbers.rules, options, report)
+        self._stamp = self.columns.stamp
+        next(self._records(source.cursor()))  # Again, now without the cells of ignored columns.
+        self.above = report.above.lines()
+        headed = (table.names, table.units)
+        self._headings = [row[c] for c in self._stamp.columns for row in headed if c < len(row)]
+        self.zone = self._find_zone([*self.above, *below, *source.beside])
+        self.orders = self._find_date_order()
+        self.numbers.find_mark(self._records(source.cursor()), self.columns.channels, report)
+        self._times = self._describe()
 
-    def _records(self) -> Iterator[Record]:
-        return self._table.records(self._source.known_lines())
+    def _records(self, cursor: Cursor) -> Iterator[Record]:
+        self._report.begin()
+        return self.table.records(cursor)
 
-    def _find_zone(self) -> str | None:
-        above = [*self._table.names, *self._table.units]
-        places = [c + shift for c in self.columns.time for shift in (0, len(self._table.names))]
-        stated = zones.in_heading(" ".join(above[c] for c in places if c < len(above)))
-        zone = self._options.timezone or stated or zones.in_preamble(self._table.preamble)
-        if zone:
-            zones.named(zone)
-        if self.columns.time and self.columns.time_format not in times.UNITS:
-            origin = "--timezone" if self._options.timezone else "the top of the file"
-            self._report.facts["Zone"] = (
-                f"{zone}, from {origin}" if zone else "UTC (--timezone names another)"
-            ) + ", for times that state none"
-        return zone
+    def _shape(self, cells: list[str]) -> dates.Shape | None:
+        dated = self._stamp.columns[: len(self._stamp.columns) - len(self._stamp.fields)]
+        return dates.shape(" ".join(cells[column] for column in dated))
+
+    def _own_zone(self) -> str:
+        """The zone that the first row gives its own time."""
+        stamp = self._stamp
+        if stamp.form in UNITS and stamp.form != SERIAL:
+            return "UTC"
+        shape = next(filter(None, (self._shape(cells) for _, cells in self._sample)), None)
+        beside = "" if stamp.zone_column is None else self.columns.values(stamp.zone_column)[0]
+        return (shape and shape.zone) or ("UTC" if "%z" in stamp.form else beside.strip())
+
+    def _find_zone(self, around: list[str]) -> str | None:
+        options, heading = self.options, " ".join(self._headings)
+        if options.timezone:
+            zones.named(options.timezone)
+            return options.timezone
+        if options.released:
+            return zones.stated_as_released(heading, around)
+        own = self._own_zone()
+        if own and zones.within(own) == own and own[-1].islower():
+            return own
+        found = [zone] if (zone := zones.within(heading)) else zones.stated(around)
+        if not found or not self._stamp.columns:
+            return None
+        if len(found) > 1 and not own:
+            raise self._report.error(
+                f"states several zones, {' and '.join(map(quote, found))}; pass `timezone=` with"
+                " that of the rows' times"
+            )
+        if not zones.is_known(found[0]) and not own:
+            raise self._report.error(zones.unknown(found[0]))
+        return found[0] if zones.is_known(found[0]) else None
 
     def _find_date_order(self) -> tuple[DateOrder, ...]:
-        if self._options.date_order:
-            return (self._options.date_order,)
-        if not self.columns.time or self.columns.time_format:
+        if self.options.date_order:
+            return (self.options.date_order,)
+        first = next(filter(None, (self._shape(cells) for _, cells in self._sample)), None)
+        if self._stamp.form or (first and len(set(map(first.pattern, dates.ORDERS))) == 1):
             return dates.ORDERS
-        evidence = dates.OrderEvidence()
-        for count, (line, cells) in enumerate(self._records()):
-            if written := dates.split(self.columns.time_text(cells)):
-                evidence.add(written, line)
-            order_is_shown = count == SAMPLE_LINES and not evidence.reason and not evidence.example
-            if len(evidence.paces) == 1 or order_is_shown:
+        evidence, cursor = order.Evidence(), self._source.cursor()
+        for count, (line, cells) in enumerate(self._records(cursor)):
+            if shape := self._shape(cells):
+                evidence.add(shape, line)
+            if len(evidence.paces) == 1 or (count > SAMPLE_LINES and not first):
                 break
-        if order := evidence.verdict():
-            self._report.facts["Dates"] = f"{_ORDERS[order]}, as {evidence.reason}"
-            return (order,)
+            # From here on, only the rows on each side of a midnight have anything to tell.
+            one_line = cursor.line <= line + 1
+            if shape and count > SAMPLE_LINES and one_line and cursor.skip_to_last(shape.date):
+                evidence.jump()
+        said = None if self.options.released else order.stated([*self._headings, *self.above])
+        if found := evidence.verdict(said):
+            self._report.facts["Dates"] = f"{_ORDERS[found]}, as {evidence.reason}"
+            return (found,)
         if evidence.example:
-            line, text = evidence.example
-            problem = times.ambiguous_date(text, tuple(evidence.paces))
-            raise self._report.error(problem, line, self._table.place(self.columns.time[0]))
+            line, example = evidence.example
+            problem = order.ambiguous(example, tuple(evidence.paces))
+            raise self._report.error(problem, line, self.table.place(self._stamp.columns[0]))
         return tuple(evidence.paces)
 
-    def _find_decimal_mark(self) -> None:
-        for line, cells in self._records():
-            if self._numbers.mark:
-                return
-            own = [cells[column] for column in self.columns.channels]
-            for cell in () if self._numbers.are_plain(own) else own:
-                self._numbers.observe(cell, line)
-
-    def _describe(self) -> None:
-        facts, columns = self._report.facts, self.columns
-        facts["Time"] = " and ".join(map(self._table.place, columns.time)) or (
-            "none found (--time-column and --time-format name one)"
+    def _describe(self) -> str:
+        """Fills in the report's facts. The result is how the note says that times were read."""
+        facts, stamp, table = self._report.facts, self._stamp, self.table
+        facts["Time"] = " and ".join(map(table.place, stamp.columns)) or (
+            "none found (`time_column=` and `time_format=` name one)"
         )
-        if columns.time and columns.time_format:
-            facts["Time"] += f", as {_FORMATS.get(columns.time_format, columns.time_format)}"
-        facts["Numbers"] = self._numbers.describe()
-        if left_out := columns.describe_left_out():
-            facts["Left out"] = left_out
-
-    def rows(self, lines: Lines) -> Iterator[tuple[int, Row]]:
-        for line, time_ns, plain, values in self.checked(lines):
-            pairs = zip(
-                self.columns.channels.values(),
-                values or self._numbers.read_plain(plain),
-                strict=True,
+        if stamp.form:
+            facts["Time"] += f", as {_FORMATS.get(stamp.form, stamp.form)}"
+        if self._own_zone():
+            zone = "zone stated in the rows"
+        elif self.options.timezone:
+            zone = f"read as {self.zone}"
+        else:
+            zone = f"zone stated as {self.zone}" if self.zone else "no zone stated"
+        if stamp.columns:
+            facts["Zone"] = zone + (
+                "" if self.zone or "rows" in zone else ", so UTC (see `timezone=`)"
             )
-            yield line, Row(time_ns, dict(pairs))
+        facts["Numbers"] = self.numbers.description
+        if left_out := self.columns.left_out():
+            facts["Left out"] = ", ".join(f"{table.place(c)}, {why}" for c, why in left_out.items())
+        headings = ", ".join(map(self.columns.name, stamp.columns))
+        return f"{zone}, under {headings}" if headings else "no times"
 
-    def checked(self, lines: Lines) -> Iterator[tuple[int, int | None, list[str], Values]]:
-        """Line, time, and the channels' cells; their values too, unless the cells are plain."""
-        columns, numbers = self.columns, self._numbers
-        clock = times.Times(self._options, columns.time_format, self._zone, self._orders)
-        for column in [*columns.remarks, *columns.labels]:
-            self._report.warn(f"left out {self._table.place(column)}, which holds text")
-        for line, cells in self._table.records(lines):
-            if columns.blank or len(cells) > columns.width:
-                self._take_in_new_columns(cells)
-            own = [cells[column] for column in columns.channels]
-            time_ns, values = None, []
-            try:
-                if columns.time:
-                    column, text = columns.time[0], columns.time_text(cells)
-                    time_ns = None if numbers.is_missing(text) else clock.read(text)
-                for column in () if numbers.are_plain(own) else columns.channels:
-                    values.append(numbers.read(cells[column], line, column))
-                for column, label in columns.labels.items():
-                    if cells[column] != label and not numbers.is_missing(cells[column]):
-                        raise CellError(columns.why_not_a_channel(column, cells[column]))
-            except CellError as error:
-                self._report.bad_row(str(error), line, self._table.place(column))
-            else:
-                yield line, time_ns, own, values
+    def note(self) -> Note:
+        """As far as the top of the file tells."""
+        ignored = tuple(map(self.columns.name, self.columns.left_out()))
+        return Note(above=self.above, times=self._times, ignored=ignored)
 
-    def _take_in_new_columns(self, cells: list[str]) -> None:
-        self.columns.extend()
-        for column in list(self.columns.blank):
-            if not self._numbers.is_missing(cells[column]):
-                self.columns.add_channel(column)
+    def warn(self) -> None:
+        """Of what may be a time, in a file that is read without any."""
+        if self._stamp.columns or self.options.time_column:
+            return
+        for column, name in self.columns.channels.items():
+            if names_a_time(name) or count_form(self.columns.values(column)) not in ("", SERIAL):
+                self._report.warn(
+                    f"the rows have no times, and {self.table.place(column)} is a channel; if it"
+                    " counts time, pass it as `time_column=`, with its unit or its start as"
+                    " `time_format=`, such as 'seconds since 2025-01-31 08:00'"
+                )
+                return

@@ -1,197 +1,70 @@
-"""Numbers as people write them, read as exact decimals."""
+"""The rules for a file's numbers: its decimal mark, and what stands for no value."""
 
-import re
-import unicodedata
-from decimal import Context, Decimal
+from collections import Counter
+from collections.abc import Collection, Iterable
 
+from sigmote._core.native import ffi
+from sigmote.readings.cells import MISSING, PERHAPS_MISSING, judge, word_list
 from sigmote.readings.options import Options
-from sigmote.readings.report import CellError, quote
-from sigmote.rows import EXPONENTS, MANTISSAS
+from sigmote.readings.report import Report, quote
+from sigmote.readings.table import SAMPLE_LINES, Record
+from sigmote.rows import join_value
 
-MISSING = frozenset(
-    {"", "na", "n/a", "n.a.", "#n/a", "#na", "#nv", "<na>", "nan", "-nan", "nat", "null", "none"}
-    | {"nil", "missing", "no data", "\\n", "?", ".", "-", "--", "---", "\u2013", "\u2014"}
-)
-# "Logged" is how a HOBO logger marks an event.
-STATES = {"true": 1, "yes": 1, "on": 1, "logged": 1, "false": 0, "no": 0, "off": 0}
-UNIT = (
-    r"(?:[°º] ?[CF]?|deg ?[CF]?|[CFK]|% ?(?:RH)?|pp[mbt]|lux|lx|[hkM]?Pa|m?bar|psi|dB[mA]?|rpm"
-    r"|[mk]?[VAW]h?|k?Hz|[mck]?m|[µμumk]?g|m?[lL]|m?s|min|h)(?:/[a-zA-Z]{1,3}[23²³]?)?"
-)
-
-_MARKS = {"point": ".", "comma": ","}
-_NAMES = {".": "point", ",": "comma"}
-_MAX_LENGTH = 300
-_WITH_UNIT = re.compile(rf"(.*\d) ?({UNIT})")
-_ACCOUNTING_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
-_HUGE_POWER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)[eE][+-]?0*[1-9]\d{4,}", re.ASCII)
-_SPELLINGS = str.maketrans({"\u2212": "-", "\u2013": "-", "\u2019": "'"})
+_NAMES = {b".": "point", b",": "comma"}
 
 
-def _grammar(mark: str, other: str) -> re.Pattern[str]:
-    grouped = rf"[1-9]\d{{0,2}}(?P<group>[{other} '])(?:\d{{2,3}}(?P=group))*\d{{3}}"
-    digits = rf"(?:\d+|{grouped})(?:[{mark}]\d*)?|[{mark}]\d+"
-    return re.compile(rf"[+-]?(?:{digits})(?:[eE][+-]?\d{{1,4}})?", re.ASCII)
-
-
-_GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
-# Cells, each ended by a line feed, that are empty or need no care: short enough to be within the
-# limits whatever their digits, and no negative zero.
-_PLAIN = {
-    mark: re.compile(
-        rf"(?:(?:(?:-(?=[0{mark}]*+[1-9]))?(?=.{{1,19}}+\n)\d{{1,18}}+(?:[{mark}]\d++)?+)?\n)*+",
-        re.ASCII,
+def ambiguous(cell: str) -> str:
+    swapped = cell.translate(str.maketrans(".,", ",."))
+    point, comma = _value(cell), _value(swapped)
+    return (
+        f"{quote(cell)} is ambiguous; pass `decimal=point` if it means {point}, or"
+        f" `decimal=comma` if {comma}"
     )
-    for mark in ".,"
-}
-_WHOLE = re.compile(r"(?:(?:-(?!0)\d)?\d{0,17}+\n)*+", re.ASCII)
 
 
-def unwrap(cell: str) -> str:
-    """Without the spaces and the marks that keep a spreadsheet from reformatting a cell."""
-    text = cell.strip()
-    if text.startswith('="') and text.endswith('"'):
-        return text[2:-1].strip()
-    return text.strip("'") if text.startswith("'") else text
-
-
-def _split(cell: str) -> tuple[str, str]:
-    """The number in ASCII, and its unit."""
-    text = unwrap(cell)
-    if len(text) > _MAX_LENGTH:
-        return "", ""
-    with_unit = _WITH_UNIT.fullmatch(text.replace("\xa0", " ").replace("\u202f", " "))
-    number, unit = with_unit.groups() if with_unit else (text, "")
-    if not number.isascii() and not any(unicodedata.category(c) == "No" for c in number):
-        number = unicodedata.normalize("NFKC", number).translate(_SPELLINGS)
-    if negative := _ACCOUNTING_NEGATIVE.fullmatch(number):
-        number = f"-{negative[1] or negative[2]}"
-    return number, unit
-
-
-def possible_marks(cell: str) -> str:
-    """The decimal marks under which the cell is a number: none, one or both."""
-    number = _split(cell)[0]
-    return "".join(mark for mark, grammar in _GRAMMARS.items() if grammar.fullmatch(number))
-
-
-def _decimal(number: str, mark: str) -> Decimal:
-    grouping = ", '" if mark == "." else ". '"
-    return Decimal("".join(c for c in number if c not in grouping).replace(",", "."))
+def _value(cell: str) -> object:
+    judged = judge(cell)
+    return join_value(judged.value.mantissa, judged.value.exponent)
 
 
 class Numbers:
-    """Reads the values of one file, which has one decimal mark, and one unit a column."""
-
-    def __init__(self, options: Options) -> None:
-        self.mark: str | None = None
-        self.reason = ""
-        self._plain = _WHOLE.fullmatch
-        self._missing = MISSING | {mark.strip().lower() for mark in options.missing}
-        self._missing_numbers = {
-            _decimal(_split(text)[0], possible_marks(text)[0])
-            for text in options.missing
-            if possible_marks(text)
-        }
-        self._rounding = Context(options.digits) if options.digits else None
-        self._adjusts = bool(self._missing_numbers or self._rounding)
-        self._units: dict[int, str] = {}
-        self.usual_mark: str | None = "."
-        """How to read 1.234 when nothing else in the file shows the mark."""
+    def __init__(self, options: Options, point_is_usual: bool) -> None:
+        self._released = options.released
+        judged = {mark.strip(): judge(mark) for mark in options.missing}
+        numbers = {m: j for m, j in judged.items() if j.has_value and not m.isalpha()}
+        words = {mark.encode(errors="replace").lower().decode() for mark in judged}
+        self._words = word_list(MISSING | words | (PERHAPS_MISSING if options.released else set()))
+        self._values = ffi.new("sigmote_scan_value[]", [each.value for each in numbers.values()])
+        self.rules = rules = ffi.new("sigmote_scan_rules *")
+        rules.missing_words, rules.missing_values = self._words, self._values
+        rules.missing_count, rules.digits = len(numbers), options.digits or 0
+        rules.lists_are_numbers, rules.point_is_usual = options.released, point_is_usual
+        self.description = "decimal point"
         if options.decimal:
-            self._settle(_MARKS[options.decimal], "--decimal says")
+            self._settle(b"." if options.decimal == "point" else b",", "`decimal=` says")
 
-    def describe(self) -> str:
-        return f"decimal {_NAMES[self.mark]}, as {self.reason}" if self.mark else "decimal point"
+    def _settle(self, mark: bytes, reason: str) -> None:
+        self.rules.mark, self.description = mark, f"decimal {_NAMES[mark]}, as {reason}"
 
-    def is_missing(self, cell: str) -> bool:
-        return unwrap(cell).lower() in self._missing
-
-    def observe(self, cell: str, line: int) -> None:
-        """Learn the file's decimal mark from a cell that can be read in one way only."""
-        if self.mark is None and ("." in cell or "," in cell):
-            marks = possible_marks(cell)
-            if len(marks) == 1:
-                self._settle(marks, f"{quote(cell.strip())} on line {line} shows")
-
-    def _settle(self, mark: str, reason: str) -> None:
-        self.mark, self.reason, self._plain = mark, reason, _PLAIN[mark].fullmatch
-
-    def are_plain(self, cells: list[str]) -> bool:
-        """Whether a row's cells are all surely valid. One match a row is what makes files quick."""
-        return self._plain("\n".join(cells) + "\n") is not None
-
-    def read_plain(self, cells: list[str]) -> list[Decimal | None]:
-        if self.mark == ",":
-            cells = [cell.replace(",", ".") for cell in cells]
-        values = [Decimal(cell) if cell else None for cell in cells]
-        return list(map(self._adjust, values)) if self._adjusts else values
-
-    def read(self, cell: str, line: int, column: int) -> Decimal | None:
-        if self.are_plain([cell.strip()]):
-            return self.read_plain([cell.strip()])[0]
-        if self.is_missing(cell):
-            return None
-        return self._adjust(self._read_unusual(cell, line, column))
-
-    def _adjust(self, value: Decimal | None) -> Decimal | None:
-        if value is None or value in self._missing_numbers:
-            return None
-        return self._rounding.plus(value) if self._rounding else value
-
-    def _read_unusual(self, cell: str, line: int, column: int) -> Decimal:
-        if (state := STATES.get(unwrap(cell).lower())) is not None:
-            return Decimal(state)
-        self.observe(cell, line)
-        number, unit = _split(cell)
-        value = _decimal(number, self._mark_of(cell))
-        if unit and self._units.setdefault(column, unit) != unit:
-            raise CellError(
-                f"{quote(cell)} is in {unit}, but earlier values are in {self._units[column]};"
-                " convert the column to one unit"
-            )
-        return _within_limits(self._rounding.plus(value) if self._rounding else value, cell)
-
-    def _mark_of(self, cell: str) -> str:
-        marks = possible_marks(cell)
-        if not marks and _HUGE_POWER.fullmatch(_split(cell)[0]):
-            raise _power_error(cell)
-        if not marks:
-            raise CellError(
-                f"{quote(cell)} is not a number; correct it, pass --missing {quote(cell.strip())}"
-                " if it means no value, or leave the column out with --ignore"
-            )
-        if self.mark and self.mark not in marks:
-            raise CellError(
-                f"{quote(cell)} does not fit a {self.describe()}; write all numbers in one way,"
-                " or pass the right --decimal"
-            )
-        if self.mark:
-            return self.mark
-        if "," in cell or ("." in cell and not self.usual_mark):
-            number = _split(cell)[0]
-            raise CellError(
-                f"{quote(cell)} is ambiguous: pass --decimal point if it means"
-                f" {_decimal(number, '.')}, or --decimal comma if {_decimal(number, ',')}"
-            )
-        if "." in cell:
-            self._settle(".", f"{quote(cell.strip())} was taken to show")
-        return "."
-
-
-def _power_error(cell: str) -> CellError:
-    return CellError(
-        f"{quote(cell)} needs a power of ten outside {EXPONENTS[0]} to {EXPONENTS[-1]};"
-        f" correct it, or pass --missing {quote(cell.strip())} if it means no value"
-    )
-
-
-def _within_limits(value: Decimal, cell: str) -> Decimal:
-    sign, digits, exponent = value.as_tuple()
-    if int(Decimal((sign, digits, 0))) not in MANTISSAS:
-        raise CellError(
-            f"{quote(cell)} has more digits than a value can hold; --digits 18 rounds such values"
-        )
-    if exponent not in EXPONENTS:
-        raise _power_error(cell)
-    return value if value else value.copy_abs()
+    def find_mark(
+        self, records: Iterable[Record], columns: Collection[int], report: Report
+    ) -> None:
+        """The first row that shows a mark settles it. Beyond the sample, the scanner does that."""
+        doubt: tuple[int, str] | None = None
+        for count, (line, cells) in enumerate(records):
+            settled = self.rules.point_is_usual and doubt and "," not in doubt[1]
+            if self.rules.mark != b"\0" or (count > SAMPLE_LINES and (settled or not doubt)):
+                return
+            marked = [cells[c].strip() for c in columns if "." in cells[c] or "," in cells[c]]
+            judged = {cell: judge(cell, self.rules) for cell in marked}
+            shown = {c: j.shows for c, j in judged.items() if j.shows != b"\0" and not j.ambiguous}
+            if shown:
+                votes = Counter(shown.values())
+                usual = b"." if self.rules.point_is_usual else b","
+                mark = max(votes, key=lambda each: (votes[each], each == usual))
+                # Those rows were read with a point while the file was shorter.
+                if doubt and settled and mark == b"," and not self._released:
+                    raise report.error(ambiguous(doubt[1]), doubt[0])
+                example = next(cell for cell in shown if shown[cell] == mark)
+                self._settle(mark, f"{quote(example)} on line {line} shows")
+            doubt = doubt or next(((line, c) for c, j in judged.items() if j.ambiguous), None)

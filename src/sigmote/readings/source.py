@@ -1,54 +1,88 @@
-"""From a file or a pipe to numbered lines of text."""
+"""The bytes of a file, a pipe, a gzip archive or a workbook."""
 
-import codecs
+import gzip
 import os
-import re
 import select
 import stat
+import tempfile
 import time
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
 from itertools import chain
 
+from sigmote.readings.cursor import Cursor
+from sigmote.readings.decoding import Decoder
 from sigmote.readings.report import Report
 
-MAX_LINE = 1 << 17
 MAX_LOOKAHEAD = 1 << 22
+MAX_PACKING = 200
+MIN_UNPACKED = 64 << 20
+"""A packed file may unpack to this size, or to MAX_PACKING times its own."""
 
-Lines = Iterator[tuple[int, str]]
-
-_CHUNK = 1 << 16
+_CHUNK = 1 << 18
 _QUIET_SECONDS = 0.05
-_UNDECODED = re.compile("[\udc80-\udcff]")
-_PADDING = "\ufeff\x00\x1a"  # The mark of a joined file, unwritten flash, DOS's end of file.
-_ASCII_PADDING = re.compile("[\x00\x1a]")
-_BYTE_ORDER_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
+_GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _NOT_TEXT = {
-    b"PK\x03\x04": "is a workbook or a zip archive; save the sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "is a workbook; save the sheet as CSV",
-    b"\x1f\x8b": "is compressed; unpack it with gunzip",
+    b"\xd0\xcf\x11\xe0": "is an old or a locked workbook; save it as xlsx, without a password",
     b"%PDF": "is a PDF; export the readings as CSV",
+    b"PAR1": "is a Parquet file; export the readings as CSV",
+    b"\xfd7zXZ": "is packed with xz; unpack it, or pack it with gzip",
+    b"\x28\xb5\x2f\xfd": "is packed with zstd; unpack it, or pack it with gzip",
 }
 
 
 class Source:
     """A file is read as it stood when opened, as often as needed. A pipe is read once."""
 
-    def __init__(self, descriptor: int, encoding: str | None, report: Report) -> None:
+    def __init__(
+        self, descriptor: int, encoding: str | None, report: Report, stack: ExitStack
+    ) -> None:
         status = os.fstat(descriptor)
         if stat.S_ISDIR(status.st_mode):
             raise report.error("is a folder; name a file in it")
         self.live = not stat.S_ISREG(status.st_mode)
         self.ended = not self.live
-        """Whether `known_lines` is all there will be."""
-        self.cut_line: int | None = None
-        """The number of the last line, once it is seen to have no line end."""
+        """Whether all that there will be is known."""
+        self.beside: tuple[str, ...] = ()
+        """The lines of a workbook's other sheets."""
         self._descriptor, self._encoding, self._report = descriptor, encoding, report
         self._start = 0 if self.live else os.lseek(descriptor, 0, os.SEEK_CUR)
-        self._size = status.st_size
+        self._size, self._stack = status.st_size, stack
         self._ahead = bytearray()
+        self._gzipped = False
+        if self.live:
+            self.look_ahead(None)
+        self._unpack(bytes(self._ahead[:8]) if self.live else os.pread(descriptor, 8, self._start))
+
+    def _unpack(self, head: bytes) -> None:
+        for magic, problem in _NOT_TEXT.items():
+            if head.startswith(magic):
+                raise self._report.error(problem)
+        if self.live and head.startswith((_GZIP, _ZIP)):
+            self._take_over(self._chunks(to_the_end=True))
+        self._gzipped = head.startswith(_GZIP)
+        self._limit = max(MIN_UNPACKED, MAX_PACKING * self._size)
+        if head.startswith(_ZIP):
+            from sigmote.readings.workbook import Workbook  # Its library is slow to load.
+
+            with open(self._descriptor, "rb", closefd=False) as file:
+                book = Workbook(file, self._limit, self._report)
+                self._take_over(book.table())
+                self.beside, self._encoding = book.other_sheets(), "utf-8"
+
+    def _take_over(self, chunks: Iterator[bytes]) -> None:
+        """Go on with a temporary file of these bytes."""
+        try:
+            file = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            file.writelines(chunks)
+            file.flush()
+        except OSError as error:
+            raise self._report.error(
+                f"cannot be unpacked: {error.strerror}; name a folder with room in TMPDIR"
+            ) from None
+        self._descriptor, self._start, self._size = file.fileno(), 0, file.tell()
+        self.live, self.ended = False, True
 
     @property
     def can_look_further(self) -> bool:
@@ -66,18 +100,18 @@ class Source:
             self._ahead += chunk
             self.ended = not chunk
 
-    def known_lines(self) -> Lines:
-        """The lines that can be had without waiting."""
-        return self._lines(self._known_chunks(), self.ended)
+    def cursor(self, to_the_end: bool = False) -> Cursor:
+        """At the start of what can be had without waiting, or of all that will come."""
+        chunks = self._gunzipped() if self._gzipped else self._chunks(to_the_end)
+        whole = to_the_end or self.ended
+        return Cursor(
+            Decoder(self._encoding, self._report).text(chunks, whole), whole, self._report
+        )
 
-    def all_lines(self) -> Lines:
-        rest = () if self.ended else iter(lambda: os.read(self._descriptor, _CHUNK), b"")
-        return self._lines(chain(self._known_chunks(), rest), True)
-
-    def _known_chunks(self) -> Iterator[bytes]:
+    def _chunks(self, to_the_end: bool) -> Iterator[bytes]:
         if self.live:
-            for start in range(0, len(self._ahead), _CHUNK):
-                yield bytes(self._ahead[start : start + _CHUNK])
+            more = iter(lambda: os.read(self._descriptor, _CHUNK), b"")
+            yield from chain([bytes(self._ahead)], more if to_the_end and not self.ended else ())
             return
         for start in range(self._start, self._size, _CHUNK):
             size = min(_CHUNK, self._size - start)
@@ -86,69 +120,18 @@ class Source:
                 raise self._report.error("shrank while it was being read; try again on a copy")
             yield chunk
 
-    def _lines(self, chunks: Iterable[bytes], to_the_end: bool) -> Lines:
-        number, rest, after_return = 0, "", False
-        for text in self._decode(iter(chunks), to_the_end):
-            if not text:
-                continue
-            # A line is given out at its CR, so the LF of a CRLF may come with the next chunk.
-            fresh = text.removeprefix("\n") if after_return else text
-            after_return = text.endswith("\r")
-            *lines, rest = (rest + fresh).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-            if text.isascii() and not _ASCII_PADDING.search(text) and lines:
-                lines[0] = self._tidy(lines[0], number + 1)  # It began in an earlier chunk.
-                yield from enumerate(lines, number + 1)
-            else:
-                yield from ((n, self._tidy(line, n)) for n, line in enumerate(lines, number + 1))
-            number += len(lines)
-            self._check_length(rest, number + 1)
-        if rest and to_the_end:
-            self.cut_line = number + 1
-            yield number + 1, self._tidy(rest, number + 1)
-
-    def _decode(self, chunks: Iterator[bytes], to_the_end: bool) -> Iterator[str]:
-        head = next(chunks, b"")
-        encoding = self._encoding or self._detect_encoding(head)
-        self._report.facts.setdefault("Encoding", encoding)
+    def _gunzipped(self) -> Iterator[bytes]:
+        os.lseek(self._descriptor, self._start, os.SEEK_SET)
         try:
-            "".encode(encoding)  # Refuses codecs that are not for text, such as hex.
-            errors = "surrogateescape" if encoding == "utf-8" else "strict"
-            decoder = codecs.getincrementaldecoder(encoding)(errors)
-            for chunk in chain([head], chunks):
-                yield decoder.decode(chunk)
-            yield decoder.decode(b"", to_the_end)
-        except LookupError:
+            with open(self._descriptor, "rb", closefd=False) as packed, gzip.open(packed) as file:
+                while chunk := file.read(_CHUNK):
+                    if file.tell() > self._limit:
+                        raise self._report.error(
+                            f"unpacks to over {self._limit >> 20} MiB, too much for its size; if"
+                            " that is right, unpack it with gunzip"
+                        )
+                    yield chunk
+        except (OSError, EOFError, zlib.error):
             raise self._report.error(
-                f"--encoding {encoding} is unknown; try utf-8, utf-16 or cp1252"
+                "is a gzip file that is damaged or cut short; copy it again"
             ) from None
-        except UnicodeError:
-            raise self._report.error(
-                f"is not {encoding} text, or is cut short; name its encoding with --encoding"
-            ) from None
-
-    def _detect_encoding(self, head: bytes) -> str:
-        for marks, encoding in _BYTE_ORDER_MARKS:
-            if head.startswith(marks):
-                return encoding
-        for magic, problem in _NOT_TEXT.items():
-            if head.startswith(magic):
-                raise self._report.error(problem)
-        even, odd = head[0:200:2], head[1:200:2]
-        for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-            if high.count(0) > len(high) / 2 > low.count(0):
-                return encoding
-        return "utf-8"
-
-    def _tidy(self, line: str, number: int) -> str:
-        self._check_length(line, number)
-        if not line.isascii() and _UNDECODED.search(line):
-            self._report.facts["Encoding"] = "cp1252, as it is not UTF-8 (--encoding names another)"
-            line = line.encode(errors="surrogateescape").decode("cp1252", "replace")
-        return line.strip(_PADDING)
-
-    def _check_length(self, line: str, number: int) -> None:
-        if len(line) > MAX_LINE:
-            raise self._report.error(
-                f"is over {MAX_LINE} characters long; save each reading on a line of its own",
-                number,
-            )

@@ -1,31 +1,62 @@
-"""From the time on a local clock to UTC."""
+"""The zone that a file states, and the offsets that a zone has."""
 
 import re
-from collections.abc import Iterable
-from datetime import datetime, timedelta, timezone, tzinfo
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from sigmote.errors import InputError
-from sigmote.readings.dates import HOUR, SECOND
-from sigmote.readings.options import Fold
-from sigmote.readings.report import CellError, quote
+from sigmote.readings.dates import DAY_S
+from sigmote.readings.report import quote
 
-# Only abbreviations with one meaning: CST, IST and BST have several.
-_HOURS = {"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2}
-_HOURS |= {"MEZ": 1, "MESZ": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11}
+# Only abbreviations with one meaning: CST, AST, IST and BST have several.
+_HOURS = {"Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "MEZ": 1}
+_HOURS |= {"MESZ": 2, "EET": 2, "EEST": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "AWST": 8}
 _HOURS |= {"NZST": 12, "NZDT": 13, "EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
-_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d\d?)(?::?([0-5]\d))?(?: .*)?", re.ASCII)
-_IN_HEADING = re.compile(
-    r"(?:UTC|GMT) ?[+-] ?\d\d?(?::?\d\d)?|[+-]\d\d:\d\d"
-    r"|(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)/[\w/-]+"
-    rf"|(?<![A-Za-z])(?:{'|'.join(name for name in _HOURS if name != 'Z')}|[CIB][SD]T)(?![A-Za-z])"
+_HOURS |= {"ADT": -3, "AKST": -9, "AKDT": -8, "HST": -10, "SGT": 8, "HKT": 8, "SAST": 2}
+# A clock that follows summer time is named by both its abbreviations.
+_PAIRS = {
+    "America/St_Johns": "NST/NDT",
+    "America/Halifax": "AST/ADT",
+    "America/New_York": "EST/EDT",
+    "America/Chicago": "CST/CDT",
+    "America/Denver": "MST/MDT",
+    "America/Los_Angeles": "PST/PDT",
+    "America/Anchorage": "AKST/AKDT",
+    "Europe/London": "GMT/BST",
+    "Europe/Lisbon": "WET/WEST",
+    "Europe/Berlin": "CET/CEST",
+    "Europe/Vienna": "MEZ/MESZ",
+    "Europe/Helsinki": "EET/EEST",
+    "Australia/Sydney": "AEST/AEDT",
+    "Australia/Adelaide": "ACST/ACDT",
+    "Pacific/Auckland": "NZST/NZDT",
+}
+_BY_PAIR = {frozenset(pair.split("/")): name for name, pair in _PAIRS.items()}
+_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d\d?)(?::?([0-5]\d))?(?:[ \[].*)?", re.ASCII)
+
+_SHIFT = r"(?:UTC|GMT) ?[+-] ?\d\d?(?::?\d\d)?"
+_PLACE = r"(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)/[\w/-]+"
+_KNOWN = "|".join(name for name in _HOURS if name != "Z")
+_SHORT = rf"(?:{_KNOWN}|(?:[ACILN]|AC)[SD]T|BST)"
+_IN_WORDS = r"(?:[A-Z][a-z]+ )+(?:Standard|Daylight|Summer) Time|(?:Eastern|Central|Pacific) Time"
+_ZONE = re.compile(
+    rf"{_PLACE}|(?P<label>\({_SHIFT}\) ?[A-Z][a-z].*)|{_SHIFT}|[+-]\d\d:\d\d|{_IN_WORDS}"
+    rf"|(?<![A-Za-z])(?:{_SHORT} ?/ ?{_SHORT}|{_SHORT}|(?<=\()[A-Z]{{2,3}}T(?=\)))(?![A-Za-z])"
 )
-_EPOCH = datetime(1970, 1, 1)
-_ONE_SECOND = timedelta(seconds=1)
+# Windows labels a zone with its offset in winter. These places have no other.
+_NO_SUMMER_TIME = re.compile(
+    r"Arizona|Hawaii|Saskatchewan|Brisbane|Darwin|Coordinated|Bogota|Reykjavik|\+0[3-8]:|\+09:00"
+)
+LABEL = re.compile(r"(?i)time[ _-]?zone|\btz(?:\b|_)|zeitzone|(?:utc|gmt)[ _-]?offset")
+_OF_THE_TIMES = re.compile(
+    r"(?i)\b(?:time(?:stamp)?s|dates|(?:date|time|clock|data) (?:is|are|in))\b|^\W*(?:start|first)"
+)
+_A_MOMENT = re.compile(r"(?<![+\d:-])\d\d?:\d\d")
+_NUMBER_AFTER = re.compile(r"(?i)([a-z_ ()]*)[:=, ]+([+-]?\d+(?:\.\d+)?)(?:$|[ ,])")
 
 
-@lru_cache(maxsize=64)
 def offset_seconds(text: str) -> int | None:
     if text in _HOURS:
         return _HOURS[text] * 3600
@@ -35,16 +66,68 @@ def offset_seconds(text: str) -> int | None:
     return (int(found[2]) * 3600 + int(found[3] or 0) * 60) * (-1 if found[1] == "-" else 1)
 
 
-def in_heading(heading: str) -> str | None:
-    """The zone that a column's heading states, such as GMT+01:00."""
-    found = _IN_HEADING.search(heading.replace("\u2212", "-"))
+def of_number(text: str, unit_s: int = 3600) -> str:
+    """An offset that is written as -5 or 5.5, in the usual form. Any other text stays as it is."""
+    if not re.fullmatch(r"[+-]?\d+(?:\.\d+)?", text) or re.fullmatch(r"[+-]\d\d[034][05]", text):
+        return text
+    minutes = round(abs(float(text)) * unit_s / 60)
+    return f"{'-' if text[0] == '-' else '+'}{minutes // 60:02}:{minutes % 60:02}"
+
+
+def within(text: str) -> str | None:
+    """The zone that `text` names. `named` refuses one that may mean several things."""
+    text = text.replace("\u2212", "-")
+    found = re.search(_PLACE, text) or _ZONE.search(text)
+    if not found:
+        return None
+    if label := found.groupdict().get("label"):
+        return label[1:].partition(")")[0] if _NO_SUMMER_TIME.search(label) else label
+    zone = found[0] if found[0].endswith("Time") else found[0].replace(" ", "")
+    return _BY_PAIR.get(frozenset(zone.split("/")), zone)
+
+
+def _labelled(lines: Sequence[str]) -> Iterator[str | None]:
+    """The zones on lines such as "Time zone: Europe/Berlin", or under such a heading."""
+    for line, below in pairwise([*lines, ""]):
+        if not (label := LABEL.search(line)):
+            continue
+        rest, cells = line[label.end() :], below.split(", ")
+        if zone := within(rest):
+            yield zone
+        elif number := _NUMBER_AFTER.match(rest):
+            unit = 1 if "sec" in number[1].lower() else 60 if "min" in number[1].lower() else 3600
+            yield of_number(number[2], unit)
+        elif len(cells) == line.count(", ") + 1 > 2:
+            yield of_number(cells[line.count(", ", 0, label.start())]) or None
+        elif value := re.match(r" ?[:=,] ?(\w[^,]*)", rest):
+            yield within(line) or value[1]
+        else:
+            yield within(line)
+
+
+def _mentioned(lines: Iterable[str]) -> Iterator[str | None]:
+    """The zone of some other moment, such as that of the export, says nothing of the rows."""
+    for line in lines:
+        sure = re.search(f"{_SHIFT}|{_PLACE}", line) or re.fullmatch(rf"\W*{_SHORT}\W*", line)
+        if _OF_THE_TIMES.search(line) or (sure and not _A_MOMENT.search(line)):
+            yield within(line)
+
+
+def stated(lines: Sequence[str]) -> list[str]:
+    """The zones that the lines around a table give to its times."""
+    found = list(filter(None, _labelled(lines))) or list(filter(None, _mentioned(lines)))
+    # A place says more than the offset or the abbreviation that it has at some time.
+    found = [zone for zone in found if re.fullmatch(_PLACE, zone)] or found
+    return list({z if (s := offset_seconds(z)) is None else s: z for z in found}.values())
+
+
+def stated_as_released(headings: str, lines: Iterable[str]) -> str | None:
+    """Version 0.1 took the first offset or abbreviation, and knew fewer of them."""
+    known = "UTC?|GMT|[WCE]ES?T|MES?Z|[JK]ST|(?:AE|NZ|[EMP])[SD]T"
+    zone = re.compile(rf"{_SHIFT}|[+-]\d\d:\d\d|{_PLACE}|(?<![A-Za-z])(?:{known})(?![A-Za-z])")
+    places = [headings, *(line for line in lines if re.search(r"(?i)time[ _]?zone|\btz\b", line))]
+    found = next(filter(None, map(zone.search, places)), None)
     return found[0].replace(" ", "") if found else None
-
-
-def in_preamble(lines: Iterable[str]) -> str | None:
-    """The zone on a line such as "Time zone: Europe/Berlin"."""
-    stated = (in_heading(line) for line in lines if re.search("(?i)time[ _]?zone|\\btz\\b", line))
-    return next(filter(None, stated), None)
 
 
 def named(name: str) -> tzinfo:
@@ -53,52 +136,39 @@ def named(name: str) -> tzinfo:
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        raise InputError(
-            f"the time zone {quote(name)} is unknown or has several meanings; pass --timezone"
-            " with a name such as Europe/Berlin or an offset such as +01:00"
-        ) from None
+        raise InputError(unknown(name)) from None
 
 
-class LocalClock:
-    """Converts the times of successive rows, so that it can follow a clock that is put back."""
+def is_known(name: str) -> bool:
+    try:
+        return bool(named(name))
+    except InputError:
+        return False
 
-    def __init__(self, zone: tzinfo, fold: Fold | None) -> None:
-        fixed = zone.utcoffset(None)
-        self._fixed_ns = None if fixed is None else fixed // _ONE_SECOND * SECOND
-        self._zone, self._fold = zone, fold
-        self._last: int | None = None
-        self._step = 0
 
-    def to_utc(self, local_ns: int) -> int:
-        if self._fixed_ns is not None:
-            return local_ns - self._fixed_ns
-        moment = _EPOCH + timedelta(seconds=local_ns // SECOND)
-        earlier, later = (local_ns - self._offset_ns(moment.replace(fold=f)) for f in (0, 1))
-        if earlier > later:
-            raise CellError(
-                f"clocks in {self._zone} skipped {moment}; if the logger ignores summer time,"
-                " pass its fixed offset, such as --timezone +01:00"
-            )
-        time_ns = earlier if earlier == later else self._choose(earlier, later, moment)
-        if self._last is not None and time_ns != self._last:
-            self._step = time_ns - self._last
-        self._last = time_ns
-        return time_ns
+def unknown(name: str) -> str:
+    return (
+        f"the time zone {quote(name)} is unknown or has several meanings; pass `timezone=` with"
+        " the logger's place, as Continent/City, if its clock follows summer time, and else with"
+        " its offset from UTC, as +HH:MM"
+    )
 
-    def _offset_ns(self, moment: datetime) -> int:
-        return (self._zone.utcoffset(moment) or timedelta()) // _ONE_SECOND * SECOND
 
-    def _choose(self, earlier: int, later: int, moment: datetime) -> int:
-        if self._last is not None:
-            direction = -1 if self._step < 0 else 1
-            steps = [t - self._last for t in (earlier, later) if (t - self._last) * direction >= 0]
-            best = min(steps, key=lambda step: abs(step - self._step), default=None)
-            steady = best is not None and abs(best - self._step) < HOUR / 4
-            if best is not None and (len(steps) == 1 or steady or abs(best) < HOUR / 2):
-                return self._last + best
-        if self._fold:
-            return earlier if self._fold == "earlier" else later
-        raise CellError(
-            f"{moment} is ambiguous, as clocks in {self._zone} showed it twice and the rows before"
-            " do not tell which is meant; pass --fold earlier or --fold later"
-        )
+def spans(zone: tzinfo, year: int) -> list[tuple[int, int, int]]:
+    """The stretches of a year's local time that have one offset: from, until, offset."""
+
+    def offset(at: int) -> int:
+        moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(0, at)
+        return (moment.astimezone(zone).utcoffset() or timedelta()) // timedelta(seconds=1)
+
+    first = int(datetime(year, 1, 1, tzinfo=UTC).timestamp())
+    found, start = [], first
+    for low, high in pairwise(range(first - 3 * DAY_S, first + 374 * DAY_S, 3 * DAY_S)):
+        before, after = offset(low), offset(high)
+        if before != after:
+            while high - low > 1:
+                middle = (low + high) // 2
+                low, high = (middle, high) if offset(middle) == before else (low, middle)
+            found.append((start, high + min(before, after), before))
+            start = high + max(before, after)
+    return [*found, (start, first + 366 * DAY_S, after)]
