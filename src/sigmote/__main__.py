@@ -1,5 +1,6 @@
 """The `sigmote` command. It imports nothing slow before Ctrl-C is taken care of."""
 
+import gc
 import os
 import signal
 
@@ -10,12 +11,14 @@ def main() -> None:
         # Until a command runs there is nothing to clean up.
         signal.signal(signal.SIGINT, lambda number, frame: os._exit(130))
     starting = signal.getsignal(signal.SIGINT)
+    gc.set_threshold(50_000)  # Importing makes many objects, and no garbage.
     from sigmote import cli
 
     try:
         cli.main(started=lambda: signal.signal(signal.SIGINT, usual))
     finally:
         signal.signal(signal.SIGINT, starting)
+        gc.freeze()  # Spares the exit a last walk through all of them.
 
 
 if __name__ == "__main__":

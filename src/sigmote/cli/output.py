@@ -1,16 +1,14 @@
 """How commands speak: results on standard output; progress, notes and errors on standard error."""
 
 import json
+import os
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
-from rich.table import Table
-from rich.text import Text
 
 from sigmote.cli.wording import spoken
 
@@ -18,25 +16,28 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result alone, as J
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
-_out = Console(highlight=False)
-_err = Console(stderr=True, highlight=False)
+
+def _plain(value: object) -> str:
+    """Users' and nodes' text stays text: no terminal escapes."""
+    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", spoken(str(value)))
 
 
-def _plain(value: object, style: str = "") -> Text:
-    """Users' and nodes' text stays text: no markup, no terminal escapes."""
-    return Text(_CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", spoken(str(value))), style)
+def _styled(text: str, style: str) -> str:
+    """`style` is "bold", a colour, or both. Typer drops it again for a pipe or a file."""
+    colour = style.removeprefix("bold").strip() if not os.environ.get("NO_COLOR") else ""
+    return typer.style(text, fg=colour or None, bold="bold" in style or None) if style else text
 
 
 def say(message: str, style: str = "") -> None:
-    _out.print(_plain(message, style), soft_wrap=True)
+    typer.echo(_styled(_plain(message), style), sys.stdout)
 
 
 def note(message: str) -> None:
-    _err.print(_plain(message), soft_wrap=True)
+    typer.echo(_plain(message), sys.stderr)
 
 
 def error(message: str) -> None:
-    _err.print(_plain("error: ", "bold red") + _plain(message), soft_wrap=True)
+    typer.echo(_styled("error: ", "bold red") + _plain(message), sys.stderr)
 
 
 def print_json(result: object) -> None:
@@ -45,22 +46,30 @@ def print_json(result: object) -> None:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     grid = Table(box=None, pad_edge=False)
     for heading in headings:
-        grid.add_column(_plain(heading), overflow="fold")
+        grid.add_column(Text(_plain(heading)), overflow="fold")
     for row in rows:
-        grid.add_row(*(_plain("" if cell is None else cell) for cell in row))
+        grid.add_row(*(Text(_plain("" if cell is None else cell)) for cell in row))
     # A pipe has no width to fold to.
-    console = _out if _out.is_terminal else Console(highlight=False, width=1000)
-    console.print(grid)
+    Console(highlight=False, width=None if Console().is_terminal else 1000).print(grid)
 
 
 @contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """A bar on a terminal, nothing elsewhere. Yields a function that takes the count so far."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=_err, transient=True, disable=not _err.is_terminal, redirect_stdout=False
-    ) as bar:
+    console = Console(stderr=True, highlight=False)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=total)
         yield lambda done: bar.update(task, completed=done)

@@ -19,10 +19,10 @@ _SHOWN = re.compile(r'"public_key"\s*:\s*"(\w+)"')  # By `sigmote key show --jso
 
 def recipient(source: str | bytes | None) -> bytes | None:
     """The public key that `encrypt_to=` names."""
-    from sigmote.devices import lists
-
     if source is None:
         return None
+    from sigmote.devices import lists
+
     source = source.hex() if isinstance(source, bytes) else source
     if (source := source.strip()) in ("", "-"):
         raise InputError(f"`encrypt_to=` needs a public key or its file; {_REMEDY}")
