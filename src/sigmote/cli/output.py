@@ -23,9 +23,11 @@ def _plain(value: object) -> str:
 
 
 def _styled(text: str, style: str) -> str:
-    """`style` is "bold", a colour, or both. Typer drops it again for a pipe or a file."""
-    colour = style.removeprefix("bold").strip() if not os.environ.get("NO_COLOR") else ""
-    return typer.style(text, fg=colour or None, bold="bold" in style or None) if style else text
+    """`style` has any of "bold", "dim" and a colour. Typer drops it again for a pipe or a file."""
+    words = set(style.split())
+    colour = None if os.environ.get("NO_COLOR") else min(words - {"bold", "dim"}, default=None)
+    bold, dim = ("bold" in words or None), ("dim" in words or None)
+    return typer.style(text, fg=colour, bold=bold, dim=dim) if style else text
 
 
 def say(message: str, style: str = "") -> None:
