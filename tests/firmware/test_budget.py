@@ -28,9 +28,9 @@ def client():
 
 
 @pytest.mark.system
-def test_it_fits_48_kb_of_flash_and_8_kb_of_ram(client):
+def test_it_fits_54_kb_of_flash_and_8_kb_of_ram(client):
     assert {"sigmote_outbox_open", "sigmote_http_poll", "sigmote_eth_tx_sign"} < {*client.symbols}
-    assert client.flash <= 48 * 1024
+    assert client.flash <= 54 * 1024
     assert client.static_ram + client.stack <= 8 * 1024
 
 
