@@ -8,7 +8,7 @@ import pytest
 
 from sigmote import audit, batch, merkle
 from sigmote.audit import export
-from sigmote.ledgers.proofs import Held
+from sigmote.ledgers.base import Held
 from support.memory_ledger import ROWS, A, Memory, changed, counts, found
 from support.registry import make_rows
 

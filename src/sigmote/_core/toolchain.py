@@ -1,5 +1,6 @@
 """Heavy tools, built once from the package registries and kept in the user's cache."""
 
+import logging
 import os
 import shutil
 import subprocess
@@ -8,6 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from sigmote.errors import SigmoteError
+
+_log = logging.getLogger(__name__)
 
 
 def cache_folder() -> Path:
@@ -28,7 +31,7 @@ def cached(name: str, build: Callable[[Path], None]) -> Path:
 
     with FileLock(folder.parent / f"{name}.lock"):
         if not done.exists():
-            print(f"Building {name} in {folder}; this happens once.", file=sys.stderr)
+            _log.warning("Building %s in %s; this happens once.", name, folder)
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
             build(folder)

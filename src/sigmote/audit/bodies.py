@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from sigmote import batch, merkle, sealed
 from sigmote.errors import InputError
 from sigmote.keystore import Key
-from sigmote.ledgers.proofs import Held
+from sigmote.ledgers.base import Held
 from sigmote.rows import Row
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from sigmote.batch import Head
     from sigmote.keystore import Key
     from sigmote.ledgers.link import NativeLink
-    from sigmote.ledgers.proofs import Held
+    from sigmote.merkle import Proof
 
 MAX_CLOCK_SKEW_S = 15 * 60
 
@@ -115,6 +115,15 @@ class Stream:
     """As the ledger's state has it, not as worked out from the history."""
     start: int = 0
     """For the ledger's own use: where `history` may begin its search."""
+
+
+@dataclass(frozen=True)
+class Held:
+    """What a relay gave for a root batch."""
+
+    proofs: list[Proof]
+    """One for each row, all checked against the root; or none."""
+    fault: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,14 @@
-"""What a ledger hands the client: its `sigmote_link`, and the connections under it."""
+"""What a ledger hands the client: its `sigmote_link`, with the connections under it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from sigmote._core.native import CData
-from sigmote.errors import InputError
-from sigmote.ledgers.base import Settings
-from sigmote.ledgers.nodes import NO_NODE
+from sigmote import ecdsa
+from sigmote._core.native import CData, check, ffi, lib
+from sigmote.keystore import Key
 from sigmote.transport import Connection
 
-HTTP_BUFFER_SIZE = 16 << 10
+_BUFFER_SIZE = 16 << 10
 
 
 @dataclass(frozen=True)
@@ -28,11 +26,21 @@ class NativeLink:
     """Which of `connections` failed last, where one operation uses several."""
 
 
-@contextmanager
-def connections(settings: Settings, urls: Sequence[str]) -> Iterator[list[Connection]]:
-    """One for each URL, with the settings' TLS files and authorization. None is open yet."""
-    if not urls:
-        raise InputError(NO_NODE)
-    with ExitStack() as stack:
-        full = (url if "://" in url else f"http://{url}" for url in urls)
-        yield [stack.enter_context(Connection(url, settings.transport)) for url in full]
+def over_http(
+    kind: str, keys: Mapping[str, Key], servers: Sequence[Connection], own: Mapping[str, object]
+) -> NativeLink:
+    """The SDK's `sigmote_KIND_link`. `keys` and `own` are fields of its config."""
+    signers = {name: ecdsa.software_key(key.curve, key.secret) for name, key in keys.items()}
+    endpoints = ffi.new("sigmote_endpoint[]", [server.endpoint[0] for server in servers])
+    buffer = ffi.new("uint8_t[]", _BUFFER_SIZE)
+    config = {
+        **own,
+        **{name: ffi.addressof(signer, "key") for name, signer in signers.items()},
+        "endpoints": endpoints,
+        "endpoint_count": len(servers),
+        "buffer": buffer,
+        "buffer_size": len(buffer),
+    }
+    link, init = ffi.new(f"sigmote_{kind}_link *"), getattr(lib, f"sigmote_{kind}_link_init")
+    check(init(link, ffi.new(f"sigmote_{kind}_link_config *", config)), "cannot set up the link")
+    return NativeLink(ffi.addressof(link, "link"), servers, (signers, endpoints, buffer, link))

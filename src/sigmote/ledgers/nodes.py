@@ -1,13 +1,15 @@
-"""The nodes that the settings name, for ledgers that are asked over HTTP."""
+"""The nodes that the settings name, for Python's own requests and for the SDK's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 from sigmote.errors import InputError
 from sigmote.ledgers.base import Settings
+from sigmote.transport import Connection
 from sigmote.transport.web import Node, ask
 
-NO_NODE = "no node is set; give `rpc=URL`, or run `chains.start()` and `Ledger.deploy()` here"
+_NO_NODE = "no node is set; give `rpc=URL`, or run `chains.start()` and `Ledger.deploy()` here"
 
 T = TypeVar("T")
 
@@ -17,7 +19,7 @@ class Nodes:
 
     def __init__(self, settings: Settings) -> None:
         if not settings.rpc:
-            raise InputError(NO_NODE)
+            raise InputError(_NO_NODE)
         self.all = [Node(url, settings.transport) for url in settings.rpc]
 
     def ask(self, question: Callable[[Node], T]) -> T:
@@ -26,3 +28,13 @@ class Nodes:
     def close(self) -> None:
         for node in self.all:
             node.close()
+
+
+@contextmanager
+def connections(settings: Settings, urls: Sequence[str]) -> Iterator[list[Connection]]:
+    """For a link: one a URL, with the settings' TLS files and authorization. None is open yet."""
+    if not urls:
+        raise InputError(_NO_NODE)
+    with ExitStack() as stack:
+        full = (url if "://" in url else f"http://{url}" for url in urls)
+        yield [stack.enter_context(Connection(url, settings.transport)) for url in full]

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from http import HTTPStatus
 
 from sigmote import batch, merkle
 from sigmote._core.nesting import json_depth
 from sigmote.errors import SigmoteError
-from sigmote.ledgers.base import Settings
+from sigmote.ledgers.base import Held, Settings
 from sigmote.merkle import Proof
 from sigmote.transport.web import Node, TooMuch, Unreachable, ask
 
@@ -48,15 +48,6 @@ def read_page(raw: bytes) -> list[Proof]:
         ]
     except (ValueError, LookupError, TypeError, OverflowError):
         return []
-
-
-@dataclass(frozen=True)
-class Held:
-    """What a relay gave for a root batch."""
-
-    proofs: list[Proof]
-    """One for each row, all checked against the root; or none."""
-    fault: str | None = None
 
 
 class Relays:

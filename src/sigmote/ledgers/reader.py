@@ -185,7 +185,7 @@ class Reader(ABC):
 
     def _pass_over(self, witness: Witness, failure: Unreachable) -> None:
         if witness not in self._absent:
-            self._absent[witness] = str(failure).partition("; ")[0]
+            self._absent[witness] = failure.cause
             if len(self._all) > 1:
                 _log.warning("Going on without a node: %s.", self._absent[witness])
 

@@ -13,7 +13,7 @@ from sigmote import ipfs, ledgers, transport
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ethereum.ledger.rpc import Rpc
 from sigmote.keystore import Key
-from sigmote.ledgers import link
+from sigmote.ledgers import nodes
 from sigmote.transport import patience, web
 from support.node_proxy import Error, each_call, proxy
 from support.registry import make_rows, site_on
@@ -187,7 +187,7 @@ def offline(monkeypatch):
 MAKERS = {
     "ethereum": lambda url, *more: Rpc(settings_of(url, *more)),
     "connection": lambda url, *more: transport.Connection(url, settings_of(url, *more).transport),
-    "link": lambda url, *more: link.connections(settings_of(url, *more), [url]).__enter__(),
+    "link": lambda url, *more: nodes.connections(settings_of(url, *more), [url]).__enter__(),
     "ipfs": lambda url, *more: ipfs.Node(url, settings_of(url, *more).transport),
 }
 

@@ -1,42 +1,40 @@
 """What `sigmote doctor` asks of Ethereum nodes."""
 
-from __future__ import annotations
-
 import time
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from sigmote import ethereum
 from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import contract
-from sigmote.ethereum.ledger.rpc import block_time_ns, data, number, post, well_formed
-from sigmote.ledgers.base import Check, clock_check
+from sigmote.ethereum.ledger.rpc import Rpc, block_time_ns, data, number, post, well_formed
+from sigmote.ledgers.base import Check, Settings, clock_check
 from sigmote.transport.web import Node
-
-if TYPE_CHECKING:
-    from sigmote.ethereum.ledger.registry import Ethereum
 
 _GAS_PER_BATCH = 100_000  # Of 100 one-channel rows, generously.
 _LOW_BATCHES = 10
 _STALLED_BLOCKS, _STALLED_S = 1000, 6 * 3600  # Ethereum takes 13 minutes, and a rollup an hour.
 
 
-def checks(ledger: Ethereum, public_key: bytes | None) -> Iterator[Check]:
+def checks(
+    rpc: Rpc, settings: Settings, registry: Callable[[], str], public_key: bytes | None
+) -> Iterator[Check]:
+    """`registry` gives the contract's address, or raises why there is none."""
     chains: dict[str, int] = {}
-    for node in ledger.rpc.nodes.all:
+    for node in rpc.nodes.all:
         yield _node(node, chains)
     if not chains:
         return
-    yield _chain_id(ledger.settings.chain_id, chains)
-    if ledger.settings.chain_id not in (None, *chains.values()):
+    yield _chain_id(settings.chain_id, chains)
+    if settings.chain_id not in (None, *chains.values()):
         return
     with well_formed():
-        newest = ledger.rpc.call("eth_getBlockByNumber", "latest", False)
+        newest = rpc.call("eth_getBlockByNumber", "latest", False)
         yield clock_check(time.time_ns(), block_time_ns(newest["timestamp"]))
         if public_key:
-            yield _funds(ledger, public_key)
-        yield from _finality(ledger, newest)
-        yield _contract(ledger)
+            yield _funds(rpc, settings, public_key)
+        yield from _finality(rpc, newest)
+        yield _contract(rpc, registry)
 
 
 def _node(node: Node, chains: dict[str, int]) -> Check:
@@ -63,21 +61,22 @@ def _chain_id(configured: int | None, chains: dict[str, int]) -> Check:
     return Check("chain id", True, str(configured))
 
 
-def _funds(ledger: Ethereum, public_key: bytes) -> Check:
-    price = ledger.gas_price()
+def _funds(rpc: Rpc, settings: Settings, public_key: bytes) -> Check:
+    price = number(rpc.call("eth_gasPrice"))
     if price == 0:
         return Check("funds", True, "gas is free")
-    batches = ledger.balances([public_key])[0] // (price * _GAS_PER_BATCH)
-    found = f"{ethereum.public_key_address(public_key)} can pay for about {batches:,} batches"
+    address = ethereum.public_key_address(public_key)
+    batches = number(rpc.call("eth_getBalance", address, "latest")) // (price * _GAS_PER_BATCH)
+    found = f"{address} can pay for about {batches:,} batches"
     if batches < _LOW_BATCHES:
-        remedy = f"Ledger.add({ledger.settings.key}, funds=ETHER)"
+        remedy = f"Ledger.add({settings.key}, funds=ETHER)"
         return Check("funds", False, found, remedy)
     return Check("funds", True, found)
 
 
-def _finality(ledger: Ethereum, newest: dict[str, Any]) -> Iterator[Check]:
+def _finality(rpc: Rpc, newest: dict[str, Any]) -> Iterator[Check]:
     """Nothing, where all is as usual."""
-    final = ledger.rpc.optional("eth_getBlockByNumber", "finalized", False)
+    final = rpc.optional("eth_getBlockByNumber", "finalized", False)
     if not final:
         found = "the node names no final block, so the kind of ledger decides when rows are freed"
         yield Check("finality", True, found)
@@ -91,10 +90,10 @@ def _finality(ledger: Ethereum, newest: dict[str, Any]) -> Iterator[Check]:
         yield Check("finality", False, found, "use another node, or give `confirmations=` a depth")
 
 
-def _contract(ledger: Ethereum) -> Check:
+def _contract(rpc: Rpc, registry: Callable[[], str]) -> Check:
     try:
-        code = data(ledger.rpc.call("eth_getCode", ledger.address, "latest"))
+        code = data(rpc.call("eth_getCode", address := registry(), "latest"))
     except SigmoteError as error:
         return Check.failed("contract", error)
     build = "the code that sigmote ships" if code == contract.ARTIFACT.runtime else "another build"
-    return Check("contract", True, f"{ledger.address} is version {contract.VERSION}, {build}")
+    return Check("contract", True, f"{address} is version {contract.VERSION}, {build}")

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sigmote import ecdsa
 from sigmote._core.forms import to_address
-from sigmote._core.native import check, ffi, lib
+from sigmote._core.native import lib
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Settings
-from sigmote.ledgers.link import HTTP_BUFFER_SIZE, NativeLink, connections
+from sigmote.ledgers.link import NativeLink, over_http
+from sigmote.ledgers.nodes import connections
 
 
 def destination(settings: Settings, key: Key) -> dict[str, object]:
@@ -31,18 +31,5 @@ def destination(settings: Settings, key: Key) -> dict[str, object]:
 def open_link(settings: Settings, key: Key, confirmations: int | None) -> Iterator[NativeLink]:
     place = destination(settings, key)
     with connections(settings, settings.rpc) as nodes:
-        signer = ecdsa.software_key(key.curve, key.secret)
-        endpoints = ffi.new("sigmote_endpoint[]", [node.endpoint[0] for node in nodes])
-        buffer = ffi.new("uint8_t[]", HTTP_BUFFER_SIZE)
-        config = place | {
-            "key": ffi.addressof(signer, "key"),
-            "endpoints": endpoints,
-            "endpoint_count": len(nodes),
-            "buffer": buffer,
-            "buffer_size": len(buffer),
-            "depth": lib.SIGMOTE_DEPTH_NONE if confirmations == 0 else confirmations or 0,
-        }
-        link = ffi.new("sigmote_eth_link *")
-        status = lib.sigmote_eth_link_init(link, ffi.new("sigmote_eth_link_config *", config))
-        check(status, "cannot set up the link to the ledger")
-        yield NativeLink(ffi.addressof(link, "link"), nodes, (signer, endpoints, buffer, link))
+        depth = lib.SIGMOTE_DEPTH_NONE if confirmations == 0 else confirmations or 0
+        yield over_http("eth", {"key": key}, nodes, place | {"depth": depth})

@@ -169,7 +169,7 @@ class Ethereum(Reader):
         return Witness(self.rpc, self.address, self._relays)
 
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
-        return health.checks(self, public_key)
+        return health.checks(self.rpc, self.settings, lambda: self.address, public_key)
 
 
 def _new_key(key: NewKey) -> tuple[bytes, bytes, bytes]:

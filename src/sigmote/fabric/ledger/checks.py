@@ -1,12 +1,9 @@
 """What `sigmote doctor` looks at on Fabric."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING
 
 from sigmote.errors import SigmoteError
 from sigmote.fabric import identity
@@ -14,12 +11,11 @@ from sigmote.fabric.client import Client
 from sigmote.fabric.profile import Profile
 from sigmote.ledgers.base import Check
 
-if TYPE_CHECKING:
-    from sigmote.fabric.ledger.registry import Fabric
 
-
-def run(ledger: Fabric, public_key: bytes | None) -> Iterator[Check]:
-    profile, client = ledger.profile, ledger.reader
+def run(
+    profile: Profile, client: Client, registry: Callable[[], str], public_key: bytes | None
+) -> Iterator[Check]:
+    """`registry` describes it, or raises why there is none."""
     peers = [
         _attempt(f"peer {number + 1}", partial(_peer, client, number))
         for number in range(len(profile.peers))
@@ -34,7 +30,7 @@ def run(ledger: Fabric, public_key: bytes | None) -> Iterator[Check]:
         yield _attempt(f"orderer {number + 1}", partial(client.reach, len(peers) + number))
     if public_key is not None:
         yield _attempt("certificate", partial(_certificate, profile, public_key))
-    yield _attempt("contract", lambda: f"{ledger.settings.contract}, run by {ledger.admins()[0]}")
+    yield _attempt("contract", registry)
 
 
 def _attempt(name: str, look: Callable[[], str]) -> Check:

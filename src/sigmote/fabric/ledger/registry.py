@@ -154,7 +154,10 @@ class Fabric(Reader):
         return False
 
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
-        return checks.run(self, public_key)
+        def registry() -> str:
+            return f"{self.settings.contract}, run by {self.admins()[0]}"
+
+        return checks.run(self.profile, self.reader, registry, public_key)
 
     def link(self, key: Key, confirmations: int | None) -> AbstractContextManager[NativeLink]:
         """Fabric's blocks are final, so there is nothing for `confirmations` to await."""

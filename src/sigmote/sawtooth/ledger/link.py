@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sigmote import ecdsa, keystore
-from sigmote._core.native import check, ffi, lib
+from sigmote import keystore
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Settings
-from sigmote.ledgers.link import HTTP_BUFFER_SIZE, NativeLink, connections
+from sigmote.ledgers.link import NativeLink, over_http
+from sigmote.ledgers.nodes import connections
 from sigmote.sawtooth.batches import CURVE
 
 
@@ -41,22 +41,6 @@ def batcher_of(settings: Settings) -> Key | None:
 @contextmanager
 def open_link(settings: Settings, key: Key) -> Iterator[NativeLink]:
     registry, batcher = registry_of(settings), batcher_of(settings) or key
+    keys = {"key": Key(CURVE, secret_of(key)), "batcher": Key(CURVE, secret_of(batcher))}
     with connections(settings, settings.rpc) as nodes:
-        signers = [ecdsa.software_key(CURVE, secret_of(each)) for each in (key, batcher)]
-        endpoints = ffi.new("sigmote_endpoint[]", [node.endpoint[0] for node in nodes])
-        buffer = ffi.new("uint8_t[]", HTTP_BUFFER_SIZE)
-        config = {
-            "key": ffi.addressof(signers[0], "key"),
-            "batcher": ffi.addressof(signers[1], "key"),
-            "registry": registry,
-            "endpoints": endpoints,
-            "endpoint_count": len(nodes),
-            "buffer": buffer,
-            "buffer_size": len(buffer),
-        }
-        link = ffi.new("sigmote_sawtooth_link *")
-        status = lib.sigmote_sawtooth_link_init(
-            link, ffi.new("sigmote_sawtooth_link_config *", config)
-        )
-        check(status, "cannot set up the link to the ledger")
-        yield NativeLink(ffi.addressof(link, "link"), nodes, (signers, endpoints, buffer, link))
+        yield over_http("sawtooth", keys, nodes, {"registry": registry})

@@ -3,7 +3,7 @@
 import inspect
 import ipaddress
 import json
-import traceback
+import logging
 from functools import cache
 from http import HTTPStatus
 from typing import Any
@@ -57,7 +57,7 @@ def _call(methods: Methods, call: Any) -> dict[str, object] | None:
     except Refusal as refusal:
         reply = _failure(identifier, refusal)
     except Exception:
-        traceback.print_exc()
+        logging.getLogger(__name__).exception("%s crashed.", call["method"])
         reply = _failure(identifier, Refusal("method handler crashed", wire.INTERNAL))
     return reply if "id" in call else None
 
