@@ -2,6 +2,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 import publish
 
 LINK = re.compile(r"\]\(([^)\s]+)\)")
@@ -35,6 +37,11 @@ def test_the_index_lists_every_page_and_the_readme_leads_to_it(root):
     listed = {link.partition("#")[0] for link in LINK.findall(prose(docs / "index.md"))}
     assert {str(page.relative_to(docs)) for page in docs.rglob("*.md")} - listed == {"index.md"}
     assert "docs/index.md" in LINK.findall(prose(root / "README.md"))
+
+
+@pytest.mark.parametrize("name", ["first_reading.py", "first_reading/first_reading.c"])
+def test_the_readme_shows_the_first_reading_that_the_tests_run(root, name):
+    assert (root / "examples" / name).read_text() in (root / "README.md").read_text()
 
 
 def test_every_page_that_the_source_names_exists(root):
