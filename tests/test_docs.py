@@ -46,7 +46,8 @@ def test_the_readme_shows_the_first_reading_that_the_tests_run(root, name):
 
 def test_every_page_that_the_source_names_exists(root):
     """In comments, messages and help, where no link would show that a page has moved."""
-    command = ["git", "grep", "-IoE", r"docs/[A-Za-z0-9_/-]+\.md"]
+    frozen = ":!tests/released"  # Copies of an earlier version's programs, with its paths.
+    command = ["git", "grep", "-IoE", r"docs/[A-Za-z0-9_/-]+\.md", "--", frozen]
     if not (root / ".git").exists():
         command[2:2] = ["--no-index", "--exclude-standard"]
     found = subprocess.check_output(command, cwd=root, text=True).splitlines()
