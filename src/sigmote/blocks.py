@@ -14,7 +14,7 @@ from typing import Any
 
 from sigmote.errors import InputError
 from sigmote.notes import Note
-from sigmote.rows import Row, check_time, join_value, split_value
+from sigmote.rows import Row, check_time, check_words, join_value, split_value
 
 NO_TIME = -(2**63)
 """In `Block.times`. NumPy reads it as NaT."""
@@ -174,6 +174,7 @@ class Block(_Buffers):
         """From rows that all have the same channels."""
         for row in rows:
             check_time(row.time_ns)
+            check_words(row)
         times = array("q", [NO_TIME if row.time_ns is None else row.time_ns for row in rows])
         columns = [_column(name, rows) for name in (rows[0].values if rows else ())]
         return cls(times, columns, Words.of(bytes(row.attachment) for row in rows))

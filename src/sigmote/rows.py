@@ -68,6 +68,15 @@ def check_time(time_ns: int | None) -> None:
         raise InputError("the row's time is outside the years 1678 to 2261; check its unit")
 
 
+def check_words(row: Row) -> None:
+    words = "".join((*row.text.values(), *row.units.values()))
+    if (size := len(words.encode(errors="backslashreplace"))) > MAX_TEXT_BYTES:
+        raise InputError(
+            f"a row has {size:,} bytes of text and units, and may have {MAX_TEXT_BYTES:,}; "
+            "shorten them, or attach the text as a file"
+        )
+
+
 def split_value(value: Decimal) -> tuple[int, int]:
     """Its mantissa and its exponent."""
     exponent = value.as_tuple().exponent

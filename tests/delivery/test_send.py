@@ -189,9 +189,10 @@ def test_a_row_that_cannot_fit_is_set_aside_and_blocks_nothing(device, tmp_path)
     assert device.run("outbox")["set_aside"] == 0
 
 
-def test_an_outbox_smaller_than_the_file_is_drained_meanwhile(site, outbox):
-    names = [f"c{n}" for n in range(250)]
-    rows = [Row(n, dict.fromkeys(names, Decimal(10**17))) for n in range(900)]
+@pytest.mark.parametrize("channels", [1, 250], ids=["single rows", "runs"])
+def test_an_outbox_smaller_than_the_file_is_drained_meanwhile(site, outbox, channels):
+    values = dict.fromkeys(map(str, range(channels)), Decimal(10**17))
+    rows = [Row(n, values, text={"0": "x" * 3000}) for n in range(900)]
     assert delivery.send(site.ledger, site.device("d").key, outbox, rows).verified == 900
     assert outbox.native.serial > MIN_SIZE // (512 << 10) - 2
 

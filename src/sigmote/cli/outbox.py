@@ -29,23 +29,29 @@ def _summary(store: Outbox) -> dict[str, Any]:
         pending, repeated, end = pending + len(span), repeated + (span.start < end), span.stop
     reasons = Counter(reason for _, reason in store.spans(aside=True))
     confirmed, facts = store.confirmed, store.facts
+    kept = note.read(store)
+    lone_pending = kept.lone_within(confirmed.next, store.next)
     # Gap markers use up sequence numbers too, also those of rows that were queued again since.
-    committed = max(0, confirmed.next - facts.lost_confirmed - facts.set_aside)
+    committed = max(
+        0, confirmed.next - facts.lost_confirmed - facts.set_aside - kept.lone + lone_pending
+    )
     return {
         "outbox": str(store.path),
         "version": VERSION,
         "stream": store.current_stream.hex(),
-        "rows": store.next,
+        "rows": store.next - kept.lone,
         "committed": committed,
         "verified": committed,
-        "awaiting_finality": confirmed.next - store.final,
+        "awaiting_finality": confirmed.next
+        - store.final
+        - kept.lone_within(store.final, confirmed.next),
         "lost": store.lost,
         "duplicates": repeated,
-        "pending": pending,
+        "pending": max(0, pending - lone_pending),
         "set_aside": reasons.total(),
         "reasons": reasons,
         "hash": confirmed.hash.hex(),
-        "encrypt_to": note.read(store).encrypt_to,
+        "encrypt_to": kept.encrypt_to,
         "flights": [asdict(flight) for flight in store.flights()],
         "sectors": facts.sectors,
         "sectors_used": facts.sectors_used,

@@ -6,12 +6,15 @@ The list is in the outbox's note.
 import hashlib
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from itertools import takewhile
+from itertools import chain, islice
 
+from sigmote.blocks import Block
+from sigmote.coding import Digest
 from sigmote.delivery import note
+from sigmote.delivery.inputs import Whole, without_labels
 from sigmote.errors import InputError
+from sigmote.notes import Note
 from sigmote.outbox import Outbox
-from sigmote.readings import Readings
 from sigmote.rows import Row
 
 MAX_FILES = 256
@@ -32,6 +35,11 @@ class Bookmark:
     """The outbox's count of lost rows when the first of this file's rows went in."""
     stop: int | None = None
     """Where its sequence numbers end; None while the outbox has taken nothing else since."""
+    text: bool | None = None
+    """Whether `digest` covers text and units. None in one of version 0.1.0, which is of the rows as
+    that version read and printed them."""
+    note: str | None = None
+    """The digest of the last note that was signed for it."""
 
     def end(self, outbox: Outbox) -> int:
         stop = outbox.next if self.stop is None else self.stop
@@ -67,45 +75,104 @@ def close(outbox: Outbox) -> None:
         _save(outbox, _closed(outbox, bookmarks))
 
 
-def _digests(rows: Iterable[Row], lengths: set[int]) -> tuple[int, dict[int, str], str | None]:
-    """The row count, the digests of the whole and of each prefix in `lengths`, and `opening`."""
-    running, found, count, opening = hashlib.sha256(), {}, 0, None
-    for count, row in enumerate(rows, 1):
-        running.update(f"{row.time_ns} {row.values!a} {row.attachment.hex()}\n".encode())
-        if count in lengths:
-            found[count] = running.hexdigest()[:_DIGEST_DIGITS]
-        if count == 1 and row.time_ns is not None:
-            opening = running.hexdigest()[:_DIGEST_DIGITS]
-    found[count] = running.hexdigest()[:_DIGEST_DIGITS]
-    return count, found, opening
+def _digests(blocks: Iterable[Block], lengths: set[int], text: bool) -> dict[int, str]:
+    """Of the first so many rows, for each of `lengths` that there are."""
+    running, found, count = Digest(), {}, 0
+    for whole in blocks:
+        block, start = whole if text else whole.without_text(), 0
+        for length in sorted(n for n in lengths if count < n <= count + len(block)):
+            running.update(block.slice(start, length - count))
+            found[length], start = running.hex()[:_DIGEST_DIGITS], length - count
+        if (count := count + len(block)) >= max(lengths):
+            break
+        running.update(block.slice(start) if start else block)
+    return found
+
+
+def _opening(row: Row | None) -> str | None:
+    if row is None or row.time_ns is None:
+        return None
+    only_text = all(value is None for value in row.values.values())
+    return _digests([Block.of([row])], {1}, only_text)[1]
+
+
+def _printed(row: Row) -> bytes:
+    return f"{row.time_ns} {row.values!a} {row.attachment.hex()}\n".encode()
+
+
+def _short(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:_DIGEST_DIGITS]
 
 
 def opens_with(kept: note.Note, row: Row) -> bool:
     """Whether that note's outbox has taken in a file whose first row is this timed one."""
-    _, _, opening = _digests([row], set())
-    return opening is not None and any(entry.get("opening") == opening for entry in kept.files)
+    openings = _opening(row), _short(_printed(row)), _short(_printed(without_labels(row)))
+    return row.time_ns is not None and any(each.get("opening") in openings for each in kept.files)
 
 
-def begin(outbox: Outbox, rows: Iterable[Row], again: bool) -> Bookmark:
+def _matching(known: list[Bookmark], whole: Whole, text: bool) -> tuple[str, list[Bookmark]]:
+    """The input's digest, and the bookmarks of this version that it begins with."""
+    opening = _opening(whole.first)
+    likely = [b for b in known if b.text is not None and b.opening == opening]
+    lengths = {text: {whole.count}}
+    for bookmark in likely:
+        lengths.setdefault(bool(bookmark.text), set()).add(bookmark.rows)
+    found = {form: _digests(whole.blocks(), each, form) for form, each in lengths.items()}
+    same = [b for b in likely if found[bool(b.text)].get(b.rows) == b.digest]
+    return found[text][whole.count], same
+
+
+def _matching_released(
+    outbox: Outbox, old: list[Bookmark], whole: Whole
+) -> tuple[str | None, dict[Bookmark, Bookmark]]:
+    """The input's opening in version 0.1.0, and each bookmark of that version that it begins with,
+    beside the same in today's rows: that version may have skipped rows that are read now."""
+    with whole.as_released() as numbered:
+        rows = iter(numbered)
+        if (first := next(rows, None)) is None:
+            return None, {}
+        opening = None if first[1].time_ns is None else _short(_printed(first[1]))
+        likely = [b for b in old if b.opening == opening]
+        wanted = {n for b in likely for n in (b.rows, b.stored(outbox))}
+        running, digests, lines = hashlib.sha256(), {}, {0: -1}
+        for count, (line, row) in enumerate(
+            islice(chain([first], rows), max(wanted, default=0)), 1
+        ):
+            running.update(_printed(row))
+            if count in wanted:
+                digests[count], lines[count] = running.hexdigest()[:_DIGEST_DIGITS], line
+    today = {}
+    for b in likely:
+        if digests.get(b.rows) == b.digest:
+            more = whole.rows_up_to(lines[b.stored(outbox)]) - b.stored(outbox)
+            today[b] = replace(b, rows=b.rows + more, skip=b.skip + more)
+    return opening, today
+
+
+def begin(outbox: Outbox, whole: Whole, text: bool, again: bool) -> Bookmark:
     """Note that the rows from the result's `stored` on are about to be appended."""
-    known = _load(outbox)
-    count, digests, opening = _digests(rows, {bookmark.rows for bookmark in known})
+    known, count = _load(outbox), whole.count
     if not count:  # It needs no bookmark, which would push out another.
-        return Bookmark(0, digests[0], None, 0, outbox.next, outbox.lost, outbox.next)
-    same = [b for b in known if digests.get(b.rows) == b.digest]
+        return Bookmark(0, "", None, 0, outbox.next, outbox.lost, outbox.next)
+    digest, found = _matching(known, whole, text)
+    same, openings = {b: b for b in found}, [opening := _opening(whole.first)]
+    if not same and (old := [b for b in known if b.text is None]):
+        old_opening, same = _matching_released(outbox, old, whole)
+        openings.append(old_opening)
     # Without a time or a place in a file, an equal row is just another reading.
-    if again:
-        anonymous = count
-    elif isinstance(rows, Readings):
-        anonymous = 0
-    else:
-        anonymous = sum(1 for _ in takewhile(lambda row: row.time_ns is None, rows))
+    anonymous = count if again else 0 if whole.file else whole.timeless()
     # Even so, a run that was cut short is resumed and not repeated.
-    same = [b for b in same if b.rows > anonymous or (b.rows == count and b.unfinished(outbox))]
-    latest = max(reversed(same), key=lambda b: b.stored(outbox), default=None)
-    if latest and latest.rows == count and (latest.stop is None or latest.stored(outbox) == count):
-        return latest
-    like = [b for b in known if opening and b.opening == opening and b.stored(outbox)]
+    same = {
+        kept: b
+        for kept, b in same.items()
+        if b.rows > anonymous or (b.rows == count and b.unfinished(outbox))
+    }
+    latest = max(reversed(same.values()), key=lambda b: b.stored(outbox), default=None)
+    if latest and latest.rows == count:
+        resumed = latest.stop is None and latest.text == text
+        if resumed or latest.stored(outbox) == count:
+            return latest
+    like = [b for b in known if b.opening and b.opening in openings and b.stored(outbox)]
     if like and like[-1] not in same and not again:
         raise InputError(
             "the file starts like one that was sent before, but is shorter or has changed; "
@@ -113,6 +180,17 @@ def begin(outbox: Outbox, rows: Iterable[Row], again: bool) -> Bookmark:
         )
     skip = latest.stored(outbox) if latest else 0
     lost = latest.lost if latest else outbox.lost
-    bookmark = Bookmark(count, digests[count], opening, skip, outbox.next, lost)
+    bookmark = Bookmark(count, digest, opening, skip, outbox.next, lost, text=text)
     _save(outbox, [*_closed(outbox, [b for b in known if b not in same]), bookmark])
     return bookmark
+
+
+def lacks(bookmark: Bookmark, signed: Note) -> bool:
+    """Whether the file says something new around its rows, such as a footer or a bad row."""
+    return bookmark.text == signed.text and bookmark.note != _short(signed.encode())
+
+
+def record(outbox: Outbox, bookmark: Bookmark, signed: Note) -> None:
+    """Call it once the note is stored."""
+    noted = replace(bookmark, note=_short(signed.encode()))
+    _save(outbox, [noted if each == bookmark else each for each in _load(outbox)])

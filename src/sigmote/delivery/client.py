@@ -39,6 +39,8 @@ class Policy:
     """A P-256 public key. `send` seals every batch to it, and the outbox remembers it."""
     in_clear: bool = False
     """Send in clear even if the device has sealed rows before. This is never remembered."""
+    text: bool = False
+    """Sign text even if the device has published only numbers so far. The outbox remembers it."""
 
 
 class DeliveryError(SigmoteError):

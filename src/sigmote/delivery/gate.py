@@ -7,11 +7,13 @@ be stored while nobody can be asked, but none leaves in clear until somebody has
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from sigmote.delivery import bookmarks, neighbours, note, owner, past, privacy
 from sigmote.delivery.client import Client, DeliveryError, Policy
+from sigmote.delivery.inputs import Whole
+from sigmote.delivery.publishing import Publisher
 from sigmote.errors import InputError, SigmoteError
 from sigmote.outbox import Outbox
 from sigmote.rows import Row
@@ -49,28 +51,28 @@ class Gate:
         )
         self._fresh = not (outbox.confirmed.next or outbox.flights())
         self._first: Row | None = None
+        self.publisher = Publisher(outbox, policy, notify)
         self._failing_since: float | None = None
         self._retry_at = 0.0
 
-    def try_early(
-        self, client: Client, rows: Iterable[Row] | None, *, live: bool, again: bool
-    ) -> None:
+    def try_early(self, client: Client, whole: Whole | None, *, live: bool, again: bool) -> None:
         """If a node answers, a refusal comes before any row is stored."""
         if self._policy.encrypt_to:
             self._warn_neighbours()
-        if rows is None and self.outbox.next == self.outbox.final:
+        if not (whole or live) and self.outbox.next == self.outbox.final:
             self._needed = False
         if self._fresh and not (again or live):
             stored = (entry.row for entry in self.outbox.pending())
-            first = next(iter(stored if rows is None else rows), None)
+            first = whole.first if whole else next(stored, None)
             self._first = first if first and first.time_ns is not None else None
-        if not (self._needed or self._first):
+        if not (self._needed or self._first or (self.publisher.undecided and (whole or live))):
             return
         # The client finds out within the policy's time-out whether anyone is there.
         answered = client.reach()
         try:
             if not answered:
-                self._refuse_if_private(None, self._neighbours())
+                self._refuse_if_private(None, others := self._neighbours())
+                self._decide_on_text(None, others)
             else:
                 self.look()
         except Refused:
@@ -133,9 +135,26 @@ class Gate:
                 "with `encrypt_to=`, or publish them with `in_clear=True`"
             )
 
+    def _decide_on_text(
+        self, device: past.Past | None, others: list[neighbours.Neighbour], text: bool | None = None
+    ) -> None:
+        if not self.publisher.undecided:
+            return
+        kin = {other.text for other in others if not other.private and self._is_kin(other, device)}
+        if text or "on" in kin or (device and text is None and "off" not in kin):
+            self.publisher.remember("on")
+        elif text is False or "off" in kin:
+            if self.publisher.state == "stored":
+                raise Refused(
+                    f"this device has published only numbers, and {self.outbox.path} holds text; "
+                    "publish it with `text=True`, or send the rows through the device's old "
+                    "`outbox=`"
+                )
+            self.publisher.remember("off")
+
     def look(self) -> None:
         """Raises `Refused`, or another `SigmoteError` if nobody could say."""
-        if not (self._needed or self._first):
+        if not (self._needed or self._first or self.publisher.undecided):
             return
         device, others, first = past.ask(self._ledger, self._key), self._neighbours(), self._first
         self._refuse_if_private(device, others)
@@ -154,6 +173,7 @@ class Gate:
                 "Warning: this device has sealed rows through another outbox. Any of them that "
                 "are in this input go a second time."
             )
+        self._decide_on_text(device, others, found.text)
         clear = {"clear": self._identity.hex()} if self._needed else {}
         note.remember(self.outbox, device=device.device.hex(), **clear)
         self._needed, self._first = False, None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sigmote.delivery import note, privacy
+from sigmote.delivery import note, privacy, publishing
 from sigmote.errors import SigmoteError
 from sigmote.outbox import Outbox
 
@@ -16,6 +16,7 @@ class Neighbour:
     stream: bytes
     identity: bytes
     private: bool
+    text: note.Text
     note: note.Note
 
     def ask_again(self) -> None:
@@ -32,5 +33,6 @@ def of(outbox: Outbox, key_file: Path | None) -> Iterator[Neighbour]:
                 continue
             with Outbox(path, read_only=True) as other:
                 identity = other.facts.identity
-                facts = other.stream, identity, privacy.is_private(other), note.read(other)
+                kept, private = note.read(other), privacy.is_private(other)
+                facts = other.stream, identity, private, publishing.state_of(other, kept), kept
             yield Neighbour(path, *facts)

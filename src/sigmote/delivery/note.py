@@ -6,13 +6,16 @@ docs/reference/formats/outbox.md describes it.
 import hashlib
 import json
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from sigmote.errors import InputError, SigmoteError
 from sigmote.outbox import SECTOR_SIZE, Outbox
 
 VERSION = 1
 _OURS = b'{"version"'
+_MAX_LONE = 64
+
+Text = Literal["on", "off", "unasked", "stored"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,15 @@ class Note:
     device: str | None = None
     clear: str | None = None
     """The link's identity when the ledger showed that the device has sealed nothing."""
+    text: Text | None = None
+    """Whether text is signed. Until the ledger has said what the device sent before, it is
+    "unasked", or "stored" once the outbox has some."""
+    lone: int = 0
+    latest_lone: list[int] = field(default_factory=list)
+    """How many notes went without a row, and the sequence numbers of the latest."""
+
+    def lone_within(self, start: int, stop: int) -> int:
+        return sum(start <= sequence < stop for sequence in self.latest_lone)
 
     @property
     def recipient(self) -> bytes | None:
@@ -34,6 +46,7 @@ class Note:
 
 
 _TEXTS = ("encrypt_to", "key", "device", "clear")
+_OPTIONAL = (*_TEXTS, "text", "lone", "latest_lone")
 
 
 def fingerprint(public_key: bytes) -> str:
@@ -56,8 +69,13 @@ def read(outbox: Outbox) -> Note:
     try:
         content = json.loads(raw)
         if content["version"] == VERSION:
-            texts = {k: bytes.fromhex(content[k]).hex() for k in _TEXTS if k in content}
-            return Note("ours", list(content["files"]), **texts)
+            texts: dict[str, Any] = {
+                k: bytes.fromhex(content[k]).hex() for k in _TEXTS if k in content
+            }
+            found = Note("ours", list(content["files"]), **texts)
+            if (text := content.get("text")) in (None, *get_args(Text)):
+                lone, latest = int(content.get("lone", 0)), content.get("latest_lone", ())
+                return replace(found, text=text, lone=lone, latest_lone=list(map(int, latest)))
     except (ValueError, TypeError, KeyError, RecursionError):
         pass
     raise not_ours(outbox)  # A newer note may name its recipient in another way.
@@ -69,12 +87,19 @@ def write(outbox: Outbox, **changes: Any) -> bool:
     if old.state == "foreign":
         return False
     if (new := replace(old, state="ours", **changes)) != old:
-        texts = {name: text for name in _TEXTS if (text := getattr(new, name))}
+        texts = {name: text for name in _OPTIONAL if (text := getattr(new, name))}
         outbox.write_note(json.dumps({"version": VERSION, "files": new.files, **texts}).encode())
     return True
 
 
-def remember(outbox: Outbox, **facts: str | None) -> None:
+def count_lone(outbox: Outbox) -> None:
+    """The outbox's last sequence number is a note's, and no row's."""
+    kept = read(outbox)
+    latest = [*kept.latest_lone, outbox.next - 1][-_MAX_LONE:]
+    remember(outbox, lone=kept.lone + 1, latest_lone=latest)
+
+
+def remember(outbox: Outbox, **facts: object) -> None:
     """For what can be found out again. That is no reason to replace a damaged note, or to start
     one in a firmware's flash."""
     if read(outbox).state == "ours" and (

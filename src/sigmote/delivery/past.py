@@ -11,6 +11,7 @@ from sigmote import batch
 from sigmote._core.forms import to_address
 from sigmote._core.native import lib, status_text
 from sigmote.delivery import note
+from sigmote.delivery.inputs import without_labels
 from sigmote.errors import SigmoteError
 from sigmote.rows import Row
 
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     from sigmote.keystore import Key
     from sigmote.ledgers.base import Ledger, Settings, Stream
 
-_AT_ROWS = batch.HEADER_SIZE + 2
+_AFTER_TAG = batch.HEADER_SIZE + 3
+_WITHHELD = b'"text":false'
 _OBSERVE, _HAS_SEALED = lib.SIGMOTE_RELAY_OBSERVE_FINAL, lib.SIGMOTE_RELAY_SEALED
 _AT_LATEST, _AT_DEVICE = slice(9, 17), slice(105, 121)
 _NEVER, _UNKNOWN = b"\0", b"\2"
@@ -29,6 +31,8 @@ class Found:
     sealed: bool
     row: bool = False
     """Whether a clear batch is known to begin with the row that was searched for."""
+    text: bool | None = None
+    """Whether it signs text in clear, or has published only numbers. None if neither is known."""
 
 
 class Past(Protocol):
@@ -82,22 +86,36 @@ class _Direct:
         return not self.owns(stream) and any(each.id == stream for each in self._ledger.streams())
 
     def search(self, row: Row | None) -> Found:
-        # A batch's first row is coded by itself, so its bytes are the same in any batch.
-        wanted = row and batch.encode(bytes(16), batch.Head(), [row], False)[_AT_ROWS:]
-        seen = False
+        wanted = _spellings(row) if row else []
+        seen, text = False, None
         for stream in reversed(self._streams):
             end = 0
             for each in self._ledger.history(stream):
                 header = batch.read_header(each.batch)
                 if header.kind == batch.SEALED:
-                    return Found(True, seen)
-                seen = seen or bool(wanted and wanted in each.batch)
+                    return Found(True, seen, text)
+                seen = seen or any(all(part in each.batch for part in one) for one in wanted)
+                if header.kind in batch.ROW_KINDS and not text:
+                    text = header.kind == batch.TEXT and _WITHHELD not in each.batch
                 end += header.count if header.first == end else 0
                 if end >= stream.head.next:
                     break
             if end < stream.head.next:
                 raise SigmoteError("the node lacks some of its batches; use one with all history")
-        return Found(False, seen)
+        return Found(False, seen, text)
+
+
+def _spellings(row: Row) -> list[list[bytes]]:
+    """What a batch holds that begins with the row, whether it was sent with its text or without.
+
+    A batch's first row is coded by itself, so after its tag its bytes are the same in any batch.
+    """
+    has_values = any(value is not None for value in row.values.values())
+    words = [] if has_values else [word.encode(errors="replace") for word in row.text.values()]
+    return [
+        [batch.encode(bytes(16), batch.Head(), [each], False)[_AFTER_TAG:], *words]
+        for each in (Row(row.time_ns, row.values, row.attachment), without_labels(row))
+    ]
 
 
 class _Relayed:

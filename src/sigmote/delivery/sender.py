@@ -7,23 +7,29 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from sigmote import sealed
-from sigmote.delivery import bookmarks, note, owner, privacy
+from sigmote.blocks import Block, Spool
+from sigmote.delivery import bookmarks, inputs, note, owner, privacy
 from sigmote.delivery.client import Client, DeliveryError, Policy
 from sigmote.delivery.gate import Gate
 from sigmote.errors import InputError
 from sigmote.outbox import Outbox, OutboxFullError
+from sigmote.readings import Readings
 from sigmote.rows import Row
 
 if TYPE_CHECKING:
     from sigmote.keystore import Key
     from sigmote.ledgers import Ledger
 
-_BURST = 4096
+_BURST_ROWS = 4096
+_BURST_BLOCKS = 16
+# An input of so many cells is stored in runs. A smaller one keeps a record, and a checksum, a row.
+_PACK_CELLS = 100_000
 _LIVE_POLL_MS = 20
+
+_Arrival = Row | Block | Exception | None
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,7 @@ class _Run:
         self._lost_before = outbox.lost
         self.rows = self.sent_before = 0
         self._of_pending = False
+        self._publisher = gate.publisher
         # The input's rows from `_skip` on have the sequence numbers from `_start` on.
         self._skip, self._start = 0, outbox.next
 
@@ -78,18 +85,34 @@ class _Run:
         self._progress(self._settled())
         return done
 
-    def _store(self, row: Row, patient: bool = False) -> None:
+    def _store(self, rows: Row | Block, pack: bool = False, patient: bool = False) -> None:
         """Delivers meanwhile if the outbox is full."""
-        drained = False
+        drained, outbox = False, self.outbox
         while True:
+            start = outbox.next
             try:
-                return self.outbox.stage(row)
+                return (
+                    outbox.stage(rows) if isinstance(rows, Row) else outbox.stage_block(rows, pack)
+                )
             except OutboxFullError:
-                if drained:
+                if isinstance(rows, Block) and outbox.next > start:
+                    rows = rows.slice(outbox.next - start)
+                elif drained:
                     raise OutboxFullError(
-                        f"{self.outbox.path} is full of set-aside rows; see `Outbox.set_aside()`"
+                        f"{outbox.path} is full of set-aside rows; see `Outbox.set_aside()`"
                     ) from None
+            drained = False
+            final = outbox.final
+            while not drained and outbox.final == final:
                 drained = self._poll(patient, final=True)
+
+    def _store_block(self, block: Block, rows: int, patient: bool = False) -> None:
+        """`rows` is the size of the input, as far as it is known."""
+        pack = len(block) > 1 and rows * len(block.columns) >= _PACK_CELLS
+        self._store(self._publisher.block(block), pack, patient)
+        if not len(block):
+            self.outbox.sync()
+            note.count_lone(self.outbox)
 
     def drain(self) -> None:
         self.outbox.sync()
@@ -105,19 +128,40 @@ class _Run:
         self.rows = self.sent_before = self.outbox.next - self._start
         self._of_pending = True
 
-    def take_file(self, rows: Iterable[Row], again: bool) -> None:
-        bookmark = bookmarks.begin(self.outbox, rows, again)
+    def take_whole(self, whole: inputs.Whole, again: bool) -> None:
+        publisher = self._publisher
+        bookmark = bookmarks.begin(self.outbox, whole, publisher.signs_text, again)
         self.rows, self._skip, self._start = bookmark.rows, bookmark.skip, bookmark.start
         self.sent_before, self._lost_before = bookmark.stored(self.outbox), bookmark.lost
-        if self.sent_before < self.rows:
-            for row in islice(rows, self.sent_before, self.rows):
-                self._store(row)
+        new, signed = self.rows - self.sent_before, publisher.note(whole.note)
+        if not (new or (signed and bookmarks.lacks(bookmark, signed))):
+            return
+        publisher.announce(whole.blocks(self.sent_before), whole.note)
+        first = signed and replace(signed, rows=new)
+        for block in whole.blocks(self.sent_before) if new else [Block(b"")]:
+            self._store_block(replace(block, note=first), new)
+            first = None
+        if signed:
+            bookmarks.record(self.outbox, bookmark, signed)
+
+    def _take(self, arrival: Row | Block) -> None:
+        if isinstance(arrival, Row) and not (arrival.text or arrival.units):
+            self._store(arrival, patient=True)
+            self.rows += 1
+            return
+        block = Block.of([arrival]) if isinstance(arrival, Row) else arrival
+        self._publisher.announce([block], block.note)
+        self._store_block(block, self.rows + len(block), patient=True)
+        self.rows += len(block)
 
     def take_live(self, rows: Iterable[Row]) -> None:
         """Never gives up on the ledger while the input lasts."""
         bookmarks.close(self.outbox)
-        arrivals: queue.Queue[Row | Exception | None] = queue.Queue(_BURST)
-        threading.Thread(target=_read_into, args=(arrivals, rows), daemon=True).start()
+        source = inputs.noted(rows) if isinstance(rows, Readings) else rows
+        arrivals: queue.Queue[_Arrival] = queue.Queue(
+            _BURST_ROWS if source is rows else _BURST_BLOCKS
+        )
+        threading.Thread(target=_read_into, args=(arrivals, source), daemon=True).start()
         idle = False
         while True:
             burst = _take_waiting(arrivals, self.client.idle_s if idle else 0)
@@ -127,8 +171,7 @@ class _Run:
                 if isinstance(item, Exception):
                     self.outbox.sync()
                     raise item
-                self._store(item, patient=True)
-                self.rows += 1
+                self._take(item)
             if burst:
                 self.outbox.sync()
             idle = self._poll(patient=True, sleep_ms=0 if burst else _LIVE_POLL_MS)
@@ -138,23 +181,26 @@ class _Run:
         own = range(self._start - self._skip, self._stored_end())
         aside = sum(span.start in own for span, _ in outbox.spans(aside=True))
         lost = max(0, outbox.lost - self._lost_before)
-        committed = max(0, self._settled() - aside - lost)
+        kept = note.read(outbox) if self._of_pending else note.Note()
+        lone = kept.lone_within(self._start, outbox.next)
+        settled = self._settled() - kept.lone_within(self._start, outbox.confirmed.next)
+        committed = max(0, settled - aside - lost)
         return Report(
-            rows=self.rows,
+            rows=self.rows - lone,
             committed=committed,
             verified=committed if self.client.checked else 0,
             lost=lost,
             duplicates=max(0, self.client.latest - outbox.next),
-            pending=max(0, self.rows - committed - aside - lost),
+            pending=max(0, self.rows - lone - committed - aside - lost),
             set_aside=aside,
-            sent_before=self.sent_before,
+            sent_before=self.sent_before - lone,
             transactions=self.client.batches,
             stream=outbox.current_stream.hex(),
             problem=problem,
         )
 
 
-def _read_into(arrivals: queue.Queue[Row | Exception | None], rows: Iterable[Row]) -> None:
+def _read_into(arrivals: queue.Queue[_Arrival], rows: Iterable[Row | Block]) -> None:
     try:
         for row in rows:
             arrivals.put(row)
@@ -163,9 +209,7 @@ def _read_into(arrivals: queue.Queue[Row | Exception | None], rows: Iterable[Row
         arrivals.put(error)
 
 
-def _take_waiting(
-    arrivals: queue.Queue[Row | Exception | None], wait_s: float | None
-) -> list[Row | Exception | None]:
+def _take_waiting(arrivals: queue.Queue[_Arrival], wait_s: float | None) -> list[_Arrival]:
     burst = []
     with suppress(queue.Empty):
         burst.append(arrivals.get(timeout=wait_s))
@@ -186,7 +230,7 @@ def send(
 ) -> Report:
     """Deliver what `outbox` holds, and `rows`. A held-up delivery is reported, not raised.
 
-    Unless `live`, `rows` is read more than once, and those that this outbox took in before are
+    Unless `live`, `rows` may be read more than once, and those that this outbox took in before are
     skipped. Rows without a time are known again only if they come from `readings.open`.
 
     `InputError` says that the outbox is another device's, or that the device has sealed rows
@@ -209,20 +253,24 @@ def send(
         policy = replace(policy, wrapper=sealer.wrapper, encrypt_to=reader)
         privacy.commit_to(outbox, reader, notify)  # Even if the ledger turns out to be away.
     with (
+        closing(Spool()) as spool,
         ledger.link(key, policy.confirmations) as link,
         closing(Client(outbox, link, policy, notify)) as client,
     ):
+        whole = None if rows is None or live else inputs.Whole(rows, spool)
         gate = Gate(ledger, key, outbox, link, policy, notify)
-        gate.try_early(client, rows, live=live, again=again)
+        gate.try_early(client, whole, live=live, again=again)
         owner.claim(outbox, key)
+        if rows is not None or policy.text:
+            gate.publisher.remember()
         run = _Run(gate, client, progress)
         try:
             if rows is None:
                 run.take_pending()
-            elif live:
-                run.take_live(rows)
+            elif whole:
+                run.take_whole(whole, again)
             else:
-                run.take_file(rows, again)
+                run.take_live(rows)
             run.drain()
         except DeliveryError as error:
             outbox.sync()

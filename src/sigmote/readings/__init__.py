@@ -146,6 +146,11 @@ class Readings:
         for block in self.blocks():
             yield from zip(block.lines or (), block, strict=True)
 
+    @contextmanager
+    def as_released(self) -> Iterator["Readings"]:
+        """The same file with `Options.released`, by which `send` knows the bookmarks of 0.1.0."""
+        yield self
+
     def __iter__(self) -> Iterator[Row]:
         return (row for block in self.blocks() for row in block)
 
