@@ -132,7 +132,7 @@ def test_an_outbox_that_does_not_know_its_reader_is_not_drained_in_clear(desk, k
     with desk.outbox("device") as outbox:
         outbox.write_note(kept)
         outbox.append(LATER[0])
-    with pytest.raises(InputError, match="are sealed"):
+    with pytest.raises(InputError, match="has made sealed batches"):
         desk.send("device", None)
     with pytest.raises(InputError, match="contradicts"):
         desk.send("device", None, in_clear=True, **SEAL)

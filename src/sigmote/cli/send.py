@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sigmote._core.native import lib
 from sigmote.cli import connection, output, readings
 from sigmote.cli.outbox import OutboxFlag
 from sigmote.cli.settings import Flag, flag, gathered
-from sigmote.outbox import DEFAULT_SIZE
+from sigmote.outbox import DEFAULT_SIZE, MAX_FLIGHTS
 
 if TYPE_CHECKING:
     from sigmote.session.sending import Sent
@@ -44,6 +43,11 @@ _FLAGS = {
         metavar="PUBLIC_KEY",
     ),
     "in_clear": flag(bool, "Publish the rows even if this device has sealed others.", "--in-clear"),
+    "text": flag(
+        bool,
+        "Publish text too, on a device that has published only numbers. The outbox remembers it.",
+        "--text",
+    ),
     "outbox": (OutboxFlag, None),
     "rows_per_tx": _count("At most this many rows a transaction."),
     "again": _flag(bool, "Send even the rows that were sent before.", "--again"),
@@ -60,7 +64,7 @@ _FLAGS = {
     "fee_cap": _flag(
         float, "The most to offer for gas.", default=200, min=1e-9, max=1e10, metavar="GWEI"
     ),
-    "window": _count("Transactions in flight.", 1, lib.SIGMOTE_MAX_FLIGHTS, default=8),
+    "window": _count("Transactions in flight.", 1, MAX_FLIGHTS, default=8),
     "gather_rows": _count("Streaming: send once this many wait."),
     "gather_seconds": _seconds("Streaming: or once one is this old."),
     "wait": _seconds("Give up after this long without progress."),

@@ -33,6 +33,7 @@ def _policy(flags: Mapping[str, Any]) -> delivery.Policy:
     alike = ("rows_per_tx", "window", "confirmations", "second_opinion", "gather_rows", "in_clear")
     return delivery.Policy(
         **{name: flags[name] for name in alike},
+        text=flags["text"],
         fee_cap=round(flags["fee_cap"] * 10**9),
         gather_s=flags["gather_seconds"],
         patience_s=flags["patience"],
