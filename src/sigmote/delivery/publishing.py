@@ -57,7 +57,7 @@ class Publisher:
         self._told.update(new)
         if self.state == "unasked":
             self.remember("stored")
-        kinds = dict.fromkeys(kind for kind, _ in new)
+        kinds = [kind for kind in ("text", "units", _LINES) if kind in dict(new)]
         what = "; ".join(_phrase(kind, [n for k, n in new if k == kind]) for kind in kinds)
         if not self.signs_text:
             self._notify(
