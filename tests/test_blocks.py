@@ -107,7 +107,10 @@ def test_a_malformed_note_is_refused(data):
 
 
 def test_words_are_sealed_and_open_again():
-    reader, rows = Key.generate("p256"), [Row(1, {"temp": 1}, b"", {"state": "ALARM"}, {"temp": "hPa"})]
+    reader, rows = (
+        Key.generate("p256"),
+        [Row(1, {"temp": 1}, b"", {"state": "ALARM"}, {"temp": "hPa"})],
+    )
     data = encode(rows, note=NOTE)
     hidden = sealed.Sealer(reader.public_key).seal(data)
     assert not any(word in hidden for word in (b"ALARM", b"hPa", b"state", b"Cold room"))
