@@ -127,20 +127,17 @@ def _matching_released(
 ) -> tuple[str | None, dict[Bookmark, Bookmark]]:
     """The input's opening in version 0.1.0, and each bookmark of that version that it begins with,
     beside the same in today's rows: that version may have skipped rows that are read now."""
-    with whole.as_released() as numbered:
-        rows = iter(numbered)
-        if (first := next(rows, None)) is None:
-            return None, {}
-        opening = None if first[1].time_ns is None else _short(_printed(first[1]))
-        likely = [b for b in old if b.opening == opening]
-        wanted = {n for b in likely for n in (b.rows, b.stored(outbox))}
-        running, digests, lines = hashlib.sha256(), {}, {0: -1}
-        for count, (line, row) in enumerate(
-            islice(chain([first], rows), max(wanted, default=0)), 1
-        ):
-            running.update(_printed(row))
-            if count in wanted:
-                digests[count], lines[count] = running.hexdigest()[:_DIGEST_DIGITS], line
+    rows = whole.as_released()
+    if (first := next(rows, None)) is None:
+        return None, {}
+    opening = None if first[1].time_ns is None else _short(_printed(first[1]))
+    likely = [b for b in old if b.opening == opening]
+    wanted = {n for b in likely for n in (b.rows, b.stored(outbox))}
+    running, digests, lines = hashlib.sha256(), {}, {0: -1}
+    for count, (line, row) in enumerate(islice(chain([first], rows), max(wanted, default=0)), 1):
+        running.update(_printed(row))
+        if count in wanted:
+            digests[count], lines[count] = running.hexdigest()[:_DIGEST_DIGITS], line
     today = {}
     for b in likely:
         if digests.get(b.rows) == b.digest:

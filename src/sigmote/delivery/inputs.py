@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -48,17 +48,13 @@ class Whole:
         times = (time for block in self.blocks() for time in block.times)
         return next((at for at, time in enumerate(times) if time != NO_TIME), self.count)
 
-    @contextmanager
-    def as_released(self) -> Iterator[Iterable[tuple[int, Row]]]:
-        """The rows as version 0.1.0 had them, each with its line. None, if it refused the file."""
+    def as_released(self) -> Iterator[tuple[int, Row]]:
+        """The rows that version 0.1.0 could read, as it had them, each with its line."""
         if not self.file:
-            yield enumerate(map(without_labels, self._rows))
+            yield from enumerate(map(without_labels, self._rows))
             return
-        with ExitStack() as stack:
-            numbered: Iterable[tuple[int, Row]] = ()
-            with suppress(InputError):
-                numbered = stack.enter_context(self.file.as_released()).numbered()
-            yield numbered
+        with suppress(InputError):
+            yield from self.file.as_released().numbered()
 
     def rows_up_to(self, line: int) -> int:
         """How many rows there are up to that line of `as_released`."""

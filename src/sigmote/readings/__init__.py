@@ -146,10 +146,10 @@ class Readings:
         for block in self.blocks():
             yield from zip(block.lines or (), block, strict=True)
 
-    @contextmanager
-    def as_released(self) -> Iterator["Readings"]:
-        """The same file with `Options.released`, by which `send` knows the bookmarks of 0.1.0."""
-        yield self
+    def as_released(self) -> "Readings":
+        """The same file as 0.1.0 read it, passing over what that version would have refused."""
+        options = replace(self._options, released=True, skip_bad_rows=True)
+        return Readings(self._source, options, Report(self.name, True, _ignore))
 
     def __iter__(self) -> Iterator[Row]:
         return (row for block in self.blocks() for row in block)
