@@ -81,7 +81,7 @@ def test_keys_and_readings(tmp_path, monkeypatch, capsys):
 
 
 def test_ecc_programs():
-    writer = programs.Writer(isa.MACHINES["small"], ["x", "y", "a", "b"])
+    writer = programs.Writer(isa.SMALL, programs.VARIABLES)
     assert run("ecc-programs", w=writer, Status=programs.Status)["c"].block
 
 
