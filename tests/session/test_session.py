@@ -75,6 +75,7 @@ def test_a_period_as_rows_and_as_tables(session, sender):
     start = datetime.fromtimestamp(START_NS // 10**9, UTC)
     found = session.read(since=start + timedelta(minutes=1), until=rows[3].time_ns)
     assert found == rows[1:3] == session.read("2023-11-14T23:14+01:00", "2023-11-14T22:16Z")
+    assert session.read(until="2023-11-14 23:14", timezone="Europe/Berlin") == rows[:1]
     assert (found[0].time, found[0].device) == (start + timedelta(minutes=1), "sensor")
     frame, table = found.to_pandas(), found.to_arrow(exact=True)
     assert list(frame) == table.column_names == ["time", "device", "t", "rh"]

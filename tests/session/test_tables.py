@@ -95,7 +95,7 @@ def test_a_series_and_a_filtered_frame():
 
 def test_the_settings_of_files_apply():
     rows = [{"at": "01.03.2026 13:00", "t": 1 / 3, "rh": -999.0, "secret": "x"}]
-    options = {"time_column": ("at",), "timezone": "Europe/Berlin", "date_order": "dmy"}
+    options = {"time_column": ("at",), "timezone": "Europe/Berlin", "time_format": "%d.%m.%Y %H:%M"}
     options |= {"digits": 3, "missing": ("-999",), "ignore": ("secret",)}
     assert shown(rows, **options) == [(NS, {"t": "0.333", "rh": None})]
     row = Row(NS, {"t": 1}, text={"secret": "x"}, units={"secret": "y"})
@@ -117,10 +117,12 @@ def test_a_datetime_without_a_zone_is_not_guessed_at(monkeypatch):
     [
         ([{"t": 1}, {"t": float("inf")}], {}, "row 2: .* no finite number"),
         ([{"t": 1}, {"t": Decimal(10**30 + 1)}], {}, "row 2"),
-        ([21.5], {}, "a float is no row"),
+        ([21.5], {}, "float is no kind of row"),
         ([{"time": NOON}], {}, "no values"),
         ([{"time": 12, "t": 1}], {}, "in 'time'"),
-        ([{"time": "01/02/2026", "t": 1}], {}, "ambiguous"),
+        ([{"time": "01/02/2026", "t": 1}], {}, "is no time"),
+        ([{"time": "2026-10-25 02:30", "t": 1}], {"timezone": "Europe/Berlin"}, "twice or never"),
+        ([{"time": "2026-03-29 02:30", "t": 1}], {"timezone": "Europe/Berlin"}, "twice or never"),
         ([{"t": 1}], {"ignore": ("secert",)}, "no column 'secert'"),
         (iter([{"t": 1}]), {"ignore": ("secert",)}, "no column 'secert'"),
         ([{"t": 1}], {"time_column": ("at",)}, "no column 'at'"),

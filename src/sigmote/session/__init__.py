@@ -87,7 +87,8 @@ class Session:
         """
         from sigmote.session import reading
 
-        return reading.read(self._call("read", settings), since, until, check)
+        zone = self._call("audit", {"timezone": settings.pop("timezone", None)}).flags["timezone"]
+        return reading.read(self._call("read", settings), since, until, zone, check)
 
     def scan(self, *watchers: Watcher, **settings: Any) -> Verdict:
         """As `read`, in constant memory: `watchers` see each batch before the verdict is known."""

@@ -1,7 +1,7 @@
 """What `Session.read` does, and the rows that it returns."""
 
 from dataclasses import dataclass, fields
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from importlib import import_module
 from typing import Any
@@ -18,7 +18,6 @@ from sigmote.session.call import Call
 Time = date | str | float | None
 """A datetime, a date, ISO 8601, or a count since 1970."""
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _OF_ROW = [each.name for each in fields(Row)]
 
 
@@ -39,7 +38,9 @@ class Reading(Row):
 
     @property
     def time(self) -> datetime | None:
-        return None if self.time_ns is None else _EPOCH + timedelta(0, 0, self.time_ns // 1000)
+        return (
+            None if self.time_ns is None else tables.EPOCH + timedelta(0, 0, self.time_ns // 1000)
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Row) and all(
@@ -84,9 +85,9 @@ def _plain(values: list[Decimal | None]) -> list[Any]:
     return [None if each is None else int(each) if whole else float(each) for each in values]
 
 
-def read(call: Call, since: Time, until: Time, check: bool) -> History:
-    zone = Options(timezone=call.flags.get("timezone"))
-    start, end = (tables.Clock(zone).read(t, n) for t, n in ((since, "since"), (until, "until")))
+def read(call: Call, since: Time, until: Time, timezone: str | None, check: bool) -> History:
+    zone = Options(timezone=timezone)
+    start, end = (tables.time_ns(t, n, zone) for t, n in ((since, "since"), (until, "until")))
     if start is not None and end is not None and start > end:
         raise InputError("since is later than until", "swap them")
     history = History()

@@ -1,18 +1,23 @@
 """Python's rows, and the tables of pandas and Arrow, as `Row`s. Neither library is imported."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Context, Decimal
 from typing import Any
 
 from sigmote import batch
 from sigmote.errors import InputError, InputTypeError
-from sigmote.readings import Options, dates, times
-from sigmote.readings.report import CellError
+from sigmote.readings import Options, clock, zones
+from sigmote.readings.stamp import UNITS, USUAL
 from sigmote.rows import Row
 
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+_UNITS = ("s", "ms", "us", "ns")
+_COUNT = re.compile(r"-?\d+(\.\d*)?(e\+?\d\d?)?")
+_NANOSECONDS = re.compile(r":\d\d[.,]\d{6}(\d{1,3})")
 _TIME_NAMES = ("time", "timestamp", "datetime", "date", "time_ns", "ts")
 _EMPTY = ("None", "nan", "NaT", "<NA>")  # As Python, NumPy and pandas print their empty cells.
 
@@ -25,41 +30,56 @@ def _is_time(cell: object) -> bool:
     return isinstance(cell, date | _Instant) or type(cell).__name__ == "datetime64"
 
 
-class Clock:
-    """Reads times by way of their text, so by the same rules as a file's."""
-
-    def __init__(self, options: Options) -> None:
-        self._options = options
-        self._readers: dict[str | None, times.Times] = {}
-
-    def read(self, cell: object, name: str) -> int | None:
-        options, text = self._options, str(cell)
-        if text in (*_EMPTY, ""):
-            return None
-        form = None if _is_time(cell) else "ns" if name == "time_ns" else options.time_format
-        if not form and (count := times.count(text)) is not None:
-            form = times.format_of_count(count)
-        # Python takes such a time for the local one, and files and tables take it for UTC.
-        naive = type(cell) is datetime and cell.utcoffset() is None
-        if naive and not options.timezone and (time.timezone or time.altzone):
-            raise InputError(
-                f"the time {text} of {name!r} has no zone",
-                "give it one, as datetime.now(UTC) does, or pass `timezone=`",
-            )
-        if form not in self._readers:
-            orders = (options.date_order,) if options.date_order else dates.ORDERS
-            told = replace(options, time_format=form)
-            zone = options.timezone
-            self._readers[form] = times.Times(told, form, zone, ("ymd", *orders))
+def time_ns(cell: object, name: str, options: Options) -> int | None:
+    """By way of its text, which keeps the nanoseconds of NumPy and pandas."""
+    text = str(cell).strip()
+    if text in (*_EMPTY, ""):
+        return None
+    form = None if _is_time(cell) else "ns" if name == "time_ns" else options.time_format
+    # Python takes such a time for the local one, and files and tables take it for UTC.
+    naive = type(cell) is datetime and cell.utcoffset() is None
+    if naive and not options.timezone and (time.timezone or time.altzone):
+        raise InputError(
+            f"the time {text} of {name!r} has no zone",
+            "give it one, as datetime.now(UTC) does, or pass `timezone=`",
+        )
+    if form:
+        clock.check_format(form)
+    if _COUNT.fullmatch(text) and "%" not in (form or ""):
+        count = Decimal(text)
+        if (unit := form or next((u for u in _UNITS if int(count) in USUAL[u]), "")) in _UNITS:
+            return round(count * UNITS[unit])
+    else:
         try:
-            return self._readers[form].read(text)
-        except CellError as error:
-            raise InputError(f"in {name!r}, {error}") from None
+            moment = datetime.strptime(text, form) if form else datetime.fromisoformat(text)
+        except (ValueError, re.error):
+            pass
+        else:
+            beyond = _NANOSECONDS.search(text)
+            return _since_1970(moment, options) + int(beyond[1].ljust(3, "0") if beyond else 0)
+    raise InputError(
+        f"{text[:40]!r} in {name!r} is no time",
+        "give a datetime or ISO 8601, or describe it with `time_format=`, such as s or %d.%m.%Y",
+    )
+
+
+def _since_1970(moment: datetime, options: Options) -> int:
+    if moment.tzinfo is None:
+        zone = zones.named(options.timezone) if options.timezone else UTC
+        before, after = (moment.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
+        later_by = after.timestamp() - before.timestamp()
+        if later_by < 0 or (later_by and not options.fold):
+            raise InputError(
+                f"clocks in {zone} showed {moment} twice or never",
+                "give the time with its offset, or pass `fold=` for an hour that came twice",
+            )
+        moment = after if options.fold == "later" else before
+    return (moment - EPOCH) // timedelta(microseconds=1) * 1000
 
 
 class _Converter:
     def __init__(self, options: Options) -> None:
-        self._options, self._clock = options, Clock(options)
+        self._options = options
         self._rounding = Context(options.digits) if options.digits else None
         self._missing = [mark.strip() for mark in options.missing]
         self._unseen = set(options.ignore)
@@ -88,7 +108,8 @@ class _Converter:
         record = record._asdict() if hasattr(record, "_asdict") else record
         if not isinstance(record, Mapping):
             raise InputTypeError(
-                f"a {type(record).__name__} is no row", 'give a dict, such as {"t": 21.5}, or a Row'
+                f"{type(record).__name__} is no kind of row",
+                'give a dict, such as {"t": 21.5}, or a Row',
             )
         cells = {str(name): cell for name, cell in record.items()}
         names = self._time_names(cells)
@@ -96,7 +117,7 @@ class _Converter:
         moment = " ".join(map(str, parts)) if len(parts) > 1 else next(iter(parts), None)
         if cells.keys() == {"values"} and isinstance(cells["values"], Mapping):
             cells = dict(cells["values"])
-        return Row(self._clock.read(moment, " ".join(names)), self._values(cells))
+        return Row(time_ns(moment, " ".join(names), self._options), self._values(cells))
 
     def _time_names(self, cells: Mapping[str, object]) -> Sequence[str]:
         if (asked := self._options.time_column) == ("none",):
