@@ -1,10 +1,11 @@
 # The Python extension: every public header of the libraries below, through cffi.
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 
+add_subdirectory(audit)
 add_subdirectory(measure)
 add_subdirectory(scan)
 
-set(libraries sigmote sigmote_posix sigmote_measure sigmote_scan sigmote_verify)
+set(libraries sigmote sigmote_posix sigmote_audit sigmote_measure sigmote_scan sigmote_verify)
 set(folders "")
 set(headers "")
 foreach(library IN LISTS libraries)

@@ -225,10 +225,10 @@ def test_a_trace_stays_small_and_keeps_spikes_and_marks():
     rows = changed(make_rows(5000), 4321, t="99")
     ledger = Memory().send(rows[:3000], 500).give_up(10).send(rows[3010:], 500)
     device = ledger.audit(changed(rows, 7, t="1"), wishes=audit.Wishes(trace=True)).devices[0]
-    buckets = device.trace.buckets
+    buckets, width = device.trace.buckets, device.trace.width
     assert trace.MAX_BUCKETS / 2 <= len(buckets) <= trace.MAX_BUCKETS
-    assert max(bucket.extremes["t"][1] for bucket in buckets)[:2] == (99, 4311)
-    marked = {m: [b.first for b in buckets if m in b.marks] for m in ("altered", "gap", "late")}
+    assert max(device.trace.channels["t"].extremes[["value", "row"]][:, 1].tolist()) == (99, 4312)
+    marked = {m: list(buckets[m].nonzero()[0] * width) for m in ("altered", "gap", "late")}
     assert marked == {"altered": [0], "gap": [3000], "late": list(range(0, 60, 8))}
     assert device.late == 60
 

@@ -1,16 +1,19 @@
 """Proves what a ledger holds, and a file against it. docs/operate/audit.md says what that means."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import islice
 
-from sigmote.audit.compare import Comparison, Extent, whole_copies
+from sigmote.audit.compare import Comparison
 from sigmote.audit.device import DeviceAudit, Subject, Watcher, Wishes, audit_device, subjects
+from sigmote.audit.pairing import Extent
+from sigmote.audit.proving import Prover, Rows
 from sigmote.audit.results import Tally
-from sigmote.audit.spool import Spool, spool
+from sigmote.audit.sendings import MAX_UNCHECKED
 from sigmote.ledgers import Ledger
 from sigmote.ledgers.base import Basis
-from sigmote.rows import Row, format_time
+from sigmote.rows import format_time
 
 __all__ = ["Audit", "Extent", "Subject", "Wishes", "audit_device", "of_file", "subjects"]
 
@@ -39,7 +42,20 @@ class Audit:
         resent = repeats * counts["rows"]
         if self.comparison and counts["sealed"]:
             return False  # Rows that could not be read prove no file.
-        return not (counts["lost"] or counts["altered"] or counts["duplicates"] > resent)
+        faults = counts["lost"] or counts["altered"] or counts["frame"]
+        return not (faults or counts["duplicates"] > resent)
+
+    @property
+    def unchecked(self) -> dict[str, str]:
+        """The columns and lines that the verdict does not cover, each with why."""
+        if self.comparison:
+            found = self.comparison.frame.unchecked
+        else:
+            found = {k: v for each in self.devices for k, v in each.notes.unchecked().items()}
+        return dict(islice(found.items(), MAX_UNCHECKED))
+
+    def unchecked_json(self) -> dict[str, object]:
+        return {"unchecked": list(self.unchecked), "unchecked_why": self.unchecked}
 
     def basis_json(self) -> dict[str, object]:
         if not self.basis:
@@ -58,6 +74,7 @@ class Audit:
 
     def to_json(self) -> dict[str, object]:
         result = {"passed": self.passed, **self.tally.to_json(), **self.basis_json()}
+        result |= self.unchecked_json()
         if self.comparison:
             result |= {"copies": len(self.comparison.copies), "other_rows": self.comparison.others}
         return result | {"devices": [device.to_json() for device in self.devices]}
@@ -66,54 +83,27 @@ class Audit:
 @contextmanager
 def of_file(
     ledger: Ledger,
-    rows: Iterable[tuple[int, Row]],
+    rows: Rows,
     candidates: Sequence[Subject],
     wishes: Wishes,
     extent: Extent = "batches",
     watcher: Watcher = lambda span: None,
 ) -> Iterator[Audit]:
-    """Prove `rows`, each with its line, against whichever of `candidates` fits them best.
+    """Prove a file against whichever of `candidates` fits it best.
 
-    One device must account for the whole file. `Audit.comparison` works until the block ends.
+    Give its `Readings`, so that the lines around its table are compared too, or else rows, each
+    with its line. One device must account for the whole file. `Audit.comparison` works until the
+    block ends.
     """
-    with spool() as kept:
-        kept.add_file(rows)
 
-        def fetch(subject: Subject) -> DeviceAudit:
-            kept.clear_ledger()
-            return audit_device(ledger, subject, wishes, kept.add_span, watcher)
+    def fetch(subject: Subject, keep: Watcher) -> DeviceAudit:
+        return audit_device(ledger, subject, wishes, keep, watcher)
 
-        sender = _sender(kept, [each for each in candidates if each.streams], fetch)
-        comparison = Comparison(kept, sender.subject.device.name if sender else None, extent)
+    with ExitStack() as stack:
+        senders = [each for each in candidates if each.streams]
+        proof = Prover(stack, senders, fetch, extent).prove(rows)
+        sender, comparison = proof.sender, proof.comparison
         if sender and sender.trace:
-            for position in comparison.flaws():
-                sender.trace.mark(position, "altered")
+            for positions in comparison.flaws():
+                sender.trace.mark(positions, "altered")
         yield Audit(comparison.tally, [sender] if sender else [], comparison)
-
-
-def _sender(
-    kept: Spool, candidates: Sequence[Subject], fetch: Callable[[Subject], DeviceAudit]
-) -> DeviceAudit | None:
-    """The audit of the likeliest sender, whose rows are then the ones in `kept`."""
-    if len(candidates) < 2:
-        return fetch(candidates[0]) if candidates else None
-    kept.sql.execute("CREATE INDEX file_time ON file (time)")
-    scores = []
-    with kept.digests("file") as file:
-        for subject in candidates:
-            audit = fetch(subject)
-            with kept.digests("ledger") as ledger:
-                if whole_copies(kept, file, ledger):
-                    return audit
-            shared = [_shared(kept, column) for column in ("digest", "time")]
-            unread = audit.tally.counts["sealed"]
-            scores.append([*shared, unread > 0, -abs(unread - len(file))])
-    best = candidates[scores.index(max(scores))]
-    return audit if best is audit.subject else fetch(best)
-
-
-def _shared(kept: Spool, column: str) -> int:
-    query = (
-        f"SELECT count(DISTINCT {column}) FROM ledger WHERE {column} IN (SELECT {column} FROM file)"
-    )
-    return kept.scalar(query)

@@ -1,103 +1,143 @@
-"""Lines up two long sequences of row digests, without holding either in memory."""
+"""Lines a file's rows up with a device's, without holding either in memory."""
 
-from collections.abc import Iterator, Sequence
-from mmap import mmap
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-DIGEST_SIZE = 16
+import numpy as np
+
+from sigmote.audit.loops import Array
+from sigmote.audit.sides import History
+from sigmote.blocks import NO_TIME
 
 # After a difference, this many equal rows show where the two sides are in step again. Short runs
 # occur by chance among rows without a time, so they are sought only between longer ones.
 _RUNS = (16, 4, 1)
-_REMEMBERED = 8192  # Places on each side, while looking for a run.
+_REMEMBERED = 1 << 15  # Places on each side, while looking for a run.
+
+Test = Callable[[Array, Array], Array]
 
 
-class Digests:
-    def __init__(self, data: mmap | bytes) -> None:
-        self._data = data
+class Run(NamedTuple):
+    """Rows that are in step. The first and the last are equal, and the others are equal too or
+    have the same time."""
 
-    def __len__(self) -> int:
-        return len(self._data) // DIGEST_SIZE
-
-    def run(self, start: int, count: int) -> bytes:
-        return self._data[start * DIGEST_SIZE : (start + count) * DIGEST_SIZE]
-
-    def find(self, other: "Digests") -> int | None:
-        """Where all of `other` first occurs."""
-        offset = self._data.find(other._data, 0)
-        return None if offset < 0 else offset // DIGEST_SIZE
+    row: int
+    position: int
+    size: int
 
 
-class Block(NamedTuple):
-    """Rows of the file and rows of the ledger that lie in the same place."""
-
-    file: range
-    ledger: range
-    equal: bool = False
+def whole_copies(history: History) -> list[int]:
+    """Where the ledger has exactly the file, from one of its cuts to another."""
+    cuts = history.cuts
+    return list(_copies(history, cuts[np.isin(cuts + len(history.file), cuts)]))
 
 
-def common(file: Digests, ledger: Digests, i: int, j: int, limit: int) -> int:
-    """How many rows are equal from file[i] and ledger[j] on."""
-    done, step = 0, 1
-    while step := min(step, limit - done):
-        if file.run(i + done, step) == ledger.run(j + done, step):
-            done, step = done + step, min(step * 2, 4096)
-        else:
-            step //= 2
-    return done
+def first_copy(history: History) -> int | None:
+    starts = history.file.scratch.steps(range(len(history) - len(history.file) + 1))
+    return next((found for some in starts for found in _copies(history, some)), None)
 
 
-def blocks(file: Digests, ledger: Digests) -> Iterator[Block]:
-    """Equal and unequal blocks, in order, that cover both sides."""
-    return _split(file, ledger, Block(range(len(file)), range(len(ledger))), _RUNS)
+def _copies(history: History, starts: Array) -> Iterator[int]:
+    """Those of `starts` from which the file follows, without overlap."""
+    size = len(history.file)
+    while size and len(starts):
+        start = int(starts[0])
+        same = _leading(history, history.equal, range(size), range(start, start + size))
+        if same == size:
+            yield start
+            starts = starts[starts >= start + size]
+        else:  # The row that ruled this one out does so for most others.
+            starts = starts[history.equal(np.full(len(starts), same), starts + same)]
 
 
-def _split(file: Digests, ledger: Digests, block: Block, runs: Sequence[int]) -> Iterator[Block]:
-    if not (block.file or block.ledger):
+def _leading(history: History, test: Test, rows: range, positions: range) -> int:
+    """How many pass `test`, from the start of both ranges on."""
+    limit = min(len(rows), len(positions))
+    for steps in history.file.scratch.steps(range(limit)):
+        passed = test(rows.start + rows.step * steps, positions.start + positions.step * steps)
+        if not passed.all():
+            return int(steps[passed.argmin()])
+    return limit
+
+
+def runs(history: History) -> Iterator[Run]:
+    """In order on both sides."""
+    return _split(history, range(len(history.file)), range(len(history)), _RUNS)
+
+
+def _split(history: History, rows: range, positions: range, sizes: Sequence[int]) -> Iterator[Run]:
+    if not (sizes and rows and positions):
         return
-    if not (runs and block.file and block.ledger):
-        yield block
-        return
-    i, j = block.file.start, block.ledger.start
-    while found := _next_run(file, ledger, _rest(block, i, j), runs[0]):
+    while found := _next_run(history, rows, positions, sizes[0]):
         a, b = found
-        while a > i and b > j and file.run(a - 1, 1) == ledger.run(b - 1, 1):
-            a, b = a - 1, b - 1
-        yield from _split(file, ledger, Block(range(i, a), range(j, b)), runs[1:])
-        size = common(file, ledger, a, b, min(block.file.stop - a, block.ledger.stop - b))
-        i, j = a + size, b + size
-        yield Block(range(a, i), range(b, j), equal=True)
-    yield from _split(file, ledger, _rest(block, i, j), runs[1:])
+        back = _leading(history, history.equal, rows[:a][::-1], positions[:b][::-1])
+        a, b = a - back, b - back
+        yield from _split(history, rows[:a], positions[:b], sizes[1:])
+        size = _in_step(history, rows[a:], positions[b:])
+        yield Run(rows[a], positions[b], size)
+        rows, positions = rows[a + size :], positions[b + size :]
+    yield from _split(history, rows, positions, sizes[1:])
 
 
-def _rest(block: Block, i: int, j: int) -> Block:
-    return Block(range(i, block.file.stop), range(j, block.ledger.stop))
+def _in_step(history: History, rows: range, positions: range) -> int:
+    """A time that its neighbours lack keeps the sides in step through a row that differs."""
+    times = history.file.times
+
+    def follows(ours: Array, theirs: Array) -> Array:
+        own = times[ours]
+        alone = (own != times[ours - 1]) & (own != times.take(ours + 1, mode="clip"))
+        timely: Array = alone & (own != NO_TIME) & (own == history.times[theirs])
+        return timely | history.equal(ours, theirs)
+
+    size = _leading(history, follows, rows, positions)
+    ends = rows[:size][::-1], positions[:size][::-1]
+    return max(size - _leading(history, lambda *both: ~history.equal(*both), *ends), 1)
 
 
-def _next_run(file: Digests, ledger: Digests, block: Block, size: int) -> tuple[int, int] | None:
-    """The nearest place where `size` rows are equal. Far out, it remembers only some places, and
-    may find a run some way in."""
-    starts = [range(side.start, side.stop - size + 1) for side in (block.file, block.ledger)]
-    if not all(starts):
+class _Places:
+    """Where each run of rows starts on one side. Far out, it remembers only some."""
+
+    def __init__(self) -> None:
+        self.keys, self.offsets = np.empty(0, np.uint64), np.empty(0, np.int64)
+        self._stride = 1
+
+    def add(self, found: Sequence[Array], offsets: Array) -> None:
+        """`found` has the keys of the runs at these offsets, under each view."""
+        while len(self.keys) > _REMEMBERED * len(found):
+            kept = self.offsets % self._stride == 0
+            self.keys, self.offsets = self.keys[kept], self.offsets[kept]
+            self._stride *= 2 if len(self.keys) > _REMEMBERED * len(found) else 1
+        self.keys = np.concatenate([self.keys, *found])
+        self.offsets = np.concatenate([self.offsets, *(offsets[: len(each)] for each in found)])
+
+
+def _run_keys(keys: Array, side: range, offsets: Array, size: int) -> Array:
+    """A key for each run of `size` rows, which is a power of two, from these offsets."""
+    some = side[offsets[0] : offsets[-1] + size]
+    keys, width = keys[some.start : some.stop], 1
+    while width < size:
+        mixed = keys[:-width] * np.uint64(0x9E3779B97F4A7C15)
+        keys, width = (mixed ^ mixed >> 32) + keys[width:], width * 2
+    return keys
+
+
+def _next_run(history: History, rows: range, positions: range, size: int) -> tuple[int, int] | None:
+    """The nearest offsets at which `size` rows are equal. Far out, they may be inside a run."""
+    if min(len(rows), len(positions)) < size:
         return None
-    seen: tuple[dict[bytes, int], dict[bytes, int]] = ({}, {})
-    stride = 1
-    for distance in range(max(map(len, starts))):
-        here = [
-            (rows.run(side[distance], size), side[distance]) if distance < len(side) else None
-            for rows, side in zip((file, ledger), starts, strict=True)
-        ]
-        ours, theirs = here
-        if ours and theirs and ours[0] == theirs[0]:
-            return ours[1], theirs[1]
-        if ours and ours[0] in seen[1]:
-            return ours[1], seen[1][ours[0]]
-        if theirs and theirs[0] in seen[0]:
-            return seen[0][theirs[0]], theirs[1]
-        if distance % stride == 0:
-            for places, place in zip(seen, here, strict=True):
-                if place:
-                    places.setdefault(*place)
-        if distance == _REMEMBERED * stride:
-            stride *= 8
+    file, ours, theirs = history.file, _Places(), _Places()
+    for offsets in file.scratch.steps(range(max(len(rows), len(positions)) - size + 1)):
+        here = [_run_keys(file.keys(view), rows, offsets, size) for view in history.views]
+        there = _run_keys(history.keys, positions, offsets, size)
+        ours.add(here, offsets)
+        theirs.add([there], offsets)
+        _, a, b = np.intersect1d(ours.keys, theirs.keys, return_indices=True)
+        if not len(a):
+            continue
+        # Of equally near ones, the one that keeps the sides in step comes first.
+        shared = min(len(here[0]), len(there))
+        level = offsets[:shared][np.any([each[:shared] == there[:shared] for each in here], 0)]
+        a, b = np.append(level, ours.offsets[a]), np.append(level, theirs.offsets[b])
+        nearest = np.maximum(a, b).argmin()
+        return int(a[nearest]), int(b[nearest])
     return None

@@ -37,7 +37,8 @@ def check(
 
 def _attached(ledger: Ledger, subject: Subject) -> Iterator[tuple[bytes, int, Row]]:
     for span in subject.spans(ledger):
-        for sequence, row in enumerate(span.rows, span.first):
+        rows = span.block if span.block and span.block.attachments else ()
+        for sequence, row in enumerate(rows, span.first):
             if row.attachment:
                 yield span.stream.id, sequence, row
 

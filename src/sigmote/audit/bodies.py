@@ -1,18 +1,21 @@
 """The one place where a committed batch becomes rows. A new kind of batch is added here."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from sigmote import batch, merkle, sealed
+from sigmote.blocks import BLOCK_CELLS, Block
 from sigmote.errors import InputError
 from sigmote.keystore import Key
-from sigmote.ledgers.base import Held
-from sigmote.rows import Row
+from sigmote.ledgers.proofs import Held
+
+_COLUMN_AS_CELLS = 100
 
 
 @dataclass(frozen=True)
 class Body:
-    rows: list[Row] = field(default_factory=list)
+    blocks: Iterable[Block] | None = None
+    """Its rows and notes, which can be gone through once."""
     gap: str | None = None
     """Why the device gave these rows up."""
     fault: str | None = None
@@ -57,12 +60,20 @@ class BodyReader:
             return Body(
                 withheld="their channels' names are in rows that no relay gave; see `relay=`"
             )
-        return self._named(batch.decode(data, self._names))
+        names = self._names
+        return self._checked(lambda: batch.blocks(data, names))
 
-    def _named(self, rows: list[Row]) -> Body:
-        self._names = list(rows[0].values)
+    def _checked(self, decode: Callable[[], Iterator[Block]]) -> Body:
+        """No row is used before all are seen to be sound. A small batch may stand for very many
+        cells, and is then decoded twice."""
+        kept: list[Block] = []
+        cells = 0
+        for block in decode():
+            self._names = block.names
+            cells += (len(block) + _COLUMN_AS_CELLS) * (len(block.columns) + 1)
+            kept = [*kept, block] if cells <= 2 * BLOCK_CELLS else []
         self._names_sealed_to, self._names_withheld = None, False
-        return Body(rows)
+        return Body(kept or decode())
 
     def _behind_root(self, held: Held | None) -> Body:
         if held is None:
@@ -70,7 +81,10 @@ class BodyReader:
             return Body(withheld="the ledger has only their root, and no `relay=` gave the rows")
         if held.fault:
             raise InputError(held.fault)
-        return self._named([proof.decode(self._names) for proof in held.proofs])
+        names = self._names
+        return self._checked(
+            lambda: (b for p in held.proofs for b in batch.blocks(p.as_batch(), names))
+        )
 
     def _sealed(self, data: bytes) -> Body:
         name = sealed.recipient_id(data)

@@ -1,331 +1,204 @@
-"""Says what became of each row of a file, given one device's rows on the ledger.
+"""Says what became of each row of a file, once it is paired with a device's rows on the ledger."""
 
-`align` finds the blocks that are equal. Here the rest is explained: a row of the file gets a
-partner among the ledger's spare rows, if one fits, and what is left on either side is a finding.
-"""
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any
 
-import json
-from collections.abc import Iterable, Iterator
-from decimal import Decimal
-from sqlite3 import Row as Record
-from typing import Any, Literal
+import numpy as np
 
-from sigmote.audit import align
-from sigmote.audit.align import Block, Digests
-from sigmote.audit.results import Difference, Finding, Tally
-from sigmote.audit.spool import Spool
-from sigmote.delivery.attachments import CHANNEL
+from sigmote.audit import cells, frame
+from sigmote.audit.history import Span
+from sigmote.audit.loops import Array
+from sigmote.audit.pairing import Extent, Fate, Pairing
+from sigmote.audit.results import Finding, Tally
+from sigmote.audit.sides import BARE, History, View
+from sigmote.blocks import NO_TIME, Words
+from sigmote.notes import Note
 from sigmote.rows import format_time
 
-# How much of the device's history the file must account for: nothing outside itself, the batches
-# that it touches, or all of it.
-Extent = Literal["excerpt", "batches", "all"]
-
-_SCHEMA = """
-CREATE TABLE blocks (block INTEGER PRIMARY KEY, file_start, file_stop, start, stop, equal);
-CREATE TABLE spare (position INTEGER PRIMARY KEY, digest, time, block, inside, fate);
-CREATE TABLE pairs (file INTEGER PRIMARY KEY, ledger, fate);
-CREATE TABLE insertions (position INTEGER PRIMARY KEY);
-CREATE TABLE reach (stream PRIMARY KEY, start, stop);
-CREATE INDEX spans_start ON spans (start);
-"""
-_SPARE = """
-INSERT INTO spare
-SELECT position, digest, time, block, 0, NULL FROM blocks
-JOIN ledger ON position >= start AND position < stop WHERE NOT equal;
-CREATE INDEX spare_digest ON spare (digest, fate, inside);
-CREATE INDEX spare_time ON spare (time, fate);
-"""
-_LOOSE = """
-SELECT file.*, blocks.* FROM blocks JOIN file ON position >= file_start AND position < file_stop
-WHERE NOT equal AND position NOT IN (SELECT file FROM pairs) ORDER BY block, position
-"""
-_IS_ATTACHMENT = """
-? IS (SELECT group_concat(key) FROM ledger, json_each(cells) WHERE ledger.position = spare.position)
-"""
-_HOLES = {"gap": "gap", "undone": "undone", "sealed": "uncompared"}
-_LEDGER_ROW = "SELECT * FROM ledger JOIN spans USING (span) WHERE position = ?"
-
-
-def whole_copies(spool: Spool, file: Digests, ledger: Digests) -> list[int]:
-    """Where the ledger has exactly the file, from the start of a batch to the end of one."""
-    size, found = len(file), list[int]()
-    starts = spool.sql.execute(
-        "SELECT start FROM spans WHERE stop > start AND start + ? IN (SELECT stop FROM spans)",
-        (size,),
-    )
-    for (start,) in starts:
-        free = not found or start >= found[-1] + size
-        if free and align.common(file, ledger, 0, start, size) == size:
-            found.append(start)
-    return found
+_REASONS = {
+    Fate.MOVED: "the ledger has it in another place",
+    Fate.INSERTED: "the ledger has the rows around, but not this",
+    Fate.ABSENT: "not on the ledger",
+    Fate.DUPLICATE: "the ledger has this more than once",
+}
+_PAIRED = range(Fate.SAME, Fate.UNPROVEN + 1)
+_WORDS = ["" if fate < Fate.SAME else fate.name.lower() for fate in Fate]
 
 
 class Comparison:
-    def __init__(self, spool: Spool, device: str | None, extent: Extent) -> None:
-        self._spool, self._sql, self._device, self._extent = spool, spool.sql, device, extent
+    def __init__(
+        self, history: History, copies: list[int], device: str | None, extent: Extent
+    ) -> None:
+        self._history, self._file, self._device = history, history.file, device
+        self._windows = history.file.scratch.windows
+        self._pairing = Pairing(history, copies, extent)
+        self.copies = copies
+        """Where the ledger has the whole file."""
         self.tally = Tally()
-        self._sql.executescript(_SCHEMA)
-        with spool.digests("file") as file, spool.digests("ledger") as ledger:
-            self._size = self.tally.counts["rows"] = len(file)
-            self.copies = whole_copies(spool, file, ledger)
-            self._store(self._blocks(file, ledger))
-        self._pair()
+        self.tally.counts["rows"] = len(self._file)
+        self.others = 0
+        """Rows of the device that have nothing to do with the file."""
+        self.without_text = 0
+        """Rows of the file that have text or units, and were sent without them."""
+        self.first_noted: int | None = None
+        """The line of the first row that was sent under a note."""
+        self._touched = np.zeros(len(history.trait_of), bool)
         self._judge_file()
         self._judge_spare()
         if not (self.tally.counts["lost"] or self.tally.counts["altered"]):
             self._judge_links()
         if not self.tally.counts["sealed"]:
-            self._judge_sealed()
-        self.others = spool.scalar("SELECT count(*) FROM spare WHERE fate IS NULL")
-        """Rows of the device that have nothing to do with the file."""
+            self._judge_sealed(extent)
+        self.frame = frame.judge(history, self._touched, copies, extent, self.without_text)
+        for kind, reason, stream, sequence in self.frame.faults:
+            self._report(kind, reason, stream=stream.hex(), sequence=sequence)
+        self.tally.counts["skipped"] = self.frame.signed.skipped if self.frame.signed else 0
 
-    def _blocks(self, file: Digests, ledger: Digests) -> Iterable[Block]:
-        start = self.copies[0] if self.copies else ledger.find(file)
-        if start is None:
-            return align.blocks(file, ledger)
-        stop = start + len(file)
-        return [
-            Block(range(0), range(start)),
-            Block(range(len(file)), range(start, stop), equal=True),
-            Block(range(len(file), len(file)), range(stop, len(ledger))),
-        ]
+    @property
+    def channels(self) -> list[str]:
+        """The file's, but for those that were left out."""
+        return [name for name in self._file.channels if name not in self.frame.ignored]
 
-    def _store(self, blocks: Iterable[Block]) -> None:
-        self._sql.executemany(
-            "INSERT INTO blocks VALUES (NULL, ?, ?, ?, ?, ?)",
-            ((b.file.start, b.file.stop, b.ledger.start, b.ledger.stop, b.equal) for b in blocks),
-        )
-        self._sql.executescript(_SPARE)
-        for block in self._sql.execute("SELECT * FROM blocks WHERE equal"):
-            self._claim(block["start"], block["stop"])
-        for start in self.copies[1:]:
-            self._settle("duplicate", "position >= ? AND position < ?", start, start + self._size)
+    @property
+    def note(self) -> Note | None:
+        """The file's own."""
+        return self._file.note
 
-    def _spans(self, start: int, stop: int) -> Iterator[Record]:
-        """Those with rows between two positions."""
-        return self._sql.execute(
-            "SELECT * FROM spans WHERE stop > start AND span BETWEEN"
-            " (SELECT span FROM ledger WHERE position = ?) AND"
-            " (SELECT span FROM ledger WHERE position = ?)",
-            (start, stop - 1),
-        )
-
-    def _claim(self, start: int, stop: int) -> None:
-        """Note that these ledger rows are the file's, and so widen its reach in their streams."""
-        for span in self._spans(start, stop):
-            ends = span["start"], span["stop"]
-            if self._extent == "excerpt":
-                ends = max(start, ends[0]), min(stop, ends[1])
-            self._sql.execute(
-                "INSERT INTO reach VALUES (?, ?, ?) ON CONFLICT (stream) DO UPDATE SET"
-                " start = min(start, excluded.start), stop = max(stop, excluded.stop)",
-                (span["stream"], *ends),
-            )
-
-    def _mark_inside(self) -> None:
-        """Spare rows within the file's reach are ones that it ought to have."""
-        everything = [(0, 2**62)] if self._extent == "all" else None
-        self._sql.executemany(
-            "UPDATE spare SET inside = 1 WHERE position >= ? AND position < ?",
-            everything or self._sql.execute("SELECT start, stop FROM reach").fetchall(),
-        )
-
-    def _settle(self, fate: str, condition: str, *parameters: object) -> None:
-        self._sql.execute(
-            f"UPDATE spare SET fate = ? WHERE fate IS NULL AND {condition}", (fate, *parameters)
-        )
-
-    def _pair(self) -> None:
-        """The surest sign first: the same content, the same time, and then the same place."""
-        self._mark_inside()
-        for find in self._same_content, self._same_time, self._same_place:
-            for row in self._sql.execute(_LOOSE):
-                if found := find(row):
-                    position, fate = found
-                    self._sql.execute(
-                        "INSERT INTO pairs VALUES (?, ?, ?)", (row["position"], position, fate)
-                    )
-                    self._settle(fate, "position = ?", position)
-                    if fate != "same":
-                        self._claim(position, position + 1)
-        self._mark_inside()
-
-    def _free(self, condition: str, *parameters: object) -> Iterator[Record]:
-        return self._sql.execute(
-            "SELECT position, inside, cells, ledger.time FROM spare JOIN ledger USING (position)"
-            f" WHERE fate IS NULL AND {condition} LIMIT 16",
-            parameters,
-        )
-
-    def _same_content(self, row: Record) -> tuple[int, str] | None:
-        # Rows without a time are often equal by chance, to rows of some other file.
-        anywhere = "" if row["time"] is not None else " AND inside = 1"
-        for spare in self._free(f"spare.digest = ?{anywhere}", row["digest"]):
-            # A row that was set aside leaves a gap, and arrives later if it is queued again.
-            return spare["position"], "same" if self._holes(row) else "moved"
-        return None
-
-    def _same_time(self, row: Record) -> tuple[int, str] | None:
-        for spare in self._free("spare.time = ?", row["time"]):
-            if json.loads(row["cells"]).keys() & json.loads(spare["cells"]).keys():
-                return spare["position"], "changed"
-        return None
-
-    def _same_place(self, row: Record) -> tuple[int, str] | None:
-        opens_file = row["file_start"] == 0 and row["file_stop"] < self._size
-        order = "DESC" if opens_file else "ASC"
-        skipped = row["file_stop"] - 1 - row["position"] if opens_file else 0
-        near = row["stop"] - skipped if opens_file else row["stop"]
-        condition = f"position >= ? AND position < ? ORDER BY position {order}"
-        for spare in self._free(condition, row["start"], near):
-            if _resemble(row, spare) or (spare["inside"] and not self._holes(row)):
-                return spare["position"], "changed"
-            if not spare["inside"]:
-                break
-        return None
-
-    def _holes(self, block: Record, sealed: bool = False) -> list[Record]:
-        """The gaps and missing batches at a block's place, and if asked the sealed ones."""
-        return self._sql.execute(
-            "SELECT * FROM spans WHERE start BETWEEN ? AND ? AND stop = start"
-            " AND state != 'duplicate' AND (state != 'sealed' OR ?)",
-            (block["start"], block["stop"], sealed),
-        ).fetchall()
+    @property
+    def has_text(self) -> bool:
+        return any(name in self._file.text_channels for name in self.channels)
 
     def _judge_file(self) -> None:
-        for block in self._sql.execute("SELECT * FROM blocks ORDER BY block"):
-            if block["equal"]:
-                offset = block["file_start"] - block["start"]
-                for span in self._spans(block["start"], block["stop"]):
-                    start = max(span["start"], block["start"])
-                    self._judge_equal(start + offset, start, min(span["stop"], block["stop"]), span)
-            else:
-                self._judge_unequal(block)
+        history, counts = self._history, self.tally.counts
+        doubted = history.where(lambda trait: bool(trait.doubt))
+        for window in self._windows(range(len(self._file))):
+            fates, partners = self._pairing.fates[window].copy(), self._pairing.partners[window]
+            paired = np.flatnonzero(fates <= Fate.CHANGED.value)
+            positions = partners[paired]
+            self._touched[history.spans[positions]] = True
+            self._note_views(paired + window.start, positions)
+            unproven = paired[doubted(positions)]
+            fates[unproven[fates[unproven] == Fate.SAME]] = Fate.UNPROVEN
+            wrong = np.flatnonzero(fates != Fate.SAME.value)
+            counts["committed"] += len(paired)
+            counts["verified"] += len(fates) - len(wrong)
+            # Rows share a finding while their partners follow one another in one span.
+            sources = partners[wrong]
+            placed = fates[wrong] <= Fate.UNPROVEN
+            spans = np.zeros_like(sources)
+            spans[placed] = history.spans[sources[placed]]
+            causes = sources - wrong * placed, spans, wrong * (fates[wrong] == Fate.CHANGED)
+            self._report_runs(wrong + window.start, fates[wrong], causes, self._describe_row)
 
-    def _judge_equal(self, file_start: int, start: int, stop: int, span: Record) -> None:
-        self.tally.counts["committed"] += stop - start
-        if span["state"] == "verified":
-            self.tally.counts["verified"] += stop - start
-        else:
-            row = self._sql.execute("SELECT * FROM file WHERE position = ?", (file_start,))
-            self._report("unproven", span["reason"], row.fetchone(), start, count=stop - start)
+    def _note_views(self, rows: Array, positions: Array) -> None:
+        file = self._file
+        for view, some in self._history.by_view(positions) if len(rows) else ():
+            ours = rows[some]
+            if view.noted:
+                line = int(file.lines[ours[0]])
+                self.first_noted = min(self.first_noted or line, line)
+            if not view.text and file.text_channels:
+                full = View()
+                worded = file.keys(full)[ours] - full.salt != file.keys(BARE)[ours] - BARE.salt
+                self.without_text += int(worded.sum())
 
-    def _judge_unequal(self, block: Record) -> None:
-        holes = self._holes(block, sealed=True)
-        excuses = (hole for hole in holes for _ in range(int(hole["count"])))
-        rows = self._sql.execute(
-            "SELECT * FROM file LEFT JOIN pairs ON file = position"
-            " WHERE position >= ? AND position < ?",
-            (block["file_start"], block["file_stop"]),
-        )
-        for row in rows:
-            if row["fate"]:
-                self._judge_pair(row)
-            elif hole := next(excuses, None):
-                gap = hole["state"] == "gap"
-                reason = f"given up by the device: {hole['reason']}" if gap else hole["reason"]
-                self._report(_HOLES.get(hole["state"], "missing"), reason, row)
-            elif block["file_start"] > 0 and block["file_stop"] < self._size:
-                self._report("inserted", "the ledger has the rows around, but not this", row)
-                self._sql.execute("INSERT OR IGNORE INTO insertions VALUES (?)", (block["start"],))
-            else:
-                self._report("absent", "not on the ledger", row)
+    def _report_runs(
+        self,
+        places: Array,
+        fates: Array,
+        causes: tuple[Array, ...],
+        describe: Callable[[int, Fate, int], None],
+    ) -> None:
+        """A finding for each run of places with one fate and cause, while findings are kept."""
+        keys = places - np.arange(len(places)), fates, *causes
+        starts = np.flatnonzero(np.any([each[1:] != each[:-1] for each in keys], 0)) + 1
+        for start, stop in pairwise(np.r_[0, starts, len(places)] if len(places) else ()):
+            if self.tally.full:
+                for fate, count in enumerate(np.bincount(fates[start:]).tolist()):
+                    if count:
+                        self.tally.omit(_WORDS[fate], count)
+                return
+            describe(int(places[start]), Fate(fates[start]), int(stop - start))
 
-    def _judge_pair(self, row: Record) -> None:
-        position = row["ledger"]
-        partner = self._sql.execute(_LEDGER_ROW, (position,)).fetchone()
-        if row["fate"] == "same":
-            self._judge_equal(row["position"], position, position + 1, partner)
-            return
-        self.tally.counts["committed"] += 1
-        reason = "the ledger has it in another place" if row["fate"] == "moved" else ""
-        self._report(row["fate"], reason, row, position, differences=_differences(row, partner))
+    def _describe_row(self, row: int, fate: Fate, count: int) -> None:
+        history, partner = self._history, int(self._pairing.partners[row])
+        place: dict[str, Any] = {"time": _time(self._file.times[row])}
+        reason = _REASONS.get(fate, "")
+        if fate in _PAIRED:
+            place, trait = self._place(partner), history.trait(partner)
+            reason = trait.doubt if fate == Fate.UNPROVEN else reason
+            if fate == Fate.CHANGED:
+                both = self._file.row(row), history.row(partner)
+                place["differences"] = cells.differences(*both, trait.view)
+        elif not reason:
+            reason = history.holes[partner][1].cause
+        line = int(self._file.lines[row])
+        self._report(_WORDS[fate], reason, count=count, row=row + 1, line=line, **place)
 
     def _judge_spare(self) -> None:
-        self._settle("duplicate", "time IS NOT NULL AND digest IN (SELECT digest FROM file)")
-        # `send --attach` puts rows of its own among a growing file's.
-        self._settle("", f"inside AND {_IS_ATTACHMENT}", CHANNEL)
-        self._settle("removed", "inside")
-        spares = self._sql.execute(
-            "SELECT position, fate, line FROM spare JOIN blocks USING (block)"
-            " LEFT JOIN (SELECT position AS before, line FROM file) ON before = file_start - 1"
-            " WHERE fate IN ('duplicate', 'removed') ORDER BY position"
-        )
-        for position, fate, line in spares:
-            where = f"after line {line}" if line else "before its first row"
-            lacking = f"on the ledger, but missing from the file {where}"
-            reason = lacking if fate == "removed" else "the ledger has this more than once"
-            self._report(fate, reason, None, position)
+        for window in self._windows(range(len(self._history))):
+            fates = self._pairing.ledger_fates[window]
+            self.others += int(np.count_nonzero(fates == Fate.FREE.value))
+            wrong = np.flatnonzero(fates >= Fate.DUPLICATE.value)
+            positions = wrong + window.start
+            causes = (self._history.spans[positions],)
+            self._report_runs(positions, fates[wrong], causes, self._describe_spare)
+
+    def _describe_spare(self, position: int, fate: Fate, count: int) -> None:
+        row = self._pairing.row_before(position)
+        where = "before its first row" if row is None else f"after line {self._file.lines[row]}"
+        reason = _REASONS.get(fate, f"on the ledger, but missing from the file {where}")
+        self._report(_WORDS[fate], reason, count=count, **self._place(position))
+
+    def _reaches(self) -> dict[bytes, range]:
+        ranges = map(range, *(each.tolist() for each in self._pairing.reach()))
+        return dict(zip(self._history.stream_starts, ranges, strict=True))
 
     def _judge_links(self) -> None:
         """The file's rows are tied to the head only if the chain holds after them too."""
-        cuts = self._sql.execute(
-            "SELECT * FROM spans JOIN reach USING (stream)"
-            " WHERE NOT linked AND spans.start >= reach.stop"
-        )
-        for cut in cuts:
-            reason = f"the chain from the file to the head is cut here: {cut['reason']}"
-            self._report("unlinked", reason, None, stream=cut["stream"], sequence=int(cut["first"]))
+        reaches = self._reaches()
+        for position, span in self._history.unlinked:
+            if (reach := reaches.get(span.stream.id)) and position >= reach.stop:
+                reason = f"the chain from the file to the head is cut here: {span.reason}"
+                self._report("unlinked", reason, **_start(span))
 
-    def _judge_sealed(self) -> None:
+    def _judge_sealed(self, extent: Extent) -> None:
         """Sealed rows among the file's may be ones that it lacks."""
-        spans = self._sql.execute(
-            "SELECT * FROM spans LEFT JOIN reach USING (stream) WHERE state = 'sealed'"
-            " AND (? OR spans.start > reach.start AND spans.start < reach.stop)",
-            (self._extent == "all",),
-        )
-        for span in spans:
-            place = {"stream": span["stream"], "sequence": int(span["first"])}
-            self._report("uncompared", span["reason"], None, count=int(span["count"]), **place)
+        reaches = self._reaches()
+        for position, span in self._history.holes:
+            among = position in reaches.get(span.stream.id, range(0))[1:]
+            if span.state == "sealed" and (among or extent == "all"):
+                self._report("uncompared", span.reason, count=span.count, **_start(span))
 
-    def _report(
-        self, kind: str, reason: str, row: Record | None, position: int | None = None, **more: Any
-    ) -> None:
-        if position is not None:
-            partner = self._sql.execute(_LEDGER_ROW, (position,)).fetchone()
-            more["stream"], more["time"] = partner["stream"], format_time(partner["time"])
-            more["sequence"] = int(partner["first"]) + position - partner["start"]
-        if row is not None:
-            more.setdefault("time", format_time(row["time"]))
-            more["row"], more["line"] = row["position"] + 1, row["line"]
+    def _place(self, position: int) -> dict[str, Any]:
+        return {
+            "stream": self._history.trait(position).stream.hex(),
+            "sequence": self._history.sequence(position),
+            "time": _time(self._history.times[position]),
+        }
+
+    def _report(self, kind: str, reason: str, **more: Any) -> None:
         self.tally.add(Finding(kind, reason, device=self._device, **more))
 
-    def fates(self) -> Iterator[str]:
-        """For each ledger row: "same", a kind of finding, or "" if it is not the file's."""
-        rows = self._sql.execute(
-            "SELECT spare.position IS NULL, fate FROM ledger LEFT JOIN spare USING (position)"
-            " ORDER BY ledger.position"
-        )
-        return ("same" if equal else fate or "" for equal, fate in rows)
+    def fates(self, rows: range) -> Words:
+        """For these ledger rows: "same", a kind of finding, or "" if it is not the file's."""
+        words = [word.encode() for word in _WORDS]
+        codes = self._pairing.ledger_fates[rows.start : rows.stop].astype("i4")
+        return Words(codes, np.cumsum([0, *map(len, words)], dtype="i4"), b"".join(words))
 
-    def flaws(self) -> Iterator[int]:
+    def flaws(self) -> Iterator[Array]:
         """The ledger positions at which the file differs."""
-        rows = self._sql.execute(
-            "SELECT position FROM spare WHERE fate IN ('changed', 'moved', 'removed')"
-            " UNION SELECT position FROM insertions"
-        )
-        return (position for (position,) in rows)
+        yield np.array(self._pairing.insertions, int)
+        for window in self._windows(range(len(self._history))):
+            fates = self._pairing.ledger_fates[window]
+            flawed = np.isin(fates, (Fate.CHANGED, Fate.MOVED, Fate.REMOVED))
+            yield np.flatnonzero(flawed) + window.start
 
 
-def _differences(row: Record, partner: Record) -> tuple[Difference, ...]:
-    ours, theirs = json.loads(row["cells"]), json.loads(partner["cells"])
-    found = [
-        Difference(name, _plain(ours.get(name)), _plain(theirs.get(name)))
-        for name in ours | theirs
-        if ours.get(name) != theirs.get(name)
-    ]
-    if row["time"] != partner["time"]:
-        found.insert(0, Difference(None, format_time(row["time"]), format_time(partner["time"])))
-    return tuple(found)
+def _time(time_ns: int) -> str | None:
+    return None if time_ns == NO_TIME else format_time(int(time_ns))
 
 
-def _plain(cell: str | None) -> str | None:
-    """As a file would have it, but 1E+3 stays: it has fewer digits than 1000."""
-    return cell if cell is None or "E+" in cell else f"{Decimal(cell):f}"
-
-
-def _resemble(row: Record, other: Record) -> bool:
-    """All but one field is equal, and that is more than nothing."""
-    fields = len(json.loads(row["cells"])) + (row["time"] is not None)
-    return len(_differences(row, other)) == 1 and fields > 1
+def _start(span: Span) -> dict[str, Any]:
+    return {"stream": span.stream.id.hex(), "sequence": span.first}

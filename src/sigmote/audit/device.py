@@ -3,10 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from sigmote.audit import family
+import numpy as np
+
+from sigmote.audit import family, sendings
 from sigmote.audit.history import Span, spans
+from sigmote.audit.loops import Array
 from sigmote.audit.results import Finding, Tally
 from sigmote.audit.trace import Trace
+from sigmote.blocks import NO_TIME
 from sigmote.devices import Device
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Ledger, Stream
@@ -32,7 +36,8 @@ class Subject:
 
     def spans(self, ledger: Ledger) -> Iterator[Span]:
         keys = self.device.keys
-        return family.spans(self.streams, lambda each: spans(ledger, each, keys, self.readers))
+        found = family.spans(self.streams, lambda each: spans(ledger, each, keys, self.readers))
+        return sendings.follow(found)
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ class DeviceAudit:
     attachments_verified: int = 0
     sealed_to: set[str] = field(default_factory=set)
     """The ids of the keys that its batches are encrypted to, up to a few."""
+    notes: sendings.Notes = field(default_factory=sendings.Notes)
 
     def to_json(self) -> dict[str, object]:
         streams = [
@@ -65,7 +71,12 @@ class DeviceAudit:
             "attachments": self.attachments,
             "attachments_verified": self.attachments_verified,
         }
-        return {**self.subject.device.to_json(), **counts, "streams": streams}
+        lists = {"streams": streams, "notes": self.notes_json()}
+        return {**self.subject.device.to_json(), **counts, **lists}
+
+    def notes_json(self) -> list[dict[str, object]]:
+        device = {"device": self.subject.device.name}
+        return [device | sendings.to_json(each) for each in self.notes.latest.values()]
 
 
 def subjects(ledger: Ledger, devices: Sequence[Device]) -> list[Subject]:
@@ -75,28 +86,34 @@ def subjects(ledger: Ledger, devices: Sequence[Device]) -> list[Subject]:
     return [Subject(device, streams[device.id]) for device in devices]
 
 
-def is_late(time_ns: int | None, span: Span, wishes: Wishes) -> bool:
+def _late(span: Span, wishes: Wishes) -> Array:
     committed = span.ledger_time_ns
-    return time_ns is not None and committed is not None and committed - time_ns > wishes.late_ns
+    times = np.asarray(span.block.times if span.block else (), np.int64)
+    due = NO_TIME if committed is None else committed - wishes.late_ns
+    return (times < due) & (times != NO_TIME)
 
 
 def audit_device(
     ledger: Ledger, subject: Subject, wishes: Wishes, *watchers: Watcher
 ) -> DeviceAudit:
     """Prove every stream. Each of `watchers` sees every span as it passes."""
-    audit = DeviceAudit(subject, Trace() if wishes.trace else None)
+    audit = DeviceAudit(subject, Trace(subject.size) if wishes.trace else None)
     for span in subject.spans(ledger):
-        late = [is_late(row.time_ns, span, wishes) for row in span.rows]
-        audit.late += sum(late)
-        audit.attachments += sum(bool(row.attachment) for row in span.rows)
+        late = _late(span, wishes)
+        audit.late += int(np.count_nonzero(late))
+        if span.block and span.block.attachments:
+            audit.attachments += int(np.count_nonzero(span.block.attachments.codes))
+        audit.notes.add(span)
         audit.batches += span.source is not None and span.starts_batch
-        if span.sealed_to and (span.rows or len(audit.sealed_to) < _MAX_RECIPIENTS):
+        if span.sealed_to and (span.block or len(audit.sealed_to) < _MAX_RECIPIENTS):
             audit.sealed_to.add(span.sealed_to)
         _count(audit.tally, span, subject.device)
         if audit.trace:
             audit.trace.add(span, late)
         for watcher in watchers:
             watcher(span)
+    audit.notes.close()
+    audit.tally.counts["skipped"] = audit.notes.skipped
     return audit
 
 
@@ -119,10 +136,10 @@ def finding(span: Span, device: Device) -> Finding:
     """What is wrong with a span that is not verified."""
     return Finding(
         span.state,
-        f"given up by the device: {span.reason}" if span.state == "gap" else span.reason,
+        span.cause,
         span.count,
         device=device.name,
         stream=span.stream.id.hex(),
         sequence=span.first,
-        time=format_time(span.rows[0].time_ns) if span.rows else None,
+        time=next((format_time(row.time_ns) for row in span.block or ()), None),
     )

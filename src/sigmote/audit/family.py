@@ -3,18 +3,21 @@
 See docs/reference/formats/batch.md.
 """
 
-import hashlib
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cache
-from itertools import chain, groupby
+from itertools import chain, pairwise
 
-from sigmote.audit import spool
+import numpy as np
+
 from sigmote.audit.history import Span
+from sigmote.audit.loops import Array, Digester
+from sigmote.audit.scratch import no_room
 from sigmote.batch import Head, Sequel
+from sigmote.blocks import NO_TIME, Block
 from sigmote.ledgers.base import Stream
-from sigmote.rows import Row
 
 Walk = Callable[[Stream], Iterator[Span]]
 
@@ -67,32 +70,36 @@ def _sequels(first: Stream, sequels: list[tuple[Stream, Sequel]], walk: Walk) ->
     """By their origins, so that rows come in the order in which they were taken."""
     ranked = sorted(enumerate(sequels, 1), key=lambda each: each[1][1].origin)
     covered, lowest = first.head.next, min(sequel.origin for _, sequel in sequels)
-    with spool.scratch() as database:
-        seen = _Seen(database)
+    with _seen() as seen:
         for span in walk(first) if covered > lowest else ():
-            if span.state == "verified" and span.first + span.count > lowest:
-                for number, row in enumerate(span.rows, span.first):
-                    seen.add(row, number, 0, None)
-        for rank, (stream, sequel) in ranked:
+            if span.state == "verified" and span.block and span.first + span.count > lowest:
+                seen.add(span.block, span.first, 0, None, keep=True)
+        for place, (rank, (stream, sequel)) in enumerate(ranked, 1):
             if sequel.origin > covered:
                 yield Span(first, covered, sequel.origin - covered, "undone", _UNDONE)
             covered = max(covered, sequel.origin + stream.head.next - 1)
+            seen.next_stream()
+            # A row is kept only if a sequel yet to come may repeat it.
+            needed = min((s.origin * (r > rank) for r, (_, s) in ranked[place:]), default=None)
             for span in walk(stream):
-                if span.state != "verified":
+                if span.state != "verified" or not span.block:
                     yield span
                     continue
-                numbered = enumerate(span.rows, sequel.origin + span.first - 1)
-                yield from _split(span, [seen.add(r, n, rank, sequel.origin) for n, r in numbered])
+                number = sequel.origin + span.first - 1
+                keep = needed is not None and number + span.count > needed
+                repeats = seen.add(span.block, number, rank, sequel.origin, keep)
+                yield from _split(span, span.block, repeats)
 
 
-def _split(span: Span, repeats: list[bool]) -> Iterator[Span]:
-    start = 0
-    for repeat, run in groupby(repeats):
-        count = len(list(run))
-        part = replace(span, first=span.first + start, count=count, starts_batch=start == 0)
-        rows = span.rows[start : start + count]
-        yield replace(part, state="repeat", rows=[]) if repeat else replace(part, rows=rows)
-        start += count
+def _split(span: Span, block: Block, repeats: Array) -> Iterator[Span]:
+    edges = (np.flatnonzero(repeats[1:] != repeats[:-1]) + 1).tolist()
+    for start, stop in pairwise([0, *edges, len(block)]):
+        opens = span.starts_batch and not start
+        part = replace(span, first=span.first + start, count=stop - start, starts_batch=opens)
+        if repeats[start]:
+            yield replace(part, state="repeat", block=None)
+        else:
+            yield replace(part, block=block.slice(start, stop))
 
 
 class _Seen:
@@ -100,20 +107,45 @@ class _Seen:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._sql, self._count = database, 0
+        # The last number and the latest time among those kept, and as they were before this stream.
+        self._limits = self._earlier = -1, NO_TIME
         database.executescript(_SCHEMA)
 
-    def add(self, row: Row, number: int, rank: int, origin: int | None) -> bool:
-        """Whether the row is a repeat. The family's first stream has no `origin`, and none."""
-        digest = hashlib.blake2b(spool.columns(row)[0] + row.attachment, digest_size=16).digest()
-        place = {"digest": digest, "number": number.to_bytes(9), "rank": rank}
-        found = None
-        if origin is not None:
-            found = self._sql.execute(_SAME_NUMBER, place).fetchone()
-            if not found and row.time_ns is not None:
-                near = place | {"origin": origin.to_bytes(9)}
-                found = self._sql.execute(_ANY_NUMBER, near).fetchone()
-        self._count += 1
-        original = found[0] if found else self._count
-        self._sql.execute("INSERT INTO seen VALUES (?, ?, ?, ?)", (*place.values(), original))
-        self._sql.execute("INSERT INTO spent VALUES (?, ?)", (original, rank))
-        return found is not None
+    def next_stream(self) -> None:
+        self._earlier = self._limits
+
+    def add(self, block: Block, first: int, rank: int, origin: int | None, keep: bool) -> Array:
+        """Whether each row is a repeat. The family's first stream has no `origin`, and none."""
+        times, repeats = np.asarray(block.times), np.zeros(len(block), bool)
+        last, latest = self._earlier
+        doubtful = (times <= latest) & (times != NO_TIME)
+        doubtful[: max(last + 1 - first, 0)] = True
+        if not (keep or doubtful.any()):
+            return repeats
+        digests = Digester(block).add_values().add_text().add_attachments().keys().view(np.int64)
+        for at in range(len(block)) if keep else np.flatnonzero(doubtful).tolist():
+            place = {"digest": int(digests[at]), "number": (first + at).to_bytes(9), "rank": rank}
+            found = None
+            if origin is not None and doubtful[at]:
+                found = self._sql.execute(_SAME_NUMBER, place).fetchone()
+                if not found and times[at] != NO_TIME:
+                    near = place | {"origin": origin.to_bytes(9)}
+                    found = self._sql.execute(_ANY_NUMBER, near).fetchone()
+            self._count += 1
+            original, repeats[at] = found[0] if found else self._count, bool(found)
+            self._sql.execute("INSERT INTO seen VALUES (?, ?, ?, ?)", (*place.values(), original))
+            self._sql.execute("INSERT INTO spent VALUES (?, ?)", (original, rank))
+        last, latest = self._limits
+        self._limits = max(last, first + len(block) - 1), max(latest, int(times.max()))
+        return repeats
+
+
+@contextmanager
+def _seen() -> Iterator[_Seen]:
+    # Without a name, SQLite keeps a database in a temporary file that no exit leaves behind.
+    with closing(sqlite3.connect("")) as database:
+        database.execute("PRAGMA journal_mode = OFF")
+        try:
+            yield _Seen(database)
+        except sqlite3.OperationalError as error:
+            raise no_room(error) from None

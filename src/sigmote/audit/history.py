@@ -6,19 +6,31 @@ batch does not vouch for it.
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from sigmote import batch
 from sigmote.audit.bodies import BodyReader
+from sigmote.blocks import Block, Column
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Committed, DeviceKey, Ledger, Moment, Stream
+from sigmote.notes import Note
 from sigmote.rows import Row
 
 State = Literal[
     "verified", "unproven", "gap", "missing", "duplicate", "sealed", "marker", "repeat", "undone"
 ]
+
+
+@dataclass(eq=False)
+class Sending:
+    """The rows that were sent from a file at one time, or from a live input."""
+
+    note: Note
+    """A live input's takes in the lines and marks that follow it."""
+    stream: bytes
+    sequence: int
 
 
 @dataclass(frozen=True)
@@ -30,7 +42,8 @@ class Span:
     count: int
     state: State
     reason: str = ""
-    rows: list[Row] = field(default_factory=list)
+    block: Block | None = None
+    """Its rows, if they could be read, and the note before them."""
     source: Committed | None = None
     key: DeviceKey | None = None
     linked: bool = True
@@ -38,13 +51,37 @@ class Span:
     sealed_to: str | None = None
     """The id of the key that opens it. The state is "sealed" if that was not given."""
     sequel: batch.Sequel | None = None
-    """What a span in the state "marker" says."""
+    """What a span in the state "marker" says, unless it carries a note."""
     starts_batch: bool = True
-    """False for the later parts of a batch in which some rows are repeats."""
+    """False for the later parts of a batch that is large, or has notes or repeats."""
+    sending: Sending | None = None
+    """The latest in its stream."""
+    covered: bool = False
+    """Whether its rows are of that sending."""
+    with_text: bool = False
+    """False where the sender may have left text and units out."""
+
+    @property
+    def rows(self) -> list[Row]:
+        return list(self.block or ())
+
+    @property
+    def size(self) -> int:
+        """How many rows `block` has."""
+        return len(self.block or ())
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return self.block.columns if self.block else ()
+
+    @property
+    def cause(self) -> str:
+        """What a finding says of it."""
+        return f"given up by the device: {self.reason}" if self.state == "gap" else self.reason
 
     @property
     def counts(self) -> bool:
-        """A sequel's marker is no row, and a repeat has been counted in another stream."""
+        """A marker is no row, and a repeat has been counted in another stream."""
         return self.state not in ("marker", "repeat")
 
     @property
@@ -86,29 +123,42 @@ class _Walk:
             return  # No ledger accepts this. The rows that belong here will count as missing.
         if header.first < self.next:
             reason = "the node returned these rows twice"
-            yield Span(self._stream, header.first, header.count, "duplicate", reason, [], committed)
+            yield Span(
+                self._stream, header.first, header.count, "duplicate", reason, None, committed
+            )
             return
         yield from self.skip_to(min(header.first, self._stream.head.next))
         if self.next < self._stream.head.next:
-            yield self._span(header, committed)
+            yield from self._spans(header, committed)
 
-    def _span(self, header: batch.Header, committed: Committed) -> Span:
+    def _spans(self, header: batch.Header, committed: Committed) -> Iterator[Span]:
         key = self._keys.get(committed.signer or b"")
         broken_link = self._advance(header, committed.batch)
         body = self._bodies.read(header, committed.batch, committed.held)
         doubt = _doubt_signer(committed, key) or broken_link or body.fault
         state: State = "unproven" if doubt else "gap" if body.gap else "verified"
         reason = doubt or body.gap or ""
-        place = self._stream, header.first, header.count
         if state == "verified" and body.sequel:
-            return Span(*place, "marker", source=committed, key=key, sequel=body.sequel)
-        if state == "verified" and body.withheld:
+            state = "marker"
+        elif state == "verified" and body.withheld:
             state, reason = "missing", body.withheld
-        elif state == "verified" and not body.rows:
+        elif state == "verified" and body.blocks is None:
             state, reason = "sealed", f"encrypted to key {body.sealed_to}, and so not compared"
-        return Span(
-            *place, state, reason, body.rows, committed, key, not broken_link, body.sealed_to
+        place = self._stream, header.first, header.count
+        sequel = body.sequel if state == "marker" else None
+        whole = Span(
+            *place, state, reason, None, committed, key, not broken_link, body.sealed_to, sequel
         )
+        if body.blocks is None:
+            yield whole
+        first = header.first
+        for block in body.blocks or ():
+            # A note that has no row to ride on takes a sequence number of its own.
+            part = replace(whole, first=first, count=len(block) or 1, block=block)
+            if state == "verified" and not len(block):
+                part = replace(part, state="marker")
+            yield part if first == header.first else replace(part, starts_batch=False, linked=True)
+            first += part.count
 
     def _advance(self, header: batch.Header, data: bytes) -> str | None:
         """Move past a batch. Says so if it breaks the chain of hashes."""

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 MAX_FINDINGS = 1000
 COUNTS = ("rows", "committed", "verified", "lost", "duplicates", "altered")
 
-# Each kind of finding, and the count that its rows go to.
+# Each kind of finding, and the count that its rows go to. Those of the frame are of no row.
 KINDS = {
     "changed": "altered",
     "moved": "altered",
@@ -24,6 +24,8 @@ KINDS = {
     "tampered": "altered",
     "unavailable": "lost",
     "uncompared": "sealed",
+    "note": "frame",
+    "column": "frame",
 }
 
 
@@ -64,6 +66,7 @@ class Finding:
         expected = (earlier.kind, earlier.reason, earlier.stream, after(earlier.sequence))
         return (
             not self.differences
+            and KINDS[self.kind] != "frame"
             and (self.kind, self.reason, self.stream, self.sequence) == expected
             and self.row == after(earlier.row)
         )
@@ -74,6 +77,8 @@ class Finding:
             last = first + self.count - 1
             return f"{noun} {first}" if last == first else f"{noun}s {first} to {last}"
 
+        if KINDS[self.kind] == "frame":
+            return "the file"
         if self.row is not None:
             return f"{numbers('row', self.row)} ({'from ' * (self.count > 1)}line {self.line})"
         stream = f"device {self.device}, stream {(self.stream or '')[:8]}"
@@ -100,6 +105,16 @@ class Tally:
         self.counts[KINDS[finding.kind]] += finding.count
         self._keep(finding)
 
+    def omit(self, kind: str, count: int) -> None:
+        """As `add`, once the tally is full."""
+        self.counts.update({kind: count, KINDS[kind]: count})
+        self.omitted += count
+
+    @property
+    def full(self) -> bool:
+        """Whether a finding has been omitted, as all later ones will be."""
+        return bool(self.omitted)
+
     def merge(self, other: Tally) -> None:
         self.counts += other.counts
         self.omitted += other.omitted
@@ -109,7 +124,7 @@ class Tally:
     def _keep(self, finding: Finding) -> None:
         if self.findings and finding.continues(last := self.findings[-1]):
             self.findings[-1] = replace(last, count=last.count + finding.count)
-        elif len(self.findings) < MAX_FINDINGS:
+        elif len(self.findings) < MAX_FINDINGS or KINDS[finding.kind] == "frame":
             self.findings.append(finding)
         else:
             self.omitted += finding.count
@@ -119,7 +134,7 @@ class Tally:
         return not any(self.counts[kind] for kind in KINDS)
 
     def totals(self) -> dict[str, int]:
-        names = (*COUNTS, *(name for name in ("sealed", "repeats") if self.counts[name]))
+        names = (*COUNTS, *(name for name in ("sealed", "repeats", "skipped") if self.counts[name]))
         return {name: self.counts[name] for name in names}
 
     def to_json(self) -> dict[str, object]:

@@ -1,105 +1,119 @@
-"""A device's history, thinned for plotting as it passes, in memory that does not grow."""
+"""A device's history, thinned for the report as it passes, in memory that does not grow."""
 
+from collections import Counter
 from dataclasses import dataclass, field
-from decimal import Decimal
-from typing import NamedTuple
 
+import numpy as np
+
+from sigmote.audit import loops
 from sigmote.audit.history import Span
+from sigmote.audit.loops import POINT, Array
+from sigmote.blocks import NO_TIME, Block, Words
 
 MAX_BUCKETS = 800  # About one for each pixel.
 MAX_CHANNELS = 255
+MAX_WORDS = 20
+MARKS = ("revoked", "late", "altered", "gap")
 
-
-class Point(NamedTuple):
-    value: Decimal
-    position: int
-    """Among the device's rows on the ledger, from 0."""
-    time_ns: int | None
-
-
-@dataclass(slots=True)
-class Bucket:
-    """Consecutive rows. Keeping each channel's extremes means that no spike is thinned away."""
-
-    first: int
-    last: int
-    start_ns: int | None = None
-    end_ns: int | None = None
-    extremes: dict[str, tuple[Point, Point]] = field(default_factory=dict)
-    marks: set[str] = field(default_factory=set)
-    """Any of "late", "revoked", "altered", and "gap" for one before any of these rows."""
-    resumes: int | None = None
-    """The position of the first row that follows a gap."""
-
-    def widen(self, name: str, low: Point, high: Point) -> None:
-        known = self.extremes.get(name)
-        if known is None:
-            self.extremes[name] = low, high
-        elif low.value < known[0].value or high.value > known[1].value:
-            self.extremes[name] = min(known[0], low), max(known[1], high)
-
-    def cover(self, time_ns: int | None) -> None:
-        if time_ns is not None:
-            self.start_ns = time_ns if self.start_ns is None else min(self.start_ns, time_ns)
-            self.end_ns = time_ns if self.end_ns is None else max(self.end_ns, time_ns)
-
-    def absorb(self, later: "Bucket") -> None:
-        self.last = later.last
-        self.marks |= later.marks
-        self.resumes = later.resumes if self.resumes is None else self.resumes
-        self.cover(later.start_ns)
-        self.cover(later.end_ns)
-        for name, (low, high) in later.extremes.items():
-            self.widen(name, low, high)
+_NEVER = 2**63 - 1
+# Consecutive rows. "gap" marks one before any of them, and `resumes` is the first row after one.
+_BUCKET = np.dtype(
+    [("start_ns", "i8"), ("end_ns", "i8"), ("resumes", "i8"), *((mark, "?") for mark in MARKS)]
+)
+_EMPTY = np.array((_NEVER, NO_TIME, _NEVER, *(False for _ in MARKS)), _BUCKET)
 
 
 @dataclass
+class Vocabulary:
+    """The first few words of a channel, and in how many rows each stands."""
+
+    rows: Counter[str] = field(default_factory=Counter)
+    others: int = 0
+    """Rows with any other word."""
+
+    def add(self, words: Words) -> None:
+        counts = np.bincount(words.codes, minlength=len(words.offsets) - 1)
+        offsets, data = np.asarray(words.offsets), bytes(words.data)
+        counts[offsets[1:] == offsets[:-1]] = 0
+        for code in np.flatnonzero(counts)[: 2 * MAX_WORDS]:
+            word = data[offsets[code] : offsets[code + 1]].decode(errors="backslashreplace")
+            if word in self.rows or len(self.rows) < MAX_WORDS:
+                self.rows[word] += int(counts[code])
+                counts[code] = 0
+        self.others += int(counts.sum())
+
+
+@dataclass
+class Channel:
+    extremes: Array
+    """The lowest and the highest point of each bucket, so that no spike is thinned away."""
+    text: Vocabulary = field(default_factory=Vocabulary)
+    units: Vocabulary = field(default_factory=Vocabulary)
+
+
 class Trace:
-    buckets: list[Bucket] = field(default_factory=list)
-    width: int = 1
-    """Rows in a full bucket."""
-    rows: int = 0
-    untimed: int = 0
-    channels: dict[str, None] = field(default_factory=dict)
-    open_gap: bool = False
-    """No row has come since the last gap."""
+    def __init__(self, most_rows: int) -> None:
+        self._buckets = np.full(min(most_rows + most_rows % 2, MAX_BUCKETS), _EMPTY)
+        self.width = 1
+        """Rows in a full bucket."""
+        self.rows = self.untimed = 0
+        self.channels: dict[str, Channel] = {}
+        self.open_gap = False
+        """No row has come since the last gap."""
 
-    def add(self, span: Span, late: list[bool]) -> None:
+    @property
+    def buckets(self) -> Array:
+        return self._buckets[: -(-self.rows // self.width)]
+
+    def add(self, span: Span, late: Array) -> None:
         self.open_gap |= span.state in ("gap", "missing", "undone")
-        marks = {"altered"} if span.state == "unproven" else set()
-        if span.key and span.key.state == "revoked":
-            marks.add("revoked")
-        for name in span.rows[0].values if span.rows else ():
-            if len(self.channels) < MAX_CHANNELS:
-                self.channels[name] = None
-        for row, row_is_late in zip(span.rows, late, strict=True):
-            bucket = self._next_bucket()
-            bucket.cover(row.time_ns)
-            bucket.marks |= marks
-            if row_is_late:
-                bucket.marks.add("late")
-            for name, value in row.values.items():
-                if value is not None and name in self.channels:
-                    point = Point(value, self.rows, row.time_ns)
-                    bucket.widen(name, point, point)
-            self.untimed += row.time_ns is None
-            self.rows += 1
-
-    def _next_bucket(self) -> Bucket:
-        if self.rows == MAX_BUCKETS * self.width:
-            for earlier, later in zip(self.buckets[::2], self.buckets[1::2], strict=True):
-                earlier.absorb(later)
-            self.buckets, self.width = self.buckets[::2], self.width * 2
-        if self.rows % self.width == 0:
-            self.buckets.append(Bucket(self.rows, self.rows))
-        bucket = self.buckets[-1]
-        bucket.last = self.rows
+        if not (span.block and span.size):
+            return
+        while self.rows + span.size > len(self._buckets) * self.width:
+            self._halve()
+        self._add_cells(span.block)
+        first, times = self.rows // self.width, np.asarray(span.block.times)
+        starts = np.arange(first * self.width - self.rows, span.size, self.width).clip(0)
+        some = self._buckets[first : first + len(starts)]
+        untimed = times == NO_TIME
+        earliest = np.minimum.reduceat(np.where(untimed, _NEVER, times), starts)
+        some["start_ns"] = np.minimum(some["start_ns"], earliest)
+        some["end_ns"] = np.maximum(some["end_ns"], np.maximum.reduceat(times, starts))
+        some["late"] |= np.logical_or.reduceat(late, starts)
+        some["altered"] |= span.state == "unproven"
+        some["revoked"] |= bool(span.key and span.key.state == "revoked")
         if self.open_gap:
-            bucket.marks.add("gap")
-            bucket.resumes = self.rows if bucket.resumes is None else bucket.resumes
-            self.open_gap = False
-        return bucket
+            some["gap"][0], self.open_gap = True, False
+            some["resumes"][0] = min(some["resumes"][0], self.rows)
+        self.untimed += int(untimed.sum())
+        self.rows += span.size
 
-    def mark(self, position: int, mark: str) -> None:
-        if self.buckets:
-            self.buckets[min(position // self.width, len(self.buckets) - 1)].marks.add(mark)
+    def _add_cells(self, block: Block) -> None:
+        for column in block.columns:
+            if column.name not in self.channels and len(self.channels) < MAX_CHANNELS:
+                self.channels[column.name] = Channel(np.zeros((len(self._buckets), 2), POINT))
+            if channel := self.channels.get(column.name):
+                if column.present is not None:
+                    loops.widen(channel.extremes, self.width, self.rows, block, column)
+                if column.text:
+                    channel.text.add(column.text)
+                if column.units:
+                    channel.units.add(column.units)
+
+    def _halve(self) -> None:
+        earlier, later = self._buckets[::2], self._buckets[1::2]
+        self._buckets = np.full_like(self._buckets, _EMPTY)
+        for name in _BUCKET.names or ():
+            join = np.minimum if name in ("start_ns", "resumes") else np.maximum
+            self._buckets[name][: len(later)] = join(earlier[name], later[name])
+        for channel in self.channels.values():
+            earlier, later = channel.extremes[::2], channel.extremes[1::2]
+            beyond = later["value"] * (-1, 1) > earlier["value"] * (-1, 1)
+            taken = (later["row"] > 0) & (beyond | (earlier["row"] == 0))
+            channel.extremes = np.zeros_like(channel.extremes)
+            channel.extremes[: len(later)] = np.where(taken, later, earlier)
+        self.width *= 2
+
+    def mark(self, positions: Array, mark: str) -> None:
+        if len(buckets := self.buckets):
+            buckets[mark][np.minimum(positions // self.width, len(buckets) - 1)] = True

@@ -1,6 +1,8 @@
 """`sigmote read`: rows back from the ledger, proven as they come."""
 
 import json
+import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -34,11 +36,10 @@ def read(
     from sigmote.session.auditing import WrongKey
 
     printed, whole = verdict.printed(flags, json=as_json, jsonl=jsonl), _JsonObject()
-    show = whole.add if as_json else _json_line if jsonl else _line
+    text_of = whole.rows if as_json else export.json_objects if jsonl else export.lines
 
     def watch(span: "Span") -> None:
-        for record in export.records(span):
-            show(record)
+        sys.stdout.writelines(text_of(span))
 
     watchers = [watch] if as_json or jsonl or not flags["csv"] else []
     try:
@@ -59,26 +60,19 @@ def read(
     raise typer.Exit(not result.proven)
 
 
-def _line(record: dict[str, Any]) -> None:
-    values = " ".join(f"{name}={value}" for name, value in record["values"].items())
-    doubt = "" if record["proof"] == "verified" else "  UNPROVEN"
-    line = f"{record['device']} {record['sequence']:>5} {record['time'] or '-'} {values}{doubt}"
-    print(line if line.isprintable() else ascii(line)[1:-1])
-
-
-def _json_line(record: dict[str, Any]) -> None:
-    print(json.dumps(record))
-
-
 class _JsonObject:
     """The rows go out as they come, so the counts follow them."""
 
-    _start, _comma = '{"readings": [', ""
+    _start = '{"readings": ['
 
-    def add(self, record: dict[str, Any]) -> None:
-        print(f"{self._start}{self._comma}\n{json.dumps(record)}", end="")
-        self._start, self._comma = "", ","
+    def rows(self, span: "Span") -> Iterator[str]:
+        from sigmote.audit import export
+
+        for text in export.json_objects(span, ",\n", ""):
+            yield self._start + text[1:] if self._start else text
+            self._start = ""
 
     def end(self, result: "Verdict") -> None:
-        counts = json.dumps(result.tally.to_json() | result.basis_json())
-        print(f"{self._start}\n], {counts.removeprefix('{')}")
+        rest = result.tally.to_json() | result.basis_json() | result.unchecked_json()
+        rest["notes"] = [note for device in result.devices for note in device.notes_json()]
+        print(f"{self._start}\n], {json.dumps(rest).removeprefix('{')}")

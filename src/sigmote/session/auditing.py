@@ -150,9 +150,7 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
             name, result = None, _of_ledger(call, ledger, basis.block, subjects, wishes, watchers)
         else:
             is_file = isinstance(rows, Readings)
-            name, numbered = (
-                (rows.name, rows.numbered()) if is_file else ("rows", enumerate(rows, 1))
-            )
+            name, numbered = (rows.name, rows) if is_file else ("rows", enumerate(rows, 1))
             with _progress(call, subjects, *watchers) as watcher:
                 proof = audit.of_file(ledger, numbered, subjects, wishes, flags["extent"], watcher)
                 result = stack.enter_context(proof)
@@ -209,7 +207,7 @@ def _check_attachments(call: Call, ledger: Ledger, result: Audit) -> None:
 def _export(call: Call, ledger: Ledger, result: Audit, out: IO[str]) -> None:
     """Reads the history again, up to the same heads, rather than keep it from the audit."""
     subjects = [device.subject for device in result.devices]
-    fates = result.comparison.fates() if result.comparison else None
+    fates = result.comparison.fates if result.comparison else None
     with export.table(out, fates) as table, _progress(call, subjects, table.add) as watcher:
         for subject in subjects:
             audit.audit_device(ledger, subject, audit.Wishes(), watcher)

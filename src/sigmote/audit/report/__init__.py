@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from sigmote._core import pages
 from sigmote.audit import Audit, Wishes
+from sigmote.audit.compare import Comparison
+from sigmote.audit.frame import quoted
 from sigmote.audit.report import plot
 from sigmote.audit.results import KINDS
 from sigmote.devices import ids, when
@@ -15,6 +17,7 @@ from sigmote.rows import format_time
 START = re.compile(rb"<!doctype html>\n(<(html|meta) [^\n]*\n)+<title>Audit of ")
 """How a report begins."""
 
+_SHOWN = 10
 _OPEN = "`decrypt_with=KEY_FILE` opens them."
 
 
@@ -24,8 +27,34 @@ def conclusion(result: Audit) -> Iterator[str]:
     yield from footing(result)
 
 
+def _scope(comparison: Comparison) -> str:
+    rows, frame, note = comparison.tally.counts["rows"], comparison.frame, comparison.note
+    cells = "values, text and units" if comparison.has_text else "values"
+    cells = "values" if comparison.without_text == rows else cells
+    covered = f"the {cells} of {_counted(len(comparison.channels), 'channel')}"
+    covered += f" in {_counted(rows, 'row')}"
+    if note and note.since_ns is not None:
+        covered += f", from {format_time(note.since_ns)} to {format_time(note.until_ns)}"
+    lines = f", and {_counted(frame.lines, 'line')} around the table" if frame.lines else ""
+    return f"That covers {covered}{lines}."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _unchecked(result: Audit) -> Iterator[str]:
+    by_cause: dict[str, list[str]] = {}
+    for name, why in result.unchecked.items():
+        by_cause.setdefault(why, []).append(quoted(name))
+    for why, names in by_cause.items():
+        more = f" and {len(names) - _SHOWN:,} more" if len(names) > _SHOWN else ""
+        yield f"Not checked: {', '.join(names[:_SHOWN])}{more} ({why})."
+
+
 def footing(result: Audit) -> Iterator[str]:
-    """What the verdict rests on."""
+    """What the verdict leaves out, and what it rests on."""
+    yield from _unchecked(result)
     if not (basis := result.basis):
         return
     made = f", made at {format_time(basis.block.time_ns)}" if basis.block.time_ns else ""
@@ -62,6 +91,7 @@ def _verdict(result: Audit) -> Iterator[str]:
         yield "Nothing to prove: the file has no rows."
     elif result.passed:
         yield f"Passed: the ledger has every row, digit for digit, signed by {device}."
+        yield _scope(comparison)
     elif counts["sealed"]:
         yield from _unread(result, device)
         return
@@ -71,8 +101,19 @@ def _verdict(result: Audit) -> Iterator[str]:
         yield f"The whole file was sent {len(comparison.copies)} times."
     if comparison.others:
         yield f"The device has {comparison.others:,} other rows, which the file does not cover."
-    if (counts["verified"] + counts["missing"]) * 10 < counts["rows"]:
+    yield from _hints(comparison)
+
+
+def _hints(comparison: Comparison) -> Iterator[str]:
+    counts, frame = comparison.tally.counts, comparison.frame
+    if frame.left_out and counts["changed"]:
+        names = ", ".join(map(quoted, frame.left_out))
+        yield f"The device signed {names}, so `ignore=` cannot leave that out."
+    elif (counts["verified"] + counts["missing"]) * 10 < counts["rows"]:
         yield "Little matches. Was the file sent, and with the same flags, such as `timezone=`?"
+        sent, now = (note.times if note else "" for note in (frame.signed, comparison.note))
+        if sent and now and sent != now:
+            yield f"Its times were sent as {quoted(sent)}, and are now read as {quoted(now)}."
     elif counts["removed"]:
         yield "If the file is meant to be an excerpt, `extent=excerpt` allows other rows around it."
 

@@ -4,9 +4,14 @@ import math
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
-from sigmote.audit.trace import Bucket, Point, Trace
+import numpy as np
+
+from sigmote.audit.loops import Array
+from sigmote.audit.trace import Channel, Trace
+from sigmote.rows import join_value
 
 WIDTH, HEIGHT = 960, 190
 LEFT, RIGHT, TOP, BOTTOM = 76, WIDTH - 56, 12, HEIGHT - 38
@@ -31,22 +36,22 @@ class Axis:
     """Along the device's time if every row has one and it runs forward; else along the rows."""
 
     def __init__(self, trace: Trace) -> None:
-        starts = [bucket.start_ns or 0 for bucket in trace.buckets]
-        end = max(bucket.end_ns or 0 for bucket in trace.buckets)
+        starts, ends = trace.buckets["start_ns"].tolist(), trace.buckets["end_ns"].tolist()
         forward = all(a <= b for a, b in pairwise(starts))
-        self.timed = not trace.untimed and forward and end > starts[0]
-        self.low, self.high = (starts[0], end) if self.timed else (0, max(trace.rows - 1, 1))
+        self.timed = not trace.untimed and forward and max(ends) > starts[0]
+        if not self.timed:
+            starts = list(range(0, trace.rows, trace.width))
+            ends = [min(start + trace.width, trace.rows) - 1 for start in starts]
+        self.low, self.high = starts[0], max(*ends, starts[0] + 1)
+        self.extents = [(self.x(a), self.x(b)) for a, b in zip(starts, ends, strict=True)]
+        """Of each bucket."""
+        self.marks = "".join(_marks(trace, self.extents))
 
     def x(self, value: float) -> float:
         return LEFT + (RIGHT - LEFT) * (value - self.low) / (self.high - self.low)
 
-    def at(self, point: Point) -> float:
-        return self.x(point.time_ns or 0 if self.timed else point.position)
-
-    def extent(self, bucket: Bucket) -> tuple[float, float]:
-        if self.timed:
-            return self.x(bucket.start_ns or 0), self.x(bucket.end_ns or 0)
-        return self.x(bucket.first), self.x(bucket.last)
+    def at(self, points: Array) -> Iterator[float]:
+        return map(self.x, (points["time"] if self.timed else points["row"] - 1).tolist())
 
     def ticks(self) -> Iterator[tuple[float, str]]:
         if not self.timed:
@@ -64,8 +69,7 @@ class Axis:
 
 
 class _Scale:
-    def __init__(self, points: Sequence[Point]) -> None:
-        low, high = (float(pick(points).value) for pick in (min, max))
+    def __init__(self, low: float, high: float) -> None:
         margin = max((high - low) * 0.06, abs(high) * 1e-9) if high > low else abs(high) * 0.1 or 1
         self.low, self.high = low - margin, high + margin
 
@@ -95,33 +99,24 @@ def _band(kind: str, start: float, stop: float) -> str:
     return f'<rect class="{kind}" {place}><title>{kind}</title></rect>'
 
 
-def marks(trace: Trace, axis: Axis) -> Iterator[str]:
+def _marks(trace: Trace, extents: Sequence[tuple[float, float]]) -> Iterator[str]:
     for kind in ("revoked", "late", "altered"):
-        for marked, group in groupby(trace.buckets, lambda bucket: kind in bucket.marks):  # noqa: B023
+        for marked, group in groupby(zip(trace.buckets[kind], extents, strict=True), itemgetter(0)):
             if marked:
-                edges = [edge for bucket in group for edge in axis.extent(bucket)]
+                edges = [edge for _, extent in group for edge in extent]
                 yield _band(kind, min(edges), max(edges))
-    edge = float(LEFT)
-    for bucket in trace.buckets:
-        stop = axis.extent(bucket)[1]
-        if "gap" in bucket.marks:
-            yield _band("gap", edge, stop)
-        edge = stop
+    for index in np.flatnonzero(trace.buckets["gap"]):
+        yield _band("gap", extents[index - 1][1] if index else LEFT, extents[index][1])
     if trace.open_gap:
         yield _band("gap", RIGHT, RIGHT)
 
 
-def _line(trace: Trace, channel: str, axis: Axis, scale: _Scale) -> str:
+def _line(trace: Trace, points: Array, axis: Axis, scale: _Scale) -> str:
     """The pen lifts at a gap. Each stroke opens with a dot, so that a lone value shows."""
-    path, last, resumes = [], -1, [0]
-    for bucket in trace.buckets:
-        if bucket.resumes is not None:
-            resumes.append(bucket.resumes)
-        for point in sorted(set(bucket.extremes.get(channel, ())), key=lambda p: p.position):
-            place = f"{axis.at(point):.1f} {scale.y(float(point.value)):.1f}"
-            lifted = any(last < position <= point.position for position in resumes[-2:])
-            path.append(f"M{place}h0" if lifted else f"L{place}")
-            last = point.position
+    resumes = trace.buckets["resumes"][trace.buckets["gap"]]
+    lifts = np.diff(resumes.searchsorted(points["row"]), prepend=-1).tolist()
+    places = zip(lifts, axis.at(points), map(scale.y, points["value"].tolist()), strict=True)
+    path = (f"M{x:.1f} {y:.1f}h0" if lifted else f"L{x:.1f} {y:.1f}" for lifted, x, y in places)
     return f'<path class="line" d="{"".join(path)}"/>'
 
 
@@ -131,10 +126,13 @@ class Drawing(NamedTuple):
     """SVG, made of numbers and our own words alone, so the page takes it unescaped."""
 
 
-def drawing(trace: Trace, channel: str, axis: Axis) -> Drawing | None:
-    points = [point for bucket in trace.buckets for point in bucket.extremes.get(channel, ())]
-    if not points:
+def drawing(trace: Trace, channel: Channel, axis: Axis) -> Drawing | None:
+    found = channel.extremes[channel.extremes["row"] > 0]
+    if not len(found):
         return None
-    scale = _Scale(points)
-    shapes = [*_grid(axis, scale), *marks(trace, axis), _line(trace, channel, axis, scale)]
-    return Drawing(f"{min(points).value:f} to {max(points).value:f}", "".join(shapes))
+    points = found[np.unique(found["row"], return_index=True)[1]]
+    ends = points[np.lexsort((points["mantissa"], points["value"]))[[0, -1]]]
+    scale = _Scale(*ends["value"].tolist())
+    shapes = [*_grid(axis, scale), axis.marks, _line(trace, points, axis, scale)]
+    low, high = (join_value(*end) for end in ends[["mantissa", "exponent"]].tolist())
+    return Drawing(f"{low:f} to {high:f}", "".join(shapes))

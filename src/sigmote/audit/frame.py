@@ -1,0 +1,149 @@
+"""Holds what a file has besides its cells against what was signed: lines, columns and marks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sigmote.audit import sendings
+from sigmote.audit.history import Sending
+from sigmote.audit.loops import Array
+from sigmote.audit.pairing import Extent
+from sigmote.audit.sides import File, History, Trait
+from sigmote.notes import Note
+from sigmote.rows import format_time
+
+_UNSIGNED = "not signed"
+_MAX_SHOWN = 200
+
+
+class Fault(NamedTuple):
+    kind: str
+    reason: str
+    stream: bytes
+    sequence: int | None
+
+
+@dataclass
+class Frame:
+    faults: list[Fault] = field(default_factory=list)
+    unchecked: dict[str, str] = field(default_factory=dict)
+    """Each column or line that the verdict does not cover, with why."""
+    signed: Note | None = None
+    """The note that the file was held against."""
+    lines: int = 0
+    """How many of its lines the file has."""
+    ignored: set[str] = field(default_factory=set)
+    """The file's channels that were left out when it was sent."""
+    left_out: list[str] = field(default_factory=list)
+    """Channels that were signed, and ignored only now."""
+
+
+def judge(
+    history: History, touched: Array, copies: Sequence[int], extent: Extent, without_text: int
+) -> Frame:
+    """`touched` says of each span whether it has a row of the file."""
+    file = history.file
+    closing = {int(history.sending_of[touched].max(initial=-1))}
+    closing |= {int(history.sending_of[history.spans[at + len(file) - 1]]) for at in copies}
+    versions = [
+        version for index in sorted(closing - {-1}) for version in _versions(history, index, extent)
+    ]
+    frames = [_against(file.note, version, extent) for version in versions or [None]]
+    # A version that was signed with its lines outranks one that went without them.
+    frame = min(frames, key=lambda f: (not (f.signed and f.signed.text), len(f.faults), -f.lines))
+    traits = [history.traits[index] for index in np.unique(history.trait_of[touched])]
+    _judge_columns(frame, file, traits)
+    if not traits:
+        frame.unchecked.clear()  # Nothing was compared.
+    if without_text:
+        why = f"text or units, which {without_text:,} rows were sent without"
+        frame.unchecked |= {name: why for name in file.text_channels if name not in frame.unchecked}
+    return frame
+
+
+def _versions(history: History, index: int, extent: Extent) -> list[Sending]:
+    """The sending that has the file's last row, and those after it that brought only a note."""
+    found = [history.sendings[index][1]]
+    period = found[0].note.since_ns, found[0].note.until_ns
+    for _, later in history.sendings[index + 1 :]:
+        if later.note.rows != 0 or (later.note.since_ns, later.note.until_ns) != period:
+            break
+        found.append(later)
+    return found[-1:] if extent == "all" else found
+
+
+def _against(note: Note | None, sending: Sending | None, extent: Extent) -> Frame:
+    frame, signed = Frame(), sending.note if sending else Note(text=False)
+    if note is None:
+        frame.unchecked = dict.fromkeys(signed.above + signed.below, "only rows were given")
+        frame.unchecked |= sendings.marks(signed)
+        return frame
+    reasons = [*_lines(frame, note, signed, extent), *_marks(frame, note, sending, extent)]
+    if sending:
+        frame.faults = [Fault("note", each, sending.stream, sending.sequence) for each in reasons]
+        frame.signed = signed
+    return frame
+
+
+def _lines(frame: Frame, note: Note, signed: Note, extent: Extent) -> Iterator[str]:
+    for side in ("above", "below"):
+        ours, theirs = getattr(note, side), getattr(signed, side)
+        lacking, added = _difference(side, ours, theirs)
+        frame.lines += len(ours) - len(added)
+        frame.unchecked |= dict.fromkeys(added, f"a line {side} the table, {_UNSIGNED}")
+        if extent == "excerpt" and not ours:
+            continue
+        for line in lacking:
+            instead = f"has {quoted(added.pop(0))} instead" if added else "lacks it"
+            yield f"the line {quoted(line)} was signed {side} the table, and the file {instead}"
+
+
+def _difference(side: str, ours: Sequence[str], signed: Sequence[str]) -> tuple[list[str], ...]:
+    """The signed lines that the file lacks, and the file's that were not signed."""
+    lacking, added, at = [], list[str](), 0
+    for index, line in enumerate(signed):
+        try:
+            found = ours.index(line, at)
+        except ValueError:
+            # A digest stands for the last lines of a note that had no room for them.
+            whole = replace(Note(), **{side: (*signed[:index], *ours[at:])})  # type: ignore[arg-type]
+            if index == len(signed) - 1 and getattr(whole.fitted(), side) == tuple(signed):
+                return lacking, added
+            lacking.append(line)
+        else:
+            added, at = [*added, *ours[at:found]], found + 1
+    return lacking, [*added, *ours[at:]]
+
+
+def _marks(frame: Frame, note: Note, sending: Sending | None, extent: Extent) -> Iterator[str]:
+    frame.unchecked |= dict.fromkeys(note.ignored, "left out of this audit")
+    frame.unchecked |= sendings.bad_rows(note, "a bad row, passed over by this audit")
+    if not sending:
+        return
+    signed = sending.note
+    frame.unchecked |= sendings.marks(signed)
+    if note.skipped > signed.skipped:
+        yield f"{note.skipped:,} of the file's rows are bad, and {signed.skipped:,} were when sent"
+    if extent != "excerpt" and None not in (note.since_ns, signed.since_ns):
+        was, now = signed.since_ns or 0, note.since_ns or 0
+        if now > was and note.until_ns == signed.until_ns:
+            yield f"the file began at {format_time(was)} when sent, and now at {format_time(now)}"
+
+
+def _judge_columns(frame: Frame, file: File, traits: Sequence[Trait]) -> None:
+    signed = {name for trait in traits for name in trait.names}
+    ignored = frame.ignored = {name for trait in traits for name in trait.view.ignored}
+    frame.unchecked |= dict.fromkeys(sorted(ignored), sendings.IGNORED)
+    frame.left_out = [name for name in (file.note.ignored if file.note else ()) if name in signed]
+    # Even a column whose cells are all empty says something by its heading.
+    if complete := [trait for trait in traits if trait.view.noted and trait.view.text]:
+        for name in file.channels:
+            if name not in signed and name not in ignored:
+                reason = f"the file has a column {quoted(name)}, which was not signed"
+                frame.faults.append(Fault("column", reason, complete[0].stream, None))
+
+
+def quoted(text: str) -> str:
+    return f'"{text}"' if len(text) <= _MAX_SHOWN else f'"{text[:_MAX_SHOWN]}..."'
