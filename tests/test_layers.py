@@ -41,7 +41,8 @@ CFFI = """
     fabric.verify.judge fabric.verify.report fabric.verify.runs
     sawtooth.batches sawtooth.client
     readings.cells readings.clock readings.cursor readings.dates readings.delimited readings.keyed
-    readings.numbers readings.scanner
+    readings.numbers readings.scanner readings.single
+    audit.loops
 """
 
 STRUCT = re.compile(r"(/\*(?:(?!\*/).)*\*/\n)?^(?:typedef )?struct \w* ?\{(.*?)^\}", re.S | re.M)

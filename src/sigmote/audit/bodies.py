@@ -7,7 +7,7 @@ from sigmote import batch, merkle, sealed
 from sigmote.blocks import BLOCK_CELLS, Block
 from sigmote.errors import InputError
 from sigmote.keystore import Key
-from sigmote.ledgers.proofs import Held
+from sigmote.ledgers.base import Held
 
 _COLUMN_AS_CELLS = 100
 

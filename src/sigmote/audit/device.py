@@ -90,7 +90,8 @@ def _late(span: Span, wishes: Wishes) -> Array:
     committed = span.ledger_time_ns
     times = np.asarray(span.block.times if span.block else (), np.int64)
     due = NO_TIME if committed is None else committed - wishes.late_ns
-    return (times < due) & (times != NO_TIME)
+    late: Array = (times < due) & (times != NO_TIME)
+    return late
 
 
 def audit_device(

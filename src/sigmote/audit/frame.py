@@ -50,7 +50,8 @@ def judge(
     versions = [
         version for index in sorted(closing - {-1}) for version in _versions(history, index, extent)
     ]
-    frames = [_against(file.note, version, extent) for version in versions or [None]]
+    frames = [_against(file.note, version, extent) for version in versions]
+    frames = frames or [_against(file.note, None, extent)]
     # A version that was signed with its lines outranks one that went without them.
     frame = min(frames, key=lambda f: (not (f.signed and f.signed.text), len(f.faults), -f.lines))
     traits = [history.traits[index] for index in np.unique(history.trait_of[touched])]
@@ -102,7 +103,7 @@ def _lines(frame: Frame, note: Note, signed: Note, extent: Extent) -> Iterator[s
 
 def _difference(side: str, ours: Sequence[str], signed: Sequence[str]) -> tuple[list[str], ...]:
     """The signed lines that the file lacks, and the file's that were not signed."""
-    lacking, added, at = [], list[str](), 0
+    lacking, added, at = list[str](), list[str](), 0
     for index, line in enumerate(signed):
         try:
             found = ours.index(line, at)

@@ -225,12 +225,12 @@ class History:
         self._periods = _periods(self.file.scratch, self.times)
 
     def _by_span(self, of: Callable[[Trait], int]) -> Array:
-        return np.array([of(trait) for trait in self.traits], int)[self.trait_of]
+        return np.array([of(trait) for trait in self.traits], int).take(self.trait_of)
 
     def where(self, test: Callable[[Trait], bool]) -> Callable[[Array], Array]:
         """Tells of some positions whether their rows have such a trait."""
         chosen = self._by_span(test).astype(bool)
-        return lambda positions: chosen[self.spans[positions]]
+        return lambda positions: chosen.take(self.spans[positions])
 
     @cached_property
     def is_attachment(self) -> Callable[[Array], Array]:
@@ -264,10 +264,10 @@ class History:
                     yield from ((rows, each) for each in scratch.windows(_range(positions)))
 
     def trait(self, position: int) -> Trait:
-        return self.traits[self.trait_of[self.spans[position]]]
+        return self.traits[int(self.trait_of[self.spans[position]])]
 
     def sequence(self, position: int) -> int:
-        span = self.spans[position]
+        span = int(self.spans[position])
         return self._firsts[span] + position - self._starts[span]
 
     def row(self, position: int) -> Row:

@@ -1,23 +1,30 @@
 """What `Session.read` does, and the rows that it returns."""
 
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from datetime import date, datetime, timedelta
-from decimal import Decimal
-from importlib import import_module
+from datetime import UTC, date, datetime, timedelta
+from itertools import accumulate
+from operator import eq
 from typing import Any
+
+import numpy as np
 
 from sigmote._core import extras
 from sigmote.audit.history import Span
+from sigmote.blocks import NO_TIME, Block
 from sigmote.devices import ids
 from sigmote.errors import InputError, SigmoteError
 from sigmote.readings import Options
 from sigmote.rows import Row
-from sigmote.session import auditing, tables
+from sigmote.session import auditing, frames, tables
 from sigmote.session.call import Call
 
 Time = date | str | float | None
 """A datetime, a date, ISO 8601, or a count since 1970."""
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SHOWN = 10
 _OF_ROW = [each.name for each in fields(Row)]
 
 
@@ -38,9 +45,7 @@ class Reading(Row):
 
     @property
     def time(self) -> datetime | None:
-        return (
-            None if self.time_ns is None else tables.EPOCH + timedelta(0, 0, self.time_ns // 1000)
-        )
+        return None if self.time_ns is None else _EPOCH + timedelta(0, 0, self.time_ns // 1000)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Row) and all(
@@ -48,71 +53,92 @@ class Reading(Row):
         )
 
 
-class History(list[Reading]):
-    """Each device's rows in the order in which it sent them."""
+@dataclass(frozen=True)
+class _Part:
+    block: Block
+    device: str
+    ledger_time_ns: int | None
+    proof: str
+
+    def readings(self, start: int = 0, stop: int | None = None) -> Iterator[Reading]:
+        block = self.block.slice(start, stop)
+        origin: dict[str, Any] = {k: v for k, v in vars(self).items() if k != "block"}
+        for sequence, row in enumerate(block, block.first or 0):
+            cells = {name: getattr(row, name) for name in _OF_ROW}
+            yield Reading(**cells, **origin, sequence=sequence)
+
+
+class History(Sequence[Reading]):
+    """Each device's rows in the order in which it sent them. They are kept in columns."""
 
     verdict: auditing.Verdict
 
+    def __init__(self, parts: Sequence[_Part]) -> None:
+        self._parts = parts
+        self._starts = list(accumulate((len(part.block) for part in parts), initial=0))
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __iter__(self) -> Iterator[Reading]:
+        return (reading for part in self._parts for reading in part.readings())
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        position = range(len(self))[index]
+        part = bisect_right(self._starts, position) - 1
+        at = position - self._starts[part]
+        return next(self._parts[part].readings(at, at + 1))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and len(self) == len(other) and all(map(eq, self, other))
+
+    def __repr__(self) -> str:
+        more = [f"and {len(self) - _SHOWN:,} more"] if len(self) > _SHOWN else []
+        return f"[{', '.join([*map(repr, self[:_SHOWN]), *more])}]"
+
     def to_pandas(self, exact: bool = False) -> Any:
-        """The columns are `time`, `device` and the channels, as floats, or Decimals if `exact`."""
+        """The columns are `time`, `device` and the channels, as floats, or Decimals if `exact`.
+
+        A channel without values has its text. Else `NAME text` follows it, as does `NAME unit`.
+        """
         extras.require("pandas", "to_pandas()")
-        pandas, columns = import_module("pandas"), self._columns(exact)
-        times = pandas.to_datetime(pandas.array(columns["time"], "Int64"), unit="ns", utc=True)
-        return pandas.DataFrame(columns | {"time": times})
+        return frames.to_pandas(self._columns(exact))
 
     def to_arrow(self, exact: bool = False) -> Any:
         """As `to_pandas`."""
         extras.require("arrow", "to_arrow()")
-        arrow, columns = import_module("pyarrow"), self._columns(exact)
-        times = arrow.array(columns["time"], arrow.timestamp("ns", "UTC"))
-        return arrow.table(columns | {"time": times})
+        return frames.to_arrow(self._columns(exact))
 
-    def _columns(self, exact: bool) -> dict[str, list[Any]]:
-        own = {"time": "time_ns", "device": "device"}
-        own |= {} if self.verdict.proven else {"proof": "proof"}
-        columns = {name: [getattr(row, field) for row in self] for name, field in own.items()}
-        for channel in dict.fromkeys(name for row in self for name in row.values):
-            values, name = [row.values.get(channel) for row in self], channel
-            while name in columns:
-                name += "_"
-            columns[name] = values if exact else _plain(values)
-        return columns
-
-
-def _plain(values: list[Decimal | None]) -> list[Any]:
-    """Counts stay whole, since a float would round large ones."""
-    whole = all(each is None or each.as_tuple().exponent == 0 for each in values)
-    return [None if each is None else int(each) if whole else float(each) for each in values]
+    def _columns(self, exact: bool) -> dict[str, Any]:
+        names = ["device"] if self.verdict.proven else ["device", "proof"]
+        own = {name: [getattr(part, name) for part in self._parts] for name in names}
+        return frames.gathered([part.block for part in self._parts], own, exact)
 
 
 def read(call: Call, since: Time, until: Time, timezone: str | None, check: bool) -> History:
     zone = Options(timezone=timezone)
-    start, end = (tables.time_ns(t, n, zone) for t, n in ((since, "since"), (until, "until")))
+    start, end = (tables.Clock(zone).read(t, n) for t, n in ((since, "since"), (until, "until")))
     if start is not None and end is not None and start > end:
         raise InputError("since is later than until", "swap them")
-    history = History()
-
-    def wanted(time_ns: int | None) -> bool:
-        if time_ns is None:
-            return start is None and end is None
-        return (start is None or start <= time_ns) and (end is None or time_ns < end)
+    parts: list[_Part] = []
 
     def keep(span: Span) -> None:
+        if not (span.block and span.counts and (span.state == "verified" or not check)):
+            return
         device, committed = ids.show(span.stream.device), span.ledger_time_ns
-        if span.state == "verified" or (span.counts and not check):
-            history.extend(
-                Reading(
-                    **{name: getattr(row, name) for name in _OF_ROW},
-                    device=device,
-                    sequence=sequence,
-                    ledger_time_ns=committed,
-                    proof=span.state,
-                )
-                for sequence, row in enumerate(span.rows, span.first)
-                if wanted(committed if row.time_ns is None else row.time_ns)
-            )
+        times = np.asarray(span.block.times)
+        times = np.where(times == NO_TIME, NO_TIME if committed is None else committed, times)
+        wanted = (times != NO_TIME) | (start is None and end is None)
+        wanted &= (start is None or times >= start) & (end is None or times < end)
+        edges = np.flatnonzero(np.diff(wanted, prepend=False, append=False))
+        for first, stop in edges.reshape(-1, 2).tolist():
+            parts.append(_Part(span.block.slice(first, stop), device, committed, span.state))
 
-    verdict = history.verdict = auditing.scan(call, keep)
+    verdict = auditing.scan(call, keep)
+    history = History(parts)
+    history.verdict = verdict
     if check and not verdict.proven:
         first = next(iter(verdict.summary()))
         error = Unproven(

@@ -1,6 +1,6 @@
 """What `Session.send` does."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sized
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -60,7 +60,7 @@ def send(call: Call, source: Source) -> Sent:
         if isinstance(rows, Readings):
             live, count = rows.live, rows.count
         else:
-            live, count = isinstance(rows, Iterator), len(rows) if isinstance(rows, list) else None
+            live, count = isinstance(rows, Iterator), len(rows) if isinstance(rows, Sized) else None
         if flags["merkle"]:
             policy = replace(policy, wrapper=stack.enter_context(merkle.wrapper()))
         key = call.unlock(flags["key"])

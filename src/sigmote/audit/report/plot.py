@@ -42,7 +42,7 @@ class Axis:
         if not self.timed:
             starts = list(range(0, trace.rows, trace.width))
             ends = [min(start + trace.width, trace.rows) - 1 for start in starts]
-        self.low, self.high = starts[0], max(*ends, starts[0] + 1)
+        self.low, self.high = int(starts[0]), int(max(*ends, starts[0] + 1))
         self.extents = [(self.x(a), self.x(b)) for a, b in zip(starts, ends, strict=True)]
         """Of each bucket."""
         self.marks = "".join(_marks(trace, self.extents))
@@ -105,7 +105,7 @@ def _marks(trace: Trace, extents: Sequence[tuple[float, float]]) -> Iterator[str
             if marked:
                 edges = [edge for _, extent in group for edge in extent]
                 yield _band(kind, min(edges), max(edges))
-    for index in np.flatnonzero(trace.buckets["gap"]):
+    for index in np.flatnonzero(trace.buckets["gap"]).tolist():
         yield _band("gap", extents[index - 1][1] if index else LEFT, extents[index][1])
     if trace.open_gap:
         yield _band("gap", RIGHT, RIGHT)
