@@ -101,7 +101,7 @@ def of_file(
 
     with ExitStack() as stack:
         senders = [each for each in candidates if each.streams]
-        proof = Prover(stack, senders, fetch, extent).prove(rows)
+        proof = Prover(stack, senders, fetch, extent, wishes.skip_bad_rows).prove(rows)
         sender, comparison = proof.sender, proof.comparison
         if sender and sender.trace:
             for positions in comparison.flaws():

@@ -46,6 +46,8 @@ class Wishes:
     """A row is late when it is committed this long after it was measured."""
     trace: bool = False
     """Keep what the report's plots need."""
+    skip_bad_rows: bool = False
+    """As for the file. It then holds too for rows that only the first release could not read."""
 
 
 @dataclass

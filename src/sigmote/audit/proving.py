@@ -1,10 +1,11 @@
 """Finds the device that sent a file, and compares the file with that device's rows."""
 
 from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
-from itertools import islice, tee
+from itertools import chain, islice, tee
 
 import numpy as np
 
@@ -16,11 +17,13 @@ from sigmote.audit.scratch import Scratch
 from sigmote.audit.sides import BARE, File, History
 from sigmote.blocks import NO_TIME, Block, Spool, from_rows
 from sigmote.errors import InputError
+from sigmote.notes import MAX_SKIPPED_LINES, Note
 from sigmote.readings import Readings
 from sigmote.rows import Row
 
 Rows = Readings | Iterable[tuple[int, Row]]
 
+_REFUSED = "a bad row to the version that sent the file"
 _LAST_LINE = 2**63 - 1
 
 
@@ -30,8 +33,10 @@ class Proof:
     comparison: Comparison
 
     @property
-    def verified(self) -> int:
-        return self.comparison.tally.counts["verified"]
+    def score(self) -> tuple[int, int]:
+        """How many rows are verified, and how many are not, below zero."""
+        counts = self.comparison.tally.counts
+        return counts["verified"], counts["verified"] - counts["rows"]
 
 
 @dataclass
@@ -42,12 +47,13 @@ class Prover:
     candidates: Sequence[Subject]
     fetch: Callable[[Subject, Watcher], DeviceAudit]
     extent: Extent
+    skip_bad_rows: bool
     _has_old_rows: bool = False
 
     def prove(self, rows: Rows) -> Proof:
         file = self._file(rows)
         proof = self._prove(file)
-        if proof.verified < len(file) and self._has_old_rows and isinstance(rows, Readings):
+        if proof.score[1] and self._has_old_rows and isinstance(rows, Readings):
             with suppress(InputError):  # The first release refused some files.
                 proof = self._as_released(rows, file, proof) if not rows.live else proof
         return proof
@@ -67,26 +73,23 @@ class Prover:
         """The first release missed some zones and times. The rows that it may have sent, which
         come before any with a note, are tried as it read them."""
         line = proof.comparison.first_noted or _LAST_LINE
-        released = self.stack.enter_context(rows.as_released())
-
-        def blocks() -> Iterator[Block]:
-            for block in released.blocks():
-                yield block.slice(0, int(np.searchsorted(block.lines, line)))
-            for block in rows.blocks():
-                yield block.slice(int(np.searchsorted(block.lines, line)))
-
-        old, note = released.note, rows.note
-        if old.skipped > note.skipped and line == _LAST_LINE:
-            note = replace(note, skipped=old.skipped, skipped_lines=old.skipped_lines)
-        mixed = File(Scratch(), lambda: filter(len, blocks()), note, line)
-        if len(mixed) == len(file) and _reads_alike(file, mixed):
+        kept = self.stack.enter_context(closing(Spool()))
+        before = (b.slice(0, bisect_left(b.lines, line)) for b in rows.as_released().blocks())
+        after = (b.slice(bisect_left(b.lines, line)) for b in rows.blocks())
+        for block in filter(len, chain(before, after)):
+            kept.add(block)
+        mixed = File(Scratch(), kept.__iter__, rows.note, line)
+        count, lines = _passed_over(file, mixed)
+        if not len(mixed) or (count and not self.skip_bad_rows) or _reads_alike(file, mixed):
             return proof
         second = self._prove(mixed)
-        if second.verified <= proof.verified:
+        if second.score <= proof.score:
             return proof
         lost = {*file.text_channels, *(file.channels.keys() - mixed.channels.keys())}
         why = "read as the version that sent it did, without text or units"
-        second.comparison.frame.unchecked |= {name: why for name in file.channels if name in lost}
+        unchecked = second.comparison.frame.unchecked
+        unchecked |= {name: why for name in file.channels if name in lost}
+        unchecked |= sendings.bad_rows(Note(skipped=count, skipped_lines=lines), _REFUSED)
         return second
 
     def _prove(self, file: File) -> Proof:
@@ -120,7 +123,20 @@ def _numbered(rows: Iterable[tuple[int, Row]]) -> Iterator[Block]:
         yield replace(block, lines=array("q", islice(lines, len(block))))
 
 
+def _passed_over(file: File, other: File) -> tuple[int, tuple[int, ...]]:
+    """How many rows of `file` the other reading lacks, and the lines of the first."""
+    count, first = 0, list[int]()
+    for rows in file.scratch.windows(range(len(file))):
+        lines = file.lines[rows]
+        lacking = lines[other.lines.searchsorted(lines) == other.lines.searchsorted(lines, "right")]
+        count += len(lacking)
+        first += lacking[: MAX_SKIPPED_LINES - len(first)].tolist()
+    return count, tuple(first)
+
+
 def _reads_alike(one: File, other: File) -> bool:
+    if len(one) != len(other):
+        return False
     view = BARE._replace(noted=False)
     ours, theirs = one.keys(view), other.keys(view)
     windows = zip(*(file.scratch.windows(range(len(one))) for file in (one, other)), strict=True)

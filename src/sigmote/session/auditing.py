@@ -139,7 +139,7 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
     if flags["scheduler"] and source is None and flags["decrypt_with"]:
         raise InputError("`scheduler=` would send the key of `decrypt_with=` away", "leave one out")
     keys = privacy.readers(flags["decrypt_with"], call.unlock)
-    wishes = audit.Wishes(flags["late"] * 10**9, trace=flags["html"] is not None)
+    wishes = audit.Wishes(flags["late"] * 10**9, flags["html"] is not None, flags["skip_bad_rows"])
     with ExitStack() as stack:
         page, sheet = (stack.enter_context(writing(flags[n], bool(keys))) for n in ("html", "csv"))
         rows = stack.enter_context(call.rows(source))

@@ -115,7 +115,7 @@ def _values(blocks: Sequence[Block], parts: Sequence[Column], exact: bool) -> Ar
         values, careful = np.full(len(missing), None), ~missing
     else:
         # One operation on two exact floats rounds correctly.
-        powers = _POWERS.take(abs(exponents), mode="clip")
+        powers = _POWERS[np.minimum(abs(exponents), len(_POWERS) - 1)]
         values = np.where(exponents < 0, mantissas / powers, mantissas * powers)
         careful = (abs(exponents) >= len(_POWERS)) | (abs(mantissas / _EXACT_IN_A_FLOAT) >= 1)
         values[missing] = np.nan
@@ -151,7 +151,7 @@ def gathered(blocks: Sequence[Block], own: dict[str, list[str]], exact: bool) ->
     return table
 
 
-def _converted(table: dict[str, Array], masked: Callable[[Array, Array], Any]) -> dict[str, Any]:
+def _converted(table: dict[str, Array], masked: Callable[[Array, Any], Any]) -> dict[str, Any]:
     def convert(cells: Array) -> Any:
         if not isinstance(cells, np.ma.MaskedArray):
             return cells

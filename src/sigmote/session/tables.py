@@ -124,9 +124,8 @@ class _Converter:
         given = [parts.get(key, {}) for key in ("values", "text", "units")]
         names = self._kept(dict.fromkeys(name for part in given for name in part))
         cells = {name: self._cell(name, given[0].get(name)) for name in names}
-        text, units = (
-            {name: given[at].get(name) or cell[at] for name, cell in cells.items()} for at in (1, 2)
-        )
+        text = {name: given[1].get(name) or cell[1] for name, cell in cells.items()}
+        units = {name: given[2].get(name) or cell[2] for name, cell in cells.items()}
         return Row(time_ns, {name: cell[0] for name, cell in cells.items()}, cid, text, units)
 
     def _time_names(self, is_time: Mapping[str, bool]) -> Sequence[str]:
