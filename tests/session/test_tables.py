@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from sigmote import InputError, Row
+from sigmote import InputError, Row, blocks
 from sigmote.readings import Options
-from sigmote.session import tables
+from sigmote.session import frames, tables
 
 NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
 NS = 1_772_366_400 * 10**9
@@ -120,9 +120,9 @@ def test_a_datetime_without_a_zone_is_not_guessed_at(monkeypatch):
         ([21.5], {}, "float is no kind of row"),
         ([{"time": NOON}], {}, "no values"),
         ([{"time": 12, "t": 1}], {}, "in 'time'"),
-        ([{"time": "01/02/2026", "t": 1}], {}, "is no time"),
-        ([{"time": "2026-10-25 02:30", "t": 1}], {"timezone": "Europe/Berlin"}, "twice or never"),
-        ([{"time": "2026-03-29 02:30", "t": 1}], {"timezone": "Europe/Berlin"}, "twice or never"),
+        ([{"time": "01/02/2026", "t": 1}], {}, "ambiguous"),
+        ([{"time": "2026-10-25 02:30", "t": 1}], {"timezone": "Europe/Berlin"}, "showed it twice"),
+        ([{"time": "2026-03-29 02:30", "t": 1}], {"timezone": "Europe/Berlin"}, "skipped"),
         ([{"t": 1}], {"ignore": ("secert",)}, "no column 'secert'"),
         (iter([{"t": 1}]), {"ignore": ("secert",)}, "no column 'secert'"),
         ([{"t": 1}], {"time_column": ("at",)}, "no column 'at'"),
@@ -132,3 +132,52 @@ def test_a_datetime_without_a_zone_is_not_guessed_at(monkeypatch):
 def test_refusals(source, options, words):
     with pytest.raises(InputError, match=words):
         shown(source, **options)
+
+
+def test_text_is_judged_as_a_files_and_kept_in_every_form():
+    cells = {"state": ["OK", "ALARM", None], "lot": ["0091", "91", "A7"], "t": ["21.5 °C", "", 3]}
+    wanted = [
+        Row(
+            None,
+            {"state": None, "lot": 91, "t": "21.5"},
+            b"",
+            {"state": "OK", "lot": "0091"},
+            {"t": "°C"},
+        ),
+        Row(None, {"state": None, "lot": 91, "t": None}, text={"state": "ALARM"}),
+        Row(None, {"state": None, "lot": None, "t": 3}, text={"lot": "A7"}),
+    ]
+    frame = pd.DataFrame(cells)
+    arrow = pa.table(frame.astype({"t": str, "state": "category"}))
+    for source in frame, arrow, frame.to_dict("records"), wanted:
+        assert list(tables.rows(source, Options())) == wanted
+    assert [row.to_json() for row in tables.rows([wanted[0].to_json()], Options())] == [
+        wanted[0].to_json()
+    ]
+
+
+def test_a_table_names_its_bad_row_and_keeps_equal_numbers_apart():
+    assert shown(pd.DataFrame({"t": [Decimal("2.5"), Decimal("2.50")]}))[1][1] == {"t": "2.50"}
+    with pytest.raises(InputError, match=r"row 3: .* no finite number"):
+        shown(pd.DataFrame({"t": [1.0, 2.0, np.inf]}))
+    with pytest.raises(InputError, match="over a limit"):
+        shown(pd.DataFrame({"t": ["x" * 20_000]}))
+
+
+def test_a_history_has_text_and_units_in_columns():
+    rows = [
+        Row(NS, {"t": "0.3", "n": 2**62 + 1}, text={"state": "OK"}, units={"t": "°C"}),
+        Row(None, {"t": None, "n": None}, text={"t": "ERR"}),
+        Row(NS, {"t": "1e-30", "t text": 1}),
+    ]
+    table = frames.gathered(list(blocks.from_rows(rows)), {}, exact=False)
+    wanted = {
+        "t": [0.3, None, 1e-30],
+        "t text_": [None, "ERR", None],
+        "t unit": ["°C", None, None],
+        "n": [2**62 + 1, None, None],
+        "state": ["OK", None, None],
+        "t text": [None, None, 1],
+    }
+    for made in frames.to_arrow(table), pa.table(frames.to_pandas(table)):
+        assert made.to_pydict() == {"time": [NOON, None, NOON], **wanted}
