@@ -15,7 +15,7 @@ HEADERS = ("sdk/include", "sdk/ports/*/include", "sdk/providers/*/include", "ver
 MODULES = (
     *("abi", "aes", "audit", "batch", "cbor", "chains", "delivery", "ecdsa", "errors", "ethereum"),
     *("hashes", "hpke", "ipfs", "keystore", "ledgers", "merkle", "outbox", "readings", "rlp"),
-    *("rows", "sp800_22"),
+    *("rows", "session", "sp800_22"),
 )
 _NOTE = "Made by `scripts/reference.py`; change the source instead."
 _COMMENT = r"/\*((?:(?!\*/).)*)\*/"

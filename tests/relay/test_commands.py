@@ -23,7 +23,9 @@ def test_roots_over_tls_from_the_command_line(site, cli, tmp_path):
     serving = ("--port", 0, "--serve-cert", own.path, "--serve-key", own.key_path)
     with command(site, tmp_path, *serving) as relay:
         flags = ("--relay", relay.url, "--tls-ca", own.path, "--json")
-        sent = cli("send", "a.csv", "--key", "a.json", "--merkle", *flags, env=site.env)
+        no_node = site.env | {"SIGMOTE_RPC": ""}
+        sent = cli("send", "a.csv", "--key", "a.json", "--merkle", *flags, env=no_node)
+        assert "no node is set" in cli("read", *flags, env=no_node, status=2).stderr
         assert json.loads(sent.stdout)["committed"] == 1200
         assert json.loads(cli("audit", "a.csv", *flags, env=site.env).stdout)["verified"] == 1200
         relay.terminate()

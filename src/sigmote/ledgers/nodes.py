@@ -18,11 +18,13 @@ class Nodes:
     """One serves until it fails."""
 
     def __init__(self, settings: Settings) -> None:
-        if not settings.rpc:
+        if not (settings.rpc or settings.relay):  # A sender needs only its relay.
             raise InputError(_NO_NODE)
         self.all = [Node(url, settings.transport) for url in settings.rpc]
 
     def ask(self, question: Callable[[Node], T]) -> T:
+        if not self.all:
+            raise InputError(_NO_NODE)
         return ask(self.all, question)
 
     def close(self) -> None:

@@ -10,10 +10,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby
 
-import rlp  # type: ignore[import-untyped]
 from eth_hash.auto import keccak
 
-from sigmote import batch
+from sigmote import batch, rlp  # A fault in our RLP could only miss the root.
 from sigmote.ethereum.ledger import contract
 from sigmote.ethereum.ledger.rpc import Rpc, data, number
 from sigmote.ledgers.base import DeviceKey, Stream

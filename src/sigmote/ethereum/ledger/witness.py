@@ -3,19 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sigmote import merkle
 from sigmote.batch import Head
 from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import birth, contract
 from sigmote.ethereum.ledger.rpc import Rpc, block_time_ns, data, number, well_formed
+from sigmote.ethereum.ledger.storage import Storage
 from sigmote.ledgers.base import Block, Committed, DeviceKey, Moment, Stream
 from sigmote.ledgers.proofs import Relays
 from sigmote.ledgers.reader import Snapshot, incomplete
-
-if TYPE_CHECKING:
-    from sigmote.ethereum.ledger.storage import Storage
 
 Log = dict[str, Any]
 
@@ -73,8 +71,6 @@ class Witness:
 
     @well_formed()
     def snapshot(self, block: Block, thorough: bool) -> Snapshot:
-        from sigmote.ethereum.ledger.storage import Storage  # pyrlp is slow to import.
-
         storage = Storage.of(self._rpc, self._address, block.hash) if thorough else None
         known = self._from_the_start(block)
         snapshot = Snapshot(list(known.keys.values()), self._streams(known, block), bool(storage))
@@ -169,7 +165,7 @@ class Witness:
         if self._views("admin", [()], block) != [(known.admin,)]:
             raise incomplete(self.name, _AT_ODDS.format("a change of admin"))
 
-    def _fills(self, storage: "Storage", snapshot: Snapshot, block: Block) -> bool:
+    def _fills(self, storage: Storage, snapshot: Snapshot, block: Block) -> bool:
         """Whether the logs account for all of the storage. The dearer steps are seldom needed."""
         for key in snapshot.keys:
             storage.add_key(key)
