@@ -1,3 +1,5 @@
 add_library(sigmote_scan STATIC cell.c row.c split.c time.c)
 target_include_directories(sigmote_scan PUBLIC include)
-target_compile_options(sigmote_scan PRIVATE -O2 -Wall -Wextra)
+target_compile_options(sigmote_scan PRIVATE -O3 -Wall -Wextra)
+# As one unit, with no symbol that could be replaced, the small functions are inlined.
+set_target_properties(sigmote_scan PROPERTIES UNITY_BUILD ON C_VISIBILITY_PRESET hidden)

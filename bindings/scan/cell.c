@@ -22,7 +22,7 @@ typedef struct {
     sigmote_scan_text unit;
 } number;
 
-static sigmote_scan_text trim(sigmote_scan_text text) {
+static inline sigmote_scan_text trim(sigmote_scan_text text) {
     while (text.size && (is_blank(*text.at) || *text.at == '\n')) {
         text.at++, text.size--;
     }
@@ -60,8 +60,12 @@ size_t sigmote_scan_fold(char *out, size_t room, sigmote_scan_text text) {
     const uint8_t *in = (const uint8_t *)text.at;
     size_t size = 0;
     for (size_t i = 0; i < text.size && size < room; size++) {
+        if (in[i] && in[i] < 0x80) {
+            out[size] = (char)in[i++];
+            continue;
+        }
         size_t length = in[i] == 0xC2 ? 2 : (in[i] & 0xF0) == 0xE0 ? 3 : 1;
-        char plain = 0;
+        char plain = in[i] ? 0 : '?';
         if (length > 1 && length <= text.size - i) {
             plain = ascii_of(length == 2 ? in[i + 1]
                                          : (in[i] & 15u) << 12 | (in[i + 1] & 63u) << 6 |
@@ -108,7 +112,7 @@ static bool is_unit(sigmote_scan_text text) {
 }
 
 /* Takes in a run of digits, and says how many there were. */
-static int take_digits(number *n, const char **cursor, const char *end) {
+static inline int take_digits(number *n, const char **cursor, const char *end) {
     const char *at = *cursor;
     uint64_t digits = n->digits;
     for (; at < end && is_digit(*at); at++) {
@@ -157,7 +161,7 @@ static void take_power(number *n, const char **cursor, const char *end) {
     }
 }
 
-static bool parse(number *n, sigmote_scan_text text, char mark) {
+static inline __attribute__((always_inline)) bool parse(number *n, sigmote_scan_text text, char mark) {
     const char *at = text.at, *end = at + text.size;
     bool bracket = *at == '(';
     *n = (number){.negative = bracket || *at == '-', .plus = *at == '+'};
@@ -296,7 +300,8 @@ static void take_number(sigmote_scan_cell *cell, number *n, const sigmote_scan_r
 
 static void take_word(sigmote_scan_cell *cell, const sigmote_scan_rules *rules,
                       sigmote_scan_text word) {
-    if (is_among(rules->missing_words, cell->text) || is_among(rules->missing_words, word)) {
+    if (is_among(rules->missing_words, word) ||
+        (word.size != cell->text.size && is_among(rules->missing_words, cell->text))) {
         cell->text.size = 0;
         return;
     }

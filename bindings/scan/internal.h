@@ -21,7 +21,7 @@ static inline bool is_letter(char c) {
 sigmote_scan_text sigmote_scan_unwrap(sigmote_scan_text text);
 
 /* Copies `text` with ASCII for typographic and full-width signs, and says how long the copy is.
- * It stops where `room` ends. */
+ * It has no NUL, and stops where `room` ends. */
 size_t sigmote_scan_fold(char *out, size_t room, sigmote_scan_text text);
 
 bool sigmote_scan_is_missing(const sigmote_scan_rules *rules, sigmote_scan_text text);

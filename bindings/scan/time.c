@@ -29,7 +29,7 @@ static bool count_days(int64_t *days, const moment *m) {
     return m->year > 0 && day >= 1 && day <= 365 + leap;
 }
 
-static bool take(int *value, const char **text, int least, int most) {
+static inline bool take(int *value, const char **text, int least, int most) {
     int count = 0;
     for (*value = 0; count < most && is_digit(**text); count++) {
         *value = *value * 10 + (*(*text)++ - '0');
@@ -245,7 +245,7 @@ sigmote_scan_status sigmote_scan_time(sigmote_scan_clock *clock, int64_t *time_n
         sigmote_scan_text zone = sigmote_scan_unwrap(cells[clock->zone_part]);
         size = zone.size ? append(clock, size, zone) : size;
     }
-    if (size == sizeof clock->text - 1 || strlen(clock->text) < size) {
+    if (size == sizeof clock->text - 1) {
         clock->text[0] = '?'; /* What is left of it must not pass for a time. */
     }
     return clock->unit_ns ? from_count(clock, time_ns) : from_pattern(clock, time_ns);

@@ -10,12 +10,13 @@ from sigmote.cli import connection, output, streams
 from sigmote.cli.settings import Flag, flag, gathered
 from sigmote.readings import Readings
 from sigmote.readings.options import DateOrder, DecimalMark, Fold
-from sigmote.rows import format_time
+from sigmote.readings.report import quote
+from sigmote.rows import Row, format_time
 
 app = typer.Typer()
 
 File = Annotated[
-    str, typer.Argument(metavar="FILE", help="CSV or JSON Lines; - reads standard input live.")
+    str, typer.Argument(metavar="FILE", help="CSV, JSON or xlsx; - reads standard input live.")
 ]
 
 _PREVIEW_ROWS = 10
@@ -54,6 +55,13 @@ def _stop_if_unheard(rows: Readings) -> None:
         raise typer.Exit(streams.Unheard.exit_status if rows.live else 0)
 
 
+def _cell(row: Row, name: str) -> str:
+    """Text is quoted, so that it is never taken for a value."""
+    value, text = row.values[name], row.text.get(name)
+    parts = [] if value is None else [f"{value:f}", row.units.get(name)]
+    return " ".join(filter(None, [*parts, text and quote(" ".join(text.split()))])) or "-"
+
+
 def _preview(rows: Readings) -> None:
     if rows.count == 0:
         output.say("Rows      0")
@@ -64,11 +72,18 @@ def _preview(rows: Readings) -> None:
     count = "read as they arrive" if rows.count is None else f"{rows.count:,}"
     for topic, fact in {"Rows": count, **rows.facts}.items():
         output.say(f"{topic:<9} {fact}")
+    for topic, lines in {"Above": rows.note.above, "Below": rows.note.below}.items():
+        if lines:
+            more = f" and {len(lines) - 1:,} more lines" if len(lines) > 1 else ""
+            output.say(f"{topic:<9} {quote(lines[0])}{more}")
+    if rows.note.skipped:
+        output.say(f"Skipped   {rows.note.skipped:,}")
+    if rows.text_channels:
+        output.say(f"Text in   {', '.join(rows.text_channels)}")
     listed = [f"{a} {b}" for a, b in zip(labels, rows.channels, strict=True)] if numbered else []
     output.say("Channels  " + ("\n          ".join(listed) or ", ".join(labels)) + "\n")
     cells = (
-        [str(line), format_time(row.time_ns) or "-"]
-        + ["-" if value is None else f"{value:f}" for value in row.values.values()]
+        [str(line), format_time(row.time_ns) or "-", *(_cell(row, name) for name in row.values)]
         for line, row in rows.numbered()
     )
     headings = ["line", "time", *labels]
@@ -95,7 +110,7 @@ def show(file: File, flags: dict[str, Any], as_json: output.Json = False) -> Non
     """
     from sigmote.session.call import open_file, reading_options
 
-    with open_file(file, reading_options(flags), connection.listener()) as rows:
+    with open_file(file, reading_options(flags), connection.listener(), keep=as_json) as rows:
         if not as_json:
             _preview(rows)
             return

@@ -78,9 +78,16 @@ class Cursor:
 
     def lines(self) -> Lines:
         """Every line that is not blank, with its number."""
-        while self.skip(_BLANK_LINES):
-            number, raw = self.line, next(self.ahead())
-            self.advance(len(raw))
+        place = self.input
+        while True:
+            end = self._data.find(b"\n", place.at) + 1
+            raw = self._data[place.at : end]
+            if not 1 < len(raw) <= MAX_LINE or raw.isspace():
+                if not self.skip(_BLANK_LINES):
+                    return
+                raw = next(self.ahead())
+            number = place.line
+            place.at, place.line = place.at + len(raw), number + raw.endswith(b"\n")
             if not raw.endswith(b"\n"):
                 self.cut_line = number
             if (text := raw.decode().removesuffix("\n")).strip():

@@ -18,7 +18,7 @@ def _made(succeeded: object) -> None:
 
 
 def _copy(pointer: CData, count: int) -> bytes:
-    return bytes(ffi.buffer(pointer, count * ffi.sizeof(ffi.typeof(pointer).item)))
+    return bytes(ffi.buffer(pointer[0:count]))
 
 
 def _words(words: CData, rows: int) -> Words | None:

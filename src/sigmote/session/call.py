@@ -60,9 +60,11 @@ def reading_options(flags: Mapping[str, Any]) -> Options:
 
 
 @contextmanager
-def open_file(path: readings.Path, options: Options, listener: Listener) -> Iterator[Readings]:
+def open_file(
+    path: readings.Path, options: Options, listener: Listener, keep: bool = True
+) -> Iterator[Readings]:
     with ExitStack() as stack:
         with listener.progress("Checking the file", None) as advance:
-            opened = readings.open(path, options, warn=listener.note, progress=advance)
+            opened = readings.open(path, options, warn=listener.note, progress=advance, keep=keep)
             rows = stack.enter_context(opened)
         yield rows
