@@ -161,7 +161,8 @@ static void take_power(number *n, const char **cursor, const char *end) {
     }
 }
 
-static inline __attribute__((always_inline)) bool parse(number *n, sigmote_scan_text text, char mark) {
+static inline __attribute__((always_inline)) bool parse(number *n, sigmote_scan_text text,
+                                                        char mark) {
     const char *at = text.at, *end = at + text.size;
     bool bracket = *at == '(';
     *n = (number){.negative = bracket || *at == '-', .plus = *at == '+'};

@@ -6,6 +6,7 @@ import json
 from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -13,6 +14,8 @@ from hypothesis import strategies as st
 
 from sigmote import readings
 from sigmote.errors import InputError
+from sigmote.readings.delimited import Delimited
+from sigmote.readings.keyed import Keyed
 from sigmote.rows import EXPONENTS, MANTISSAS, TIMES_NS, Row
 
 NAMES = ["temp", "Temp, °C", 'gap 5"', "a;b", "CO2 (ppm)"]
@@ -69,6 +72,8 @@ def test_csv_is_read_back(path, table, separator, mark, encoding, quoting, patte
             Row,
             st.none() | st.integers(TIMES_NS[0], TIMES_NS[-1]),
             st.dictionaries(st.sampled_from([*NAMES, "time", "#", "notes"]), values),
+            text=st.dictionaries(st.sampled_from(NAMES), st.sampled_from(["NA", "12", " é\n"])),
+            units=st.dictionaries(st.sampled_from(NAMES), st.sampled_from(["°C", "m"])),
         ),
         min_size=1,
         max_size=5,
@@ -91,6 +96,11 @@ SEEDS = [
     b'{"time": 1700000000, "values": {"a": "1.5"}}\n{"time": null, "values": {"b": 2}}\n',
     b'{"ts": "2024-01-31", "a": [1, 2]}\n',
     b"a b\n1 2024-01-01 3\n",
+    b'{"a": {"unit": "W", "b": [{"ts": 1700000000, "value": 1}, {"ts": 1700000001, "value": 2}]}}',
+    b'[{"bn": "a", "bt": 1700000000, "v": 1, "t": 2}, {"n": "b", "u": "m", "vs": "x"}]',
+    b'{"columns": ["time", "a"], "values": [[1700000000, 1], [1700000001, 2]]}',
+    b'm,a=b v=1i,s="x" 1700000000\nm,a=c v=2i,s="y" 1700000001\n',
+    b"Time zone: Europe/Paris\nYear,DOY,Hour,tz,a\n2025,89,2,CET,1\n2025,299,2,,2\n",
 ]
 damage = st.lists(
     st.tuples(st.integers(0, 90), st.integers(0, 4), st.sampled_from(PIECES)), max_size=8
@@ -127,3 +137,49 @@ def test_a_quoted_line_break_alone_is_a_blank_line(path):
 @given(st.sampled_from(SEEDS), damage, st.booleans())
 def test_much_damage_gives_rows_or_a_clear_error(path, content, edits, skip):
     survive(path, content, edits, skip)
+
+
+CELLS = ["", "NA", "1.5", "-0.25", "007", "12E3", "3 °C", "4.5 °F", "OK", "a b", 'say "a"', "Tür"]
+CELLS += ["x;y", "x,y", "on", "#N/A", "# 5", "Total", "line\nbreak"]
+logs = st.lists(st.lists(st.sampled_from(CELLS), min_size=3, max_size=3), max_size=12)
+
+
+def save(path, rows, form=",", quoting=csv.QUOTE_MINIMAL, encoding="utf-8", end="\n", pad=0):
+    timed = [[f"2025-01-31 10:{n:02}", *row] for n, row in enumerate([["0.5", "1", "a"], *rows])]
+    lines = [["Cellar, north"], [], ["time", "a", "b", "c"], ["", "°C", "%", ""], *timed, ["End"]]
+    text = io.StringIO()
+    if form == "json":
+        text.writelines(json.dumps(dict(zip(lines[2], r, strict=True))) + end for r in timed)
+    else:
+        writer = csv.writer(text, delimiter=form, quoting=quoting, lineterminator=end)
+        writer.writerows(line + [""] * (pad - len(line)) for line in lines)
+    path.write_bytes(text.getvalue().encode(encoding))
+    with readings.open(path) as file:
+        return list(file), file.note
+
+
+@given(
+    logs,
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.sampled_from(["utf-8-sig", "utf-16", "cp1252"]),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from([0, 4, 6]),
+)
+def test_another_way_of_saving_changes_neither_rows_nor_note(
+    path, rows, separator, quoting, encoding, end, pad
+):
+    assert save(path, rows, separator, quoting, encoding, end, pad) == save(path, rows)
+
+
+@given(logs, st.integers(0, 12), st.sampled_from([",", "\t", "json"]))
+def test_a_growing_file_keeps_its_earlier_rows(path, rows, count, form):
+    earlier, _ = save(path, rows[:count], form)
+    assert save(path, rows, form)[0][: len(earlier)] == earlier
+
+
+@given(logs, st.sampled_from([",", "\t", "json"]))
+def test_the_quick_path_reads_as_the_libraries_do(path, rows, form):
+    quick = save(path, rows, form)
+    with patch.object(Delimited, "hurry"), patch.object(Keyed, "hurry"):
+        assert save(path, rows, form) == quick

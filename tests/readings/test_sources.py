@@ -106,6 +106,20 @@ def test_a_live_input_may_gain_a_channel(pipe):
     assert next(rows).values == {"a": None, "b": 2}
 
 
+def test_a_live_input_goes_on_through_new_words(pipe):
+    path, write = pipe
+    write("time,a,state\n2025-01-31 10:00,1,OK\n")
+    with readings.open(path, readings.Options(skip_bad_rows=True)) as stream:
+        assert stream.text_channels == ["state"]
+        blocks = stream.blocks()
+        assert len(next(blocks)) == 1
+        write("rebooted\n2025-01-31 10:0x,2,OK\n")
+        note = next(blocks).note
+        assert (note.below, note.skipped_lines) == (("rebooted",), (4,))
+        write("2025-01-31 10:02,ERR,ALARM\n")
+        assert [row.text for row in next(blocks)] == [{"a": "ERR", "state": "ALARM"}]
+
+
 def test_a_live_input_in_doubt_is_refused_without_waiting_for_its_end(pipe):
     path, write = pipe
     write("time,a\n01/02/2024 10:00,1\n")

@@ -95,6 +95,6 @@ class Cursor:
 
 
 def _too_long(line: bytes) -> str:
-    if max(map(line.count, b",;\t|")) > MAX_COLUMNS:
+    if max(map(line.count, b",;\t| ")) > MAX_COLUMNS:
         return TOO_WIDE
     return f"is over {MAX_LINE} characters long; save each reading on a line of its own"

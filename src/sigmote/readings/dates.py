@@ -42,9 +42,10 @@ _CLOCKS = [
         # A spreadsheet adds midnight to a bare date. SAS and web servers put a colon after it.
         r"(?:(?<![\d:])|(?<=\d{4}:))(?!0?0:00(?::00)? \d\d?:)(?P<H>\d\d?):(?P<M>\d\d)"
         r"(?::(?P<S>\d\d)(?:[.,](?P<f>\d+))?)?(?: ?(?P<half>[apAP])(?:\.? ?[mM]\b\.?|\b))?",
-        r"(?:(?<=^\d{8})|(?<=^\d{8}[T_ -])|(?<=^\d{4}-\d\d-\d\d[T_ ]))"
-        r"(?P<H>\d\d)(?P<M>\d\d)(?:(?P<S>\d\d)(?:\.(?P<f>\d+))?)?(?!\d)",
+        r"(?:(?<=^\d{8})|(?<=^\d{8}[T_ :-])|(?<=^\d{4}-\d\d-\d\d[T_ ]))"
+        r"(?P<H>\d\d)(?:(?P<M>\d\d)(?:(?P<S>\d\d)(?:\.(?P<f>\d+))?)?(?!\d)|$)",
         r"(?<=[\d,][ T_])(?P<H>\d\d?)([.h-])(?P<M>\d\d)(?:\2(?P<S>\d\d))?(?=$|[ Z+.])",
+        r"(?<=[\d,] )(?P<H>\d\d?) ?(?P<half>[apAP])\.?[mM]\b\.?",
     )
 ]
 _BEFORE_CLOCK = re.compile(r"(?:[ T]0?0:00(?::00)?)?(?: at)?[ ,Tt_:@-]*$")
@@ -151,7 +152,7 @@ def shape(cell: str) -> Shape | None:
     if not (clock := _CLOCKS[0].search(text)):
         if _date_forms(text):
             return Shape(text, text, "", Pattern("\0"))
-        if not (clock := _CLOCKS[1].search(text) or _CLOCKS[2].search(text)):
+        if not (clock := next(filter(None, (each.search(text) for each in _CLOCKS)), None)):
             return None
     fields = "".join(name for name in "HMSf" if clock.groupdict().get(name))
     form = _with_fields(text[: clock.end()], [clock.span(name) for name in fields], fields)

@@ -70,7 +70,7 @@ class Delimited(Table):
         if options.separator is not None:
             self._separator = separators.named(options.separator)
         else:
-            self._separator = hint or separators.detect(sample, find)
+            self._separator = hint or separators.detect(sample, find, options.released)
         if header.stands_alone(records(self._separator), options.header_line, self._separator):
             raise report.no_rows(empty=True)
         table = find(self._separator)
@@ -121,7 +121,8 @@ class Delimited(Table):
                 if line != self._header.line and line >= self._start:
                     self._set_aside(line, cells)
                 continue
-            if cells[0][:1] not in _STARTS_AS_A_VALUE or len(cells) < self._width:
+            odd = cells[0][:1] not in _STARTS_AS_A_VALUE or len(cells) < self._width
+            if odd or self._has_total_for_date(cells):
                 # Joined files repeat their top, and so does a sensor that restarts.
                 if self._starts_a_table(cells) or tuple(cells) in top:
                     continue
@@ -175,8 +176,14 @@ class Delimited(Table):
         self._order = [] if cells == self.names else [self.names.index(name) for name in cells]
         return True
 
+    def _has_total_for_date(self, cells: list[str]) -> bool:
+        at = self._kinds.index(Kind.DATE) if Kind.DATE in self._kinds else len(cells)
+        return at < len(cells) and _SUMMARY.match(cells[at]) is not None
+
     def _is_aside(self, cells: list[str], after_aside: bool) -> bool:
         """Whether a line is a total, a footer or a message."""
+        if self._has_total_for_date(cells):
+            return True
         column, label = next((i, cell) for i, cell in enumerate(cells) if cell.strip())
         if kind(label) is not Kind.TEXT or _BROKEN_VALUE.match(label):
             return False

@@ -13,7 +13,7 @@ COMMENT = re.compile(r'\s*"?(?:#(?!N/?[AV]\b|[A-Z/0]+[!?]|#{3,}\s*[,;\t|]\s*[\d-
 
 _UNIT_CELL = re.compile(
     r"[\[(].*[\])]|TS|RN|Avg|Smp|-+"
-    r"|(?i:.*(?:yy|hh:mm).*|units?|degrees?.*|celsius|fahrenheit|percent|volts?|seconds)"
+    r"|(?i:.*(?:yy\W|\Wyy|hh:mm).*|units?|degrees?.*|celsius|fahrenheit|percent|volts?|seconds)"
 )
 _MAX_UNDER = 16
 """Lines between the headings and the first row."""
@@ -60,9 +60,9 @@ def _is_labelled(cells: list[str], kinds: list[Kind]) -> bool:
         return len(cells) > 1
     if len(cells) == 1 and len(kinds) > 2 and Kind.DATE in kinds:
         return kind(cells[0]) is not Kind.DATE  # Such as a count of the rows.
-    if kind(cells[0]) is not Kind.TEXT or kinds[0] is Kind.TEXT or Kind.DATE not in kinds:
+    if kind(cells[0]) is not Kind.TEXT or kinds[0] is Kind.TEXT:
         return False
-    dated = kinds.index(Kind.DATE)
+    dated = kinds.index(Kind.DATE) if Kind.DATE in kinds else 0
     if dated == 0:
         return bool(_SETTING.fullmatch(label := words(cells[0]))) or label in (
             "id",
@@ -85,7 +85,8 @@ def _is_setting(cells: list[str], kinds: list[Kind]) -> bool:
         return True
     if Kind.DATE in kinds and names_a_time("".join(cells[kinds.index(Kind.DATE) :][:1])):
         return (
-            len(filled) == 2 and re.search("zone|format|interval|:$", words(filled[0])) is not None
+            len(filled) == 2
+            and re.search(r"\b(?:(?:time)?zone|format|interval)\b|:$", words(filled[0])) is not None
         )
     labelled = _SETTING.fullmatch(words(filled[0])) is not None
     if len(filled) < len(kinds) and any(map(names_a_time, filled[1:])):
@@ -128,16 +129,22 @@ def _first_data(records: list[Record], kinds: list[Kind]) -> int | None:
     # A lone value may be a title's date, so start from a fuller row where there is one.
     wanted = max(1, min(2, max(fits)))
     full = [index for index, fit in enumerate(fits) if fit >= wanted]
-    # Settings hold numbers too, but they do not adjoin the rows that have dates.
-    dated = (
-        i for i in full if (Kind.DATE,) * 2 in zip(kinds, map(kind, records[i][1]), strict=False)
-    )
-    first = next(dated, full[0] if full else None)
-    while first and (earlier := [i for i in full if i < first]):
-        if len(records[earlier[-1]][1]) != len(kinds) and first - earlier[-1] > 1:
+    # Settings hold numbers too, so go up from a sure row only as far as the table seems to reach.
+    first = next((i for i in full if _is_sure(records[i][1], kinds)), full[0] if full else None)
+    for earlier in reversed([index for index in full if first and index < first]):
+        width, parting = len(records[earlier][1]), records[earlier + 1 : first]
+        headed = any(_merit(cells, kinds) and not is_comment(cells) for _, cells in parting)
+        if headed or (width != len(kinds) and (parting or 2 * width < len(kinds))):
             break
-        first = earlier[-1]
+        first = earlier
     return first
+
+
+def _is_sure(cells: list[str], kinds: list[Kind]) -> bool:
+    pairs = list(zip(kinds, map(kind, cells), strict=False))
+    if Kind.DATE in kinds:
+        return (Kind.DATE, Kind.DATE) in pairs
+    return len(cells) == len(kinds) and all(a is b or Kind.EMPTY in (a, b) for a, b in pairs)
 
 
 def _uncommented(cells: list[str], width: int) -> list[str]:
@@ -269,7 +276,7 @@ def find(records: list[Record], options: Options) -> Header | None:
     while between and (
         _is_units(between[0][1]) or _is_labelled(between[0][1], kinds)
         if names
-        else not _fit(between[0][1], kinds)
+        else not _fit(between[0][1], kinds) or 2 * len(between[0][1]) < len(kinds)
     ):
         under.append(between.pop(0)[1])
     data = between + [record for record in below[first:] if not is_comment(record[1])]

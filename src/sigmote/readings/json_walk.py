@@ -183,7 +183,7 @@ class Walk:
         rows, used = _tabulated(known)
         holders = used or [key for key, value in known.items() if _holds_rows(value, key)]
         beside = flatten({key: value for key, value in known.items() if key not in holders})
-        self.unit = beside.get("unit") or beside.get("units") or self.unit
+        self.unit = (beside.get("unit") or beside.get("units") or self.unit).strip()
         followed = cursor.peek(size + 200)[size:].lstrip().startswith(b"{") or self.lists > 1
         attached = bool(known) and (bool(context) or (path is None and (depth > 0 or followed)))
         if attached:

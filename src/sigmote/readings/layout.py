@@ -1,5 +1,6 @@
 """Works out how a file is written, from its first lines."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -21,6 +22,7 @@ from sigmote.readings.table import SAMPLE_LINES, Record, Table
 _MAX_COMMENTS = 5000
 _SAMPLE_BYTES = 1 << 15
 _LEAST_LINES = 40
+_ELAPSED = re.compile(r"(?i)(?:millis|sec(?:ond)?s?|minutes?|hours?|days?|elapsed|uptime)\b")
 _FORMATS = {
     "s": "seconds since 1970",
     "ms": "milliseconds since 1970",
@@ -84,7 +86,9 @@ class Layout:
         self._headings = [row[c] for c in self._stamp.columns for row in headed if c < len(row)]
         self.zone = self._find_zone([*self.above, *below, *source.beside])
         self.orders = self._find_date_order()
-        self.numbers.find_mark(self._records(source.cursor()), self.columns.channels, report)
+        units = dict(enumerate(table.units))
+        headings = {c: f"{name} {units.get(c, '')}" for c, name in self.columns.channels.items()}
+        self.numbers.find_mark(self._records(source.cursor()), headings, report)
         self._times = self._describe()
 
     def _records(self, cursor: Cursor) -> Iterator[Record]:
@@ -142,7 +146,7 @@ class Layout:
             one_line = cursor.line <= line + 1
             if shape and count > SAMPLE_LINES and one_line and cursor.skip_to_last(shape.date):
                 evidence.jump()
-        said = None if self.options.released else order.stated([*self._headings, *self.above])
+        said = order.stated([*self._headings, *self.above], first.date if first else "")
         if found := evidence.verdict(said):
             self._report.facts["Dates"] = f"{_ORDERS[found]}, as {evidence.reason}"
             return (found,)
@@ -186,10 +190,11 @@ class Layout:
         if self._stamp.columns or self.options.time_column:
             return
         for column, name in self.columns.channels.items():
-            if names_a_time(name) or count_form(self.columns.values(column)) not in ("", SERIAL):
+            counts = count_form(self.columns.values(column)) not in ("", SERIAL)
+            if counts or names_a_time(name) or _ELAPSED.match(name) or not any(self.table.names):
                 self._report.warn(
-                    f"the rows have no times, and {self.table.place(column)} is a channel; if it"
-                    " counts time, pass it as `time_column=`, with its unit or its start as"
-                    " `time_format=`, such as 'seconds since 2025-01-31 08:00'"
+                    "the rows have no times; if columns hold them, pass those as `time_column=`,"
+                    " and their form as `time_format=`, such as '%Y %j %H' or 'seconds since"
+                    " 2025-01-31 08:00'"
                 )
                 return

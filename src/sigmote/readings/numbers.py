@@ -1,7 +1,8 @@
 """The rules for a file's numbers: its decimal mark, and what stands for no value."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from sigmote._core.native import ffi
 from sigmote.readings.cells import MISSING, PERHAPS_MISSING, judge, word_list
@@ -10,6 +11,8 @@ from sigmote.readings.report import Report, quote
 from sigmote.readings.table import SAMPLE_LINES, Record
 from sigmote.rows import join_value
 
+_SMALL = re.compile(r"°[CF]|%|\bpH\b")
+"""Units in which no reading reaches a thousand, so that 12,413 has a decimal mark."""
 _NAMES = {b".": "point", b",": "comma"}
 
 
@@ -46,10 +49,12 @@ class Numbers:
     def _settle(self, mark: bytes, reason: str) -> None:
         self.rules.mark, self.description = mark, f"decimal {_NAMES[mark]}, as {reason}"
 
-    def find_mark(
-        self, records: Iterable[Record], columns: Collection[int], report: Report
-    ) -> None:
-        """The first row that shows a mark settles it. Beyond the sample, the scanner does that."""
+    def find_mark(self, records: Iterable[Record], columns: dict[int, str], report: Report) -> None:
+        """The first row that shows a mark settles it. Beyond the sample, the scanner does that.
+
+        `columns` has each channel's heading and unit.
+        """
+        small = [c for c, name in columns.items() if _SMALL.search(name) and not self._released]
         doubt: tuple[int, str] | None = None
         for count, (line, cells) in enumerate(records):
             settled = self.rules.point_is_usual and doubt and "," not in doubt[1]
@@ -58,6 +63,10 @@ class Numbers:
             marked = [cells[c].strip() for c in columns if "." in cells[c] or "," in cells[c]]
             judged = {cell: judge(cell, self.rules) for cell in marked}
             shown = {c: j.shows for c, j in judged.items() if j.shows != b"\0" and not j.ambiguous}
+            sure = [
+                c for c in (cells[c].strip() for c in small) if c in judged and judged[c].ambiguous
+            ]
+            shown = shown or {cell: b"," if "," in cell else b"." for cell in sure}
             if shown:
                 votes = Counter(shown.values())
                 usual = b"." if self.rules.point_is_usual else b","

@@ -11,10 +11,15 @@ from sigmote.readings.report import quote
 _STATED = re.compile(r"(?i)\b(?:dd?\W(?:mm?)\Wyy|mm?\Wdd?\Wyy|yy\Wmm\Wdd\b|tt\.mm\.jj)")
 
 
-def stated(lines: list[str]) -> DateOrder | None:
-    """The order of a heading or a setting such as "dd-mm-yyyy"."""
+def stated(lines: list[str], date: str) -> DateOrder | None:
+    """The order of a heading or a setting such as "dd-mm-yyyy", if `date` has the same marks."""
     by_letter: dict[str, DateOrder] = {"d": "dmy", "t": "dmy", "m": "mdy", "y": "ymd"}
-    found = {by_letter[each[0].lower()] for line in lines for each in _STATED.findall(line)}
+    found = {
+        by_letter[each[0].lower()]
+        for line in lines
+        for each in _STATED.findall(line)
+        if each.strip("dmytjDMYTJ")[0] in date
+    }
     return found.pop() if len(found) == 1 else None
 
 

@@ -12,9 +12,9 @@ _EXACT = Context(prec=100, traps=[InvalidOperation])
 
 
 def fits(first: dict[str, str]) -> bool:
-    timed = kind(first.get("t", "0")) is Kind.NUMBER
-    marked = bool(first.keys() & _BASES) or first.keys() >= {"n", "u"}
-    return first.keys() <= _LABELS and marked and timed
+    known = first.keys() & _LABELS
+    marked = bool(known & {"bn", "bt", "bver"}) or known >= {"n", "u"}
+    return marked and 2 * len(known) > len(first) and kind(first.get("t", "0")) is Kind.NUMBER
 
 
 class Pack:
@@ -45,7 +45,7 @@ class Pack:
             cells["text", name] = text
         if "s" in record:
             cells["value", f"{name}.sum"] = self._sum(record, "s")
-        if unit := record.get("u", self._bases.get("bu")):
+        if unit := record.get("u", self._bases.get("bu", "")).strip():
             cells["unit", name] = unit
         others = (label for label in record if label not in _LABELS - {"ut"})
         return cells | {("beside", label): record[label] for label in others}

@@ -93,22 +93,27 @@ def _vote(text: str) -> list[str]:
     return [separator for separator, size in unexplained.items() if size == least]
 
 
-def detect(lines: list[tuple[int, str]], find: Callable[[str], header.Header | None]) -> str:
+def detect(
+    lines: list[tuple[int, str]], find: Callable[[str], header.Header | None], released: bool
+) -> str:
     """`find` looks for the table under a separator."""
     plain = [text for _, text in lines if not header.COMMENT.match(text)]
     voters = min(_VOTING_LINES, 3 + _VOTING_BYTES // max(map(len, plain[-3:]), default=1))
     votes = Counter(separator for text in plain[-voters:] for separator in _vote(text))
     most = max(votes.values(), default=0)
     # Spaces explain parts of an unreadable date, so a mark that is in the data always competes.
-    marks = {mark for mark in ",;\t|" if plain and mark in plain[-1]}
+    marks = {mark for mark in ",;\t|" if any(mark in text for text in plain[-5:])}
     voted = {separator for separator in NAMES if votes[separator] >= 0.6 * most}
     leaders = [separator for separator in NAMES if separator in voted | marks]
 
-    def merit(separator: str) -> tuple[bool, bool, int]:
+    def merit(separator: str) -> tuple[int, ...]:
         found = find(separator)
         if not found:
-            return False, False, 0
+            return ()
         fits = len(found.names) == found.width
-        return fits, bool(found.names) and separator in voted, votes[separator]
+        # Spaces in a heading may fit those in a time by chance. A mark does not.
+        explains = fits or (not found.names and separator in voted)
+        marked = explains and found.width > 1 and separator in marks and not released
+        return fits, marked, bool(found.names) and separator in voted, votes[separator]
 
     return leaders[0] if len(leaders) == 1 else max(leaders, key=merit)

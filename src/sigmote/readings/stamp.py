@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from sigmote.errors import InputError
 from sigmote.readings import dates, zones
 from sigmote.readings.cells import Kind, judge, names_a_time, usual_kind, words
 from sigmote.readings.options import Options
@@ -34,11 +35,14 @@ _PARTS = {
     "%H": r"hour|hr|hh|stunde",
     "%-M": r"minute|min?|mn|mm",
     "%-S": r"seconds?|sec|ss",
-    "%K": r"hh ?mm|hour ?minute|hr ?mi?n|time|hour|hr",
+    "%K": r"hh ?mm|hour ?minute|hr ?mi?n|time|hour|hr|[aceilmp]st|utc|gmt",
 }
 _CALENDAR = ("year", "month", "day", "hour", "minute", "second")
 _CALENDAR_FIELDS = ("%Y", "%m", "%d", "%H", "%-M", "%-S")
-_COMPACT = r"(?:19|20)\d\d(?:0\d|1[012])[0-3]\d(?:\d{4}|\d{6})?"
+_COMPACT = r"(?:19|20)\d\d(?:0\d|1[012])[0-3]\d(?:[012]\d|\d{4}|\d{6})?"
+_OF_THE_DAY = re.compile(
+    r"(?:(?:local|utc|clock) )?(?:time(?: of day)?|hour|uhrzeit|zeit|heure|hora)"
+)
 
 
 @dataclass(frozen=True)
@@ -106,11 +110,15 @@ class Finder:
 
     def _chosen_parts(self, chosen: list[int]) -> Stamp:
         if self._kinds.get(chosen[0]) is Kind.DATE or self._all(chosen[0], _COMPACT):
-            found = self._dated()
-            return found if found and found.columns == tuple(chosen) else Stamp(tuple(chosen))
+            parts = self._time_of_day(chosen[:1])
+            return Stamp(tuple(chosen), fields=tuple(parts.values()) * (list(parts) == chosen[1:]))
         found = self._calendar()
         if found and set(found.columns) == set(chosen):
             return found
+        if self._new and any(
+            int(cell) > 12 for cell in self._values(chosen[1]) if cell.strip().isdecimal()
+        ):
+            raise self._refusal(chosen[1], "stands where the month is expected")
         return Stamp(
             tuple(chosen), fields=_CALENDAR_FIELDS[: len(chosen)] * (3 <= len(chosen) <= 6)
         )
@@ -123,8 +131,9 @@ class Finder:
     def _dated(self) -> Stamp | None:
         dated = self._of_kind(Kind.DATE) or [
             column
-            for column in self._timely
+            for column, name in self._names.items()
             if any(re.fullmatch(_COMPACT, cell.strip()) for cell in self._values(column)[:1])
+            and (column in self._timely or (self._new and self._may_be_compact(column, name)))
         ]
         if not dated:
             return None
@@ -140,8 +149,49 @@ class Finder:
             return Stamp(
                 (best, min(clocks, key=lambda column: (column < best, abs(column - best))))
             )
-        parts = self._time_of_day([best]) if self._new else {}
-        return Stamp((best, *parts), fields=tuple(parts.values()))
+        return self._apart(best) if self._new else Stamp((best,))
+
+    def _may_be_compact(self, column: int, name: str) -> bool:
+        return re.fullmatch("|yyyymmdd.*|day", words(name)) is not None and self._all(
+            column, _COMPACT
+        )
+
+    def _apart(self, dated: int) -> Stamp:
+        """A column of bare dates, with what gives the time of day."""
+        day = self._values(dated)[0]
+        if parts := self._time_of_day([dated]):
+            return Stamp((dated, *parts), fields=tuple(parts.values()))
+        if (
+            self._names.get(dated + 1) == ""
+            and self._all(dated, r"\d{8}")
+            and self._all(dated + 1, r"\d{4}")
+        ):
+            return Stamp((dated, dated + 1))
+        for column in self._names:
+            if (
+                column != dated
+                and self._values(column)
+                and _OF_THE_DAY.fullmatch(self._word(column))
+            ):
+                # 10.30 is a time of day, but 10.50 may be half past ten.
+                cell = self._values(column)[0]
+                if self._kinds[column] is Kind.NUMBER or not dates.shape(f"{day} {cell}"):
+                    raise self._refusal(
+                        column, "seems to be a time of day, in a form that is not known"
+                    )
+                return Stamp((dated, column))
+        return Stamp((dated,))
+
+    def _word(self, column: int) -> str:
+        return re.sub(r"^#|\s*[(\[].*| (?:utc|gmt|lst)$", "", words(self._names[column]))
+
+    def _refusal(self, column: int, problem: str) -> InputError:
+        return self._report.error(
+            f"{quote(self._values(column)[0].strip())} {problem}; name the columns of the whole"
+            " time with `time_column=` and their form with `time_format=`, or pass"
+            " `time_column=none` for rows without times",
+            column=self._table.place(column),
+        )
 
     def _merit(self, column: int, clocks: bool) -> tuple[bool, ...]:
         """Among several times, that of the reading. Later rows never change the choice."""
@@ -149,14 +199,14 @@ class Finder:
         return (
             not _OTHER_MOMENT.search(words(name)),
             clocks or bool(first and first.has_clock),
-            bool(zones.within(name) or (first and first.zone)),
+            zones.is_known(zones.within(name) or (first.zone if first else "")),
             words(name) in _PLAIN,
             column in self._timely,
         )
 
     def _part(self, field: str, taken: list[int]) -> int | None:
-        for column, name in self._names.items():
-            word = re.sub(r"^#|\s*[(\[].*| (?:utc|gmt|lst)$", "", words(name))
+        for column in self._names:
+            word = self._word(column)
             # "min" and "mm" are a minute only beside the hour.
             near = field not in ("%-M", "%-S") or word in _CALENDAR or column == taken[-1] + 1
             if column not in taken and near and re.fullmatch(_PARTS[field], word):
@@ -166,7 +216,7 @@ class Finder:
     def _time_of_day(self, taken: list[int]) -> dict[int, str]:
         joint = self._part("%K", taken)
         if joint is not None and self._all(joint, r"\d{1,4}"):
-            surely = "m" in self._names[joint].lower().replace("time", "")
+            surely = self._word(joint) not in ("time", "hour", "hr")
             if surely or any(len(cell.strip()) > 2 for cell in self._values(joint)):
                 return {joint: "%K"}
         parts: dict[int, str] = {}
@@ -227,12 +277,7 @@ class Finder:
                 return Stamp((column,))
         for column in self._names if self._new else ():
             if problem := self._seems_a_time(column):
-                raise self._report.error(
-                    f"{quote(self._values(column)[0].strip())} {problem}; name the columns of the"
-                    " whole time with `time_column=` and their form with `time_format=`, or pass"
-                    " `time_column=none` for rows without times",
-                    column=self._table.place(column),
-                )
+                raise self._refusal(column, problem)
         return Stamp()
 
     def _seems_a_time(self, column: int) -> str:
