@@ -38,6 +38,8 @@ if(UNIX AND (PROJECT_IS_TOP_LEVEL OR SIGMOTE_VERIFY))
 endif()
 if(SKBUILD)
   add_subdirectory(bindings)
+elseif(SIGMOTE_FUZZ)
+  add_subdirectory(bindings/scan)
 endif()
 if(SKBUILD_STATE STREQUAL "wheel") # `sigmote demo --target` and `platform` compile these.
   install(DIRECTORY firmware platform sdk DESTINATION sigmote/platform/firmware/source COMPONENT python

@@ -210,7 +210,8 @@ static void round_to(number *n, int digits) {
         n->inexact |= last != 0;
         last = n->digits % 10;
     }
-    if ((last > 5 || (last == 5 && (n->inexact || n->digits & 1))) && ++n->digits == limit) {
+    n->digits += last > 5 || (last == 5 && (n->inexact || n->digits & 1));
+    if (n->digits == limit) {
         n->digits /= 10, n->exponent++;
     }
 }

@@ -215,8 +215,12 @@ sigmote_scan_status sigmote_scan_row(sigmote_scan *scan, int64_t line, bool sure
 
 sigmote_scan_status sigmote_scan_add(sigmote_scan *scan, int64_t line, const char *text,
                                      size_t size) {
-    const char *end = text + size, *stop;
-    for (size_t i = 0; i < SIGMOTE_SCAN_MAX_COLUMNS && (stop = memchr(text, 0xFF, size)); i++) {
+    const char *end = text + size;
+    for (size_t i = 0; i < SIGMOTE_SCAN_MAX_COLUMNS; i++) {
+        const char *stop = memchr(text, 0xFF, size);
+        if (!stop) {
+            break;
+        }
         scan->cells[i] = (sigmote_scan_text){text, (size_t)(stop - text)};
         text = stop + 1;
         size = (size_t)(end - text);

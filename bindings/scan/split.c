@@ -36,9 +36,10 @@ static bool split_line(sigmote_scan_text *cells, const char *at, const char *end
         if (*start == '"') {
             start++;
             stop = memchr(start, '"', (size_t)(end - start));
-            if (!stop || d->gaps || joining || (at = end_of_cell(stop, end, d)) != stop + 1) {
+            if (!stop || d->gaps || joining || end_of_cell(stop, end, d) != stop + 1) {
                 return false;
             }
+            at = stop + 1;
         } else {
             at = stop = end_of_cell(start, end, d);
         }
@@ -129,9 +130,10 @@ static const char *fill(sigmote_scan_text *cells, int64_t *line_feeds, const cha
     const int *column = template->columns;
     for (const char *wanted = template->text; *wanted; wanted++) {
         if ((uint8_t)*wanted > 3) {
-            if (at == end || *at++ != *wanted) {
+            if (at == end || *at != *wanted) {
                 return NULL;
             }
+            at++;
             *line_feeds += *wanted == '\n';
             continue;
         }
@@ -149,6 +151,9 @@ static const char *fill(sigmote_scan_text *cells, int64_t *line_feeds, const cha
 
 void sigmote_scan_alike(sigmote_scan *scan, sigmote_scan_input *input, size_t width,
                         const sigmote_scan_template *templates, size_t count) {
+    if (!input->text) {
+        return;
+    }
     const char *end = input->text + input->size;
     for (size_t last = 0, misses = 0; misses < count;) {
         const char *at = input->text + input->at;

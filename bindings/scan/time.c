@@ -75,7 +75,9 @@ static bool take_field(moment *m, const char **text, char field, int least, bool
     case 'f':
         return take_fraction(m, text);
     default:
-        return field == '%' && **text == '%' && ++*text;
+        found = field == '%' && **text == '%';
+        *text += found;
+        return found;
     }
 }
 

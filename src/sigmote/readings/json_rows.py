@@ -11,7 +11,9 @@ from sigmote.readings.json_walk import MAX_DEPTH, Flat, Walk, flatten
 from sigmote.readings.keyed import Item, Key, Keyed
 from sigmote.readings.report import Report
 
-_COMMENTS = re.compile(rb"(?:\s|(?:#|//|```).*)*+")
+_COMMENTS = re.compile(
+    rb"(?:\s|(?:#|//|```).*|[A-Za-z][^\n{,;\t]*+\n)*+"
+)  # And a board's greeting.
 _START = re.compile(rb'\{\s*(?:["}]|$)|\[\s*(?:[{\]]|$)')
 _TOKEN = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?|[-+.\w]+')
 _PARTS = {"values": "value", "text": "text", "units": "unit"}

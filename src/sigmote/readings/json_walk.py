@@ -23,6 +23,7 @@ Found = Iterator[tuple[int, dict[str, Any], str]]
 """Each row's line and object, and its text if that is all of it."""
 
 GLUE = re.compile(rb"[\s,]*+")
+_MESSAGE = re.compile(rb'(?m)[A-Za-z][^{}"\n]*+$')
 _COLON = re.compile(rb"\s*+:?\s*+")
 _OPENING = re.compile(rb'\{\s*"\w+":\s*\[[ \t]*\n\s*\{')
 _OBJECTS = re.compile(rb"\[\s*\{")
@@ -127,7 +128,9 @@ class Walk:
                     yield from self.rows(context, depth + 1, b"]")
                 elif first == b"{":
                     yield from self._object(context, depth)
-                elif COMMENT.match(text := cursor.peek(8).decode(errors="ignore")):
+                elif _MESSAGE.match(cursor.peek(400)) or COMMENT.match(
+                    cursor.peek(8).decode(errors="ignore")
+                ):
                     text = next(cursor.lines())[1]
                     self._set_aside({} if text.startswith("```") else {"": text})
                 else:

@@ -67,10 +67,11 @@ def offset_seconds(text: str) -> int | None:
 
 
 def of_number(text: str, unit_s: int = 3600) -> str:
-    """An offset that is written as -5 or 5.5, in the usual form. Any other text stays as it is."""
-    if not re.fullmatch(r"[+-]?\d+(?:\.\d+)?", text) or re.fullmatch(r"[+-]\d\d[034][05]", text):
+    """An offset that is written as -5, 5.5 or 3600, in the usual form. Other text stays."""
+    if not re.fullmatch(r"[+-]?\d+(?:\.\d+)?", text) or re.fullmatch(r"[+-][01]\d[034][05]", text):
         return text
-    minutes = round(abs(float(text)) * unit_s / 60)
+    size = abs(float(text))
+    minutes = round(size * (1 if size >= 1800 else unit_s) / 60)
     return f"{'-' if text[0] == '-' else '+'}{minutes // 60:02}:{minutes % 60:02}"
 
 
