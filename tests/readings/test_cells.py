@@ -93,7 +93,8 @@ def test_very_many_lines_around_the_rows_are_still_told_apart(read):
 
 
 def test_as_the_release_read_it(read):
-    text = f"Zone (UTC-07:00)\ntime,lot,site,t,Notes\n,,,°C,\n{ROW}12E3,roof,1.5,\n{ROW}007,roof,ERR,open\n"
+    text = f"Zone (UTC-07:00)\ntime,lot,site,t,Notes\n,,,°C,\n{ROW}12E3,roof,1.5,\n"
+    text += f"{ROW}007,roof,ERR,open\n"
     assert read(text, released=True)[0] == ("2025-01-31T10:00:00Z", {"lot": "12000", "t": "1.5"})
     assert [sorted(row) for row in read.rows] == [["time", "values"]] * 2
     assert len(read(text, released=True, skip_bad_rows=True)) == 1

@@ -75,7 +75,8 @@ AT_NOON = {
     "gateways are no rows": json.dumps(
         {"time": NOON, "v": 1.5, "up": {"rxInfo": [{"time": NOON}]}}
     ),
-    "messages among objects": f'booting\n{{"ts": {EPOCH}, "v": 1}}\nlink lost\n{{"ts": {EPOCH}, "v": 1.5}}\n',
+    "messages among objects": f'booting\n{{"ts": {EPOCH}, "v": 1}}\nlink lost\n'
+    f'{{"ts": {EPOCH}, "v": 1.5}}\n',
     "gzip": gzip.compress(b"time,v\n") + gzip.compress(b"2025-07-19 12:00,1.5\n"),
 }
 

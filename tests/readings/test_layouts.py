@@ -206,5 +206,5 @@ def test_bad_rows_can_be_skipped_aloud(read):
     ids=str,
 )
 def test_bad_flags(read, options):
-    with pytest.raises(InputError, match="=`|`[a-z_]+="):
+    with pytest.raises(InputError, match=r"=`|`[a-z_]+="):
         read(CLEAN, **options)
