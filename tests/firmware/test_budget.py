@@ -39,6 +39,15 @@ def test_no_heap_is_linked(client):
     assert [name for name in client.symbols if "alloc" in name or "sbrk" in name] == []
 
 
+@pytest.mark.system
+def test_a_firmware_that_sends_only_numbers_links_nothing_for_text(client, root):
+    objects = (root / "build/budget-tiny").rglob("*.obj")
+    ours = [each for each in objects if each.name.startswith(("text", "columns"))]
+    defined = run(["arm-none-eabi-nm", "--just-symbols", "--defined-only", "-g", *ours]).split()
+    assert "sigmote_text_write" in defined
+    assert set(defined) & set(client.symbols) == set()
+
+
 def test_the_bound_follows_callbacks_and_agrees_with_the_compilers_frames(tmp_path):
     (tmp_path / "a.c").write_text(PROGRAM)
     flags = ["-mcpu=cortex-m4", "-Os", "-fdump-tree-optimized", "-fstack-usage", "-nostdlib"]

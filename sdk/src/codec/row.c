@@ -25,16 +25,17 @@ void sigmote_row_coder_init(sigmote_row_coder *coder, sigmote_value *last, size_
     }
 }
 
-static sigmote_value last_value(const sigmote_row_coder *coder, size_t channel) {
-    return coder->last != NULL ? coder->last[channel] : (sigmote_value){0};
+static const sigmote_value *last_value(const sigmote_row_coder *coder, size_t channel) {
+    static const sigmote_value first = {0};
+    return coder->last != NULL ? &coder->last[channel] : &first;
 }
 
-static uint64_t predict(sigmote_value last, int exponent) {
-    int64_t mantissa = last.mantissa;
-    for (int at = (int)last.exponent; at > exponent && mantissa != 0; at--) {
+static uint64_t predict(const sigmote_value *last, int exponent) {
+    int64_t mantissa = last->mantissa;
+    for (int at = (int)last->exponent; at > exponent && mantissa != 0; at--) {
         mantissa = (int64_t)((uint64_t)mantissa * 10);
     }
-    for (int at = (int)last.exponent; at < exponent && mantissa != 0; at++) {
+    for (int at = (int)last->exponent; at < exponent && mantissa != 0; at++) {
         mantissa = divide_signed(mantissa, 10);
     }
     return (uint64_t)mantissa;
@@ -69,19 +70,17 @@ static unsigned code_time(sigmote_row_coder *coder, int64_t *units, const sigmot
 
 static void write_values(sigmote_row_coder *coder, sigmote_sink *out, const sigmote_value *values) {
     for (size_t i = 0; i < coder->channels; i++) {
-        sigmote_value last = last_value(coder, i);
-        if (values[i].empty) {
-            last.empty = true;
-        } else {
-            if (values[i].exponent != last.exponent) {
-                sigmote_sink_byte(out, (uint8_t)values[i].exponent);
+        const sigmote_value *value = &values[i], *last = last_value(coder, i);
+        if (!value->empty) {
+            if (value->exponent != last->exponent) {
+                sigmote_sink_byte(out, (uint8_t)value->exponent);
             }
-            uint64_t predicted = predict(last, values[i].exponent);
-            sigmote_sink_varint(out, zigzag((uint64_t)values[i].mantissa - predicted));
-            last = values[i];
+            uint64_t predicted = predict(last, value->exponent);
+            sigmote_sink_varint(out, zigzag((uint64_t)value->mantissa - predicted));
         }
         if (coder->last != NULL) {
-            coder->last[i] = last;
+            coder->last[i] = *(value->empty ? last : value);
+            coder->last[i].empty = value->empty;
         }
     }
 }
@@ -96,12 +95,11 @@ void sigmote_row_write(sigmote_row_coder *coder, sigmote_sink *out, const sigmot
     int64_t units;
     unsigned tag = code_time(coder, &units, row) | (row->attachment_size > 0 ? TAG_ATTACHMENT : 0);
     for (size_t i = 0; i < coder->channels; i++) {
-        sigmote_value value = row->values[i];
-        sigmote_value last = last_value(coder, i);
-        bool changes = !value.empty && value.exponent != last.exponent;
-        present[i / 8] |= (uint8_t)(!value.empty << i % 8);
+        const sigmote_value *value = &row->values[i], *last = last_value(coder, i);
+        bool changes = !value->empty && value->exponent != last->exponent;
+        present[i / 8] |= (uint8_t)(!value->empty << i % 8);
         rescaled[i / 8] |= (uint8_t)(changes << i % 8);
-        tag |= (value.empty != last.empty ? TAG_PRESENCE : 0) | (changes ? TAG_EXPONENTS : 0);
+        tag |= (value->empty != last->empty ? TAG_PRESENCE : 0) | (changes ? TAG_EXPONENTS : 0);
     }
 
     size_t bitmap_size = (coder->channels + 7) / 8;
@@ -146,10 +144,31 @@ static void read_values(sigmote_row_coder *coder, sigmote_reader *in, unsigned t
         if (!value->empty) {
             int exponent = bit(rescaled, i) ? (int8_t)sigmote_reader_byte(in) : value->exponent;
             uint64_t difference = unzigzag(sigmote_reader_varint(in));
-            value->mantissa = (int64_t)(predict(*value, exponent) + difference);
+            value->mantissa = (int64_t)(predict(value, exponent) + difference);
             value->exponent = (int8_t)exponent;
         } else if (bit(rescaled, i)) {
             sigmote_reader_fail(in, SIGMOTE_ERR_MALFORMED);
+        }
+    }
+}
+
+static void read_row(sigmote_row_coder *coder, sigmote_row *row, uint8_t *attachment,
+                     sigmote_reader *in) {
+    unsigned tag = sigmote_reader_byte(in);
+    if (tag > (TAG_ALL | coder->more)) {
+        in->status = SIGMOTE_ERR_UNSUPPORTED;
+        return;
+    }
+    row->values = coder->last;
+    read_time(coder, row, in, tag & TAG_TIME);
+    read_values(coder, in, tag);
+    if (tag & TAG_ATTACHMENT) {
+        row->attachment = attachment;
+        row->attachment_size = sigmote_reader_byte(in);
+        if (row->attachment_size == 0 || row->attachment_size > SIGMOTE_MAX_ATTACHMENT) {
+            sigmote_reader_fail(in, SIGMOTE_ERR_MALFORMED);
+        } else {
+            sigmote_reader_bytes(in, attachment, row->attachment_size);
         }
     }
 }
@@ -162,24 +181,11 @@ sigmote_status sigmote_row_read(sigmote_row_coder *coder, sigmote_row *row,
         return SIGMOTE_ERR_LIMIT;
     }
     sigmote_reader reader = {.source = in, .offset = *offset};
-    sigmote_row read = {.values = coder->last};
-    unsigned tag = sigmote_reader_byte(&reader);
-    if (tag > (TAG_ALL | coder->more)) {
-        return SIGMOTE_ERR_UNSUPPORTED;
+    read_row(coder, row, attachment, &reader);
+    if (reader.status == SIGMOTE_OK) {
+        *offset = reader.offset;
+    } else {
+        *row = (sigmote_row){0};
     }
-    read_time(coder, &read, &reader, tag & TAG_TIME);
-    read_values(coder, &reader, tag);
-    if (tag & TAG_ATTACHMENT) {
-        read.attachment = attachment;
-        read.attachment_size = sigmote_reader_byte(&reader);
-        if (read.attachment_size == 0 || read.attachment_size > SIGMOTE_MAX_ATTACHMENT) {
-            sigmote_reader_fail(&reader, SIGMOTE_ERR_MALFORMED);
-        } else {
-            sigmote_reader_bytes(&reader, attachment, read.attachment_size);
-        }
-    }
-    TRY(reader.status);
-    *offset = reader.offset;
-    *row = read;
-    return SIGMOTE_OK;
+    return reader.status;
 }

@@ -7,18 +7,15 @@
 /* Of the entry's first row. One in a run is coded against those before it, so the run goes along.
  */
 static log_row copy_of(const sigmote_entry *entry, uint64_t sequence, uint64_t mark) {
-    log_row copy = {.sequence = sequence,
-                    .mark = mark,
-                    .time_kind = entry->has_time ? TIME_UNIX_NS : TIME_NONE,
-                    .time = (uint64_t)entry->time_ns,
-                    .channels = entry->channels,
-                    .names = entry->names,
-                    .values = entry->values};
-    if (SIGMOTE_HOSTED && entry->run > 0) {
-        copy.time_kind = TIME_RUN;
-        copy.time = (uint64_t)entry->skip << RUN_BITS | 1;
-    }
-    return copy;
+    bool run = SIGMOTE_HOSTED && entry->run > 0;
+    log_time kind = entry->has_time ? TIME_UNIX_NS : TIME_NONE;
+    return (log_row){.sequence = sequence,
+                     .mark = mark,
+                     .time_kind = run ? TIME_RUN : kind,
+                     .time = run ? (uint64_t)entry->skip << RUN_BITS | 1 : (uint64_t)entry->time_ns,
+                     .channels = entry->channels,
+                     .names = entry->names,
+                     .values = entry->values};
 }
 
 static uint64_t needed_from(const sigmote_outbox *outbox) {

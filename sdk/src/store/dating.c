@@ -53,19 +53,8 @@ sigmote_status sigmote_dating_update(sigmote_outbox *outbox, const sigmote_clock
     return sigmote_journal_commit(outbox);
 }
 
-sigmote_status sigmote_dating_stamp(sigmote_outbox *outbox, log_row *row,
-                                    const sigmote_clock *clock, uint32_t age_ms) {
+static sigmote_status await_date(sigmote_outbox *outbox, const sigmote_clock *clock) {
     sigmote_state *state = &outbox->state;
-    int64_t now;
-    if (clock == NULL || clock->ticks_ms == NULL) {
-        return SIGMOTE_ERR_CLOCK;
-    }
-    if (sigmote_clock_time(clock, &now)) {
-        row->time_kind = TIME_UNIX_NS;
-        row->time = (uint64_t)now - (uint64_t)age_ms * NS_PER_MS;
-        return sigmote_dating_update(outbox, clock);
-    }
-    uint64_t ticks = sigmote_dating_ticks(outbox, clock);
     if (!state->undated) {
         state->undated = true;
         state->undated_from = sigmote_pending_next(outbox);
@@ -73,14 +62,24 @@ sigmote_status sigmote_dating_stamp(sigmote_outbox *outbox, log_row *row,
         state->clock_until = 0;
         outbox->dirty |= clock->run != 0;
     }
-    row->time_kind = TIME_TICKS_MS;
-    row->time = ticks - min_u64(age_ms, ticks);
     return clock->run != 0 ? sigmote_journal_commit(outbox) : SIGMOTE_OK;
 }
 
 sigmote_status sigmote_pending_measured(sigmote_outbox *outbox, const sigmote_clock *clock,
-                                        const sigmote_value *values, uint32_t age_ms) {
-    log_row row = {.row = &(sigmote_row){.values = values}};
-    TRY(sigmote_dating_stamp(outbox, &row, clock, age_ms));
-    return sigmote_pending_new(outbox, &row, true);
+                                        log_row *row, uint32_t age_ms) {
+    int64_t now;
+    if (clock == NULL || clock->ticks_ms == NULL) {
+        return SIGMOTE_ERR_CLOCK;
+    }
+    if (sigmote_clock_time(clock, &now)) {
+        row->time_kind = TIME_UNIX_NS;
+        row->time = (uint64_t)now - (uint64_t)age_ms * NS_PER_MS;
+        TRY(sigmote_dating_update(outbox, clock));
+    } else {
+        uint64_t ticks = sigmote_dating_ticks(outbox, clock);
+        row->time_kind = TIME_TICKS_MS;
+        row->time = ticks - min_u64(age_ms, ticks);
+        TRY(await_date(outbox, clock));
+    }
+    return sigmote_pending_new(outbox, row, true);
 }

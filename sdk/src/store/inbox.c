@@ -25,7 +25,8 @@ static sigmote_status store(sigmote_inbox *inbox, sigmote_outbox *outbox,
         }
         const sigmote_value *row = slot(inbox, inbox->stored);
         uint32_t age_ms = (uint32_t)clock->ticks_ms(clock->context) - (uint32_t)row->mantissa;
-        TRY(sigmote_pending_measured(outbox, clock, row + 1, age_ms > INT32_MAX ? 0 : age_ms));
+        log_row stored = {.row = &(sigmote_row){.values = row + 1}};
+        TRY(sigmote_pending_measured(outbox, clock, &stored, age_ms > INT32_MAX ? 0 : age_ms));
         STORE(inbox->stored, following(inbox, inbox->stored));
     }
     return SIGMOTE_OK;

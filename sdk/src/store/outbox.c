@@ -61,8 +61,9 @@ sigmote_status sigmote_outbox_date(sigmote_outbox *outbox, const sigmote_clock *
 
 sigmote_status sigmote_outbox_append_now(sigmote_outbox *outbox, const sigmote_clock *clock,
                                          const sigmote_value *values) {
+    log_row row = {.row = &(sigmote_row){.values = values}};
     TRY(sigmote_outbox_lock(outbox));
-    return sigmote_outbox_unlock(outbox, sigmote_pending_measured(outbox, clock, values, 0));
+    return sigmote_outbox_unlock(outbox, sigmote_pending_measured(outbox, clock, &row, 0));
 }
 
 /* These cannot fail, so where the lock cannot be had they read without it. */

@@ -30,12 +30,8 @@ static inline bool sigmote_clock_time(const sigmote_clock *clock, int64_t *now) 
 /* Dates the rows that wait for the clock, if it has been set. */
 sigmote_status sigmote_dating_update(sigmote_outbox *outbox, const sigmote_clock *clock);
 
-/* Sets the time of the next row, which was measured `age_ms` ago. */
-sigmote_status sigmote_dating_stamp(sigmote_outbox *outbox, log_row *row,
-                                    const sigmote_clock *clock, uint32_t age_ms);
-
-/* Appends a row that was measured `age_ms` ago. */
+/* Appends a row that was measured `age_ms` ago. The caller has set only its values. */
 sigmote_status sigmote_pending_measured(sigmote_outbox *outbox, const sigmote_clock *clock,
-                                        const sigmote_value *values, uint32_t age_ms);
+                                        log_row *row, uint32_t age_ms);
 
 #endif

@@ -93,9 +93,9 @@ static sigmote_status store_row(sigmote_outbox *outbox, const sigmote_clock *clo
     row.has_time = false;
     sigmote_text_write(&coder, &out, &row, words);
     TRY(out.status);
-    TRY(clock != NULL ? sigmote_dating_stamp(outbox, &stored, clock, 0) : SIGMOTE_OK);
     stored.values = sigmote_source_buffer(outbox->text->buffer, out.size);
-    return sigmote_pending_new(outbox, &stored, sync);
+    return clock != NULL ? sigmote_pending_measured(outbox, clock, &stored, 0)
+                         : sigmote_pending_new(outbox, &stored, sync);
 }
 
 sigmote_status sigmote_outbox_append_text(sigmote_outbox *outbox, const sigmote_row *row,
