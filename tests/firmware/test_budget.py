@@ -42,7 +42,8 @@ def test_no_heap_is_linked(client):
 @pytest.mark.system
 def test_a_firmware_that_sends_only_numbers_links_nothing_for_text(client, root):
     objects = (root / "build/budget-tiny").rglob("*.obj")
-    ours = [each for each in objects if each.name.startswith(("text", "columns"))]
+    parts = ("codec/text.c", "codec/columns.c", "store/text_rows.c")
+    ours = [each for each in objects if str(each.with_suffix("")).endswith(parts)]
     defined = run(["arm-none-eabi-nm", "--just-symbols", "--defined-only", "-g", *ours]).split()
     assert "sigmote_text_write" in defined
     assert set(defined) & set(client.symbols) == set()
