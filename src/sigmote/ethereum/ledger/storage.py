@@ -76,7 +76,7 @@ class Storage:
         return bool(leaves) and keccak(rlp.encode(_node(leaves, 0))) == self._root
 
 
-def _node(leaves: Sequence[tuple[str, bytes]], depth: int) -> list[object]:
+def _node(leaves: Sequence[tuple[str, bytes]], depth: int) -> list[rlp.Item]:
     """Of a Merkle Patricia trie, over sorted paths in hex that agree up to `depth`."""
     (low, value), (high, _) = leaves[0], leaves[-1]
     if len(leaves) == 1:
@@ -84,7 +84,7 @@ def _node(leaves: Sequence[tuple[str, bytes]], depth: int) -> list[object]:
     fork = next(at for at in range(depth, len(low)) if low[at] != high[at])
     if fork > depth:
         return [_path(low[depth:fork], is_leaf=False), _link(_node(leaves, fork))]
-    branch: list[object] = [b""] * 17
+    branch: list[rlp.Item] = [b""] * 17
     for digit, some in groupby(leaves, lambda leaf: leaf[0][depth]):
         branch[int(digit, 16)] = _link(_node(list(some), depth + 1))
     return branch
@@ -95,6 +95,6 @@ def _path(digits: str, is_leaf: bool) -> bytes:
     return bytes.fromhex(f"{2 * is_leaf + odd}{'' if odd else '0'}{digits}")
 
 
-def _link(node: list[object]) -> object:
+def _link(node: list[rlp.Item]) -> rlp.Item:
     encoded = rlp.encode(node)
     return node if len(encoded) < 32 else keccak(encoded)
