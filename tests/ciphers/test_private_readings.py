@@ -3,6 +3,7 @@
 import csv
 import json
 import socket
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -10,7 +11,7 @@ from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from cli.test_commands import run  # noqa: F401
-from sigmote import batch, delivery, ecdsa, keystore, sealed
+from sigmote import batch, delivery, ecdsa, keystore, readings, sealed
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.outbox import Outbox
@@ -210,10 +211,11 @@ def test_a_batch_that_does_not_decrypt_is_unproven(home):
 
 
 @pytest.mark.system
-def test_demo_seals_and_opens(home, cli):
+def test_demo_seals_and_opens(home, cli, tmp_path):
     flags = "--encrypt-to", "reader.json", "--json"
     result = cli("demo", "rows.csv", *flags, env={"SIGMOTE_PASSWORD": ""})
-    clear = len(batch.encode(bytes(16), batch.Head(), ROWS))
+    with readings.open(tmp_path / "rows.csv") as file:
+        clear = len(batch.encode(bytes(16), batch.Head(), ROWS, note=replace(file.note, rows=30)))
     expected = 30, round((clear + sealed.OVERHEAD) / 30, 1)
     assert counts(json.loads(result.stdout), "verified", "bytes_per_row") == expected
 

@@ -1,6 +1,7 @@
 """No row goes in clear, twice or under another device's name because an outbox was mixed up."""
 
 import json
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
@@ -10,13 +11,14 @@ import pytest
 from cli.test_commands import run  # noqa: F401
 from delivery.test_send import on_ledger, socket_that_refuses
 from sigmote import batch, delivery, keystore, ledgers, merkle
-from sigmote.delivery import Policy, note
+from sigmote.delivery import Policy, note, past
 from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
 from sigmote.outbox import MIN_SIZE, Outbox
 from sigmote.readings import sample
 from sigmote.rows import Row
 from support import relay
+from support.chains import eventually
 from support.registry import make_rows, write_csv
 
 READER = Key("p256", b"\1" * 32)
@@ -158,6 +160,17 @@ def test_a_grown_clear_file_does_not_go_twice_after_a_rotation(desk):
     assert on_ledger(desk.site) == 13
 
 
+def await_key(desk, url, key):
+    """A relay learns of a key with its next look at the chain."""
+
+    def known():
+        with suppress(past.Unregistered):
+            return past.ask(ledger, key)
+
+    with ledgers.connect(replace(desk.site.settings, relay=(url,), rpc=())) as ledger:
+        eventually(known)
+
+
 @pytest.mark.parametrize("rpc", [True, False])
 def test_through_a_relay(desk, tmp_path, rpc):
     with (
@@ -169,10 +182,12 @@ def test_through_a_relay(desk, tmp_path, rpc):
         via = {"relay": (service.url,)} | ({} if rpc else {"rpc": (nobody,)})
         assert desk.send("far/private", ROWS, via=via, **SEAL).ok
         desk.site.rotate(desk.device)
+        await_key(desk, service.url, desk.device.key)
         for policy in {}, {"wrapper": roots}:
             with pytest.raises(InputError, match="are sealed"):
                 desk.send("new", LATER, via=via, **policy)
         other = desk.site.device("other").key
+        await_key(desk, service.url, other)
         with pytest.raises(InputError, match="another device"):
             desk.send("far/private", LATER, other, via)
         assert desk.send("far/private", LATER, via=via).ok

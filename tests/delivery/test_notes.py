@@ -109,3 +109,9 @@ def test_it_does_so_when_the_release_skipped_a_row_that_is_read_now(desk):
     odd = TABLE.replace("OK\n", "OK\n2025-01-01T00:00:30Z,sensor fault,OK\n", 1)
     assert send(desk, odd + MORE, skip_bad_rows=True).sent_before == 3
     assert [row.values["t"] for row in signed(desk)[1]] == [Decimal(f"1.{n}") for n in (5, 6, 7)]
+
+
+def test_a_file_is_still_known_once_its_text_is_ignored(desk):
+    send(desk, TABLE)
+    assert send(desk, TABLE + MORE, ignore=("state",)).sent_before == 2
+    assert [row.text for row in signed(desk)[1]] == [{"state": "OK"}] * 2 + [{}]

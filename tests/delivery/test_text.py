@@ -9,6 +9,7 @@ from delivery.test_send import on_ledger
 from sigmote import batch, delivery
 from sigmote.errors import InputError
 from sigmote.rows import Row
+from support import relay
 from support.registry import START_NS, make_rows
 
 
@@ -106,6 +107,13 @@ def test_text_stored_while_nobody_could_be_asked_waits_for_consent(desk):
     assert not published(desk)
     assert desk.send("new", None, text=True).ok
     assert published(desk)
+
+
+def test_behind_a_relay_a_node_is_asked_what_the_device_sent(desk, tmp_path):
+    sent_by_the_release(desk, "far/old")
+    with relay.started(desk.site, tmp_path) as service, relay.running(service):
+        assert desk.send("new", states(4, 10), via={"relay": (service.url,)}).ok
+    assert (on_ledger(desk.site), published(desk)) == (7, False)
 
 
 def test_a_new_device_that_starts_offline_needs_no_consent(desk):

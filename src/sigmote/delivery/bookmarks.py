@@ -19,6 +19,7 @@ from sigmote.rows import Row
 
 MAX_FILES = 256
 _DIGEST_DIGITS = 32
+_ALWAYS = ("opening", "stop")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class Bookmark:
     that version read and printed them."""
     note: str | None = None
     """The digest of the last note that was signed for it."""
+    numbers: str | None = None
+    ignored: str | None = None
+    """If it has text, the digest without it; and a digest of the names of its ignored columns. By
+    these a file is still known once a column of text is ignored, or no longer."""
 
     def end(self, outbox: Outbox) -> int:
         stop = outbox.next if self.stop is None else self.stop
@@ -60,7 +65,9 @@ def _load(outbox: Outbox) -> list[Bookmark]:
 
 
 def _save(outbox: Outbox, bookmarks: list[Bookmark]) -> None:
-    if not note.write(outbox, files=[asdict(bookmark) for bookmark in bookmarks[-MAX_FILES:]]):
+    entries = [asdict(bookmark) for bookmark in bookmarks[-MAX_FILES:]]
+    files = [{k: v for k, v in each.items() if v is not None or k in _ALWAYS} for each in entries]
+    if not note.write(outbox, files=files):
         raise note.not_ours(outbox)
 
 
@@ -110,16 +117,26 @@ def opens_with(kept: note.Note, row: Row) -> bool:
     return row.time_ns is not None and any(each.get("opening") in openings for each in kept.files)
 
 
-def _matching(known: list[Bookmark], whole: Whole, text: bool) -> tuple[str, list[Bookmark]]:
-    """The input's digest, and the bookmarks of this version that it begins with."""
-    opening = _opening(whole.first)
+def _matching(known: list[Bookmark], whole: Whole, text: bool) -> tuple[Bookmark, list[Bookmark]]:
+    """A bookmark for the input, as yet without a place, and those of this version that it begins
+    with."""
+    opening, count = _opening(whole.first), whole.count
+    names = whole.note.ignored if whole.note else ()
+    ignored = _short(ascii(names).encode())[:8] if names else None
     likely = [b for b in known if b.text is not None and b.opening == opening]
-    lengths = {text: {whole.count}}
-    for bookmark in likely:
-        lengths.setdefault(bool(bookmark.text), set()).add(bookmark.rows)
-    found = {form: _digests(whole.blocks(), each, form) for form, each in lengths.items()}
-    same = [b for b in likely if found[bool(b.text)].get(b.rows) == b.digest]
-    return found[text][whole.count], same
+    lengths = {count, *(b.rows for b in likely)}
+    numbers = _digests(whole.blocks(), lengths, text=False)
+    full = _digests(whole.blocks(), lengths, text=True) if whole.has_words() else numbers
+
+    def begins_with(b: Bookmark) -> bool:
+        if b.text and b.ignored == ignored:
+            return full.get(b.rows) == b.digest
+        return numbers.get(b.rows) == (b.numbers or b.digest)
+
+    digest = (full if text else numbers)[count]
+    plain = None if digest == numbers[count] else numbers[count]
+    fresh = Bookmark(count, digest, opening, 0, 0, 0, text=text, numbers=plain, ignored=ignored)
+    return fresh, list(filter(begins_with, likely))
 
 
 def _matching_released(
@@ -151,8 +168,8 @@ def begin(outbox: Outbox, whole: Whole, text: bool, again: bool) -> Bookmark:
     known, count = _load(outbox), whole.count
     if not count:  # It needs no bookmark, which would push out another.
         return Bookmark(0, "", None, 0, outbox.next, outbox.lost, outbox.next)
-    digest, found = _matching(known, whole, text)
-    same, openings = {b: b for b in found}, [opening := _opening(whole.first)]
+    fresh, found = _matching(known, whole, text)
+    same, openings = {b: b for b in found}, [fresh.opening]
     if not same and (old := [b for b in known if b.text is None]):
         old_opening, same = _matching_released(outbox, old, whole)
         openings.append(old_opening)
@@ -166,7 +183,7 @@ def begin(outbox: Outbox, whole: Whole, text: bool, again: bool) -> Bookmark:
     }
     latest = max(reversed(same.values()), key=lambda b: b.stored(outbox), default=None)
     if latest and latest.rows == count:
-        resumed = latest.stop is None and latest.text == text
+        resumed = latest.stop is None and (latest.text, latest.ignored) == (text, fresh.ignored)
         if resumed or latest.stored(outbox) == count:
             return latest
     like = [b for b in known if b.opening and b.opening in openings and b.stored(outbox)]
@@ -177,7 +194,7 @@ def begin(outbox: Outbox, whole: Whole, text: bool, again: bool) -> Bookmark:
         )
     skip = latest.stored(outbox) if latest else 0
     lost = latest.lost if latest else outbox.lost
-    bookmark = Bookmark(count, digest, opening, skip, outbox.next, lost, text=text)
+    bookmark = replace(fresh, skip=skip, start=outbox.next, lost=lost)
     _save(outbox, [*_closed(outbox, [b for b in known if b not in same]), bookmark])
     return bookmark
 

@@ -173,7 +173,8 @@ class Gate:
                 "Warning: this device has sealed rows through another outbox. Any of them that "
                 "are in this input go a second time."
             )
-        self._decide_on_text(device, others, found.text)
+        if self.publisher.undecided:
+            self._decide_on_text(device, others, past.signs_text(self._ledger, self._key, found))
         clear = {"clear": self._identity.hex()} if self._needed else {}
         note.remember(self.outbox, device=device.device.hex(), **clear)
         self._needed, self._first = False, None

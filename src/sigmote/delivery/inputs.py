@@ -43,6 +43,9 @@ class Whole:
     def note(self) -> Note | None:
         return self.file.note if self.file else None
 
+    def has_words(self) -> bool:
+        return any(c.text or c.units for block in self.blocks() for c in block.columns)
+
     def timeless(self) -> int:
         """How many rows come before the first that has a time."""
         times = (time for block in self.blocks() for time in block.times)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
@@ -64,6 +64,14 @@ def ask(ledger: Ledger, key: Key) -> Past:
             if not settings.rpc:
                 raise
     return _Direct(ledger, key)
+
+
+def signs_text(ledger: Ledger, key: Key, found: Found) -> bool | None:
+    """A relay does not know, so behind one a node is asked, if any is set and answers."""
+    if ledger.settings.relay and ledger.settings.rpc and found.text is None:
+        with suppress(SigmoteError):
+            return _Direct(ledger, key).search(None).text
+    return found.text
 
 
 class _Direct:
