@@ -1,4 +1,4 @@
-"""C libraries that the suites measure against, each built or fetched once."""
+"""Libraries that the suites measure against, each built or fetched once."""
 
 import json
 import shutil
@@ -15,6 +15,7 @@ from sigmote.errors import SigmoteError
 AWS_LC_CRATE = ("aws-lc-sys", "0.48.0")  # What aws-lc-rs 1.20.0 uses.
 SECP256K1_CRATE = ("secp256k1-sys", "0.14.1")  # Holds libsecp256k1 0.8.0.
 CRYPTO_MB_VERSION = "2026.2.0"
+PYARROW = "pyarrow 27.0.0"
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,19 @@ def crypto_mb() -> list[Library]:
         raise SigmoteError("crypto_mb needs OpenSSL's libcrypto; run `scripts/setup dev`")
     include = folder / "include/aggregator"
     return [Library(include, folder / "lib/libcrypto_mb.a"), Library(include, openssl)]
+
+
+def pyarrow() -> Path:
+    """A Python that has nothing else: pyarrow would import NumPy and pandas, and take longer."""
+
+    def install(folder: Path) -> None:
+        uv = str(ROOT / ".venv/bin/uv")
+        toolchain.run([uv, "venv", "--python", sys.executable, folder / "venv"])
+        wanted = ["--compile-bytecode", "--no-deps", PYARROW.replace(" ", "==")]
+        toolchain.run([uv, "pip", "install", "--python", folder / "venv/bin/python", *wanted])
+
+    name = f"{PYARROW.replace(' ', '-')}-{sys.implementation.cache_tag}"
+    return toolchain.cached(name, install) / "venv/bin/python"
 
 
 def secp256k1_source() -> Path:

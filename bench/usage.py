@@ -1,4 +1,4 @@
-"""What one `sigmote` command costs, in a process of its own."""
+"""What one command costs, in a process of its own."""
 
 import json
 import subprocess
@@ -9,10 +9,10 @@ from dataclasses import dataclass
 # A small parent, since a child's peak starts at its parent's size.
 _PARENT = """
 import json, resource, subprocess, sys
-ended = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE, text=True)
+ended = subprocess.run(sys.argv[2:], stdout=int(sys.argv[1]), text=True)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 seconds = used.ru_utime + used.ru_stime
-print(json.dumps([ended.returncode, ended.stdout, seconds, used.ru_maxrss / 1024]))
+print(json.dumps([ended.returncode, ended.stdout or "", seconds, used.ru_maxrss / 1024]))
 """
 
 
@@ -24,6 +24,12 @@ class Usage:
     peak_mib: float
 
 
-def of_command(*words: object, env: Mapping[str, str] | None = None) -> Usage:
-    command = [sys.executable, "-c", _PARENT, sys.executable, "-m", "sigmote", *map(str, words)]
+def of_process(*words: object, env: Mapping[str, str] | None = None, heard: bool = True) -> Usage:
+    """What it prints is dropped unless it is to be `heard`."""
+    output = subprocess.PIPE if heard else subprocess.DEVNULL
+    command = [sys.executable, "-c", _PARENT, *map(str, (output, *words))]
     return Usage(*json.loads(subprocess.check_output(command, env=env)))
+
+
+def of_command(*words: object, env: Mapping[str, str] | None = None, heard: bool = True) -> Usage:
+    return of_process(sys.executable, "-m", "sigmote", *words, env=env, heard=heard)

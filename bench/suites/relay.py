@@ -1,13 +1,10 @@
 """Bytes and gas of a batch through a relay on geth, beside the same batch sent to the node."""
 
 import tempfile
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from deployment import deploy
+from deployment import deploy, relay
 from harness import Result, Row
 from sigmote import chains, delivery, ledgers, merkle, readings
 from sigmote._core.native import CData
@@ -16,23 +13,10 @@ from sigmote.keystore import Key
 from sigmote.ledgers.base import Paid, Settings
 from sigmote.outbox import Outbox
 from sigmote.readings import sample
-from sigmote.relay import service
 from suites.wire.tap import Tap, tap
 
 Costs = dict[tuple[str, str], float]
 UNLIKE = {"merkle": "only a root goes on the chain, where the peer puts the rows"}
-
-
-@contextmanager
-def _relay(settings: Settings, payer: Key, folder: Path) -> Iterator[str]:
-    with service.start(settings, payer, service.Options(folder / "relay.db", port=0)) as relay:
-        thread = threading.Thread(target=relay.run)
-        thread.start()
-        try:
-            yield relay.url
-        finally:
-            relay.stop()
-            thread.join()
 
 
 def _costs(settings: Settings, key: Key, line: Tap, wrapper: CData | None = None) -> Costs:
@@ -66,7 +50,7 @@ def run(arguments: list[str]) -> Result:
         with tap(chain.url) as line:
             direct = _costs(replace(site.settings, rpc=(line.url,)), site.key, line)
         with (
-            _relay(site.settings, chains.DEVELOPMENT_KEY, Path(folder)) as url,
+            relay(site.settings, chains.DEVELOPMENT_KEY, Path(folder, "relay.db")) as url,
             tap(url) as line,
             merkle.wrapper() as roots,
         ):

@@ -137,6 +137,6 @@ def test_rows_behind_a_merkle_root_repeat_too():
     tree = merkle.Tree(header, rows[batch.HEADER_SIZE :])
     ledger.commit(lambda *_: header.encode() + tree.root, stream=2)
     held = ledger.batches[A, stream]
-    held[1] = replace(held[1], held=Held([tree.proof(n) for n in range(1, 61)]))
+    held[1] = replace(held[1], held=Held([tree.proof(n).as_batch() for n in range(1, 61)]))
     assert listed(ledger) == ROWS
     assert ledger.audit(ROWS, "all").passed

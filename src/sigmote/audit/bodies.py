@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from sigmote import batch, merkle, sealed
-from sigmote.blocks import BLOCK_CELLS, Block
+from sigmote.blocks import BLOCK_CELLS, Block, block_rows
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Held
+from sigmote.rows import Row
 
 _COLUMN_AS_CELLS = 100
 
@@ -82,9 +84,7 @@ class BodyReader:
         if held.fault:
             raise InputError(held.fault)
         names = self._names
-        return self._checked(
-            lambda: (b for p in held.proofs for b in batch.blocks(p.as_batch(), names))
-        )
+        return self._checked(lambda: _joined(held.batches, names))
 
     def _sealed(self, data: bytes) -> Body:
         name = sealed.recipient_id(data)
@@ -92,3 +92,21 @@ class BodyReader:
             return replace(self._rows(sealed.unseal(key.secret, data)), sealed_to=name)
         self._names_sealed_to = name  # It may have held new ones.
         return Body(sealed_to=name)
+
+
+def _joined(batches: Sequence[bytes], names: Sequence[str] | None) -> Iterator[Block]:
+    """Rows that came one by one are gathered, from each note to the next."""
+    blocks = (block for each in batches for block in batch.blocks(each, names))
+    if len(batches) == 1:
+        yield from blocks
+        return
+    rows: list[Row] = []
+    first = Block(b"")
+    for block in chain(blocks, [Block(b"")]):
+        if rows and (block.note or not len(block) or len(rows) == block_rows(len(block.columns))):
+            yield replace(Block.of(rows), first=first.first, note=first.note)
+            rows = []
+        first = first if rows else block
+        rows += block
+        if block.note and not len(block):
+            yield block

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from sigmote.batch import Head
     from sigmote.keystore import Key
     from sigmote.ledgers.link import NativeLink
-    from sigmote.merkle import Proof
 
 MAX_CLOCK_SKEW_S = 15 * 60
 
@@ -121,8 +120,8 @@ class Stream:
 class Held:
     """What a relay gave for a root batch."""
 
-    proofs: list[Proof]
-    """One for each row, all checked against the root; or none."""
+    batches: list[bytes]
+    """Its rows as one batch, or each as a batch of its own, checked against the root; or none."""
     fault: str | None = None
 
 

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from http import HTTPStatus
 
 from sigmote import batch, merkle
 from sigmote._core.nesting import json_depth
-from sigmote.errors import SigmoteError
+from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers.base import Held, Settings
 from sigmote.merkle import Proof
 from sigmote.transport.web import Node, TooMuch, Unreachable, ask
@@ -17,6 +18,7 @@ VERSION = 1
 PAGE_ROWS = 1000
 MAX_PAGE = 8 << 20
 _DEPTH = 4
+_FALSE = Held([], "the relay's rows do not match the root that the device signed")
 
 
 def write_page(tree: merkle.Tree, start: int, count: int) -> bytes:
@@ -81,7 +83,18 @@ class Relays:
 
 def _fetch(node: Node, root_batch: bytes) -> Held | None:
     header, name = batch.read_header(root_batch), batch.head_after(root_batch).hash.hex()
-    proofs: list[Proof] = []
+    status, body = ask([node], partial(Node.request, path=f"/body/{name}", limit=MAX_PAGE))
+    if status != HTTPStatus.OK:
+        return _by_pages(node, root_batch, name)
+    with suppress(InputError):
+        if merkle.Tree(header, body).root == root_batch[batch.HEADER_SIZE :]:
+            return Held([batch.of_body(header, body)])
+    return _FALSE
+
+
+def _by_pages(node: Node, root_batch: bytes, name: str) -> Held | None:
+    """A relay need not serve whole bodies."""
+    header, batches = batch.read_header(root_batch), []
     page: Iterator[Proof] = iter(())
     for sequence in range(header.first, header.first + header.count):
         if (proof := next(page, None)) is None:
@@ -91,6 +104,6 @@ def _fetch(node: Node, root_batch: bytes) -> Held | None:
                 return None
             proof = next(page := iter(read_page(raw)), None)
         if proof is None or proof.sequence != sequence or not proof.proves(root_batch):
-            return Held([], "the relay's rows do not match the root that the device signed")
-        proofs.append(proof)
-    return Held(proofs)
+            return _FALSE
+        batches.append(proof.as_batch())
+    return Held(batches)

@@ -16,6 +16,7 @@ from sigmote.relay.store import Store
 from sigmote.relay.wire import TooLarge
 
 IDLE_S = 30
+_BODY = re.compile(r"/body/([0-9a-f]{48})")
 _ROWS = re.compile(r"/rows/([0-9a-f]{48})(?:\?from=([0-9]{1,20})(?:&count=([1-9][0-9]{0,8}))?)?")
 
 
@@ -44,12 +45,19 @@ def _post(desk: Desk, request: Request) -> Reply:
 
 def _get(store: Store, target: str) -> Reply:
     try:
-        page = _page(store, target)
+        whole = _BODY.fullmatch(target)
+        page = _body(store, whole[1]) if whole else _page(store, target)
     except InputError:
         return Reply(HTTPStatus.INTERNAL_SERVER_ERROR, close=True)  # The stored rows are damaged.
     except SigmoteError:
         return Reply(HTTPStatus.SERVICE_UNAVAILABLE, close=True)
-    return Reply(HTTPStatus.OK if page else HTTPStatus.NOT_FOUND, page or b"", "application/json")
+    kind = "application/octet-stream" if whole else "application/json"
+    return Reply(HTTPStatus.OK if page else HTTPStatus.NOT_FOUND, page or b"", kind)
+
+
+def _body(store: Store, name: str) -> bytes | None:
+    kept = store.kept(bytes.fromhex(name))
+    return kept[1] if kept else None
 
 
 def _page(store: Store, target: str) -> bytes | None:
