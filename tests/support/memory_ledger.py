@@ -3,7 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from sigmote import audit, batch
+from sigmote import audit, batch, readings
 from sigmote._core.native import lib
 from sigmote.devices import Roster
 from sigmote.ledgers.base import Committed, DeviceKey, Moment, Stream
@@ -19,7 +19,7 @@ class Memory:
         self.registered = [DeviceKey(d, d, "active", Moment(0, None)) for d in (A, B)]
 
     def commit(self, make, device=A, stream=1):
-        place = device, bytes([stream]) * 16
+        place = device, stream if isinstance(stream, bytes) else bytes([stream]) * 16
         data = make(place[1], self.heads.get(place, batch.Head()))
         held = self.batches.setdefault(place, [])
         held.append(Committed(data, Moment(len(held) + 1, START_NS + 7200 * 10**9), "tx", device))
@@ -31,6 +31,24 @@ class Memory:
             some = rows[at : at + per_batch]
             self.commit(lambda stream, head, some=some: batch.encode(stream, head, some), **place)
         return self
+
+    def send_file(self, path, first=0, *, old=False, text=True, per_batch=4, **options):
+        """Its rows from `first` on, under a note as `send` signs it, or as 0.1.0 sent them."""
+        with readings.open(path, readings.Options(**options, released=old)) as file:
+            blocks = [each if text else each.without_text() for each in file.blocks()]
+            rows = [row for block in blocks for row in block][first:]
+            note = replace(file.note, rows=len(rows), text=text)
+        note = None if old else note if text else replace(note, above=(), below=())
+        self.commit(lambda stream, head: batch.encode(stream, head, rows[:per_batch], note=note))
+        return self.send(rows[per_batch:], per_batch)
+
+    def audit_file(self, path, extent="batches", **options):
+        wishes = audit.Wishes(skip_bad_rows=options.get("skip_bad_rows", False))
+        with (
+            readings.open(path, readings.Options(**options)) as file,
+            audit.of_file(self, file, self.subjects(), wishes, extent) as result,
+        ):
+            return result
 
     def give_up(self, count):
         return self.commit(lambda s, h: batch.encode_gap(s, h, count, lib.SIGMOTE_ERR_FULL))

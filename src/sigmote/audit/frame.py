@@ -45,11 +45,11 @@ def judge(
 ) -> Frame:
     """`touched` says of each span whether it has a row of the file."""
     file = history.file
+    end = history.stop(int(np.flatnonzero(touched).max(initial=-1)))
     closing = {int(history.sending_of[touched].max(initial=-1))}
     closing |= {int(history.sending_of[history.spans[at + len(file) - 1]]) for at in copies}
-    versions = [
-        version for index in sorted(closing - {-1}) for version in _versions(history, index, extent)
-    ]
+    versions = [each for index in sorted(closing) for each in _versions(history, index, end)]
+    versions = versions[-1:] if extent == "all" else versions
     frames = [_against(file.note, version, extent) for version in versions]
     frames = frames or [_against(file.note, None, extent)]
     # A version that was signed with its lines outranks one that went without them.
@@ -64,15 +64,21 @@ def judge(
     return frame
 
 
-def _versions(history: History, index: int, extent: Extent) -> list[Sending]:
-    """The sending that has the file's last row, and those after it that brought only a note."""
-    found = [history.sendings[index][1]]
-    period = found[0].note.since_ns, found[0].note.until_ns
-    for _, later in history.sendings[index + 1 :]:
-        if later.note.rows != 0 or (later.note.since_ns, later.note.until_ns) != period:
-            break
-        found.append(later)
-    return found[-1:] if extent == "all" else found
+def _versions(history: History, index: int, end: int) -> Iterator[Sending]:
+    """The sending that has the file's last row, if any has, and the later ones that brought only
+    a new note for the same period. Without times, these must follow at `end`."""
+    note = history.file.note
+    if index >= 0:
+        yield (sending := history.sendings[index][1])
+        note = sending.note
+    for position, later in history.sendings[index + 1 :]:
+        follows = position == end or (position > end and later.note.since_ns is not None)
+        if follows and note and later.note.rows == 0 and _period(later.note) == _period(note):
+            yield later
+
+
+def _period(note: Note) -> tuple[int | None, int | None]:
+    return note.since_ns, note.until_ns
 
 
 def _against(note: Note | None, sending: Sending | None, extent: Extent) -> Frame:

@@ -263,6 +263,10 @@ class History:
                 if since <= high and low <= until:
                     yield from ((rows, each) for each in scratch.windows(_range(positions)))
 
+    def stop(self, span: int) -> int:
+        """The position after a span's last row."""
+        return self._starts[span + 1] if span + 1 < len(self._starts) else self._size
+
     def trait(self, position: int) -> Trait:
         return self.traits[int(self.trait_of[self.spans[position]])]
 
