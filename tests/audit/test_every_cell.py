@@ -1,4 +1,4 @@
-"""A file is sent. Any edit of its meaning fails the audit, and saving it in another way does not."""
+"""A file is sent. Any edit of its meaning fails the audit; saving it in another way does not."""
 
 import copy
 import csv

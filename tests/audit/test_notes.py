@@ -144,7 +144,7 @@ def test_old_rows_are_compared_as_their_version_read_them(saved):
         return log(count, "# Times are in UTC+02:00\n", "", zone="")
 
     with readings.open(saved(zoned(8))) as file:
-        assert [*file][0].time_ns != [*file.as_released()][0].time_ns
+        assert next(iter(file)).time_ns != next(iter(file.as_released())).time_ns
     ledger = Memory().send_file(saved(zoned(8)), old=True)
     result = ledger.audit_file(saved(zoned(8)))
     assert (result.passed, "state" in result.unchecked) == (True, True)
@@ -204,7 +204,7 @@ def test_json_is_what_each_row_says(worded):
     for number, (line, row) in enumerate(zip(lines, rows, strict=True)):
         place = {"device": "a", "stream": "01" * 16, "sequence": number}
         origin = {"ledger_time": "2023-11-15T00:13:20Z", "transaction": "tx", "proof": "verified"}
-        assert line == json.dumps(place | row.to_json() | origin)
+        assert json.loads(line) == place | row.to_json() | origin
 
 
 def test_every_day_is_written_as_python_writes_it():

@@ -1,8 +1,9 @@
 """Holds what a file has besides its cells against what was signed: lines, columns and marks."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from sigmote.audit.sides import File, History, Trait
 from sigmote.notes import Note
 from sigmote.rows import format_time
 
-_UNSIGNED = "not signed"
 _MAX_SHOWN = 200
 
 
@@ -50,8 +50,8 @@ def judge(
     closing |= {int(history.sending_of[history.spans[at + len(file) - 1]]) for at in copies}
     versions = [each for index in sorted(closing) for each in _versions(history, index, end)]
     versions = versions[-1:] if extent == "all" else versions
-    frames = [_against(file.note, version, extent) for version in versions]
-    frames = frames or [_against(file.note, None, extent)]
+    frames = [_against(file, version, extent) for version in versions]
+    frames = frames or [_against(file, None, extent)]
     # A version that was signed with its lines outranks one that went without them.
     frame = min(frames, key=lambda f: (not (f.signed and f.signed.text), len(f.faults), -f.lines))
     traits = [history.traits[index] for index in np.unique(history.trait_of[touched])]
@@ -81,25 +81,28 @@ def _period(note: Note) -> tuple[int | None, int | None]:
     return note.since_ns, note.until_ns
 
 
-def _against(note: Note | None, sending: Sending | None, extent: Extent) -> Frame:
+def _against(file: File, sending: Sending | None, extent: Extent) -> Frame:
     frame, signed = Frame(), sending.note if sending else Note(text=False)
-    if note is None:
+    if (note := file.note) is None:
         frame.unchecked = dict.fromkeys(signed.above + signed.below, "only rows were given")
         frame.unchecked |= sendings.marks(signed)
         return frame
-    reasons = [*_lines(frame, note, signed, extent), *_marks(frame, note, sending, extent)]
+    reasons = [*_lines(frame, file, signed, extent), *_marks(frame, note, sending, extent)]
     if sending:
         frame.faults = [Fault("note", each, sending.stream, sending.sequence) for each in reasons]
         frame.signed = signed
     return frame
 
 
-def _lines(frame: Frame, note: Note, signed: Note, extent: Extent) -> Iterator[str]:
+def _lines(frame: Frame, file: File, signed: Note, extent: Extent) -> Iterator[str]:
+    units = {*file.row(0).units.values()} if len(file) else set()
     for side in ("above", "below"):
-        ours, theirs = getattr(note, side), getattr(signed, side)
-        lacking, added = _difference(side, ours, theirs)
+        meaning = partial(_meaning, units if side == "above" else set())
+        ours, theirs = getattr(file.note, side), getattr(signed, side)
+        lacking, added = _difference(side, ours, theirs, meaning)
+        ours, lacking, added = ([*filter(meaning, each)] for each in (ours, lacking, added))
         frame.lines += len(ours) - len(added)
-        frame.unchecked |= dict.fromkeys(added, f"a line {side} the table, {_UNSIGNED}")
+        frame.unchecked |= dict.fromkeys(added, f"a line {side} the table, not signed")
         if extent == "excerpt" and not ours:
             continue
         for line in lacking:
@@ -107,20 +110,32 @@ def _lines(frame: Frame, note: Note, signed: Note, extent: Extent) -> Iterator[s
             yield f"the line {quoted(line)} was signed {side} the table, and the file {instead}"
 
 
-def _difference(side: str, ours: Sequence[str], signed: Sequence[str]) -> tuple[list[str], ...]:
+def _meaning(units: set[str], line: str) -> tuple[str, ...]:
+    """Units are compared with their cells, so a row of them may follow its columns or go."""
+    parts = [part for part in line.split(", ") if part]
+    others = [part for part in parts if part not in units and part[1:-1] not in units]
+    if 2 * len(others) > len(parts):
+        return (line,)
+    return (*others, "", *sorted(parts)) if others else ()
+
+
+def _difference(
+    side: str, ours: Sequence[str], signed: Sequence[str], meaning: Callable[[str], object]
+) -> tuple[list[str], list[str]]:
     """The signed lines that the file lacks, and the file's that were not signed."""
-    lacking, added, at = list[str](), list[str](), 0
+    meanings, lacking, added, at = list(map(meaning, ours)), list[str](), list[str](), 0
     for index, line in enumerate(signed):
         try:
-            found = ours.index(line, at)
+            found = meanings.index(meaning(line), at)
         except ValueError:
             # A digest stands for the last lines of a note that had no room for them.
-            whole = replace(Note(), **{side: (*signed[:index], *ours[at:])})  # type: ignore[arg-type]
-            if index == len(signed) - 1 and getattr(whole.fitted(), side) == tuple(signed):
+            whole: dict[str, Any] = {side: (*signed[:index], *ours[at:])}
+            if index == len(signed) - 1 and getattr(Note(**whole).fitted(), side) == tuple(signed):
                 return lacking, added
             lacking.append(line)
         else:
-            added, at = [*added, *ours[at:found]], found + 1
+            added += ours[at:found]
+            at = found + 1
     return lacking, [*added, *ours[at:]]
 
 
