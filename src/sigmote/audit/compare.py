@@ -41,6 +41,8 @@ class Comparison:
         """Rows of the device that have nothing to do with the file."""
         self.without_text = 0
         """Rows of the file that have text or units, and were sent without them."""
+        self.period = self._file.period
+        """The file's earliest and latest time."""
         self.first_noted: int | None = None
         """The line of the first row that was sent under a note."""
         self._touched = np.zeros(len(history.trait_of), bool)

@@ -89,6 +89,8 @@ class Prover:
         why = "read as the version that sent it did, without text or units"
         unchecked = second.comparison.frame.unchecked
         unchecked |= {name: why for name in file.channels if name in lost}
+        if mixed.period != file.period:
+            unchecked["the times' zone and form"] = "read as the version that sent them did"
         unchecked |= sendings.bad_rows(Note(skipped=count, skipped_lines=lines), _REFUSED)
         return second
 

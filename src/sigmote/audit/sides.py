@@ -13,7 +13,7 @@ from sigmote.audit import loops
 from sigmote.audit.history import Sending, Span
 from sigmote.audit.loops import Array, Digester
 from sigmote.audit.scratch import Scratch
-from sigmote.blocks import Block, Spool
+from sigmote.blocks import NO_TIME, Block, Spool
 from sigmote.delivery.attachments import CHANNEL
 from sigmote.notes import Note
 from sigmote.rows import Row
@@ -105,6 +105,16 @@ class File:
     @cached_property
     def periods(self) -> list[tuple[slice, int, int]]:
         return _periods(self.scratch, self.times)
+
+    @cached_property
+    def period(self) -> tuple[int, int] | None:
+        """Its earliest and its latest time."""
+        ends = []
+        for rows, low, high in self.periods:
+            if high != NO_TIME:
+                times = self.times[rows]
+                ends += [int(times[times != NO_TIME].min()) if low == NO_TIME else low, high]
+        return (min(ends), max(ends)) if ends else None
 
     def row(self, position: int) -> Row:
         """Quick for positions that rise."""

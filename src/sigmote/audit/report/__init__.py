@@ -28,13 +28,13 @@ def conclusion(result: Audit) -> Iterator[str]:
 
 
 def _scope(comparison: Comparison) -> str:
-    rows, frame, note = comparison.tally.counts["rows"], comparison.frame, comparison.note
+    rows, frame, period = comparison.tally.counts["rows"], comparison.frame, comparison.period
     cells = "values, text and units" if comparison.has_text else "values"
     cells = "values" if comparison.without_text == rows else cells
     covered = f"the {cells} of {_counted(len(comparison.channels), 'channel')}"
     covered += f" in {_counted(rows, 'row')}"
-    if note and note.since_ns is not None:
-        covered += f", from {format_time(note.since_ns)} to {format_time(note.until_ns)}"
+    if period:
+        covered += f", from {format_time(period[0])} to {format_time(period[1])}"
     lines = f", and {_counted(frame.lines, 'line')} around the table" if frame.lines else ""
     return f"That covers {covered}{lines}."
 
