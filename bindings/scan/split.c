@@ -1,6 +1,7 @@
 /* Finds the cells of rows that need no care. Any other row is left to Python's csv and json. */
 #include "internal.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const char *skip_blanks(const char *at, const char *end, char separator) {
@@ -124,10 +125,57 @@ static const char *skip_string(const char *at, const char *end, bool bare) {
     return bare && at == start ? NULL : at;
 }
 
+/* Reads the escapes of quotes, and of such letters as are composed already: those of Latin and
+ * Cyrillic scripts, and ideographs. The end of the escape at `at`, or NULL. */
+static const char *unescape(char **out, const char *at, const char *end) {
+    if (end - at > 1 && (at[1] == '"' || at[1] == '\\' || at[1] == '/')) {
+        *(*out)++ = at[1];
+        return at + 2;
+    }
+    unsigned point = 0;
+    for (int i = 2; i < 6; i++) {
+        if (end - at < 6 || at[1] != 'u' || !isxdigit((uint8_t)at[i])) {
+            return NULL;
+        }
+        point = point * 16 + (unsigned)(is_digit(at[i]) ? at[i] - '0' : (at[i] | 32) - 'a' + 10);
+    }
+    if (point >= 0x4E00 && point < 0xA000) {
+        *(*out)++ = (char)(0xE0 | point >> 12);
+        *(*out)++ = (char)(0x80 | (point >> 6 & 63));
+    } else if ((point >= 0xA0 && point < 0x300) || (point >= 0x400 && point < 0x480)) {
+        *(*out)++ = (char)(0xC0 | point >> 6);
+    } else {
+        return NULL;
+    }
+    *(*out)++ = (char)(0x80 | (point & 63));
+    return at + 6;
+}
+
+/* Copies a string that has escapes to `*room`. Its end, or NULL. */
+static const char *copy_string(sigmote_scan_text *cell, char **room, const char *room_end,
+                               const char *at, const char *end) {
+    cell->at = *room;
+    while (at) {
+        const char *stop = skip_string(at, end, false);
+        if (stop - at + 3 > room_end - *room) {
+            return NULL;
+        }
+        memcpy(*room, at, (size_t)(stop - at));
+        *room += stop - at;
+        if (stop == end || *stop != '\\') {
+            cell->size = (size_t)(*room - cell->at);
+            return stop;
+        }
+        at = unescape(room, stop, end);
+    }
+    return NULL;
+}
+
 /* Where the row ends, or NULL if it is not like `template`. */
-static const char *fill(sigmote_scan_text *cells, int64_t *line_feeds, const char *at,
-                        const char *end, const sigmote_scan_template *template) {
+static const char *fill(sigmote_scan *scan, int64_t *line_feeds, const char *at, const char *end,
+                        const sigmote_scan_template *template) {
     const int *column = template->columns;
+    char *room = scan->unescaped;
     for (const char *wanted = template->text; *wanted; wanted++) {
         if ((uint8_t)*wanted > 3) {
             if (at == end || *at != *wanted) {
@@ -143,8 +191,14 @@ static const char *fill(sigmote_scan_text *cells, int64_t *line_feeds, const cha
             return NULL;
         }
         bool is_null = *wanted == 2 && *at == 'n';
-        cells[*column++] = (sigmote_scan_text){at, is_null ? 0 : (size_t)(stop - at)};
-        at = stop;
+        sigmote_scan_text *cell = &scan->cells[*column++];
+        *cell = (sigmote_scan_text){at, is_null ? 0 : (size_t)(stop - at)};
+        bool escaped = *wanted == 1 && stop < end && *stop == '\\';
+        at = escaped ? copy_string(cell, &room, scan->unescaped + sizeof scan->unescaped, at, end)
+                     : stop;
+        if (!at) {
+            return NULL;
+        }
     }
     return at;
 }
@@ -164,7 +218,7 @@ void sigmote_scan_alike(sigmote_scan *scan, sigmote_scan_input *input, size_t wi
         for (size_t i = 0; i < width; i++) {
             scan->cells[i] = (sigmote_scan_text){at, 0};
         }
-        const char *stop = fill(scan->cells, &line_feeds, at, end, &templates[last]);
+        const char *stop = fill(scan, &line_feeds, at, end, &templates[last]);
         if (!stop) {
             last = (last + 1) % count;
             misses++;

@@ -58,6 +58,11 @@ def test_rows_of_words_without_times(read):
     assert read.rows[1]["text"] == {"a": "err", "b": "err"}
 
 
+def test_an_address_is_no_time(read):
+    read("mac,year,a\n00:11:22:33:44:55,2025,1\n")
+    assert read.rows[0]["text"] == {"mac": "00:11:22:33:44:55"}
+
+
 def test_a_unit_settles_the_decimal_mark(read):
     assert read("T (°C);n\n12,413;1.200\n")[0][1] == {"T (°C)": "12.413", "n": "1200"}
 

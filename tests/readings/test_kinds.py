@@ -77,6 +77,9 @@ AT_NOON = {
     ),
     "messages among objects": f'booting\n{{"ts": {EPOCH}, "v": 1}}\nlink lost\n'
     f'{{"ts": {EPOCH}, "v": 1.5}}\n',
+    "count beside local time": f"local,epoch,v\n2025-07-19 14:00,{EPOCH},1.5\n",
+    "count beside a date": f"date,timestamp,v\n2025-07-19,{EPOCH},1.5\n",
+    "no zone in a title": "WEST\nShift times 08:00-12:00\ntime,v\n2025-07-19 12:00,1.5\n",
     "gzip": gzip.compress(b"time,v\n") + gzip.compress(b"2025-07-19 12:00,1.5\n"),
 }
 
@@ -202,6 +205,12 @@ def test_too_many_columns(read, columns, separator):
     table = f"{separator.join(names)}\n{separator.join('1' * columns)}\n"
     with pytest.raises(InputError, match="over 1024"):
         read(json.dumps(dict.fromkeys(names, 1)) if separator == "json" else table)
+
+
+def test_escapes_in_json(read):
+    words = ["a", "Tür", "Вода", "温度", 'a "b" \\', "😀", "x" * 5000 + "é", "a\tb"]
+    read("".join(json.dumps({"n": 1, "s": word}) + "\n" for word in words))
+    assert [row["text"]["s"] for row in read.rows] == words
 
 
 def test_limits_of_json(read, monkeypatch):

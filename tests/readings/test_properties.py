@@ -140,7 +140,7 @@ def test_much_damage_gives_rows_or_a_clear_error(path, content, edits, skip):
 
 
 CELLS = ["", "NA", "1.5", "-0.25", "007", "12E3", "3 °C", "4.5 °F", "OK", "a b", 'say "a"', "Tür"]
-CELLS += ["x;y", "x,y", "on", "#N/A", "# 5", "Total", "line\nbreak"]
+CELLS += ["x;y", "x,y", "on", "#N/A", "# 5", "Total", "line\nbreak", "µ/\\"]
 logs = st.lists(st.lists(st.sampled_from(CELLS), min_size=3, max_size=3), max_size=12)
 
 

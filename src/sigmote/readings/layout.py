@@ -20,9 +20,10 @@ from sigmote.readings.stamp import SERIAL, UNITS, count_form
 from sigmote.readings.table import SAMPLE_LINES, Record, Table
 
 _MAX_COMMENTS = 5000
+_MAX_BYTES = 1 << 21
 _SAMPLE_BYTES = 1 << 15
 _LEAST_LINES = 40
-_ELAPSED = re.compile(r"(?i)(?:millis|sec(?:ond)?s?|minutes?|hours?|days?|elapsed|uptime)\b")
+_ELAPSED = re.compile(r"(?i)(?:millis|sec(?:ond)?s?|minutes?|hours?|days?|year|elapsed|uptime)\b")
 _FORMATS = {
     "s": "seconds since 1970",
     "ms": "milliseconds since 1970",
@@ -35,13 +36,19 @@ _ORDERS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, m
 
 def _first_lines(cursor: Cursor, options: Options) -> list[tuple[int, str]]:
     """Of very wide rows, fewer are enough."""
-    found, count, size = [], 0, 0
+    found, count, size, total = [], 0, 0, 0
     for line, text in cursor.lines():
         found.append((line, text))
         if line > (options.header_line or 0) and not COMMENT.match(text) and text[0] != "*":
             count, size = count + 1, size + len(text)
         wide = size > _SAMPLE_BYTES and count >= _LEAST_LINES and not options.released
-        if count == SAMPLE_LINES or wide or len(found) - count > _MAX_COMMENTS:
+        total += len(text)
+        if (
+            count == SAMPLE_LINES
+            or wide
+            or len(found) - count > _MAX_COMMENTS
+            or total > _MAX_BYTES
+        ):
             break
     return found
 
@@ -52,7 +59,9 @@ def _table(source: Source, options: Options, report: Report) -> Table:
     sample = _first_lines(source.cursor(), options)
     first = next((text for _, text in sample if not COMMENT.match(text)), None)
     if first is None:
-        raise report.no_rows(empty=len(sample) <= _MAX_COMMENTS)
+        raise report.no_rows(
+            empty=len(list(islice(source.cursor().lines(), len(sample) + 1))) == len(sample)
+        )
     if line_protocol.fits(sample) and options.separator is None:
         return line_protocol.LineProtocol(source.cursor(), report)
     if seabird.has_bottles(sample):

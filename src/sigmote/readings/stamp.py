@@ -93,8 +93,28 @@ class Finder:
         elif chosen:
             stamp = self._chosen_parts(chosen)
         else:
-            stamp = self._dated() or self._calendar() or self._counted() or self._unread()
+            dated, counted = self._dated(), self._counted()
+            if dated and counted and self._new and self._is_truer(counted, dated):
+                dated = counted
+            stamp = dated or self._calendar() or counted or self._unread()
         return replace(stamp, zone_column=self._zone_column(stamp)) if self._new else stamp
+
+    def _is_truer(self, counted: Stamp, dated: Stamp) -> bool:
+        """Whether a count since 1970 gives the time of day, or the zone, that the dates lack."""
+        name, cells = self._names[dated.columns[0]], [self._values(c)[0] for c in dated.columns]
+        shape, count = dates.shape(" ".join(cells)), judge(self._values(counted.columns[0])[0])
+        if (
+            not shape
+            or counted.form not in ("s", "ms", "us", "ns")
+            or counted.columns[0] in dated.columns
+        ):
+            return False
+        if not shape.has_clock:
+            return not dated.fields
+        seconds = count.value.mantissa * 10.0**count.value.exponent * UNITS[counted.form] / 10**9
+        gaps = [abs(seconds - local) + 60 for local in shape.seconds().values()]
+        stated = shape.zone or self._options.timezone or zones.within(name)
+        return not stated and any(900 <= gap < 15 * 3600 and gap % 900 < 120 for gap in gaps)
 
     def _all(self, column: int, form: str) -> bool:
         values = self._values(column)
@@ -284,10 +304,15 @@ class Finder:
         name = words(self._names[column])
         if self._kinds[column] is Kind.CLOCK:
             return "is a time of day without a date"
-        if self._values(column) and column in (self._part("%Y", []), self._part("%j", [])):
-            return "is only a part of a date" * (name != "day")
+        year, month, day = (self._part(field, []) for field in ("%Y", "%m", "%j"))
+        if self._values(column) and (
+            (column == day and name != "day") or (column == month and year is not None)
+        ):
+            return "is only a part of a date"
         dated = column in self._timely and (self._kinds[column] is Kind.TEXT or "dat" in name)
-        if (dated and self._all(column, r".*\d.*\d.*")) or self._all(column, r".+\W\d\d?:\d\d.*"):
+        if (dated and self._all(column, r".*\d.*\d.*")) or self._all(
+            column, r".+[ T]\d\d?:\d\d(?:[^:].*|:\d\d(?:[^:].*)?)?"
+        ):
             return "seems to be a time, in a form that is not known"
         return ""
 

@@ -15,6 +15,7 @@ import openpyxl
 from sigmote.errors import InputError
 from sigmote.readings.report import Asides, Report
 
+_MAX_ROWS = 1 << 20  # As in Excel.
 MAX_SHARED_BYTES = 32 << 20
 """Of all parts but the sheets, which are read a row at a time."""
 
@@ -29,15 +30,18 @@ def _text(value: object) -> str:
 
 class Workbook:
     def __init__(self, file: IO[bytes], limit: int, report: Report) -> None:
-        self._report = report
+        self._report, self._limit, self._cells = report, limit, 0
         with self._reading():
             parts = zipfile.ZipFile(file).infolist()
             shared = sum(part.file_size for part in parts if "/worksheets/" not in part.filename)
             if shared > MAX_SHARED_BYTES or sum(part.file_size for part in parts) > limit:
-                raise report.error("is a workbook that unpacks to too much; save the sheet as CSV")
+                raise self._too_large()
             self._sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
             self._chosen = max(self._sheets, key=self._merit)
         report.facts["Sheet"] = self._chosen.title
+
+    def _too_large(self) -> InputError:
+        return self._report.error("is a workbook that unpacks to too much; save the sheet as CSV")
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -53,7 +57,10 @@ class Workbook:
 
     def _rows(self, sheet: Any) -> Iterator[list[str]]:
         sheet.reset_dimensions()  # Loggers state them wrongly.
-        for row in sheet.iter_rows(values_only=True):
+        for count, row in enumerate(sheet.iter_rows(values_only=True)):
+            self._cells += len(row)
+            if count == _MAX_ROWS or self._cells > self._limit:
+                raise self._too_large()
             last = max((i for i, value in enumerate(row, 1) if value is not None), default=0)
             yield [_text(value) for value in row[:last]]
 
@@ -69,6 +76,7 @@ class Workbook:
             for row in self._rows(self._chosen):
                 line = io.StringIO()
                 csv.writer(line).writerow(row and row + [""] * (width - len(row)))
+                self._cells += line.tell()
                 yield line.getvalue().encode()
 
     def other_sheets(self) -> tuple[str, ...]:

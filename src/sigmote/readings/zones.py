@@ -42,7 +42,8 @@ _KNOWN = "|".join(name for name in _HOURS if name != "Z")
 _SHORT = rf"(?:{_KNOWN}|(?:[ACILN]|AC)[SD]T|BST)"
 _IN_WORDS = r"(?:[A-Z][a-z]+ )+(?:Standard|Daylight|Summer) Time|(?:Eastern|Central|Pacific) Time"
 _ZONE = re.compile(
-    rf"{_PLACE}|(?P<label>\({_SHIFT}\) ?[A-Z][a-z].*)|{_SHIFT}|[+-]\d\d:\d\d|{_IN_WORDS}"
+    rf"(?P<label>\({_SHIFT}\) ?[A-Z][a-z].*)|{_SHIFT}|{_IN_WORDS}"
+    r"|(?<![ (]\d\d:\d\d)(?<![ (]\d:\d\d)[+-][01]\d:[034][05]"  # Not 08:00-12:00.
     rf"|(?<![A-Za-z])(?:{_SHORT} ?/ ?{_SHORT}|{_SHORT}|(?<=\()[A-Z]{{2,3}}T(?=\)))(?![A-Za-z])"
 )
 # Windows labels a zone with its offset in winter. These places have no other.
@@ -109,13 +110,15 @@ def _labelled(lines: Sequence[str]) -> Iterator[str | None]:
 def _mentioned(lines: Iterable[str]) -> Iterator[str | None]:
     """The zone of some other moment, such as that of the export, says nothing of the rows."""
     for line in lines:
-        sure = re.search(f"{_SHIFT}|{_PLACE}", line) or re.fullmatch(rf"\W*{_SHORT}\W*", line)
+        sure = re.search(f"{_SHIFT}|{_PLACE}", line) or re.fullmatch(rf"\({_SHORT}\)", line)
         if _OF_THE_TIMES.search(line) or (sure and not _A_MOMENT.search(line)):
-            yield within(line)
+            zone = within(line) or ""
+            yield None if re.fullmatch(_PLACE, zone) and not is_known(zone) else zone  # A path.
 
 
 def stated(lines: Sequence[str]) -> list[str]:
     """The zones that the lines around a table give to its times."""
+    lines = [line[:2000] for line in lines]
     found = list(filter(None, _labelled(lines))) or list(filter(None, _mentioned(lines)))
     # A place says more than the offset or the abbreviation that it has at some time.
     found = [zone for zone in found if re.fullmatch(_PLACE, zone)] or found

@@ -156,6 +156,7 @@ typedef struct {
 
     int culprit;
     sigmote_scan_text cells[SIGMOTE_SCAN_MAX_COLUMNS];
+    char unescaped[4096]; /* For cells that are not as they stand in the input. */
 } sigmote_scan;
 
 sigmote_scan *sigmote_scan_new(void);
