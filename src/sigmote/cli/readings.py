@@ -74,7 +74,7 @@ def _preview(rows: Readings) -> None:
         output.say(f"{topic:<9} {fact}")
     for topic, lines in {"Above": rows.note.above, "Below": rows.note.below}.items():
         if lines:
-            more = f" and {len(lines) - 1:,} more lines" if len(lines) > 1 else ""
+            more = f" and {len(lines) - 1:,} more" if len(lines) > 1 else ""
             output.say(f"{topic:<9} {quote(lines[0])}{more}")
     if rows.note.skipped:
         output.say(f"Skipped   {rows.note.skipped:,}")

@@ -27,7 +27,7 @@ class Decoder:
         if not self._encoding and (b"\0" in head[:256] or not head[:2].isascii()):
             found = textfile.encoding(head[: min(256, len(head) // 4 * 4)])
             self._encoding = found if found.startswith(("utf_16", "utf_32")) else None
-        self._report.facts.setdefault("Encoding", (self._encoding or "utf-8").replace("_", "-"))
+        self._say(self._encoding or "utf-8")
         if self._encoding:
             chunks, self._narrow = self._transcoded(chunks, self._encoding, whole), "utf_8"
         rest, after_return = b"", False
@@ -45,6 +45,11 @@ class Decoder:
             rest = rest[end:]
         if whole:
             yield self._tidy(rest)
+
+    def _say(self, encoding: str) -> None:
+        facts = self._report.facts
+        if "Sheet" not in facts and facts.get("Encoding", "utf-8") == "utf-8":
+            facts["Encoding"] = encoding.replace("_", "-")
 
     def _transcoded(self, chunks: Iterator[bytes], encoding: str, whole: bool) -> Iterator[bytes]:
         try:
@@ -71,7 +76,7 @@ class Decoder:
         # The first line that shows an encoding names it, so that later ones change nothing.
         if not self._narrow and (first := _NOT_ASCII.search(lines)):
             self._narrow = textfile.encoding(first[0])
-            self._report.facts["Encoding"] = self._narrow.replace("_", "-")
+            self._say(self._narrow)
         try:
             text = lines.decode(self._narrow or "ascii")
         except UnicodeDecodeError:  # Two programs have written to the file.

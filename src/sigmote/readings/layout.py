@@ -180,9 +180,11 @@ class Layout:
         else:
             zone = f"zone stated as {self.zone}" if self.zone else "no zone stated"
         if stamp.columns:
-            facts["Zone"] = zone + (
+            facts["Zone"] = zone.removeprefix("zone ") + (
                 "" if self.zone or "rows" in zone else ", so UTC (see `timezone=`)"
             )
+        if "Sheet" in facts:  # It is text only on its way here.
+            facts["Format"] = "workbook"
         facts["Numbers"] = self.numbers.description
         if left_out := self.columns.left_out():
             facts["Left out"] = ", ".join(f"{table.place(c)}, {why}" for c, why in left_out.items())
