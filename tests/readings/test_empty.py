@@ -29,6 +29,8 @@ def count(tmp_path):
         *("", "\n", "# restarted\n", "time,t,rh\n", "time;t;rh", "t\n", "t,rh\r\n\r\n"),
         *("time\tt\n-\t°C\n", "date time t\n", "sep=;\ntime;t\n", TOA5),
         '"Plot Title: 2071"\n"#","Date Time, GMT+01:00","Temp, °C"\n',
+        "Cold room 3, north\nExported by: J. Smith\n\nDate,Time,Temp\n",
+        "Logger\nSerial,1234\nInterval,600\nTime (UTC),t,rh\n",
         "Exported,2026-01-01\n\ntime,t,rh\n",
     ],
 )

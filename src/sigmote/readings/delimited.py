@@ -74,6 +74,12 @@ class Delimited(Table):
         if header.stands_alone(records(self._separator), options.header_line, self._separator):
             raise report.no_rows(empty=True)
         table = find(self._separator)
+        if (
+            table
+            and options.header_line is None
+            and header.ends_with_headings([t for _, t in sample], table)
+        ):
+            raise report.no_rows(empty=True)
         if not table and options.header_line:
             raise NoRowsError(f"{report.name} has no readings below `header_line=`; check it")
         if not table:

@@ -239,6 +239,18 @@ def stands_alone(records: list[Record], header_line: int | None, separator: str)
     return not above and separator != " " and all(name.strip().count(" ") < 3 for name in names)
 
 
+def ends_with_headings(lines: list[str], table: Header) -> bool:
+    """Whether what passes for `table` is only the title and the settings of a log without rows."""
+    *above, last = [text for text in lines if not COMMENT.match(text)] or [""]
+    names = [name.strip('" ') for name in re.split(r"[,;\t|]", last)]
+    timed = len(names) > 1 and any(
+        re.fullmatch(r"(?:date|time)\S*(?: time)?(?: ?[(\[].*)?", words(name)) for name in names[:2]
+    )
+    unlike = not table.names or len(names) != table.width
+    worded = len(above) < _MAX_UNDER and all(text.lstrip('" ')[:1].isalpha() for text in above)
+    return timed and unlike and worded and not has_values(names)
+
+
 def _units(lines: list[list[str]], kinds: list[Kind]) -> list[str]:
     """Of the lines under the headings, the one with most units; or the only one, if it is words."""
 
