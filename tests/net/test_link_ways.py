@@ -47,14 +47,14 @@ TOO_MANY = {
 
 def cap_batches(node, way, limit):
     node.gateway = lambda asked, forward: (
-        (*TOO_MANY[way](asked, forward, limit), {})
+        (*way(asked, forward, limit), {})
         if isinstance(asked, list) and len(asked) > limit
         else (200, forward(asked), {})
     )
 
 
 @pytest.mark.parametrize("limit", [1, 3])
-@pytest.mark.parametrize("way", TOO_MANY)
+@pytest.mark.parametrize("way", TOO_MANY.values(), ids=TOO_MANY)
 def test_batches_shrink_to_what_the_node_takes(node, way, limit):
     cap_batches(node, way, limit)
     with node.linked() as link:
@@ -65,8 +65,28 @@ def test_batches_shrink_to_what_the_node_takes(node, way, limit):
         assert max(len(each) if isinstance(each, list) else 1 for each in node.requests) == limit
 
 
+UNCLEAR = {
+    "as a rate": lambda *_: (200, error("too many requests in one call", code=-32005)),
+    "429": lambda *_: (429, None),
+    "unknown words": lambda calls, *_: (200, [error("at most 3 calls", call) for call in calls]),
+    "the surplus": lambda calls, forward, limit: (
+        200,
+        forward(calls[:limit]) + [error("limit exceeded", call, -32005) for call in calls[limit:]],
+    ),
+}
+
+
+@pytest.mark.parametrize("limit", [1, 3])
+@pytest.mark.parametrize("way", UNCLEAR.values(), ids=UNCLEAR)
+def test_batches_shrink_when_an_unclear_refusal_lasts(node, way, limit):
+    cap_batches(node, way, limit)
+    with node.linked() as link:
+        assert "ok" in (link.look() for _ in range(6))
+        assert link.rows() == (5, 0)
+
+
 def test_a_refusal_keeps_its_words_through_later_batches(node):
-    cap_batches(node, "geth", 1)
+    cap_batches(node, TOO_MANY["geth"], 1)
     node.fixed["eth_chainId"] = Error("no such plan")
     with node.linked() as link:
         assert (link.look(), text(link.native.message)) == ("refused", "no such plan")
@@ -216,7 +236,7 @@ class Pool:
 
 def test_the_wallets_tip_rises_only_as_its_transaction_waits(node):
     pool = Pool(node)
-    cap_batches(node, "geth", 3)
+    cap_batches(node, TOO_MANY["geth"], 3)
     with node.served() as url:
         wallet = Wallet(url, Key.generate(), 1337)
         assert wallet.send()[0] == wallet.do("resend")[0] == "ok"

@@ -68,6 +68,7 @@ typedef struct sigmote_http {
     uint32_t timeout_ms;
     uint8_t state;
     uint8_t batch_limit; /* The most JSON-RPC calls that the server takes at once; 0 if unknown. */
+    bool batch_failed;   /* The last batch failed for a cause that may have been its size. */
     bool connected, reused;
 } sigmote_http;
 

@@ -51,7 +51,10 @@ def width(request):
     return int(query["toBlock"], 16) - int(query["fromBlock"], 16) + 1
 
 
-@pytest.mark.parametrize("reply", [(504, b"<html>"), (502, b""), refusal("limit exceeded")])
+@pytest.mark.parametrize(
+    "reply",
+    [(504, b"<html>"), (502, b""), refusal("limit exceeded"), refusal("retry with fewer blocks")],
+)
 def test_a_wide_query_that_fails_is_narrowed(filled, reply):
     with proxy(filled.chain, lambda r, forward: reply if width(r) > 3 else forward(r)) as node:
         assert history(filled, node.url) == filled.history
@@ -76,9 +79,12 @@ def test_a_wide_query_that_times_out_is_narrowed(filled, monkeypatch):
         lambda asked, forward: forward(asked[:3]),
         lambda asked, forward: (400, b"Batch of more than 3 requests is not allowed"),
         lambda asked, forward: (429, b""),
+        lambda asked, forward: (503, b"Batch size limit exceeded"),
     ],
 )
-def test_batches_of_at_most_three_calls(filled, waits, too_many):
+def test_batches_of_at_most_three_calls(filled, waits, too_many, monkeypatch):
+    monkeypatch.setattr(web, "_PAUSES_S", (0.01,) * 3)
+
     def answer(asked, forward):
         is_long = isinstance(asked, list) and len(asked) > 3
         return too_many(asked, forward) if is_long else forward(asked)
@@ -97,6 +103,9 @@ def test_batches_of_at_most_three_calls(filled, waits, too_many):
         (refusal("project ID request rate exceeded", data={"rate": {"backoff_seconds": 30}}), 30),
         (refusal("Your app has exceeded its compute units per second capacity", 429), 0.5),
         (refusal("rate limit exceeded"), 0.5),
+        (refusal("request throttled", -32000), 0.5),
+        (refusal("the server is busy, please retry", -32603), 0.5),
+        (refusal("your plan is used up"), 0.5),
     ],
 )
 def test_a_rate_limit_is_waited_out(filled, waits, caplog, reply, pause):

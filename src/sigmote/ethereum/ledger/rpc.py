@@ -26,6 +26,12 @@ _RATE_LIMIT = re.compile(
     r"compute units|throughput",
     re.IGNORECASE,
 )
+# Nodes say these of a range that is too wide as well, and of a transaction that they will not take.
+_LATER = re.compile(
+    r"^limit exceeded$|throttl|slow down|quota|capacity|credits|\bbusy|overloaded|try again|retry",
+    re.IGNORECASE,
+)
+_LIMIT_EXCEEDED = -32005
 
 
 class Refused(SigmoteError):
@@ -92,9 +98,12 @@ def _refusal(node: Node, requests: Sequence[Request], error: Any) -> SigmoteErro
     method, parameters = requests[0]
     refusal = Refused(method, error)
     words, code = refusal.reason, error.get("code") if isinstance(error, dict) else None
-    # The standard's wording for a rate limit is also some nodes' for a range that is too wide.
     query: Any = parameters[0] if method == "eth_getLogs" else {}
-    vague = words.lower() == "limit exceeded" and query.get("fromBlock") == query.get("toBlock")
+    if method in ("eth_sendRawTransaction", "eth_estimateGas"):
+        vague = words.lower() == "limit exceeded"
+    else:
+        is_narrow = query.get("fromBlock") == query.get("toBlock")
+        vague = is_narrow and (code == _LIMIT_EXCEEDED or bool(_LATER.search(words)))
     if (code == 429 or vague or _RATE_LIMIT.search(words)) and "batch" not in words.lower():
         asked = re.search(r"backoff_seconds': (\d{1,9})", str(refusal.data))  # Infura's
         return Limited(node.name, words[:100], int(asked[1]) if asked else 0)
@@ -175,8 +184,8 @@ class Rpc:
             try:
                 found, limited = self._post([(method, each) for each in some], node), False
                 return found
-            except Limited:
-                if limited:  # One batch may be more than the rate allows at once.
+            except Busy:
+                if limited:  # One batch may be more than the node allows at once.
                     self._batch_size = max(len(some) // 4, 1)
                 limited = True
                 raise

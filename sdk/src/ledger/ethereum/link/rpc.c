@@ -47,6 +47,27 @@ static bool may_be_too_many(const sigmote_eth_rpc *rpc, sigmote_status status) {
            (status == SIGMOTE_ERR_HTTP && rpc->jsonrpc.http->reply.code <= 500);
 }
 
+/* If one call fares no better, the size was not the cause. */
+static void shrink(sigmote_http *http, size_t count) {
+    http->batch_limit = (uint8_t)(count > 1 ? count / 2 + (count > 2) : 0);
+}
+
+/* A node's limit on a batch may read like one on the rate, or like nothing known. It shows in calls
+ * that any node answers, and unlike an outage it comes every time. The caller's back-off is kept.
+ */
+static void learn_from_failure(sigmote_http *http, const sigmote_eth_query *queries, size_t count) {
+    bool failed = false;
+    for (const sigmote_eth_query *query = queries; query < queries + count; query++) {
+        failed |= (query->method == SIGMOTE_RPC_CHAIN_ID || query->method == SIGMOTE_RPC_NONCE ||
+                   query->method == SIGMOTE_RPC_BLOCK_NUMBER) &&
+                  (query->status == SIGMOTE_ERR_BUSY || query->status == SIGMOTE_ERR_REFUSED);
+    }
+    if (failed && http->batch_failed) {
+        shrink(http, http->batch_limit > 0 ? http->batch_limit : count);
+    }
+    http->batch_failed = failed;
+}
+
 /* Goes on after a round trip. The words of the first refusal outlast the later trips. */
 static sigmote_status go_on(sigmote_eth_rpc *rpc, sigmote_status status) {
     sigmote_jsonrpc *trip = &rpc->jsonrpc;
@@ -54,9 +75,7 @@ static sigmote_status go_on(sigmote_eth_rpc *rpc, sigmote_status status) {
         status = rpc->batch_refusal;
     }
     if (may_be_too_many(rpc, status)) {
-        /* If one call fares no better, the size was not the cause. */
-        trip->http->batch_limit =
-            (uint8_t)(trip->count > 1 ? trip->count / 2 + (trip->count > 2) : 0);
+        shrink(trip->http, trip->count);
         if (trip->count > 1) {
             return ask_more(rpc, trip->http);
         }
@@ -89,6 +108,9 @@ sigmote_status sigmote_eth_rpc_poll(sigmote_eth_rpc *rpc) {
         }
         status = go_on(rpc, status);
     } while (status == SIGMOTE_OK);
-    return status == SIGMOTE_END ? SIGMOTE_OK
-                                 : set_all(rpc->queries - rpc->done, rpc->done + rpc->left, status);
+    sigmote_eth_query *queries = rpc->queries - rpc->done;
+    size_t count = (size_t)rpc->done + rpc->left;
+    status = status == SIGMOTE_END ? SIGMOTE_OK : set_all(queries, count, status);
+    learn_from_failure(rpc->jsonrpc.http, queries, count);
+    return status;
 }
