@@ -88,7 +88,7 @@ class Client:
             "patience_ms": _milliseconds(policy.patience_s),
             "timeout_ms": _milliseconds(min(policy.timeout_s or 30, self._limit_s(_STALLED_S))),
             "backoff_ms": 50,
-            "backoff_max_ms": 5000,
+            "backoff_max_ms": 1000 * _QUIET_S,
         }
         config = ffi.new("sigmote_client_config *", settings)
         check(lib.sigmote_client_init(self.native, config), "cannot start the client")
@@ -175,6 +175,8 @@ class Client:
             self._on_failure(status, node, now, patient)
         elif not done and self._failing_ms is None:
             self._on_silence(now, patient, committed)
+        if not (patient or committed or status == lib.SIGMOTE_PENDING):
+            self._refuse_long_pause(status, node, (self._wake[0] - now) / 1000)
         if not done and self._wake[0] > now:
             transport.wait(self._link.connections, min(self._wake[0], now + sleep_ms))
         return bool(done)
@@ -227,9 +229,11 @@ class Client:
             raise DeliveryError(f"waited {silent_s:.0f} s for {awaited}; {remedy}", "stalled")
 
     def _on_failure(self, status: int, node: int, now: int, patient: bool) -> None:
-        if self._failing_ms is None:
-            self._failing_ms = now
         wait_s = self._policy.wait_s
+        if self._failing_ms is None:
+            # The exchange that timed out is part of the wait that was allowed.
+            timed_out = wait_s and status == lib.SIGMOTE_ERR_TIMEOUT
+            self._failing_ms = now - (self.native.config.timeout_ms if timed_out else 0)
         if wait_s is None:
             needs_operator = lib.sigmote_client_action(status) == lib.SIGMOTE_ACTION_WAIT
             # Only a fee bump cures a low price, and that comes after twice the patience.
@@ -242,6 +246,12 @@ class Client:
         if status != self._told:
             self._told = status
             self._notify(f"Trying again: {message}")
+
+    def _refuse_long_pause(self, status: int, node: int, pause_s: float) -> None:
+        """Our own back-off is within any limit, so this pause is one that a node has asked for."""
+        if pause_s > self._limit_s(_STALLED_S):
+            message = f"{self._explain(status, node)}; it asks for a wait of {pause_s:,.0f} s"
+            raise DeliveryError(message, status_name(status))
 
     def _explain(self, status: int, node: int) -> str:
         latest, confirmed = self.latest, self._outbox.confirmed.next
