@@ -9,6 +9,28 @@ static uint64_t ticks_ms(void *context) {
     return 0;
 }
 
+/* With one part missing it does not start, and polling says so. */
+#define REFUSED(part, value, expected)                                      \
+    do {                                                                    \
+        sigmote_eth_device_config changed = *config;                        \
+        changed.part = value;                                               \
+        CHECK_STATUS(sigmote_eth_device_start(device, &changed), expected); \
+        CHECK_STATUS(sigmote_client_poll(&device->client, &(uint64_t){0}),  \
+                     SIGMOTE_ERR_NOT_STARTED);                              \
+    } while (0)
+
+static void check_missing_parts(sigmote_eth_device *device,
+                                const sigmote_eth_device_config *config) {
+    REFUSED(contract, NULL, SIGMOTE_ERR_NO_CONTRACT);
+    REFUSED(chain_id, 0, SIGMOTE_ERR_CHAIN_ID);
+    REFUSED(key, NULL, SIGMOTE_ERR_KEY);
+    REFUSED(clock, NULL, SIGMOTE_ERR_CLOCK);
+    REFUSED(entropy, NULL, SIGMOTE_ERR_ENTROPY);
+    REFUSED(flash, NULL, SIGMOTE_ERR_ARGUMENT);
+    REFUSED(node, NULL, SIGMOTE_ERR_ENDPOINT);
+    REFUSED(node, &(sigmote_endpoint){0}, SIGMOTE_ERR_ENDPOINT);
+}
+
 int main(void) {
     static const char *const channels[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i"};
     static sigmote_eth_device device;
@@ -38,6 +60,7 @@ int main(void) {
     CHECK_STATUS(sigmote_outbox_open(&device.outbox, &ram.flash), SIGMOTE_ERR_NOT_FOUND);
 
     config.contract = "0x0000000000000000000000000000000000000001";
+    check_missing_parts(&device, &config);
     for (uint64_t boot = 0; boot < 3; boot++) {
         memset(&device, 0xa5, sizeof device);
         CHECK_OK(sigmote_eth_device_start(&device, &config));

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from support.ledger import Ledger, transaction
 from support.registry import make_rows, site, write_csv  # noqa: F401
 
 COMMAND = [sys.executable, "-m", "sigmote"]
@@ -46,6 +47,14 @@ def test_audit_and_read_keep_their_verdict(site, unheard, tmp_path):  # noqa: F8
 def test_a_bad_generator_fails_unheard(unheard, tmp_path, flags):
     (tmp_path / "zeros").write_bytes(bytes(200))
     assert unheard(f"rng test zeros {flags}") == 1
+
+
+@pytest.mark.parametrize("flags", ["", "--json"])
+def test_a_bad_block_fails_unheard(unheard, tmp_path, flags):
+    made = Ledger()
+    made.order([transaction(made.creator, made.peers[:1])])
+    made.write(tmp_path / "blockfile")
+    assert unheard(f"verify block blockfile {flags}") == 1
 
 
 def test_an_error_keeps_its_status(unheard):
