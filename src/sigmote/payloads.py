@@ -9,9 +9,8 @@ from typing import Any
 
 from sigmote import abi, contracts
 from sigmote._core.forms import checksum_address, to_address, to_bytes, to_list, to_number
-from sigmote._core.native import CData, check, ffi, lib
 from sigmote.errors import InputError
-from sigmote.ethereum import accounts
+from sigmote.ethereum import accounts, native
 
 MAX_SIGNERS = 256
 
@@ -36,17 +35,11 @@ class Payload:
 
     def digest(self) -> bytes:
         """The EIP-712 hash that each signer signs."""
-        (native, _data), out = self._native(), ffi.new("uint8_t[32]")
-        check(lib.sigmote_payload_digest(out, native), "cannot hash the payload")
-        return bytes(out)
+        return native.payload_digest(self._checked())
 
     def sign(self, key: accounts.PrivateKey) -> bytes:
         """r, s and v."""
-        (native, _data), out = self._native(), ffi.new("uint8_t[65]")
-        signer = accounts.signer(key)
-        status = lib.sigmote_payload_sign(ffi.addressof(signer, "key"), out, native)
-        check(status, "cannot sign the payload")
-        return bytes(out)
+        return native.sign_payload(accounts.secret_of(key), self._checked())
 
     def signer(self, signature: bytes | str) -> str:
         """The address for which the contract will count `signature`."""
@@ -71,17 +64,14 @@ class Payload:
         arguments = (self.data, self.nonce, self.deadline, signatures)
         return abi.encode_call("submit(bytes,uint64,uint64,bytes[])", arguments)
 
-    def _native(self) -> tuple[CData, CData]:
-        """A `sigmote_payload *`, and what it points to."""
-        data = ffi.from_buffer("uint8_t[]", to_bytes(self.data, "the data"))
-        fields = (
+    def _checked(self) -> native.Payload:
+        return native.Payload(
             to_number(self.chain_id, "the chain id", 64),
             to_address(self.contract, "the contract"),
-            lib.sigmote_source_buffer(data, len(data)),
+            to_bytes(self.data, "the data"),
             to_number(self.nonce, "the nonce", 64),
             to_number(self.deadline, "the deadline", 64),
         )
-        return ffi.new("sigmote_payload *", fields), data
 
 
 def deployment(signers: Sequence[str | bytes], threshold: int) -> bytes:

@@ -1,14 +1,43 @@
 """The C SDK as Python sees it: every public header, and its statuses as exceptions."""
 
 from collections.abc import Callable
+from enum import IntEnum
 from typing import Any, TypeAlias
 
 from sigmote._sdk import ffi, lib
 from sigmote.errors import InputError, SigmoteError
 
-__all__ = ["CData", "check", "collect", "ffi", "lib", "status_name", "status_text", "text"]
+__all__ = [
+    "CData",
+    "Status",
+    "check",
+    "collect",
+    "ffi",
+    "lib",
+    "status_name",
+    "status_text",
+    "text",
+]
 
 CData: TypeAlias = Any
+
+
+class Status(IntEnum):
+    """The statuses that are named by modules which do not call the SDK themselves."""
+
+    OK = lib.SIGMOTE_OK
+    CLOSED = lib.SIGMOTE_ERR_CLOSED
+    TLS = lib.SIGMOTE_ERR_TLS
+    CERT_UNTRUSTED = lib.SIGMOTE_ERR_CERT_UNTRUSTED
+    CERT_EXPIRED = lib.SIGMOTE_ERR_CERT_EXPIRED
+    CERT_NOT_YET_VALID = lib.SIGMOTE_ERR_CERT_NOT_YET_VALID
+    CERT_HOST = lib.SIGMOTE_ERR_CERT_HOST
+    REFUSED = lib.SIGMOTE_ERR_REFUSED
+    BUSY = lib.SIGMOTE_ERR_BUSY
+    POOL_FULL = lib.SIGMOTE_ERR_POOL_FULL
+    STALE = lib.SIGMOTE_ERR_STALE
+    NOT_REGISTERED = lib.SIGMOTE_ERR_NOT_REGISTERED
+    REVOKED = lib.SIGMOTE_ERR_REVOKED
 
 
 def text(pointer: CData) -> str:

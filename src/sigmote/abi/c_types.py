@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from textwrap import dedent
 
-from sigmote._core.native import lib
 from sigmote.abi.c_names import Names
 from sigmote.abi.interface import Parameter
+from sigmote.abi.native import Kind
 
 
 @dataclass(frozen=True)
@@ -62,15 +62,13 @@ class Types:
 
     def of(self, parameter: Parameter) -> CType:
         parsed = parameter.type
-        if parsed.kind in (lib.SIGMOTE_ABI_UINT, lib.SIGMOTE_ABI_INT):
-            return _number(parsed.kind == lib.SIGMOTE_ABI_INT, parsed.size)
-        if parsed.kind in (lib.SIGMOTE_ABI_ADDRESS, lib.SIGMOTE_ABI_FIXED_BYTES):
+        if parsed.kind in (Kind.UINT, Kind.INT):
+            return _number(parsed.kind == Kind.INT, parsed.size)
+        if parsed.kind in (Kind.ADDRESS, Kind.FIXED_BYTES):
             return fixed_bytes(parsed.size)
         if not parameter.members:
-            return {lib.SIGMOTE_ABI_BOOL: _BOOL, lib.SIGMOTE_ABI_BYTES: BYTES}.get(
-                parsed.kind, TEXT
-            )
-        is_array = parsed.kind == lib.SIGMOTE_ABI_ARRAY
+            return {Kind.BOOL: _BOOL, Kind.BYTES: BYTES}.get(parsed.kind, TEXT)
+        is_array = parsed.kind == Kind.ARRAY
         members = [self.of(member) for member in parameter.members]
         fields = [] if is_array else Names().of(parameter.members)
         key = (parsed.text, parameter.struct, *members, *fields)
@@ -171,7 +169,7 @@ def _composite(name: str, value: str, element: CType | None = None) -> CType:
 
 def _label(parameter: Parameter) -> str:
     parsed = parameter.type
-    if parsed.kind == lib.SIGMOTE_ABI_ARRAY:
+    if parsed.kind == Kind.ARRAY:
         shape = "list" if parsed.text.endswith("[]") else f"x{parsed.size}"
         return f"{_label(parameter.members[0])}_{shape}"
     return (parameter.struct or "tuple") if parameter.members else parsed.text

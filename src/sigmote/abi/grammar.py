@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from sigmote._core.forms import shown, wrong_type
-from sigmote._core.native import CData, check, ffi, lib
+from sigmote.abi import native
+from sigmote.abi.native import AbiType
 from sigmote.errors import InputError
 
 _ALIASES = {
@@ -30,17 +31,6 @@ _LABEL = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class AbiType:
-    """A `sigmote_abi_type`, with the members of a tuple or the one element type of an array."""
-
-    text: str
-    kind: int
-    size: int
-    decimals: int
-    members: tuple["AbiType", ...]
-
-
-@dataclass(frozen=True, slots=True)
 class Signature:
     name: str
     arguments: AbiType
@@ -54,14 +44,7 @@ class Signature:
 
 @lru_cache(maxsize=1024)
 def parse_type(text: str) -> AbiType:
-    canonical = _ALIAS.sub(lambda alias: _ALIASES[alias[0]], text)
-    source = ffi.new("char[]", canonical.replace("\0", " ").encode(errors="replace"))
-    parsed = ffi.new("sigmote_abi_type *")
-    status = lib.sigmote_abi_parse(parsed, source)
-    if status == lib.SIGMOTE_ERR_ARGUMENT:
-        raise InputError(f"{shown(text)} is not an ABI type such as uint16 or (bool,string)[]")
-    check(status, f"cannot use the type {shown(text)}")
-    return _tree(parsed)
+    return native.parse(_ALIAS.sub(lambda alias: _ALIASES[alias[0]], text), shown(text))
 
 
 @lru_cache(maxsize=1024)
@@ -112,14 +95,3 @@ def _argument(entry: Mapping[str, Any]) -> str:
     if text.startswith("tuple"):
         text = f"({','.join(map(_argument, entry['components']))}){text.removeprefix('tuple')}"
     return text + " indexed" * bool(entry.get("indexed"))
-
-
-def _tree(parsed: CData) -> AbiType:
-    count = {lib.SIGMOTE_ABI_TUPLE: parsed.size, lib.SIGMOTE_ABI_ARRAY: 1}.get(parsed.kind, 0)
-    member = ffi.new("sigmote_abi_type *")
-    members = []
-    for index in range(count):
-        lib.sigmote_abi_member(member, parsed, index)
-        members.append(_tree(member))
-    text = ffi.unpack(parsed.text, parsed.length).decode()
-    return AbiType(text, parsed.kind, parsed.size, parsed.decimals, tuple(members))

@@ -8,9 +8,9 @@ from typing import Any
 
 from sigmote._core import textfile
 from sigmote._core.forms import shown
-from sigmote._core.native import lib
 from sigmote._core.nesting import json_depth
-from sigmote.abi.grammar import AbiType, Signature, parse_signature
+from sigmote.abi.grammar import Signature, parse_signature
+from sigmote.abi.native import AbiType, Kind
 from sigmote.errors import InputError
 
 MAX_BYTES = 32 << 20
@@ -115,9 +115,9 @@ def _named(components: Any, arguments: AbiType) -> Parameter:
 
 def _parameter(entry: dict[str, Any], parsed: AbiType) -> Parameter:
     name = str(entry.get("name") or "")
-    if parsed.kind == lib.SIGMOTE_ABI_ARRAY:
+    if parsed.kind == Kind.ARRAY:
         return Parameter(name, parsed, members=(_parameter(entry, parsed.members[0]),))
-    if parsed.kind != lib.SIGMOTE_ABI_TUPLE:
+    if parsed.kind != Kind.TUPLE:
         return Parameter(name, parsed)
     components = entry.get("components")
     if not isinstance(components, list) or len(components) != len(parsed.members):

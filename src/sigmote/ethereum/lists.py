@@ -5,9 +5,9 @@ from typing import Any
 
 from sigmote import rlp
 from sigmote._core.forms import BYTES, checksum_address, to_address, to_bytes, to_list, to_number
-from sigmote._core.native import CData, check, collect, ffi, lib
 from sigmote.errors import InputError, InputTypeError
-from sigmote.ethereum.accounts import PrivateKey, signer
+from sigmote.ethereum import native
+from sigmote.ethereum.accounts import PrivateKey, secret_of
 
 _ACCESS = ("address", "storageKeys")
 _UNSIGNED = ("chainId", "address", "nonce")
@@ -19,19 +19,13 @@ _ATTRIBUTES = ("chain_id", "address", "nonce", "y_parity", "r", "s")
 def sign_authorization(authorization: Mapping[str, Any], key: PrivateKey) -> dict[str, Any]:
     """Sign chainId, address and nonce, and give the entry for an authorizationList."""
     entry = _authorization(authorization, "the authorization", _UNSIGNED)
-    handle = signer(key)
-    check(lib.sigmote_eth_authorization_sign(ffi.addressof(handle, "key"), entry), "cannot sign")
-    return _read_authorization(rlp.decode(_write_authorization(entry)))
+    return _read_authorization(rlp.decode(native.write_authorization(entry, secret_of(key))))
 
 
 def recover_authorization(authorization: Mapping[str, Any]) -> str:
     """The account that an entry of an authorizationList delegates."""
     entry = _authorization(authorization, "the authorization", _SIGNED)
-    digest, out = ffi.new("uint8_t[32]"), ffi.new("uint8_t[20]")
-    lib.sigmote_eth_authorization_digest(digest, entry)
-    status = lib.sigmote_eth_recover(out, ffi.addressof(entry, "signature"), digest)
-    check(status, "cannot recover the signer")
-    return checksum_address(bytes(out))
+    return checksum_address(native.authority(entry))
 
 
 def encode_access_list(entries: object) -> bytes:
@@ -45,7 +39,7 @@ def encode_authorizations(entries: object) -> bytes:
     if not to_list(entries, "authorizationList"):
         raise InputError("authorizationList must have at least one entry")
     return b"".join(
-        _write_authorization(_authorization(entry, f"authorizationList[{index}]", _SIGNED))
+        native.write_authorization(_authorization(entry, f"authorizationList[{index}]", _SIGNED))
         for index, entry in enumerate(to_list(entries, "authorizationList"))
     )
 
@@ -62,8 +56,7 @@ def decode_authorizations(entries: bytes) -> list[dict[str, Any]]:
 
 
 def _items(entries: bytes) -> Any:
-    header = collect(lambda sink: lib.sigmote_rlp_write_list(sink, len(entries)), "cannot decode")
-    return rlp.decode(header + entries)
+    return rlp.decode(native.as_list(entries))
 
 
 def _fields(entry: object, name: str, fields: tuple[str, ...]) -> Sequence[Any]:
@@ -86,32 +79,23 @@ def _write_access(entry: object, name: str) -> bytes:
     account = to_address(address, f"{name}.address")
     name = f"{name}.storageKeys"
     words = b"".join(_word(key, f"{name}[{i}]") for i, key in enumerate(to_list(keys, name)))
-    return collect(
-        lambda sink: lib.sigmote_eth_access_write(sink, account, words, len(keys)),
-        "cannot encode the access list",
-    )
+    return native.write_access(account, words)
 
 
-def _authorization(entry: object, name: str, fields: tuple[str, ...]) -> CData:
+def _authorization(entry: object, name: str, fields: tuple[str, ...]) -> native.Authorization:
     if all(hasattr(entry, attribute) for attribute in _ATTRIBUTES):
         entry = [getattr(entry, attribute) for attribute in _ATTRIBUTES]
     chain_id, address, nonce, *signature = _fields(entry, name, fields)
-    result = ffi.new("sigmote_eth_authorization *")
-    result.chain_id = to_number(chain_id, f"{name}.chainId", 64)
-    result.address = to_address(address, f"{name}.address")
-    result.nonce = to_number(nonce, f"{name}.nonce", 64)
-    if signature:
-        parity, r, s = signature
-        parity = to_number(parity, f"{name}.yParity", 1)
-        result.signature = (_word(r, f"{name}.r"), _word(s, f"{name}.s"), parity)
-    return result
-
-
-def _write_authorization(entry: CData) -> bytes:
-    return collect(
-        lambda sink: lib.sigmote_eth_authorization_write(sink, entry),
-        "cannot encode the authorization",
+    result = native.Authorization(
+        to_number(chain_id, f"{name}.chainId", 64),
+        to_address(address, f"{name}.address"),
+        to_number(nonce, f"{name}.nonce", 64),
     )
+    if not signature:
+        return result
+    parity, r, s = signature
+    parity = to_number(parity, f"{name}.yParity", 1)
+    return result._replace(signature=(_word(r, f"{name}.r"), _word(s, f"{name}.s"), parity))
 
 
 def _read_authorization(values: list[bytes]) -> dict[str, Any]:

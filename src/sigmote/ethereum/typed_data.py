@@ -5,16 +5,15 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from sigmote._core.forms import shown, to_bytes, to_list, utf8, wrong_type
-from sigmote._core.native import check, ffi, lib
-from sigmote.abi.grammar import AbiType, parse_type
-from sigmote.abi.values import Builder, Value
+from sigmote.abi.grammar import parse_type
+from sigmote.abi.native import MAX_STRUCT_DEPTH, NUMBERS, AbiType, Kind, Value, hash_struct
+from sigmote.abi.values import of_type
 from sigmote.errors import InputError
+from sigmote.ethereum import native
 from sigmote.ethereum.accounts import PrivateKey, recover_hash, sign_hash
 
 # For each struct, the type of each member, in order.
 Structs: TypeAlias = dict[str, dict[str, str]]
-
-MAX_DEPTH = 64
 
 _DOMAIN = "EIP712Domain"
 _DOMAIN_MEMBERS = {
@@ -48,13 +47,10 @@ def typed_data_hash(message: Mapping[str, Any]) -> bytes:
         raise InputError(f"{_DOMAIN} has no member {', '.join(sorted(map(repr, unknown)))}")
     if missing := structs[_DOMAIN].keys() - domain.keys():
         raise InputError(f"the domain needs {', '.join(sorted(missing))}")
-    out = ffi.new("uint8_t[32]")
-    lib.sigmote_eip712_digest(
-        out,
+    return native.typed_digest(
         _hash_struct(structs, _DOMAIN, domain, "domain"),
         _hash_struct(structs, primary, _mapping(message["message"], "message"), "message"),
     )
-    return bytes(out)
 
 
 def sign_typed_data(message: Mapping[str, Any], key: PrivateKey) -> bytes:
@@ -104,23 +100,18 @@ def _primary_type(structs: Structs) -> str:
 
 
 def _hash_struct(structs: Structs, struct: str, fields: Mapping[str, Any], name: str) -> bytes:
-    builder = _StructBuilder(structs)
-    value = builder.array([builder.of_member(struct, fields, name, 0)])
+    value = _value(structs, struct, fields, name, 0)
     definitions = [
-        ffi.new("char[]", f"{key}({','.join(f'{t} {n}' for n, t in members.items())})".encode())
+        f"{key}({','.join(f'{t} {n}' for n, t in members.items())})"
         for key, members in structs.items()
     ]
-    types = ffi.new("char *[]", definitions)
-    levels = ffi.new("sigmote_eip712_level[]", MAX_DEPTH)
-    context = ffi.new("sigmote_eip712 *", (types, len(types), levels, MAX_DEPTH))
-    out = ffi.new("uint8_t[32]")
-    status = lib.sigmote_eip712_hash_struct(context, out, struct.encode(), value)
-    if status == lib.SIGMOTE_ERR_NOT_FOUND:
+    try:
+        return hash_struct(definitions, struct, value, name)
+    except InputError:  # If a type is unknown, name it.
         for members in structs.values():
             for base in set(map(_base, members.values())) - structs.keys():
                 _plain_type(base)
-    check(status, f"cannot hash the {name}")
-    return bytes(out)
+        raise
 
 
 def _plain_type(text: str) -> AbiType:
@@ -132,39 +123,34 @@ def _plain_type(text: str) -> AbiType:
     raise InputError(f"{shown(text)} is neither among the types nor a full type such as uint256")
 
 
-class _StructBuilder(Builder):
-    def __init__(self, structs: Structs) -> None:
-        super().__init__()
-        self._structs = structs
-
-    def of_member(self, type_: str, value: object, name: str, depth: int) -> Value:
-        if value is None:
-            if type_ not in self._structs and type_ not in ("bytes", "string"):
-                raise InputError(f"{name} ({type_}) is missing")
-            return lib.SIGMOTE_ABI_FORM_NONE, 0, {}
-        if type_ in self._structs:
-            fields = _mapping(value, name)
-            members = [(t, fields.get(n), f"{name}.{n}") for n, t in self._structs[type_].items()]
-        elif type_.endswith("]"):
-            element, _, count = type_[:-1].rpartition("[")
-            items = to_list(value, name, int(count) if count else None)
-            members = [(element, item, f"{name}[{index}]") for index, item in enumerate(items)]
-        else:
-            plain = _plain_type(type_)
-            return self.of_type(plain, _from_json(plain, value, name), name)
-        if depth == MAX_DEPTH:
-            raise InputError(f"structs and arrays may be nested at most {MAX_DEPTH} deep")
-        return self.of_list([self.of_member(*member, depth + 1) for member in members])
+def _value(structs: Structs, type_: str, value: object, name: str, depth: int) -> Value:
+    if value is None:
+        if type_ not in structs and type_ not in ("bytes", "string"):
+            raise InputError(f"{name} ({type_}) is missing")
+        return None
+    if type_ in structs:
+        fields = _mapping(value, name)
+        members = [(t, fields.get(n), f"{name}.{n}") for n, t in structs[type_].items()]
+    elif type_.endswith("]"):
+        element, _, count = type_[:-1].rpartition("[")
+        items = to_list(value, name, int(count) if count else None)
+        members = [(element, item, f"{name}[{index}]") for index, item in enumerate(items)]
+    else:
+        plain = _plain_type(type_)
+        return of_type(plain, _from_json(plain, value, name), name)
+    if depth == MAX_STRUCT_DEPTH:
+        raise InputError(f"structs and arrays may be nested at most {MAX_STRUCT_DEPTH} deep")
+    return [_value(structs, *member, depth + 1) for member in members]
 
 
 def _from_json(type_: AbiType, value: object, name: str) -> object:
     """JSON has no bytes and no large numbers, so those come as text."""
-    if type_.kind == lib.SIGMOTE_ABI_BOOL and isinstance(value, int | str):
+    if type_.kind == Kind.BOOL and isinstance(value, int | str):
         return _TRUTH.get(value.lower() if isinstance(value, str) else value, value)
     if not isinstance(value, str):
         return value
-    if type_.kind in (lib.SIGMOTE_ABI_BYTES, lib.SIGMOTE_ABI_FIXED_BYTES):
+    if type_.kind in (Kind.BYTES, Kind.FIXED_BYTES):
         return to_bytes(value, name) if value[:2] in ("0x", "0X") else utf8(value, name)
-    if type_.kind in (lib.SIGMOTE_ABI_UINT, lib.SIGMOTE_ABI_INT) and _NUMBER.fullmatch(value):
+    if type_.kind in NUMBERS and _NUMBER.fullmatch(value):
         return int(value, 16 if "x" in value.lower() else 10)
     return value

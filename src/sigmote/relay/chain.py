@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from sigmote._core.native import lib
+from sigmote._core.native import Status
 from sigmote.batch import Head
 from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import Ethereum, contract
@@ -18,7 +18,7 @@ from sigmote.relay.wire import Question
 _FRESH_S, _FINAL_FRESH_S = 0.1, 5
 _WAIT_S = 20
 _MAX_CACHED = 100_000
-_STATUSES = (lib.SIGMOTE_ERR_NOT_REGISTERED, lib.SIGMOTE_OK, lib.SIGMOTE_ERR_REVOKED)
+_STATUSES = (Status.NOT_REGISTERED, Status.OK, Status.REVOKED)
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,12 @@ class _Record:
     """Of a key and a stream, in one block."""
 
     device: bytes = bytes(16)
-    status: int = lib.SIGMOTE_ERR_NOT_REGISTERED
+    status: int = Status.NOT_REGISTERED
     head: Head = field(default_factory=Head)
 
     @property
     def is_blank(self) -> bool:
-        return self.head == Head() and self.status != lib.SIGMOTE_ERR_REVOKED
+        return self.head == Head() and self.status != Status.REVOKED
 
 
 class Chain:
@@ -112,7 +112,7 @@ class Chain:
         for question in questions:
             latest, final = self._latest[question], finals.get(question, _Record())
             heads = latest.head, final.head if self._has_depth else latest.head, final.head
-            revoked = final.status == lib.SIGMOTE_ERR_REVOKED
+            revoked = final.status == Status.REVOKED
             height = self._tip.block.height
             found.append(Standing(latest.device, latest.status, height, *heads, revoked))
         return found

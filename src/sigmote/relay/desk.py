@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from sigmote import batch
-from sigmote._core.native import lib
+from sigmote._core.native import Status
 from sigmote.errors import InputError, SigmoteError
 from sigmote.relay import plan, wire
 from sigmote.relay.chain import Chain
@@ -48,14 +48,14 @@ class Desk:
             return refusal.encode()
         except SigmoteError as error:
             self._complain(str(error))  # Its addresses and paths are not for strangers.
-            return Refusal(lib.SIGMOTE_ERR_BUSY, "the relay's node or disk has failed").encode()
+            return Refusal(Status.BUSY, "the relay's node or disk has failed").encode()
 
     def _view(self, asked: Observation) -> bytes:
         standing = self._chain.standing(asked.question)
         held = self._store.stream(standing.device, asked.question.stream)
         if any(each.released for each in plan.due(held, standing)):
             # A device that has freed those rows would take this head for a fork.
-            raise Refusal(lib.SIGMOTE_ERR_BUSY, "the ledger undid batches; they are going again")
+            raise Refusal(Status.BUSY, "the ledger undid batches; they are going again")
         heads = [standing.latest, standing.settled] + [standing.final] * asked.with_finality
         committed = plan.committed(held, standing.latest)
         damaged = self._store.acknowledge(committed, heads[-1].next, asked.with_finality)
@@ -67,7 +67,7 @@ class Desk:
     def _has_sealed(self, key: bytes) -> bool | None:
         with self._chain.held() as tip:
             (standing,) = self._chain.standings([Question(key, bytes(16))])
-        if standing.status == lib.SIGMOTE_ERR_NOT_REGISTERED:
+        if standing.status == Status.NOT_REGISTERED:
             return False
         # The queue first, since a batch leaves it only once it is on the ledger.
         return self._store.has_sealed(standing.device) or self._sealed.has(
@@ -77,7 +77,7 @@ class Desk:
     def _take(self, signed: Signed) -> bytes:
         question = Question(signed.signer, signed.header.stream)
         standing = self._chain.standing(question)
-        if standing.status != lib.SIGMOTE_OK:
+        if standing.status != Status.OK:
             raise Refusal(standing.status)
         held = {each.after: each for each in self._store.stream(standing.device, question.stream)}
         known = held.get(batch.head_after(signed.batch))
@@ -94,7 +94,7 @@ class Desk:
             known.oversized = False  # It cannot be made smaller, but the node's limit may rise.
             self._submitter.wake()
         elif self._submitter.stalled:
-            raise Refusal(lib.SIGMOTE_ERR_BUSY, "the relay cannot submit; its log says why")
+            raise Refusal(Status.BUSY, "the relay cannot submit; its log says why")
         return wire.taken()
 
     def _is_wanted(self, signed: Signed, question: Question, held: Collection[Queued]) -> bool:
@@ -108,7 +108,7 @@ class Desk:
             ours = after == standing.latest or any(each.header.previous == after for each in held)
             return ours and (signed.rows is not None or after.next > standing.final.next)
         if previous != standing.latest:
-            raise Refusal(lib.SIGMOTE_ERR_STALE, "the batch does not continue its stream")
+            raise Refusal(Status.STALE, "the batch does not continue its stream")
         return True
 
     def _queue(self, device: bytes, signed: Signed) -> None:
@@ -116,8 +116,8 @@ class Desk:
             try:
                 wire.check_rows(signed.batch, signed.rows)
             except InputError as error:
-                raise Refusal(lib.SIGMOTE_ERR_REFUSED, str(error)) from None
+                raise Refusal(Status.REFUSED, str(error)) from None
         if full := self._store.add(device, signed, self._limits.queued, self._limits.store_bytes):
             self._complain(f"refused a batch: {full}")
-            raise Refusal(lib.SIGMOTE_ERR_POOL_FULL, full)
+            raise Refusal(Status.POOL_FULL, full)
         self._submitter.wake()

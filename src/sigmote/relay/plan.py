@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from sigmote import merkle
-from sigmote._core.native import lib
+from sigmote._core.native import Status
 from sigmote.batch import Head
 from sigmote.relay.chain import Standing
 from sigmote.relay.store import Queued
@@ -19,7 +19,7 @@ def due(batches: Sequence[Queued], standing: Standing) -> list[Queued]:
     Where two start at one head, one that was committed goes again. Otherwise the device has
     abandoned the older.
     """
-    if standing.status != lib.SIGMOTE_OK:
+    if standing.status != Status.OK:
         return []
     ranked = sorted(batches, key=lambda each: each.committed and not each.damaged)
     by_start = {each.header.previous: each for each in ranked}

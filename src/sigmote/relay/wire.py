@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from sigmote import batch, ethereum, merkle
+from sigmote import batch, merkle
 from sigmote._core.forms import to_address
-from sigmote._core.native import ffi, lib
+from sigmote._core.native import lib
 from sigmote.errors import InputError
+from sigmote.ethereum import native
 from sigmote.hashes import keccak256
 
 VERSION: int = lib.SIGMOTE_RELAY_VERSION
@@ -63,9 +64,8 @@ class SealedQuestion:
 
 
 def domain(chain_id: int, contract: str) -> bytes:
-    out, address = ffi.new("uint8_t[32]"), to_address(contract, "`contract=`")
-    lib.sigmote_eip712_domain(out, b"sigmote Registry", b"1", chain_id, address)
-    return bytes(out)
+    address = to_address(contract, "`contract=`")
+    return native.domain_hash(b"sigmote Registry", b"1", chain_id, address)
 
 
 def parse(request: bytes, own_domain: bytes) -> Signed | Observation | SealedQuestion:
@@ -94,8 +94,7 @@ def signed(signature: bytes, data: bytes, own_domain: bytes) -> Signed:
     if signature[-1] not in (27, 28):
         raise InputError("a signature ends in 27 or 28")
     message = keccak256(_BATCH_TYPE + keccak256(data).digest()).digest()
-    digest = keccak256(b"\x19\x01" + own_domain + message).digest()
-    signer = bytes.fromhex(ethereum.recover_hash(digest, signature)[2:])
+    signer = native.recover(native.typed_digest(own_domain, message), signature)
     return Signed(signer, header, data, signature, rows)
 
 
