@@ -63,6 +63,31 @@ def test_a_silent_client_is_dropped(sent):
         assert client.recv(1) == b""
 
 
+def test_a_body_that_trickles_in_has_a_deadline(monkeypatch):
+    monkeypatch.setattr(serving, "_BODY_SILENCES", 0.0001)  # Long before silence would end it.
+    with served(idle_s=600) as node, connect(node) as client:
+        client.sendall(HALF)
+        assert client.recv(1) == b""
+
+
+@pytest.mark.parametrize("size", [4, 8 << 20])
+def test_a_client_that_has_shut_its_side_is_answered(size):
+    shut = threading.Event()
+
+    def late(request):
+        if request.body == b"abcd":
+            shut.wait(60)
+        return serving.Reply(200, request.body * (size // 4))
+
+    with served(late) as node, connect(node) as client:
+        client.sendall(HALF + b"cd")
+        client.shutdown(socket.SHUT_WR)
+        assert node.request()[0] == 200  # By now the server has seen the end of the input.
+        shut.set()
+        with client.makefile("rb") as reply:
+            assert reply.read().endswith(b"\r\n\r\n" + b"abcd" * (size // 4))
+
+
 def test_the_client_goes_on_after_the_server_closed_its_connection():
     with served(lambda request: serving.Reply(200, b"a", close=True)) as node:
         assert [node.request() for _ in range(3)] == [(200, b"a")] * 3

@@ -17,6 +17,7 @@ from sigmote.errors import InputError
 
 MAX_CONNECTIONS = 900  # Under the usual limit of 1,024 open files.
 _MAX_DISCARDED = 1 << 20
+_BODY_SILENCES = 10  # A whole body may take this many times `idle_s`.
 
 logging.getLogger("tornado.general").setLevel(logging.ERROR)  # Clients hang up all the time.
 
@@ -115,6 +116,21 @@ class _Exchange(httputil.HTTPMessageDelegate):
         self._connection.finish()
 
 
+def _allow_half_close(stream: Any) -> None:
+    """Tornado hangs up at the end of the input. Put that off until it wants more of it, so that a
+    client which has sent its request and shut its side still gets the reply."""
+    read = stream.read_from_fd
+
+    def read_from_fd(buffer: memoryview) -> int | None:
+        count: int | None = read(buffer)
+        if count == 0 and not stream.reading():
+            asyncio.get_running_loop().remove_reader(stream.fileno())
+            return None
+        return count
+
+    stream.read_from_fd = read_from_fd
+
+
 class _Server(httpserver.HTTPServer):
     service: Service
 
@@ -123,6 +139,7 @@ class _Server(httpserver.HTTPServer):
 
     def handle_stream(self, stream: Any, address: Any) -> None:
         if len(self._connections) < MAX_CONNECTIONS:
+            _allow_half_close(stream)
             super().handle_stream(stream, address)
         else:
             stream.close()
@@ -142,7 +159,12 @@ def serve(
     stop: Future[None] = Future()
 
     async def run() -> None:
-        server = _Server(None, ssl_options=tls, idle_connection_timeout=service.idle_s)
+        server = _Server(
+            None,
+            ssl_options=tls,
+            idle_connection_timeout=service.idle_s,
+            body_timeout=_BODY_SILENCES * service.idle_s,
+        )
         server.service = service
         server.add_sockets(sockets)
         await asyncio.wrap_future(stop)
