@@ -1,6 +1,7 @@
 /* The Ethereum link's set-up, and the way out: signing and submitting. */
 #include "base/bytes.h"
 #include "ledger/ethereum/link/parts.h"
+#include "ledger/ethereum/owner.h"
 #include <sigmote/eth_tx.h>
 
 /* The ABI's 68 bytes and padding, and the transaction's fields at their longest. */
@@ -85,6 +86,7 @@ sigmote_status sigmote_eth_link_init(sigmote_eth_link *link,
     link->link.message = link->rpc.jsonrpc.message;
     sigmote_eth_address(link->address, settings.key->public_key);
     sigmote_http_init(&link->http, settings.buffer, settings.buffer_size, settings.endpoints);
-    sigmote_eth_link_digest(link, link->link.identity, link->address);
+    sigmote_eth_name(link->link.identity, settings.chain_id, settings.contract, link->address,
+                     sizeof link->address);
     return SIGMOTE_OK;
 }

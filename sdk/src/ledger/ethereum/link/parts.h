@@ -46,8 +46,6 @@ sigmote_status sigmote_eth_link_resume(sigmote_eth_link *self, unsigned node);
 sigmote_status sigmote_eth_link_ask(sigmote_eth_link *self, uint8_t step, size_t first, size_t end);
 /* Ends the operation, unless `status` is SIGMOTE_PENDING. Returns `status`. */
 sigmote_status sigmote_eth_link_conclude(sigmote_eth_link *self, sigmote_status status);
-/* A digest of the chain, the registry and 20 bytes that name a key or a device. */
-void sigmote_eth_link_digest(const sigmote_eth_link *self, uint8_t out[8], const uint8_t who[20]);
 /* Makes a query the call of `standing`, and reads its answer. */
 void sigmote_eth_link_ask_standing(sigmote_eth_link *self, size_t index, sigmote_eth_block_tag at,
                                    uint64_t block);

@@ -1,7 +1,6 @@
 /* What every operation of the link is made of: round trips, and the call of `standing`. */
 #include "base/bytes.h"
 #include "ledger/ethereum/link/parts.h"
-#include <sigmote/keccak.h>
 
 sigmote_status sigmote_eth_link_resume(sigmote_eth_link *self, unsigned node) {
     if (self->http.endpoint != &self->config.endpoints[node]) {
@@ -24,16 +23,6 @@ sigmote_status sigmote_eth_link_conclude(sigmote_eth_link *self, sigmote_status 
         self->link.retry_ms = sigmote_http_retry_ms(&self->http);
     }
     return status;
-}
-
-void sigmote_eth_link_digest(const sigmote_eth_link *self, uint8_t out[8], const uint8_t who[20]) {
-    uint8_t facts[20 + 20 + 8];
-    uint8_t digest[32];
-    memcpy(facts, who, 20);
-    memcpy(facts + 20, self->config.contract, 20);
-    store_be64(facts + 40, self->config.chain_id);
-    sigmote_keccak256(digest, facts, sizeof facts);
-    memcpy(out, digest, 8);
 }
 
 static sigmote_status read_question(const sigmote_source *source, uint8_t *out, size_t offset,

@@ -1,6 +1,6 @@
 /* What a node says of the newest block: the stream's head, the key's nonce, and the fees. */
-#include "base/bytes.h"
 #include "ledger/ethereum/link/parts.h"
+#include "ledger/ethereum/owner.h"
 #include "ledger/ethereum/rpc.h"
 
 static void ask_account(sigmote_eth_link *self, sigmote_eth_block_tag at, uint64_t block) {
@@ -66,9 +66,8 @@ static sigmote_status read_account(const sigmote_eth_link *self, sigmote_view *v
     view->nonce = queries[ASK_NONCE].number;
     view->owner = 0;
     if (view->standing != SIGMOTE_ERR_NOT_REGISTERED) {
-        uint8_t digest[8];
-        sigmote_eth_link_digest(self, digest, queries[ASK_STANDING].out); /* The id, and zeros. */
-        view->owner = load_le32(digest) | 1;
+        view->owner = sigmote_eth_owner(self->config.chain_id, self->config.contract,
+                                        queries[ASK_STANDING].out);
     }
     return SIGMOTE_OK;
 }
