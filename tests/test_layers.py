@@ -28,21 +28,17 @@ ORDER = """
     __main__
 """
 
-# Each wraps a piece of the SDK. No other module makes, casts or copies C data.
+# Each wraps a piece of the SDK. No other module calls it, names its constants or holds C data.
 CFFI = """
     _core.native _core.forms
-    aes ecdsa hashes hpke sealed
-    abi abi.grammar abi.values protobuf rlp
-    batch coding merkle outbox delivery.client
-    transport.connection transport.guard transport.http transport.tls ipfs
-    ledgers.link devices.enrolment payloads relay.wire
-    ethereum.accounts ethereum.lists ethereum.transactions ethereum.typed_data
-    fabric.client fabric.identity fabric.ledger.link
-    fabric.verify.judge fabric.verify.report fabric.verify.runs
+    aes ecdsa hashes hashes.host hpke sealed
+    abi.native ethereum.native protobuf rlp
+    transport.native ipfs ledgers.link devices.enrolment relay.wire
+    fabric.client fabric.verify.native fabric.verify.judge fabric.verify.checker
     sawtooth.batches sawtooth.client
-    readings.cells readings.clock readings.cursor readings.dates readings.delimited readings.keyed
-    readings.numbers readings.scanner readings.single
-    audit.loops
+    batch coding merkle outbox delivery.client delivery.past audit.loops
+    readings.cells readings.clock readings.columns readings.cursor readings.dates readings.delimited
+    readings.keyed readings.numbers readings.scanner readings.single readings.table
 """
 
 STRUCT = re.compile(r"(/\*(?:(?!\*/).)*\*/\n)?^(?:typedef )?struct \w* ?\{(.*?)^\}", re.S | re.M)
@@ -129,8 +125,8 @@ def test_only_the_named_modules_touch_cffi(modules):
     touching = {
         name
         for name, nodes in modules.items()
-        if any(re.search(r"^cffi\b|\.ffi$", each) for each in imports(nodes))
-        or any(isinstance(node, ast.Attribute) and node.attr == "ffi" for node in nodes)
+        if any(re.search(r"^cffi\b|\._sdk\b|\.(ffi|lib|CData)$", each) for each in imports(nodes))
+        or any(isinstance(node, ast.Attribute) and node.attr in ("ffi", "lib") for node in nodes)
     }
     assert "_core.native" in touching
     assert touching - set(CFFI.split()) == set()

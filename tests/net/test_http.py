@@ -9,10 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sigmote._core.native import ffi, lib, text
+from sigmote._core.native import Guard, ffi, lib, text
 from sigmote.errors import InputError, SigmoteError
 from sigmote.transport import Connection, Http, Options, ticks_ms, wait
-from sigmote.transport.guard import Guard
 from support.servers import Echo, serve
 
 

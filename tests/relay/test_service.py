@@ -9,7 +9,7 @@ import pytest
 from sigmote import batch, ethereum, merkle
 from sigmote._core.native import lib
 from sigmote.errors import InputError, SigmoteError
-from sigmote.ethereum.ledger.relay_link import MAX_REQUEST
+from sigmote.ethereum.ledger.link import MAX_REQUEST
 from sigmote.keystore import Key
 from sigmote.relay import plan
 from sigmote.relay.desk import Limits

@@ -10,7 +10,6 @@ from cryptography.hazmat.primitives.serialization import Encoding
 from google.protobuf.internal.encoder import _VarintBytes as varint
 
 from fabric_traffic import CONFIG, ENDORSER_TRANSACTION, POLICIES, VALUES, Call, Member, invocation
-from sigmote._core.native import lib
 from sigmote.fabric.authority import Authority, _draft, _name, _sign, certificate_pem, new_key
 from sigmote.fabric.verify import Checker, sources
 from sigmote.protobuf import Message, encode
@@ -156,7 +155,7 @@ def with_flags(block, flags):
 
 def check(blocks, **options):
     with Checker(**{"threads": 1} | options) as checker:
-        return checker.check(sources.Block(b, lib.SIGMOTE_BLOCK_MESSAGE, "test") for b in blocks)
+        return checker.check(sources.Block(b, False, "test") for b in blocks)
 
 
 def verdicts(report, block):

@@ -9,7 +9,9 @@ from sigmote.errors import InputError, SigmoteError
 
 __all__ = [
     "CData",
+    "Guard",
     "Status",
+    "Stop",
     "check",
     "collect",
     "ffi",
@@ -71,3 +73,34 @@ def collect(write: Callable[[CData], int], doing: str, capacity: int = 1024) -> 
             check(status or sink.status, doing)
             return bytes(ffi.buffer(buffer, sink.size))
         capacity *= 8
+
+
+class Stop(Exception):
+    """Carries a status other than success through Python code that C has called."""
+
+
+class Guard:
+    """An exception, such as that of Ctrl-C, cannot pass through C. C sees SIGMOTE_PENDING instead,
+    and the exception waits for `reraise`. The callbacks live as long as their guard."""
+
+    def __init__(self) -> None:
+        self._raised: BaseException | None = None
+        self._callbacks: list[CData] = []
+
+    def callback(self, kind: CData, function: Callable[..., int | None]) -> CData:
+        error = None if kind.result.kind == "void" else lib.SIGMOTE_PENDING
+        self._callbacks.append(ffi.callback(kind, function, error=error, onerror=self._remember))
+        return self._callbacks[-1]
+
+    def fill(self, struct: CData, **functions: Callable[..., int | None]) -> None:
+        """Sets these function pointers of `struct`."""
+        for name, function in functions.items():
+            setattr(struct, name, self.callback(ffi.typeof(getattr(struct, name)), function))
+
+    def _remember(self, _type: object, error: BaseException, _traceback: object) -> None:
+        self._raised = error
+
+    def reraise(self) -> None:
+        raised, self._raised = self._raised, None
+        if raised is not None:
+            raise raised

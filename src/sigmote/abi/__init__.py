@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from sigmote._core.forms import BYTES, to_bytes, to_list, wrong_type
 from sigmote.abi import native
-from sigmote.abi.grammar import AbiType, parse_signature, parse_type, parse_types
+from sigmote.abi.grammar import parse_signature, parse_type, parse_types
 from sigmote.abi.values import members, of_type
 from sigmote.hashes import keccak256
 
@@ -98,7 +98,7 @@ def decode_revert(data: Data, errors: Iterable[Declaration] = ()) -> Revert:
     return Revert(None, (), f"unknown error 0x{raw[:4].hex()}")
 
 
-def _tuple_of(types: Sequence[str]) -> AbiType:
+def _tuple_of(types: Sequence[str]) -> native.AbiType:
     for text in to_list(types, "the types"):
         if not isinstance(text, str):
             raise wrong_type("each type", "a str", text)

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from sigmote import ecdsa
-from sigmote._core.native import check, ffi, lib, text
+from sigmote._core.native import check, collect, ffi, lib, text
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 
@@ -28,6 +28,17 @@ def make(key: Key, device: bytes | None = None) -> str:
     wanted = ffi.new("uint8_t[16]", device or b"")
     check(lib.sigmote_enrol(ffi.addressof(handle, "key"), out, wanted), "cannot sign the record")
     return text(out)
+
+
+def signing_request(key: Key, name: str) -> bytes:
+    """PKCS #10 in DER, with which a device shows its key to a CA."""
+    if not (name.isprintable() and 1 <= len(name.encode()) <= lib.SIGMOTE_CSR_NAME_MAX):
+        raise InputError(f"the name must be 1 to {lib.SIGMOTE_CSR_NAME_MAX} bytes of plain text")
+    handle = ecdsa.software_key(key.curve, key.secret)
+    return collect(
+        lambda sink: lib.sigmote_csr_write(sink, ffi.addressof(handle, "key"), name.encode()),
+        "cannot make the signing request",
+    )
 
 
 def verify(record: str) -> Enrolment:

@@ -1,6 +1,7 @@
 """The SDK's Fabric client, run to completion."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -13,8 +14,9 @@ from sigmote.errors import InputError, SigmoteError
 from sigmote.fabric import identity
 from sigmote.fabric.profile import Node, Profile
 from sigmote.keystore import Key
+from sigmote.ledgers.link import NativeLink, started
 from sigmote.transport import Connection, Options, ticks_ms, wait
-from sigmote.transport.connection import CLOCK
+from sigmote.transport.native import CLOCK
 
 BUFFER_SIZE = 64 * 1024
 WORKSPACE_SIZE = 4 << 20
@@ -83,6 +85,25 @@ class Network:
     def last_used(self, client: CData) -> int:
         """Which of `connections` a `sigmote_fabric_client` used last, and so which one failed."""
         return int(client.connection - self._nodes) if client.connection else 0
+
+
+@contextmanager
+def open_link(
+    profile: Profile, key: Key, options: Options, registry: bytes
+) -> Iterator[NativeLink]:
+    """The C client's link to the readings chaincode."""
+    network = Network(profile, key, options)
+    chaincode = network.hold("char[]", profile.chaincode.encode())
+    link, pointer = started("fabric", network.config, chaincode, registry)
+    try:
+        yield NativeLink(
+            pointer,
+            network.connections,
+            (network, link),
+            failed=lambda: network.last_used(link.client),
+        )
+    finally:
+        lib.sigmote_fabric_cancel(ffi.addressof(link, "client"))
 
 
 def _connect(node: Node, options: Options) -> Connection:

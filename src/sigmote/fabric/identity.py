@@ -12,9 +12,9 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
-from sigmote import ecdsa, keystore
+from sigmote import keystore
 from sigmote._core import textfile
-from sigmote._core.native import collect, ffi, lib
+from sigmote.devices import enrolment
 from sigmote.errors import InputError
 from sigmote.fabric.authority import Authority, certificate_pem
 from sigmote.fabric.profile import Profile
@@ -36,14 +36,7 @@ def require_p256(key: Key) -> None:
 def signing_request(key: Key, name: str | None = None) -> bytes:
     """PKCS #10 in PEM, made by the same code as on a device. The name defaults to the address."""
     require_p256(key)
-    name = key.address if name is None else name
-    if not (name.isprintable() and 1 <= len(name.encode()) <= lib.SIGMOTE_CSR_NAME_MAX):
-        raise InputError(f"the name must be 1 to {lib.SIGMOTE_CSR_NAME_MAX} bytes of plain text")
-    handle = ecdsa.software_key(key.curve, key.secret)
-    der = collect(
-        lambda sink: lib.sigmote_csr_write(sink, ffi.addressof(handle, "key"), name.encode()),
-        "cannot make the signing request",
-    )
+    der = enrolment.signing_request(key, key.address if name is None else name)
     lines = b"\n".join(base64.b64encode(der[at : at + 48]) for at in range(0, len(der), 48))
     return b"-----BEGIN CERTIFICATE REQUEST-----\n%s\n-----END CERTIFICATE REQUEST-----\n" % lines
 

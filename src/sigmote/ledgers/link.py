@@ -8,6 +8,7 @@ from sigmote._core.native import CData, check, ffi, lib
 from sigmote.keystore import Key
 from sigmote.transport import Connection
 
+DEPTH_NONE: int = lib.SIGMOTE_DEPTH_NONE
 _BUFFER_SIZE = 16 << 10
 
 
@@ -26,6 +27,13 @@ class NativeLink:
     """Which of `connections` failed last, where one operation uses several."""
 
 
+def started(kind: str, *arguments: object) -> tuple[CData, CData]:
+    """A `sigmote_KIND_link *` that its `init` has set up, and the `sigmote_link *` in it."""
+    link = ffi.new(f"sigmote_{kind}_link *")
+    check(getattr(lib, f"sigmote_{kind}_link_init")(link, *arguments), "cannot set up the link")
+    return link, ffi.addressof(link, "link")
+
+
 def over_http(
     kind: str, keys: Mapping[str, Key], servers: Sequence[Connection], own: Mapping[str, object]
 ) -> NativeLink:
@@ -41,6 +49,5 @@ def over_http(
         "buffer": buffer,
         "buffer_size": len(buffer),
     }
-    link, init = ffi.new(f"sigmote_{kind}_link *"), getattr(lib, f"sigmote_{kind}_link_init")
-    check(init(link, ffi.new(f"sigmote_{kind}_link_config *", config)), "cannot set up the link")
-    return NativeLink(ffi.addressof(link, "link"), servers, (signers, endpoints, buffer, link))
+    link, pointer = started(kind, ffi.new(f"sigmote_{kind}_link_config *", config))
+    return NativeLink(pointer, servers, (signers, endpoints, buffer, link))

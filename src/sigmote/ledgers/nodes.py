@@ -38,5 +38,4 @@ def connections(settings: Settings, urls: Sequence[str]) -> Iterator[list[Connec
     if not urls:
         raise InputError(_NO_NODE)
     with ExitStack() as stack:
-        full = (url if "://" in url else f"http://{url}" for url in urls)
-        yield [stack.enter_context(Connection(url, settings.transport)) for url in full]
+        yield [stack.enter_context(Connection(url, settings.transport)) for url in urls]

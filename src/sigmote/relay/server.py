@@ -9,7 +9,7 @@ from pathlib import Path
 from sigmote import batch, merkle
 from sigmote._core.serving import Reply, Request, Service
 from sigmote.errors import InputError, SigmoteError
-from sigmote.ethereum.ledger.relay_link import MAX_REQUEST
+from sigmote.ethereum.ledger.link import MAX_REQUEST
 from sigmote.ledgers import proofs
 from sigmote.relay.desk import Desk
 from sigmote.relay.store import Store

@@ -7,8 +7,7 @@ with Connection("https://node.example", Options(ca_file=path)) as node:
         wait([node], http.deadline_ms)
 """
 
-from sigmote.transport.connection import NEVER, Connection, ticks_ms, wait
-from sigmote.transport.http import Http, Reply
+from sigmote.transport.native import NEVER, Connection, Http, Reply, ticks_ms, wait
 from sigmote.transport.options import Options
 
 __all__ = ["NEVER", "Connection", "Http", "Options", "Reply", "ticks_ms", "wait"]

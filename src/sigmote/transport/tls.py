@@ -1,27 +1,27 @@
-"""TLS for the command line: a native stream over Python's `ssl`, and so the system's OpenSSL.
+"""TLS for the command line: a stream over Python's `ssl`, and so the system's OpenSSL.
 
 A device uses sigmote/tls.h instead. Both give the same statuses.
 """
 
 import ssl
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
 
 from sigmote._core import textfile
-from sigmote._core.native import CData, ffi, lib
+from sigmote._core.native import Status, Stop
 from sigmote.errors import InputError
-from sigmote.transport.guard import Guard
 from sigmote.transport.options import Options
 
 RECORD = 16384
 MAX_FILE_BYTES = 4 << 20
 # By OpenSSL's X509_V_ERR_* numbers. Every other one is a lack of trust.
 CERTIFICATE_FAULTS = {
-    9: lib.SIGMOTE_ERR_CERT_NOT_YET_VALID,
-    10: lib.SIGMOTE_ERR_CERT_EXPIRED,
-    62: lib.SIGMOTE_ERR_CERT_HOST,
-    64: lib.SIGMOTE_ERR_CERT_HOST,
+    9: Status.CERT_NOT_YET_VALID,
+    10: Status.CERT_EXPIRED,
+    62: Status.CERT_HOST,
+    64: Status.CERT_HOST,
 }
 
 
@@ -83,19 +83,19 @@ def client_context(options: Options) -> ssl.SSLContext:
     return context
 
 
-class _Stop(Exception):
-    """The wrapped stream has answered with this status, not with success."""
+class Inner(Protocol):
+    """Each raises `Stop` if it fails or has to wait."""
 
-
-def _proceed(status: int) -> None:
-    if status != lib.SIGMOTE_OK:
-        raise _Stop(status)
+    def connect(self) -> None: ...
+    def send(self, data: bytes) -> int: ...
+    def receive(self, capacity: int) -> bytes: ...
+    def close(self) -> None: ...
 
 
 class TlsStream:
-    """`native` is a `sigmote_stream *` around `inner`, and lives as long as this does."""
+    """A stream around `inner`. `status_of` says how a step went."""
 
-    def __init__(self, inner: CData, host: str, options: Options) -> None:
+    def __init__(self, inner: Inner, host: str, options: Options) -> None:
         self.detail = ""  # OpenSSL's words for the latest failure.
         self.resumptions = 0
         self._inner = inner
@@ -103,38 +103,26 @@ class TlsStream:
         self._name = options.server_name or host.removesuffix(".")
         self._alpn = options.alpn
         self._session: ssl.SSLSession | None = None
-        self._buffer = ffi.new("uint8_t[]", RECORD)
-        self._moved = ffi.new("size_t *")
         try:
             self._reset()
         except ValueError:
             raise InputError(f"{self._name!r} is not a host name; correct it") from None
-        self.native: CData = ffi.new("sigmote_stream *")
-        self.guard = Guard()
-        for name, method in (
-            ("connect", self._connect),
-            ("send", self._send),
-            ("receive", self._receive),
-        ):
-            kind = ffi.typeof(getattr(self.native, name))
-            setattr(self.native, name, self.guard.callback(kind, partial(self._status, method)))
-        self.native.close = self.guard.callback(ffi.typeof(self.native.close), self._close)
 
-    def _status(self, method: Callable[..., None], _: CData, *arguments: CData) -> int:
-        status: int = lib.SIGMOTE_OK
+    def status_of(self, step: Callable[..., None], *arguments: object) -> int:
+        status: int = Status.OK
         try:
-            method(*arguments)
-        except _Stop as stop:
+            step(*arguments)
+        except Stop as stop:
             status = stop.args[0]
         except ssl.SSLCertVerificationError as error:
             self.detail = error.verify_message
-            status = CERTIFICATE_FAULTS.get(error.verify_code, lib.SIGMOTE_ERR_CERT_UNTRUSTED)
+            status = CERTIFICATE_FAULTS.get(error.verify_code, Status.CERT_UNTRUSTED)
         except ssl.SSLZeroReturnError:
-            status = lib.SIGMOTE_ERR_CLOSED
+            status = Status.CLOSED
         except ssl.SSLError as error:
             self.detail = (error.reason or "").replace("_", " ").lower()
             self._session = None
-            status = lib.SIGMOTE_ERR_TLS
+            status = Status.TLS
         return status
 
     def _reset(self) -> None:
@@ -145,25 +133,20 @@ class TlsStream:
             self._incoming, self._outgoing, server_hostname=self._name, session=self._session
         )
 
-    def _flush(self) -> int:
+    def _flush(self) -> None:
         self._unsent += self._outgoing.read()
         while self._unsent:
-            inner, data = self._inner, self._unsent
-            if status := inner.send(inner.context, self._moved, data, len(data)):
-                return int(status)
-            self._unsent = data[self._moved[0] :]
-        return int(lib.SIGMOTE_OK)
+            self._unsent = self._unsent[self._inner.send(self._unsent) :]
 
     def _fill(self) -> None:
-        # Even if sending fails, the server's last words may be there to read.
-        self._flush()
-        _proceed(self._inner.receive(self._inner.context, self._moved, self._buffer, RECORD))
-        self._incoming.write(ffi.buffer(self._buffer, self._moved[0]))
+        with suppress(Stop):  # The server's last words may still be there to read.
+            self._flush()
+        self._incoming.write(self._inner.receive(RECORD))
 
-    def _connect(self) -> None:
+    def connect(self) -> None:
         if not self._connected:
             self.detail = ""
-            _proceed(self._inner.connect(self._inner.context))
+            self._inner.connect()
             self._connected = True
         while not self._open:
             try:
@@ -173,18 +156,20 @@ class TlsStream:
                 continue
             if self._alpn and self._tls.selected_alpn_protocol() != self._alpn:
                 self.detail = f"the server does not offer {self._alpn}"
-                raise _Stop(lib.SIGMOTE_ERR_TLS)
+                raise Stop(Status.TLS)
             self.resumptions += self._tls.session_reused
             self._open = True
 
-    def _send(self, sent: CData, data: CData, size: int) -> None:
-        sent[0] = 0
-        _proceed(self._flush() if self._open else lib.SIGMOTE_ERR_CLOSED)
-        sent[0] = self._tls.write(ffi.buffer(data, min(size, RECORD)))
+    def send(self, data: memoryview) -> int:
+        if not self._open:
+            raise Stop(Status.CLOSED)
         self._flush()
+        sent = self._tls.write(data[:RECORD])
+        with suppress(Stop):  # The rest goes with the next call.
+            self._flush()
+        return sent
 
-    def _receive(self, received: CData, out: CData, capacity: int) -> None:
-        received[0] = 0
+    def receive(self, capacity: int) -> bytes:
         while self._open:
             try:
                 data = self._tls.read(capacity)
@@ -193,12 +178,10 @@ class TlsStream:
                 continue
             if not data:
                 break
-            ffi.memmove(out, data, len(data))
-            received[0] = len(data)
-            return
-        raise _Stop(lib.SIGMOTE_ERR_CLOSED)
+            return data
+        raise Stop(Status.CLOSED)
 
-    def _close(self, _: CData) -> None:
+    def close(self) -> None:
         if self._open:
             try:
                 self._tls.unwrap()
@@ -209,6 +192,7 @@ class TlsStream:
             else:
                 self._session = self._tls.session
         if self._connected:
-            self._flush()
+            with suppress(Stop):
+                self._flush()
             self._reset()
-        self._inner.close(self._inner.context)
+        self._inner.close()

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from sigmote.errors import InputError, SigmoteError
 from sigmote.transport import cleartext
-from sigmote.transport.connection import split_credentials
+from sigmote.transport.native import split_credentials
 from sigmote.transport.options import Options
 from sigmote.transport.patience import Patience
 

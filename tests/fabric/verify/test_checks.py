@@ -9,7 +9,6 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, utils
 from cryptography.hazmat.primitives.hashes import SHA256
 
 from fabric_traffic import POLICIES, VALUES, Member
-from sigmote._core.native import lib
 from sigmote.errors import InputError
 from sigmote.fabric.authority import Authority, new_key
 from sigmote.fabric.verify import Checker, runs, sources
@@ -99,10 +98,9 @@ def test_another_engine_gives_the_same_verdicts(crafted):
     assert engine.skipped and ours.signatures - theirs.signatures == engine.skipped
 
 
-@pytest.mark.parametrize("encoding", [lib.SIGMOTE_BLOCK_MESSAGE, lib.SIGMOTE_BLOCK_STORED])
-def test_no_flipped_byte_passes(made, encoding):
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_no_flipped_byte_passes(made, is_stored):
     made.order([made.transaction()])
-    is_stored = encoding == lib.SIGMOTE_BLOCK_STORED
     blocks = [ledger.stored(b)[2:] if is_stored else b for b in made.blocks]
     chance = random.Random(1)
     # Nothing covers the empty metadata entries at the end, nor a first block's empty signatures.
@@ -114,7 +112,7 @@ def test_no_flipped_byte_passes(made, encoding):
         changed[number][at] ^= 1 << chance.randrange(8)
         try:
             with Checker(threads=1) as checker:
-                report = checker.check(sources.Block(bytes(b), encoding, "test") for b in changed)
+                report = checker.check(sources.Block(bytes(b), is_stored, "test") for b in changed)
         except InputError:
             continue
         assert not report.passed, (number, at)

@@ -8,7 +8,7 @@ import pytest
 from fabric_traffic import Traffic
 from sigmote import chains
 from sigmote.fabric.verify import sources
-from sigmote.fabric.verify.report import code_name
+from sigmote.fabric.verify.native import code_name
 from sigmote.protobuf import Message, encode
 from support import ledger, ledger_cases
 

@@ -1,18 +1,20 @@
-"""The C client's link to the registry contract."""
+"""The C client's link to the registry contract, through nodes or through relays."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from sigmote._core.forms import to_address
-from sigmote._core.native import lib
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Settings
-from sigmote.ledgers.link import NativeLink, over_http
+from sigmote.ledgers.link import DEPTH_NONE, NativeLink, over_http
 from sigmote.ledgers.nodes import connections
 
+MAX_REQUEST = 32 << 10  # To a relay.
 
-def destination(settings: Settings, key: Key) -> dict[str, object]:
+
+def _destination(settings: Settings, key: Key) -> dict[str, object]:
     """The fields of a link's configuration that say where its signatures count."""
     if not settings.contract:
         raise InputError("no contract is set; run `Ledger.deploy()`, or give `contract=`")
@@ -29,7 +31,14 @@ def destination(settings: Settings, key: Key) -> dict[str, object]:
 
 @contextmanager
 def open_link(settings: Settings, key: Key, confirmations: int | None) -> Iterator[NativeLink]:
-    place = destination(settings, key)
-    with connections(settings, settings.rpc) as nodes:
-        depth = lib.SIGMOTE_DEPTH_NONE if confirmations == 0 else confirmations or 0
-        yield over_http("eth", {"key": key}, nodes, place | {"depth": depth})
+    if settings.relay and confirmations:
+        raise InputError("a relay counts the confirmations; give `confirmations=` to it instead")
+    keys, place = {"key": key}, _destination(settings, key)
+    if settings.relay:
+        # The authorization is the node's secret. A relay's goes in its URL.
+        with connections(replace(settings, authorization=None), settings.relay) as relays:
+            yield replace(over_http("relay", keys, relays, place), max_transaction=MAX_REQUEST)
+    else:
+        with connections(settings, settings.rpc) as nodes:
+            depth = DEPTH_NONE if confirmations == 0 else confirmations or 0
+            yield over_http("eth", keys, nodes, place | {"depth": depth})

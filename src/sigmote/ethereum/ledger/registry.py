@@ -10,7 +10,7 @@ from typing import Any
 from sigmote import ethereum
 from sigmote._core.forms import to_address
 from sigmote.errors import InputError, SigmoteError
-from sigmote.ethereum.ledger import contract, health, relay_link
+from sigmote.ethereum.ledger import contract, health
 from sigmote.ethereum.ledger.account import Account, Call
 from sigmote.ethereum.ledger.link import open_link
 from sigmote.ethereum.ledger.rpc import Refused, Rpc, data, number, well_formed
@@ -54,8 +54,6 @@ class Ethereum(Reader):
             for node in self.rpc.nodes.all:
                 with suppress(Unreachable, Refused):
                     self.rpc.admit(node)
-        if self.settings.relay:
-            return relay_link.open_link(self.settings, key, confirmations)
         return open_link(self.settings, key, confirmations)
 
     @cached_property

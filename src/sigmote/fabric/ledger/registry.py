@@ -15,10 +15,9 @@ from sigmote.batch import Head
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ethereum import checksum_address
 from sigmote.fabric import blocks, identity
-from sigmote.fabric.client import Client, Refusal
+from sigmote.fabric.client import Client, Refusal, open_link
 from sigmote.fabric.ledger import checks
 from sigmote.fabric.ledger.index import Index
-from sigmote.fabric.ledger.link import open_link
 from sigmote.fabric.ledger.settings import profile_of, registry_of, transport_of
 from sigmote.fabric.ledger.witness import Witness
 from sigmote.fabric.profile import Profile
@@ -162,7 +161,8 @@ class Fabric(Reader):
     def link(self, key: Key, confirmations: int | None) -> AbstractContextManager[NativeLink]:
         """Fabric's blocks are final, so there is nothing for `confirmations` to await."""
         self._sender = key
-        return open_link(self.settings, key)
+        profile, registry = profile_of(self.settings), registry_of(self.settings)
+        return open_link(profile, key, transport_of(self.settings), registry)
 
     def close(self) -> None:
         self.dismiss_witnesses()

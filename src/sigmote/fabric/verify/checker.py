@@ -6,12 +6,13 @@ from typing import Self
 from sigmote import ecdsa
 from sigmote._core.native import CData, check, lib, text
 from sigmote.errors import InputError
-from sigmote.fabric.verify import engine as engines
 from sigmote.fabric.verify import runs
 from sigmote.fabric.verify.config import Config
-from sigmote.fabric.verify.judge import MAX_NAME, Judge, raw, words
+from sigmote.fabric.verify.engine import Engine
+from sigmote.fabric.verify.judge import MAX_NAME, Judge, raw, verify_on, words
 from sigmote.fabric.verify.lifecycle import Chaincodes
-from sigmote.fabric.verify.report import MAX_REASON, Finding, Report, code_name
+from sigmote.fabric.verify.native import Run, code_name
+from sigmote.fabric.verify.report import MAX_REASON, Finding, Report
 from sigmote.fabric.verify.sources import Block
 from sigmote.fabric.verify.state import State
 
@@ -30,7 +31,7 @@ class Checker:
         *,
         trust: bytes | None = None,
         state: State | None = None,
-        engine: engines.Engine | None = None,
+        engine: Engine | None = None,
         verifier: CData = None,
         threads: int | None = None,
     ) -> None:
@@ -105,13 +106,13 @@ class Checker:
         assert self._judge
         self._judge.step(lib.sigmote_block_identify, run, first, end)
         if self._engine:
-            engines.verify(self._engine, self._judge, run, first, end)
+            verify_on(self._engine, self._judge, run, first, end)
         else:
             check(lib.sigmote_block_verify(self._verifier, run, first, end), "cannot verify")
         self._judge.step(lib.sigmote_block_decide, run, first, end)
         return self._judge
 
-    def _begin(self, run: runs.Run) -> bool:
+    def _begin(self, run: Run) -> bool:
         """The first block's configuration is taken on trust. False if nothing can follow it."""
         block, report = run.c.blocks[0], self.report
         report.first_block, report.first_hash = block.number, bytes(block.hash).hex()

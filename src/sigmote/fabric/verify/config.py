@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 from sigmote._core.messages import parse
-from sigmote._core.native import lib
 from sigmote.errors import InputError
 from sigmote.fabric import messages_pb2 as pb
 from sigmote.fabric.verify import msp
+from sigmote.fabric.verify.native import MAX_RULE_DEPTH, Gate, Rule
 
 MAX_GROUP_DEPTH = 8
 MAX_RULES = 100_000
@@ -22,17 +21,9 @@ _VERSIONS = {
 }
 
 
-class Rule(NamedTuple):
-    """A `sigmote_block_rule`."""
-
-    kind: int
-    value: int
-    below: int = 0
-
-
 Policy = list[Rule]
 
-NEVER: Policy = [Rule(lib.SIGMOTE_RULE_OUT_OF, 1)]
+NEVER: Policy = [Rule(Gate.OUT_OF, 1)]
 
 
 class TooComplex(Exception):
@@ -98,19 +89,19 @@ class Config:
         if principal not in self._numbers:
             self._numbers[principal] = len(self.principals)
             self.principals.append(principal)
-        return Rule(lib.SIGMOTE_RULE_SIGNED_BY, self._numbers[principal])
+        return Rule(Gate.SIGNED_BY, self._numbers[principal])
 
     def _rule(
         self, out: Policy, rule: pb.SignaturePolicy, principals: list[bytes], depth: int
     ) -> None:
-        if depth >= lib.SIGMOTE_BLOCK_MAX_RULE_DEPTH or len(out) > MAX_RULES:
+        if depth >= MAX_RULE_DEPTH or len(out) > MAX_RULES:
             raise TooComplex
         match rule.WhichOneof("type"):
             case "signed_by" if 0 <= rule.signed_by < len(principals):
                 out.append(self._signed_by(principals[rule.signed_by]))
             case "n_out_of":
                 gate = rule.n_out_of
-                out.append(Rule(lib.SIGMOTE_RULE_OUT_OF, max(gate.n, 0), len(gate.rules)))
+                out.append(Rule(Gate.OUT_OF, max(gate.n, 0), len(gate.rules)))
                 for each in gate.rules:
                     self._rule(out, parse(pb.SignaturePolicy, each), principals, depth + 1)
             case _:
@@ -133,14 +124,14 @@ class Config:
             return NEVER
         implicit, count = parse(pb.ImplicitMetaPolicy, policy.value), len(group.groups)
         needed = {_ANY: 1, _ALL: count, _MAJORITY: count // 2 + 1}.get(implicit.rule, 0)
-        rules = [Rule(lib.SIGMOTE_RULE_IMPLICIT, min(needed, count), count)]
+        rules = [Rule(Gate.IMPLICIT, min(needed, count), count)]
         for each in group.groups.values():
             rules += self._named(each, implicit.sub_policy, depth + 1)
         return rules
 
     def _members(self, needed: int, msp_ids: list[str]) -> Policy:
         roles = [self._signed_by(msp.any_member(each)) for each in sorted(msp_ids)]
-        return [Rule(lib.SIGMOTE_RULE_OUT_OF, needed, len(roles)), *roles]
+        return [Rule(Gate.OUT_OF, needed, len(roles)), *roles]
 
     def ordering_policy(self) -> Policy:
         return self._named(self._root, "Orderer/BlockValidation")

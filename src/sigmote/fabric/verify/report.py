@@ -3,8 +3,6 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from sigmote._core.native import ffi
-
 MAX_INVALID = 100_000
 MAX_UNCHECKED = 1000
 MAX_REASON = 1000
@@ -15,12 +13,6 @@ NEVER_CHECKED = (
     "the admins' signatures on a change of configuration",
 )
 """The peer's flag stands for the first two, and the orderers' signatures for the third."""
-
-_CODES = ffi.typeof("sigmote_tx_code").elements
-
-
-def code_name(code: int) -> str:
-    return str(_CODES.get(code, f"CODE_{code}")).removeprefix("SIGMOTE_TX_")
 
 
 @dataclass(frozen=True)

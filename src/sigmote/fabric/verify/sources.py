@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from sigmote._core.native import lib
 from sigmote.errors import InputError
 from sigmote.fabric import messages_pb2 as pb
 from sigmote.fabric.client import MAX_BLOCK_BYTES, Client
@@ -20,15 +19,14 @@ _MESSAGE_START = b"\x0a"  # A block in a peer's file starts with its length, whi
 
 class Block(NamedTuple):
     data: bytes
-    format: int
-    """A `sigmote_block_format`."""
+    stored: bool
+    """As in a peer's block file, and not as a message."""
     source: str
     offset: int = 0
 
     @property
     def place(self) -> str:
-        stored = self.format == lib.SIGMOTE_BLOCK_STORED
-        return f"{self.source}, at byte {self.offset:,}" if stored else self.source
+        return f"{self.source}, at byte {self.offset:,}" if self.stored else self.source
 
 
 def _varint(file: BinaryIO, first: bytes = b"") -> int:
@@ -63,7 +61,7 @@ def _stored(file: BinaryIO, name: str, first: bytes) -> Iterator[Block]:
                 f"{name} is truncated: it ends within the block at byte {offset:,}; copy it "
                 "again, with the peer stopped, or check the blocks before it with `last=`"
             )
-        yield Block(data, lib.SIGMOTE_BLOCK_STORED, name, offset)
+        yield Block(data, True, name, offset)
         offset += size + (size.bit_length() + 6) // 7
         first = file.read(1)
 
@@ -79,7 +77,7 @@ def _read(file: BinaryIO, name: str) -> Iterator[Block]:
                 f"{name} is over Fabric's limit of {MAX_BLOCK_BYTES:,} bytes for a block; "
                 "is it the right file?"
             )
-        yield Block(bytes(data), lib.SIGMOTE_BLOCK_MESSAGE, name)
+        yield Block(bytes(data), False, name)
     elif first and first < b"\x80":
         raise InputError(
             f"{name} is not a Fabric block; give a peer's blockfile_NNNNNN, or what "
@@ -91,8 +89,7 @@ def _read(file: BinaryIO, name: str) -> Iterator[Block]:
 
 def number_of(block: Block) -> int:
     head = block.data[:_HEAD]
-    stored = block.format == lib.SIGMOTE_BLOCK_STORED
-    return _varint(io.BytesIO(head)) if stored else _first_number(head)
+    return _varint(io.BytesIO(head)) if block.stored else _first_number(head)
 
 
 def _in_folder(folder: Path) -> list[Path]:
@@ -152,7 +149,7 @@ def pull(client: Client, first: int, last: int, advance: Callable[[int], None]) 
         if not pulled:
             raise InputError(f"the peer has no block {number}; ask another peer")
         for data in pulled:
-            yield Block(data, lib.SIGMOTE_BLOCK_MESSAGE, f"the peer's block {number}")
+            yield Block(data, False, f"the peer's block {number}")
             advance((number := number + 1) - first)
         count = max(1, min(2 * count, PULL_BLOCKS, PULL_BYTES // (1 + max(map(len, pulled)))))
 
@@ -160,7 +157,7 @@ def pull(client: Client, first: int, last: int, advance: Callable[[int], None]) 
 def blocks(path: Path) -> Iterator[bytes]:
     """Each block of a file as a `common.Block`, unchecked."""
     for block in Files([path]).blocks():
-        if block.format == lib.SIGMOTE_BLOCK_MESSAGE:
+        if not block.stored:
             yield block.data
             continue
         rest = io.BytesIO(block.data)
