@@ -15,9 +15,8 @@ from pathlib import Path
 from typing import IO, Any, Self
 
 from sigmote import ecdsa, hashes, passwords
-from sigmote._core import textfile
+from sigmote._core import nesting, textfile
 from sigmote._core.forms import checksum_address
-from sigmote._core.nesting import json_depth
 from sigmote.errors import InputError
 
 CURVES = ("secp256k1", "p256")
@@ -117,7 +116,7 @@ def read(path: str | Path) -> dict[str, Any]:
         raise InputError(f"{path} does not exist; make it with `keystore.save({path})`")
     text = textfile.read(Path(path), MAX_BYTES)
     try:
-        document = json.loads(text) if json_depth(text) <= MAX_DEPTH else None
+        document = nesting.loads(text, MAX_DEPTH)
     except ValueError:
         document = None
     if not isinstance(document, dict):

@@ -41,12 +41,19 @@ def replacing(path: Path, earlier: Pattern[bytes], private: bool = False) -> Ite
     path = path.resolve()
     path.parent.stat()
     mode = 0o600 if private else stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o666
+    with drafted(path, mode) as file:
+        yield file
+        check(path, earlier)
+
+
+@contextmanager
+def drafted(path: Path, mode: int = 0o666) -> Iterator[IO[str]]:
+    """A text file that takes the place of `path` once it is whole, whatever was there."""
     draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}")
     descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
     try:
         with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as file:
             yield file
-        check(path, earlier)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from sigmote._core import conda, toolchain
+from sigmote._core.outputs import drafted
 from sigmote.chains import Chain, Options, probe
 from sigmote.chains.process import HOST, Process, free_ports, listening
 
@@ -52,7 +53,5 @@ def _configure(file: Path, port: int, gateway_port: int) -> None:
     }
     config["AutoTLS"] = config["AutoConf"] = {"Enabled": False}
     config["Plugins"] = {"Plugins": {"telemetry": {"Config": {"Mode": "off"}}}}
-    draft = file.with_suffix(".new")
-    draft.touch(0o600)  # it holds the node's key
-    draft.write_text(json.dumps(config, indent=2))
-    draft.replace(file)
+    with drafted(file, 0o600) as draft:  # It holds the node's key.
+        json.dump(config, draft, indent=2)

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sigmote._core.nesting import json_depth
+from sigmote._core import nesting
 from sigmote.chains import DEVELOPMENT_KEY, Chain
 from sigmote.errors import InputError
 
@@ -61,7 +61,7 @@ def running() -> dict[str, Any] | None:
     except FileNotFoundError:
         return None
     with suppress(ValueError):
-        record = json.loads(text) if json_depth(text) <= 2 else None
+        record = nesting.loads(text, 2)
         if isinstance(record, dict) and record.get("version") == VERSION:
             return record
     raise InputError(f"{FILE} is damaged or from another sigmote; start `chains.start()` again")

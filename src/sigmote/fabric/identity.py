@@ -1,9 +1,7 @@
 """A key's signing request, and the certificate that makes the key a member of a network."""
 
 import base64
-import os
 import re
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from sigmote import keystore
 from sigmote._core import textfile
+from sigmote._core.outputs import drafted
 from sigmote.devices import enrolment
 from sigmote.errors import InputError
 from sigmote.fabric.authority import Authority, certificate_pem
@@ -80,10 +79,8 @@ def certificate_for(profile: Profile, key: Key) -> bytes:
             "`identity.signing_request()` to the network's CA, and put its answer there"
         )
     issued = Authority.load(profile.authority).enrol(signing_request(key))
-    descriptor, draft = tempfile.mkstemp(dir=profile.certificates)
-    with os.fdopen(descriptor, "wb") as file:
-        file.write(issued)
-    Path(draft).replace(profile.certificates / f"{key.address}.pem")
+    with drafted(profile.certificates / f"{key.address}.pem", 0o600) as file:
+        file.write(issued.decode())
     return issued
 
 

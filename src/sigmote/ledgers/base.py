@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
-from sigmote.errors import SigmoteError
+from sigmote.errors import InputError, SigmoteError
 from sigmote.transport.options import Options
 
 if TYPE_CHECKING:
@@ -234,3 +235,20 @@ class Governed(Protocol):
         """`successor` is as `admins` names them. None withdraws the offer."""
 
     def accept_admin(self, successor: Key) -> None: ...
+
+
+def registry_id(settings: Settings, size: int) -> bytes:
+    """Of `size` bytes, on a ledger where a registry has an id and no address."""
+    if not settings.contract:
+        raise InputError(
+            "no registry is set; give `contract=` the id that `Ledger.deploy()` printed"
+        )
+    if not (
+        digits := re.fullmatch(
+            rf"(?:0x)?([0-9a-f]{{{2 * size}}})", settings.contract.strip().lower()
+        )
+    ):
+        raise InputError(
+            f"`contract=` is not {2 * size} hex digits; give the id that `Ledger.deploy()` printed"
+        )
+    return bytes.fromhex(digits[1])

@@ -8,7 +8,7 @@ from functools import partial
 from http import HTTPStatus
 
 from sigmote import batch, merkle
-from sigmote._core.nesting import json_depth
+from sigmote._core import nesting
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers.base import Held, Settings
 from sigmote.merkle import Proof
@@ -35,8 +35,7 @@ def write_page(tree: merkle.Tree, start: int, count: int) -> bytes:
 def read_page(raw: bytes) -> list[Proof]:
     """Nothing in it is believed yet. A page that makes no sense has no rows."""
     try:
-        text = raw.decode()
-        if json_depth(text) > _DEPTH or (page := json.loads(text))["version"] != VERSION:
+        if (page := nesting.loads(raw.decode(), _DEPTH))["version"] != VERSION:
             return []
         names = bytes.fromhex(page["names"])
         return [

@@ -1,11 +1,10 @@
 """What the common settings mean on Fabric."""
 
-import re
 from dataclasses import replace
 
 from sigmote.errors import InputError
 from sigmote.fabric import profile
-from sigmote.ledgers.base import Settings
+from sigmote.ledgers.base import Settings, registry_id
 from sigmote.transport import Options
 
 
@@ -23,12 +22,4 @@ def transport_of(settings: Settings) -> Options:
 
 
 def registry_of(settings: Settings) -> bytes:
-    if not settings.contract:
-        raise InputError(
-            "no registry is set; give `contract=` the id that `Ledger.deploy()` printed"
-        )
-    if not (digits := re.fullmatch(r"(?:0x)?([0-9a-f]{40})", settings.contract.strip().lower())):
-        raise InputError(
-            "`contract=` is not 40 hex digits; give the id that `Ledger.deploy()` printed"
-        )
-    return bytes.fromhex(digits[1])
+    return registry_id(settings, 20)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sigmote._core import textfile
+from sigmote._core.outputs import drafted
 from sigmote.errors import InputError
 from sigmote.fabric.verify.lifecycle import Chaincodes, Definition
 from sigmote.fabric.verify.report import Finding, Report
@@ -32,12 +33,10 @@ def _digest(body: object) -> str:
 
 def save(path: Path, state: State) -> None:
     body = json.loads(json.dumps(asdict(state), default=bytes.hex))
-    draft = path.with_name(f"{path.name}.{os.getpid()}.new")
-    with draft.open("w") as file:
+    with drafted(path) as file:
         json.dump({"version": VERSION, "sha256": _digest(body), "state": body}, file)
         file.flush()
         os.fsync(file.fileno())
-    draft.replace(path)
 
 
 def _definition(sequence: int, validation: str, collections: str, doubt: str) -> Definition:

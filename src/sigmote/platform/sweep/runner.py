@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sigmote._core import cluster, toolchain
+from sigmote._core.outputs import drafted
 from sigmote.errors import SigmoteError
 from sigmote.platform import build, simulator
 from sigmote.platform.jobs import Boot
@@ -96,9 +97,8 @@ def _load(path: Path) -> list[Result] | None:
 
 
 def _store(path: Path, results: list[dict[str, Any]]) -> None:
-    unfinished = path.with_suffix(f".{os.getpid()}.partial")
-    unfinished.write_text(json.dumps({"version": CACHE_VERSION, "results": results}))
-    unfinished.replace(path)
+    with drafted(path) as file:
+        json.dump({"version": CACHE_VERSION, "results": results}, file)
 
 
 def _simulate(name: str, boot: Boot, timeout: float) -> tuple[str, Outcome]:

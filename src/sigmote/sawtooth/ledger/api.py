@@ -1,6 +1,5 @@
 """The REST API, as the operator and the auditor use it."""
 
-import json
 import time
 from base64 import b64decode
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlencode
 
-from sigmote._core.nesting import json_depth
+from sigmote._core import nesting
 from sigmote.errors import SigmoteError
 from sigmote.ledgers.base import Settings
 from sigmote.ledgers.nodes import Nodes
@@ -47,8 +46,7 @@ def understood() -> Iterator[None]:
 def ask(node: Node, path: str, body: bytes | None = None) -> Json:
     status, reply = node.request(path, body, "application/octet-stream")
     try:
-        text = reply.decode()
-        answer: Json = json.loads(text) if json_depth(text) <= MAX_DEPTH else {}
+        answer: Json = nesting.loads(reply.decode(), MAX_DEPTH)
         if status < 300 and isinstance(answer["link"], str):
             return answer
         error = ApiError(node, answer["error"])

@@ -1,28 +1,19 @@
 """The C client's link to the readings family, and what the common settings mean on Sawtooth."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sigmote import keystore
 from sigmote.errors import InputError
 from sigmote.keystore import Key
-from sigmote.ledgers.base import Settings
+from sigmote.ledgers.base import Settings, registry_id
 from sigmote.ledgers.link import NativeLink, over_http
 from sigmote.ledgers.nodes import connections
 from sigmote.sawtooth.batches import CURVE
 
 
 def registry_of(settings: Settings) -> bytes:
-    if not settings.contract:
-        raise InputError(
-            "no registry is set; give `contract=` the id that `Ledger.deploy()` printed"
-        )
-    if not (digits := re.fullmatch(r"(?:0x)?([0-9a-f]{16})", settings.contract.strip().lower())):
-        raise InputError(
-            "`contract=` is not 16 hex digits; give the id that `Ledger.deploy()` printed"
-        )
-    return bytes.fromhex(digits[1])
+    return registry_id(settings, 8)
 
 
 def secret_of(key: Key) -> bytes:

@@ -1,6 +1,5 @@
 """The REST API's paths, paging and error codes, as in sawtooth-core 1.2."""
 
-import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from urllib.parse import urlencode
 from google.protobuf.message import DecodeError
 from sawtooth_sdk.protobuf.batch_pb2 import BatchList
 
-from sigmote._core.nesting import json_depth
+from sigmote._core import nesting
 from sigmote.sawtooth.nodes import views
 from sigmote.sawtooth.nodes.admission import admissible, is_id
 from sigmote.sawtooth.nodes.validator import Validator
@@ -199,7 +198,7 @@ def _posted_ids(content_type: str, body: bytes) -> list[str]:
     if content_type != "application/json":
         raise ApiError(43)
     try:
-        names = json.loads(body) if json_depth(body.decode()) == 1 else None
+        names = nesting.loads(body.decode("utf-8-sig"), 1)
     except ValueError:
         names = None
     if not (names and isinstance(names, list) and all(isinstance(name, str) for name in names)):

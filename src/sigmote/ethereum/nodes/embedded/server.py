@@ -9,7 +9,7 @@ from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlsplit
 
-from sigmote._core.nesting import json_depth
+from sigmote._core import nesting
 from sigmote._core.serving import Reply, Request, Service
 from sigmote.ethereum.nodes.embedded import wire
 from sigmote.ethereum.nodes.embedded.methods import Methods
@@ -26,10 +26,7 @@ _signature = cache(inspect.signature)
 def answer(methods: Methods, body: bytes) -> object:
     """The reply to one HTTP request's body; None if it held only notifications."""
     try:
-        text = body.decode()
-        if json_depth(text) > MAX_DEPTH:
-            raise ValueError
-        request = json.loads(text)
+        request = nesting.loads(body.decode(), MAX_DEPTH)
     except ValueError:
         return _failure(None, Refusal("parse error", wire.NOT_JSON))
     if request == []:
