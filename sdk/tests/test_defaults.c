@@ -95,6 +95,21 @@ static void rows_wait_for_the_clock_also_through_deep_sleep(uint32_t run_after) 
                          : !row.has_time);
 }
 
+static void a_clock_that_is_set_anew_at_each_boot_dates_rows_that_are_not_final(void) {
+    start();
+    device.undoable = true;
+    for (int64_t boot = 0; boot < INT64_C(2) * SIGMOTE_MAX_DATINGS; boot++) {
+        device.boot_ns = 0;
+        device.ticks = 0;
+        CHECK_OK(test_device_boot(&device));
+        CHECK_OK(test_device_append(&device, boot));
+        device.boot_ns = TEST_BOOT_NS + boot * MINUTE * 1000000;
+        CHECK_OK(test_device_run(&device, MINUTE / 2));
+        sigmote_row row = test_device_last_row(&device);
+        CHECK(row.has_time && row.time_ns == device.boot_ns);
+    }
+}
+
 static void a_clock_that_is_never_set_holds_rows_back_once(void) {
     start();
     device.boot_ns = 0;
@@ -185,6 +200,7 @@ int main(void) {
     a_node_s_request_for_a_pause_is_kept();
     rows_wait_for_the_clock_also_through_deep_sleep(7);
     rows_wait_for_the_clock_also_through_deep_sleep(8);
+    a_clock_that_is_set_anew_at_each_boot_dates_rows_that_are_not_final();
     a_clock_that_is_never_set_holds_rows_back_once();
     delivery_goes_on_when_the_ticks_wrap();
     rows_from_an_interrupt_keep_their_own_times();

@@ -21,13 +21,14 @@ uint64_t sigmote_dating_ticks(sigmote_outbox *outbox, const sigmote_clock *clock
     return ticks + sigmote_dating_lead(outbox, clock);
 }
 
-/* A dating stays while its rows can be read, in case they have to go again, or until its place is
- * needed and its rows are final. */
-static bool make_room(sigmote_outbox *outbox) {
+/* A dating stays while its rows can be read, in case they have to go again. The last place is freed
+ * once its rows are final; or committed, if other rows would else lose their times for certain. */
+static bool make_room(sigmote_outbox *outbox, bool needed) {
     sigmote_state *state = &outbox->state;
+    uint64_t done = needed ? state->confirmed.head.next : state->finalized.next;
     while (state->dating_count > 0 &&
            state->datings[0].end <= (state->dating_count == SIGMOTE_MAX_DATINGS
-                                         ? max_u64(state->finalized.next, outbox->logs[0].first)
+                                         ? max_u64(done, outbox->logs[0].first)
                                          : outbox->logs[0].first)) {
         state->dating_count--;
         move_bytes(state->datings, state->datings + 1,
@@ -40,8 +41,8 @@ sigmote_status sigmote_dating_update(sigmote_outbox *outbox, const sigmote_clock
     sigmote_state *state = &outbox->state;
     uint64_t ticks = sigmote_dating_ticks(outbox, clock);
     int64_t now;
-    if (!make_room(outbox) || !(state->undated || state->clockless) ||
-        !sigmote_clock_time(clock, &now)) {
+    bool learnt = (state->undated || state->clockless) && sigmote_clock_time(clock, &now);
+    if (!make_room(outbox, learnt && state->undated) || !learnt) {
         return SIGMOTE_OK;
     }
     if (state->undated) {

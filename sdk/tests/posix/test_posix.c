@@ -2,6 +2,7 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sigmote/outbox.h>
 #include <sigmote/posix.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -118,6 +119,26 @@ static void tcp_waits_only_for_what_is_pending(void) {
     close(listener);
 }
 
+static void an_outbox_grows_with_its_file(const char *path) {
+    static sigmote_outbox outbox;
+    sigmote_entropy entropy = sigmote_posix_entropy();
+    uint64_t rows = 0;
+    for (uint32_t sectors = 6; sectors <= 24; sectors *= 2) {
+        sigmote_posix_flash file;
+        sigmote_posix_flash_options options = {4096, sectors, 4, false, NULL};
+        CHECK_OK(sigmote_posix_flash_open(&file, path, &options));
+        CHECK_OK(rows == 0 ? sigmote_outbox_create(&outbox, &file.flash, &entropy)
+                           : sigmote_outbox_open(&outbox, &file.flash));
+        CHECK(sigmote_outbox_next(&outbox) == rows && sigmote_outbox_lost(&outbox) == 0);
+        CHECK_OK(sigmote_outbox_channels(&outbox, (const char *[]){"t"}, 1));
+        for (int i = 0; i < 5; i++, rows++) {
+            CHECK_OK(sigmote_outbox_append(&outbox, &(sigmote_row){.values = &(sigmote_value){0}}));
+        }
+        sigmote_posix_flash_close(&file);
+    }
+    CHECK(unlink(path) == 0);
+}
+
 static void entropy_fills_long_buffers(void) {
     uint8_t bytes[600] = {0};
     CHECK_OK(sigmote_posix_entropy().read(NULL, bytes, sizeof bytes));
@@ -132,6 +153,7 @@ int main(void) {
     one_writer_and_any_readers(path);
     a_failed_write_is_reported(path);
     CHECK(unlink(path) == 0);
+    an_outbox_grows_with_its_file(path);
     tcp_waits_only_for_what_is_pending();
     entropy_fills_long_buffers();
 }
