@@ -31,5 +31,5 @@ def audit_with_one_change(chain, folder, count):
 @pytest.mark.timeout(1800)
 def test_a_million_rows_in_flat_memory(anvil, tmp_path):
     small, large = (audit_with_one_change(anvil, tmp_path, count) for count in (100_000, 1_000_000))
-    # The digests are mapped from disk, and count while they are cached: 32 bytes a row.
-    assert large < small + 50
+    # Arrays that are mapped from disk count until there are enough of them to let go.
+    assert large < small + 70

@@ -49,7 +49,7 @@ class _Bench:
         """Each command, on a fresh registry."""
         site, name = deploy(self.chain), next(self.numbers)
         both = ["--rpc", self.chain.url, "--contract", site.settings.contract]
-        both += ["--chain-id", self.chain.chain_id]
+        both += ["--chain-id", str(self.chain.chain_id)]
         sending = ["--key", self.key(site.key), "--outbox", self.folder / f"{name}.outbox"]
         opening = []
         with ExitStack() as stack:
@@ -71,9 +71,7 @@ class _Bench:
                 "csv": ["read", *both, *opening, "--csv", self.folder / "export.csv"],
                 "html": [*audit, "--html", self.folder / "report.html"],
             }
-            if case in ("sealed", "merkle"):
-                del commands["readings"]
-            if case != "plain":
+            if case not in ("plain", "text", "wide", "large"):
                 del commands["read"], commands["csv"], commands["html"]
             for command, words in commands.items():
                 env = os.environ | {"SIGMOTE_PASSWORD": ""}

@@ -54,7 +54,7 @@ FORMS = {
     "commas": Form(
         ".csv",
         lambda lines: (line.replace(",", ";").replace(".", ",") for line in lines),
-        "import pyarrow.csv as c; c.read_csv(file, parse_options=c.ParseOptions(';'),"
+        "import pyarrow.csv as c; c.read_csv(file, parse_options=c.ParseOptions(delimiter=';'),"
         " convert_options=c.ConvertOptions(decimal_point=','))",
     ),
     "dates": Form(
