@@ -167,7 +167,7 @@ def test_a_bus_access_stalls_the_cpu_and_the_guests_timer_sees_it():
 @pytest.mark.system
 @pytest.mark.parametrize(
     ("what", "words"),
-    [("trap", "The console said:\ntrap 3"), ("fail", "status 7"), ("hang", "raise --timeout")],
+    [("trap", "The console said:\ntrap 3"), ("fail", "status 7"), ("hang", "raise `timeout=`")],
 )
 def test_a_guest_that_goes_wrong_is_reported(what, words):
     with pytest.raises(SigmoteError, match=words):
