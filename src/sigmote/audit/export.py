@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -140,10 +141,10 @@ class _Channel:
 class Table:
     """A column for each channel. Those are known only at the end, so rows wait on disk."""
 
-    def __init__(self, waiting: Spool, fates: Fates | None) -> None:
-        self._waiting, self._fates = waiting, fates
+    def __init__(self, waiting: Spool, edges: IO[str], fates: Fates | None) -> None:
+        """`edges` takes a line for each block, with the cells before and after its channels."""
+        self._waiting, self._edges, self._fates = waiting, edges, fates
         self._channels: dict[str, _Channel] = {}
-        self._edges: list[tuple[str, str]] = []
 
     def add(self, span: Span) -> None:
         if not (span.block and span.size):
@@ -154,7 +155,8 @@ class Table:
             if column.text and column.present is not None and not channel.value:
                 channel.value = bool(np.logical_and(column.text.codes, column.present).any())
         place = f"{_in_csv(ids.show(span.stream.device))},{span.stream.id.hex()},"
-        self._edges.append((place, "".join(f",{_in_csv(v or '')}" for v in _origin(span).values())))
+        origin = "".join(f",{_in_csv(cell or '')}" for cell in _origin(span).values())
+        self._edges.write(json.dumps([place, origin]) + "\n")
         self._waiting.add(replace(span.block, first=span.first))
 
     def write(self, out: IO[str]) -> None:
@@ -165,7 +167,8 @@ class Table:
             names += [_apart(f"{name} {more}", taken) for more, has in vars(channel).items() if has]
         csv.writer(out).writerow([*_BEFORE, *map(inert, names), *after])
         position = 0
-        for block, (place, origin) in zip(self._waiting, self._edges, strict=True):
+        self._edges.seek(0)
+        for block, (place, origin) in zip(self._waiting, map(json.loads, self._edges), strict=True):
             parts = [Part(block.first, place), fixed(","), Part(block)]
             parts += [*self._cells(block), fixed(origin)]
             if self._fates:
@@ -197,7 +200,7 @@ def _apart(name: str, taken: set[str]) -> str:
 @contextmanager
 def table(out: IO[str], fates: Fates | None = None) -> Iterator[Table]:
     """Gathers spans, and writes them at the end. `fates` adds a column that compares a file."""
-    with closing(Spool()) as waiting:
-        gathered = Table(waiting, fates)
+    with closing(Spool()) as waiting, tempfile.TemporaryFile("w+") as edges:
+        gathered = Table(waiting, edges, fates)
         yield gathered
         gathered.write(out)
