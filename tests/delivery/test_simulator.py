@@ -24,9 +24,10 @@ BUGS = {
         "client/client.c",
         "sigmote_client_unlock(client);\n"
         "    sigmote_status status = ask_link(client, &out, &terms);",
-        "if (phase != SIGMOTE_PHASE_SIGN) sigmote_client_unlock(client);"
+        "bool held = phase == SIGMOTE_PHASE_SIGN && config->outbox->flash->lock != NULL;"
+        "if (!held) sigmote_client_unlock(client);"
         "sigmote_status status = ask_link(client, &out, &terms);"
-        "if (phase == SIGMOTE_PHASE_SIGN) sigmote_client_unlock(client);",
+        "if (held) sigmote_client_unlock(client);",
     ),
     "takes a stranger's head for its own": (
         "store/flight.c",

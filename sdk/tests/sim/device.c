@@ -69,7 +69,9 @@ static bool store(void);
 
 static void take_lock(void *context) {
     (void)context;
-    CHECK(!world.flash_is_ours);
+    if (world.flash_is_ours) {
+        sim_fail("a task waits for the lock that it holds");
+    }
     world.flash_is_ours = true;
 }
 
@@ -362,6 +364,11 @@ static void poll_client(void) {
     ram.appended = false;
     sigmote_status status = sigmote_client_poll(&world.client, &wake);
     ram.polling = false;
+    /* A sequel would mend what follows from this, so the ledger alone does not show it. */
+    if (before != SIGMOTE_PHASE_SUBMIT && world.client.phase == SIGMOTE_PHASE_SUBMIT &&
+        world.outbox.dirty && !world.two_tasks) {
+        sim_fail("a transaction leaves before it is stored");
+    }
     world.may_go_undated |= sigmote_log_at_limit(&world.outbox, SIGMOTE_QUEUE_PENDING) ||
                             world.outbox.state.dating_count == SIGMOTE_MAX_DATINGS;
     if (status > SIGMOTE_PENDING || world.client.phase != before) {
