@@ -14,6 +14,7 @@ from sigmote._core.native import ffi, lib
 from sigmote.blocks import Block, Column, Words, from_rows
 from sigmote.errors import InputError
 from sigmote.keystore import Key
+from sigmote.ledgers import proofs
 from sigmote.notes import Note
 from sigmote.outbox import MIN_SIZE, Outbox
 from sigmote.rows import MAX_TEXT_BYTES, Row
@@ -130,11 +131,11 @@ def test_a_root_proves_each_row_with_its_words(seed):
     rows = random_rows(seed, 37)
     root = root_of(data := encode(rows, note=NOTE))
     tree = merkle.Tree(batch.read_header(root), data[batch.HEADER_SIZE :])
-    proofs = [tree.proof(n) for n in range(len(rows))]
-    assert all(proof.proves(root) for proof in proofs)
-    assert [proof.decode() for proof in proofs] == rows
-    assert next(batch.blocks(proofs[0].as_batch())).note == NOTE
-    assert not replace(proofs[0], row=proofs[0].row.replace(b"Cold", b"Warm")).proves(root)
+    each = [tree.proof(n) for n in range(len(rows))]
+    assert all(proof.proves(root) for proof in each)
+    assert [proof.decode() for proof in each] == rows
+    assert next(batch.blocks(each[0].as_batch())).note == NOTE
+    assert not replace(each[0], row=each[0].row.replace(b"Cold", b"Warm")).proves(root)
 
 
 def peak_of(work):
@@ -165,6 +166,9 @@ def test_a_small_root_batch_cannot_either():
     proof, peak = peak_of(lambda: merkle.Tree(header, body).proof(1500))
     assert proof.proves(root)
     assert peak < 10 << 20
+    page = proofs.write_page(merkle.Tree(header, body), 0, 1000)
+    assert len(page) < proofs.MAX_PAGE
+    assert proofs.read_page(page)[-1].proves(root)
 
 
 def test_buffers_are_shared_and_checked(tmp_path):

@@ -17,6 +17,7 @@ from sigmote.transport.web import Node, TooMuch, Unreachable, ask
 VERSION = 1
 PAGE_ROWS = 1000
 MAX_PAGE = 8 << 20
+_PAGE_ROW_BYTES = MAX_PAGE // 4  # They go in hex, beside their paths.
 _DEPTH = 4
 _FALSE = Held([], "the relay's rows do not match the root that the device signed")
 
@@ -24,7 +25,11 @@ _FALSE = Held([], "the relay's rows do not match the root that the device signed
 def write_page(tree: merkle.Tree, start: int, count: int) -> bytes:
     """Up to `count` rows from the sequence number `start`, which is in the batch."""
     end = min(start + min(count, PAGE_ROWS), tree.header.first + tree.header.count)
-    proofs = [tree.proof(sequence) for sequence in range(start, end)]
+    proofs, size = [], 0
+    for sequence in range(start, end):
+        proofs.append(tree.proof(sequence))
+        if (size := size + len(proofs[-1].row)) > _PAGE_ROW_BYTES:
+            break
     rows = [
         {"sequence": each.sequence, "row": each.row.hex(), "path": [h.hex() for h in each.path]}
         for each in proofs
