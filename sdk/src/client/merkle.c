@@ -72,7 +72,8 @@ static sigmote_status grow(forest *trees, sigmote_batch_reader *reader, sigmote_
         sigmote_sha256_context hash;
         begin(&hash, LEAF);
         sigmote_sink sink = sigmote_sha256_sink(&hash);
-        if ((status = write_leaf(&sink, reader, coder)) != SIGMOTE_OK) {
+        status = write_leaf(&sink, reader, coder);
+        if (status != SIGMOTE_OK) {
             break;
         }
         sigmote_sha256_final(&hash, trees->tops[trees->size++]);
