@@ -1,9 +1,11 @@
 """`sigmote.connect()`, as a program uses it."""
 
 import os
+import sqlite3
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 
@@ -95,6 +97,26 @@ def test_a_generator_is_delivered_while_it_runs(session):
         yield {"t": 2}
 
     assert session.send(sensor()).committed == 2
+
+
+def test_a_generator_may_be_bound_to_its_thread(session):
+    with closing(sqlite3.connect(":memory:")) as database:
+        cursor = database.execute("select 1.5 union select 2.5")
+        assert session.send({"t": t} for (t,) in cursor).committed == 2
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, ZeroDivisionError])
+def test_a_generator_that_raises_ends_delivery(session, error):
+    def sensor():
+        yield {"t": 1}
+        while not session.read():
+            threading.Event().wait(0.1)
+        raise error
+
+    with pytest.raises(error):
+        session.send(sensor())
+    session.send([{"t": 2}])
+    assert len(session.read()) == 2
 
 
 def test_a_failed_delivery_raises_and_resumes(session):

@@ -4,7 +4,6 @@ import re
 
 # The settings whose flag is not simply their name with dashes.
 FLAGS = {
-    "attachments": "attach",
     "authorization": "authorization-file",
     "first": "from",
     "form": "format",

@@ -24,7 +24,7 @@ def store(
     """
     for file in files:
         if not file.is_file():
-            raise InputError(f"{file} is not a file; `attachments=` takes one saved file at a time")
+            raise InputError(f"{file} is not a file; `attach=` takes one saved file at a time")
     rows, before = [], 0
     with ipfs.Node(url, options, timeout) as node:
         for file in files:

@@ -192,7 +192,7 @@ def require_public(ledger: Ledger, key: Key, outbox: Outbox, policy: Policy) -> 
     owner.check(ledger, key, outbox, policy.confirmations)
     if privacy.recipient(outbox, policy):
         raise InputError(
-            "these rows are private, but `attachments=` stores files on IPFS in clear; "
+            "these rows are private, but `attach=` stores files on IPFS in clear; "
             "send attachments through another `outbox=`, with `in_clear=True`"
         )
     with ledger.link(key, policy.confirmations) as link:

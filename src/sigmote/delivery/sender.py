@@ -5,8 +5,10 @@ from __future__ import annotations
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from sigmote import sealed
@@ -62,7 +64,7 @@ class _Run:
         self.outbox, self.client, self._gate, self._progress = outbox, client, gate, progress
         self._lost_before = outbox.lost
         self.rows = self.sent_before = 0
-        self._of_pending = False
+        self._of_pending = self._interrupted = False
         self._publisher = gate.publisher
         # The input's rows from `_skip` on have the sequence numbers from `_start` on.
         self._skip, self._start = 0, outbox.next
@@ -76,6 +78,8 @@ class _Run:
         )
 
     def _poll(self, patient: bool = False, sleep_ms: int = 1000, final: bool = False) -> bool:
+        if self._interrupted:
+            raise KeyboardInterrupt
         if not self._gate.allows(self.client, patient, sleep_ms):
             return False
         done = self.client.poll(patient=patient, sleep_ms=sleep_ms, final=final)
@@ -157,11 +161,30 @@ class _Run:
     def take_live(self, rows: Iterable[Row]) -> None:
         """Never gives up on the ledger while the input lasts."""
         bookmarks.close(self.outbox)
-        source = inputs.noted(rows) if isinstance(rows, Readings) else rows
-        arrivals: queue.Queue[_Arrival] = queue.Queue(
-            _BURST_ROWS if source is rows else _BURST_BLOCKS
-        )
-        threading.Thread(target=_read_into, args=(arrivals, source), daemon=True).start()
+        if isinstance(rows, Readings):
+            arrivals: queue.Queue[_Arrival] = queue.Queue(_BURST_BLOCKS)
+            source = _ending(inputs.noted(rows))
+            threading.Thread(target=_read_into, args=(arrivals, source), daemon=True).start()
+            self._take_arrivals(arrivals)
+        else:
+            self._take_generated(rows)
+
+    def _take_generated(self, rows: Iterable[Row]) -> None:
+        """A program's iterator may be bound to its thread, as a SQLite cursor is. So it runs here,
+        and delivery in another."""
+        arrivals: queue.Queue[_Arrival] = queue.Queue(_BURST_ROWS)
+        with ThreadPoolExecutor(1) as pool:
+            taking = pool.submit(self._take_arrivals, arrivals)
+            try:
+                for arrival in _ending(rows):
+                    _hand_over(arrivals, arrival, taking)
+                taking.result()
+            finally:
+                self._interrupted = not taking.done()
+                with suppress(queue.Full):
+                    arrivals.put_nowait(None)
+
+    def _take_arrivals(self, arrivals: queue.Queue[_Arrival]) -> None:
         idle = False
         while True:
             burst = _take_waiting(arrivals, self.client.idle_s if idle else 0)
@@ -200,13 +223,25 @@ class _Run:
         )
 
 
-def _read_into(arrivals: queue.Queue[_Arrival], rows: Iterable[Row | Block]) -> None:
+def _ending(rows: Iterable[Row | Block]) -> Iterator[_Arrival]:
+    """The rows, and then None or what they raised."""
     try:
-        for row in rows:
-            arrivals.put(row)
-        arrivals.put(None)
+        yield from chain(rows, [None])
     except Exception as error:
-        arrivals.put(error)
+        yield error
+
+
+def _read_into(arrivals: queue.Queue[_Arrival], source: Iterable[_Arrival]) -> None:
+    for arrival in source:
+        arrivals.put(arrival)
+
+
+def _hand_over(arrivals: queue.Queue[_Arrival], arrival: _Arrival, taking: Future[None]) -> None:
+    """Raises what has ended the taker, if anything has."""
+    while not taking.done():
+        with suppress(queue.Full):
+            return arrivals.put(arrival, timeout=_LIVE_POLL_MS / 1000)
+    return taking.result()
 
 
 def _take_waiting(arrivals: queue.Queue[_Arrival], wait_s: float | None) -> list[_Arrival]:
