@@ -156,3 +156,12 @@ def test_command(cli, tmp_path):
     assert all(part in preview for part in ("semicolon", "decimal comma", "[red]t", "1.50"))
     assert "check the path" in cli("readings", "absent.csv", status=2).stderr
     assert "is a folder" in cli("readings", ".", status=2).stderr
+
+
+def test_many_rows_print_as_few_do(cli, tmp_path):
+    lines = '2025-01-31 10:00:00.25,-0.050 °C,"a ""b"""\n,14E2,Tür\n2025-01-31 10:01,,\n'
+    printed = []
+    for times in (1, 200):
+        (tmp_path / "a.csv").write_text("time,t,s\n" + lines * times, "utf-8")
+        printed.append(cli("readings", "a.csv", "--json").stdout)
+    assert printed[1] == printed[0] * 200

@@ -107,7 +107,20 @@ def json_objects(span: Span, lead: str = "", end: str = "\n") -> Iterator[str]:
     place = json.dumps({"device": ids.show(span.stream.device), "stream": span.stream.id.hex()})
     parts = [
         Part(span.first, f'{lead}{place[:-1]}, "sequence": '),
-        fixed(', "time": '),
+        *_json_row(block, ", "),
+        fixed(f", {json.dumps(_origin(span))[1:]}{end}"),
+    ]
+    yield from lay_out(parts, len(block))
+
+
+def json_rows(block: Block) -> Iterator[str]:
+    """What `Row.to_json` gives, as a line for each row."""
+    return lay_out([*_json_row(block, "{"), fixed("}\n")], len(block))
+
+
+def _json_row(block: Block, lead: str) -> list[Part]:
+    parts = [
+        fixed(f'{lead}"time": '),
         Part(block, '"', closing='"'),
         Part(None, 'null, "values": {', ', "values": {'),
         *(Part(c, *_members(c.name, ""), '"') for c in block.columns if c.present is not None),
@@ -119,8 +132,7 @@ def json_objects(span: Span, lead: str = "", end: str = "\n") -> Iterator[str]:
                 leads = _members(column.name, f', "{key}": {{')
                 parts.append(Part(_escaped(words, _in_json), *leads, '"'))
         parts.append(Part(None, "", "}"))
-    parts.append(fixed(f", {json.dumps(_origin(span))[1:]}{end}"))
-    yield from lay_out(parts, len(block))
+    return parts
 
 
 @lru_cache(1024)

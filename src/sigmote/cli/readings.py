@@ -1,11 +1,13 @@
 """`sigmote readings`, and the reading flags of every command that takes a file of readings."""
 
 import json
+from collections.abc import Iterable
 from itertools import islice
 from typing import Annotated, Any
 
 import typer
 
+from sigmote.blocks import Block
 from sigmote.cli import connection, output, streams
 from sigmote.cli.settings import Flag, flag, gathered
 from sigmote.readings import Readings
@@ -20,7 +22,7 @@ File = Annotated[
 ]
 
 _PREVIEW_ROWS = 10
-_ROWS_A_WRITE = 100
+_FEW_ROWS = 500
 _MAX_HEADING = 16
 
 
@@ -101,6 +103,14 @@ def _preview(rows: Readings) -> None:
         output.say(f"... and {rows.count - _PREVIEW_ROWS:,} more; --json prints every row")
 
 
+def _json_lines(block: Block) -> Iterable[str]:
+    if len(block) < _FEW_ROWS:  # They are printed sooner than the quick way is loaded.
+        return ["".join(json.dumps(row.to_json()) + "\n" for row in block)]
+    from sigmote.audit.export import json_rows
+
+    return json_rows(block)
+
+
 @app.command()
 @gathered(FLAGS)
 def show(file: File, flags: dict[str, Any], as_json: output.Json = False) -> None:
@@ -114,9 +124,7 @@ def show(file: File, flags: dict[str, Any], as_json: output.Json = False) -> Non
         if not as_json:
             _preview(rows)
             return
-        # A block at a time through each step is quicker than each row through them all.
-        remaining = iter(rows)
-        while block := list(islice(remaining, 1 if rows.live else _ROWS_A_WRITE)):
-            objects = [row.to_json() for row in block]
-            print("\n".join(map(json.dumps, objects)), flush=True)
-            _stop_if_unheard(rows)
+        for block in rows.blocks():
+            for text in _json_lines(block):
+                print(text, end="", flush=True)
+                _stop_if_unheard(rows)
