@@ -197,8 +197,24 @@ def _column(name: str, rows: Sequence[Row]) -> Column:
     )
 
 
+@dataclass(frozen=True)
+class Table:
+    """Rows that are in blocks already, for what takes any rows."""
+
+    blocks: Sequence[Block]
+
+    def __len__(self) -> int:
+        return sum(map(len, self.blocks))
+
+    def __iter__(self) -> Iterator[Row]:
+        return (row for block in self.blocks for row in block)
+
+
 def from_rows(rows: Iterable[Row]) -> Iterator[Block]:
     """Blocks of these rows; a new one starts wherever the channels change. It reads ahead."""
+    if isinstance(rows, Table):
+        yield from rows.blocks
+        return
     for names, alike in groupby(rows, lambda row: tuple(row.values)):
         while some := list(islice(alike, block_rows(len(names)) // 16)):
             yield Block.of(some)
@@ -221,10 +237,13 @@ class Spool:
                 "there, or name another folder in TMPDIR"
             ) from None
 
+    def __getitem__(self, index: int) -> Block:
+        self._file.seek(self._starts[index])
+        block: Block = pickle.load(self._file)
+        return block
+
     def __iter__(self) -> Iterator[Block]:
-        for start in self._starts:
-            self._file.seek(start)
-            yield pickle.load(self._file)
+        return map(self.__getitem__, range(len(self._starts)))
 
     def close(self) -> None:
         self._file.close()

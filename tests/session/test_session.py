@@ -9,6 +9,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 
+import pandas
 import pytest
 
 import sigmote
@@ -173,3 +174,12 @@ def test_a_wrong_setting_is_refused_at_once(folder, monkeypatch, keywords, toml,
         monkeypatch.setenv(variable, "a")
     with pytest.raises(sigmote.InputError, match=words):
         sigmote.connect(**keywords)
+
+
+def test_a_frame_with_text_goes_there_and_back(session):
+    times = pandas.to_datetime([START_NS, START_NS + 10**9], utc=True)
+    frame = pandas.DataFrame({"time": times, "t": [4.5, 9.25], "state": ["OK", "ALARM"]})
+    session.send(frame)
+    assert session.audit(frame).passed
+    assert not session.audit(frame.assign(state="OK")).passed
+    assert session.read().to_pandas().drop(columns="device").equals(frame)

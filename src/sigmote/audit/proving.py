@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice, tee
+from itertools import chain, count, islice, tee
 
 import numpy as np
 
@@ -15,13 +15,13 @@ from sigmote.audit.device import DeviceAudit, Subject, Watcher
 from sigmote.audit.pairing import Extent
 from sigmote.audit.scratch import Scratch
 from sigmote.audit.sides import BARE, File, History
-from sigmote.blocks import NO_TIME, Block, Spool, from_rows
+from sigmote.blocks import NO_TIME, Block, Spool, Table, from_rows
 from sigmote.errors import InputError
 from sigmote.notes import MAX_SKIPPED_LINES, Note
 from sigmote.readings import Readings
 from sigmote.rows import Row
 
-Rows = Readings | Iterable[tuple[int, Row]]
+Rows = Readings | Table | Iterable[tuple[int, Row]]
 
 _REFUSED = "a bad row to the version that sent the file"
 _LAST_LINE = 2**63 - 1
@@ -79,8 +79,8 @@ class Prover:
         for block in filter(len, chain(before, after)):
             kept.add(block)
         mixed = File(Scratch(), kept.__iter__, rows.note, line)
-        count, lines = _passed_over(file, mixed)
-        if not len(mixed) or (count and not self.skip_bad_rows) or _reads_alike(file, mixed):
+        skipped, lines = _passed_over(file, mixed)
+        if not len(mixed) or (skipped and not self.skip_bad_rows) or _reads_alike(file, mixed):
             return proof
         second = self._prove(mixed)
         if second.score <= proof.score:
@@ -91,7 +91,7 @@ class Prover:
         unchecked |= {name: why for name in file.channels if name in lost}
         if mixed.period != file.period:
             unchecked["the times' zone and form"] = "read as the version that sent them did"
-        unchecked |= sendings.bad_rows(Note(skipped=count, skipped_lines=lines), _REFUSED)
+        unchecked |= sendings.bad_rows(Note(skipped=skipped, skipped_lines=lines), _REFUSED)
         return second
 
     def _prove(self, file: File) -> Proof:
@@ -118,22 +118,27 @@ class Prover:
         return Proof(sender, Comparison(best, copies, name, self.extent))
 
 
-def _numbered(rows: Iterable[tuple[int, Row]]) -> Iterator[Block]:
-    pairs, others = tee(rows)
-    blocks, lines = from_rows(row for _, row in pairs), (line for line, _ in others)
+def _numbered(rows: Table | Iterable[tuple[int, Row]]) -> Iterator[Block]:
+    """Blocks with their lines. A table's rows are numbered from 1."""
+    lines: Iterator[int]
+    if isinstance(rows, Table):
+        blocks, lines = from_rows(rows), count(1)
+    else:
+        pairs, others = tee(rows)
+        blocks, lines = from_rows(row for _, row in pairs), (line for line, _ in others)
     for block in blocks:
         yield replace(block, lines=array("q", islice(lines, len(block))))
 
 
 def _passed_over(file: File, other: File) -> tuple[int, tuple[int, ...]]:
     """How many rows of `file` the other reading lacks, and the lines of the first."""
-    count, first = 0, list[int]()
+    total, first = 0, list[int]()
     for rows in file.scratch.windows(range(len(file))):
         lines = file.lines[rows]
         lacking = lines[other.lines.searchsorted(lines) == other.lines.searchsorted(lines, "right")]
-        count += len(lacking)
+        total += len(lacking)
         first += lacking[: MAX_SKIPPED_LINES - len(first)].tolist()
-    return count, tuple(first)
+    return total, tuple(first)
 
 
 def _reads_alike(one: File, other: File) -> bool:

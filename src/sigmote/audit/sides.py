@@ -1,6 +1,5 @@
 """The two things that are compared: a file's rows, and one device's rows on the ledger."""
 
-import pickle
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -133,13 +132,6 @@ def _periods(scratch: Scratch, times: Array) -> list[tuple[slice, int, int]]:
     return [(rows, int(times[rows].min()), int(times[rows].max())) for rows in windows]
 
 
-class _Shelf(Spool):
-    def __getitem__(self, index: int) -> Block:
-        self._file.seek(self._starts[index])
-        block: Block = pickle.load(self._file)
-        return block
-
-
 class Trait(NamedTuple):
     """What many spans have in common."""
 
@@ -157,7 +149,7 @@ class History:
         self.file, scratch = file, file.scratch
         self._size = 0
         self._tapes = [scratch.tape(dtype) for dtype in ("u8", "u8", "i8", "u4")]
-        self._blocks = _Shelf()
+        self._blocks = Spool()
         self._latest: tuple[int, Block] | None = None
         self._traits: dict[Trait, int] = {}
         # These have an item for each span with rows.

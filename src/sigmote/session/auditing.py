@@ -13,6 +13,7 @@ from sigmote._core import outputs
 from sigmote.audit import Audit, Subject, export, fleet, report
 from sigmote.audit.device import Watcher
 from sigmote.audit.history import Span
+from sigmote.blocks import Table
 from sigmote.devices import lists
 from sigmote.errors import InputError
 from sigmote.keystore import Key
@@ -149,8 +150,8 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
         if rows is None:
             name, result = None, _of_ledger(call, ledger, basis.block, subjects, wishes, watchers)
         else:
-            is_file = isinstance(rows, Readings)
-            name, numbered = (rows.name, rows) if is_file else ("rows", enumerate(rows, 1))
+            name = rows.name if isinstance(rows, Readings) else "rows"
+            numbered = rows if isinstance(rows, Readings | Table) else enumerate(rows, 1)
             with _progress(call, subjects, *watchers) as watcher:
                 proof = audit.of_file(ledger, numbered, subjects, wishes, flags["extent"], watcher)
                 result = stack.enter_context(proof)

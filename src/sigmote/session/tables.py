@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, datetime
 from decimal import Context, Decimal
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 
 from sigmote import batch, coding
 from sigmote.audit.loops import Array
-from sigmote.blocks import NO_TIME, Block, Column, Words, block_rows
+from sigmote.blocks import NO_TIME, Block, Column, Table, Words, block_rows
 from sigmote.errors import InputError, InputTypeError
 from sigmote.readings import Options, clock, single, stamp
 from sigmote.readings.report import CellError
@@ -25,19 +25,6 @@ _EMPTY = ("None", "nan", "NaT", "<NA>", "")  # As Python, NumPy and pandas print
 
 Cell = tuple[Decimal | None, str, str]
 """A value, text and a unit."""
-
-
-@dataclass(frozen=True)
-class Table:
-    """Rows that are in blocks already, for what takes any rows."""
-
-    blocks: Sequence[Block]
-
-    def __len__(self) -> int:
-        return sum(map(len, self.blocks))
-
-    def __iter__(self) -> Iterator[Row]:
-        return (row for block in self.blocks for row in block)
 
 
 def _is_time(cell: object) -> bool:
