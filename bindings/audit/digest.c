@@ -3,20 +3,17 @@
 
 enum { LANES = 2, PIECES = SIGMOTE_AUDIT_WORD_KEYS / LANES - 2 };
 
-static uint64_t weigh(const uint64_t keys[2], uint64_t x)
-{
+static uint64_t weigh(const uint64_t keys[2], uint64_t x) {
     return keys[0] * (uint32_t)x + keys[1] * (x >> 32);
 }
 
-static void add(uint64_t sums[LANES], const uint64_t *keys, uint64_t cell, uint32_t more)
-{
+static void add(uint64_t sums[LANES], const uint64_t *keys, uint64_t cell, uint32_t more) {
     sums[0] += weigh(keys, cell) + keys[2] * more;
     sums[1] += weigh(keys + 3, cell) + keys[5] * more;
 }
 
 void sigmote_audit_add_numbers(uint64_t *sums, size_t rows, const uint64_t *cell_keys,
-                               const sigmote_audit_numbers *numbers)
-{
+                               const sigmote_audit_numbers *numbers) {
     for (size_t row = 0; row < rows; row++) {
         if (numbers->present[row]) {
             /* Never 0, so that a zero is not an empty cell. */
@@ -27,8 +24,7 @@ void sigmote_audit_add_numbers(uint64_t *sums, size_t rows, const uint64_t *cell
 }
 
 /* Each stretch is hashed with the hash of those before it. The empty word gives 0. */
-static uint64_t hash_word(const uint64_t *keys, const uint8_t *data, size_t size)
-{
+static uint64_t hash_word(const uint64_t *keys, const uint8_t *data, size_t size) {
     uint64_t hash = size;
     for (size_t at = 0; at < size; at += PIECES * sizeof(uint32_t)) {
         uint32_t pieces[PIECES] = {0};
@@ -46,8 +42,7 @@ static uint64_t hash_word(const uint64_t *keys, const uint8_t *data, size_t size
 
 void sigmote_audit_add_words(uint64_t *sums, size_t rows, const uint64_t *cell_keys,
                              const sigmote_audit_words *words, const uint64_t *word_keys,
-                             uint64_t *scratch)
-{
+                             uint64_t *scratch) {
     for (size_t word = 0; word < words->count; word++) {
         const int32_t *ends = words->offsets + word;
         scratch[word] = hash_word(word_keys, words->data + ends[0], (size_t)(ends[1] - ends[0]));

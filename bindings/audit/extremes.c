@@ -2,13 +2,11 @@
 #include <stdbool.h>
 
 /* A double cannot tell all values of 18 digits apart. */
-static bool is_below(const sigmote_audit_point *a, const sigmote_audit_point *b)
-{
+static bool is_below(const sigmote_audit_point *a, const sigmote_audit_point *b) {
     return a->exponent == b->exponent ? a->mantissa < b->mantissa : a->value < b->value;
 }
 
-static double scaled(double value, int exponent)
-{
+static double scaled(double value, int exponent) {
     double power = 1, square = 10;
     for (int bits = exponent < 0 ? -exponent : exponent; bits; bits >>= 1) {
         power *= bits & 1 ? square : 1;
@@ -18,8 +16,7 @@ static double scaled(double value, int exponent)
 }
 
 void sigmote_audit_widen(sigmote_audit_point *points, size_t width, size_t earlier, size_t rows,
-                         const int64_t *times, const sigmote_audit_numbers *numbers)
-{
+                         const int64_t *times, const sigmote_audit_numbers *numbers) {
     for (size_t row = 0; row < rows; row++) {
         if (!numbers->present[row]) {
             continue;

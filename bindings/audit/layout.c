@@ -6,23 +6,20 @@
 enum { CELL_ROOM = 160, BILLION = 1000000000, DAY = 86400 };
 
 /* Cells are written backwards. Each of these takes the end and returns the start. */
-static char *digits(char *end, uint64_t value, int at_least)
-{
+static char *digits(char *end, uint64_t value, int at_least) {
     for (; value || at_least > 0; value /= 10, at_least--) {
         *--end = (char)('0' + value % 10);
     }
     return end;
 }
 
-static char *field(char *end, char before, int64_t value, int width)
-{
+static char *field(char *end, char before, int64_t value, int width) {
     end = digits(end, (uint64_t)value, width);
     *--end = before;
     return end;
 }
 
-static char *number(char *end, int64_t mantissa, int exponent)
-{
+static char *number(char *end, int64_t mantissa, int exponent) {
     uint64_t size = mantissa < 0 ? 0 - (uint64_t)mantissa : (uint64_t)mantissa;
     if (exponent < 0) {
         for (; exponent < 0; exponent++, size /= 10) {
@@ -38,15 +35,13 @@ static char *number(char *end, int64_t mantissa, int exponent)
 }
 
 /* Rounds down, and leaves the remainder in `value`. */
-static int64_t divide(int64_t *value, int64_t by)
-{
+static int64_t divide(int64_t *value, int64_t by) {
     int64_t under = *value % by < 0, quotient = *value / by - under;
     *value = *value % by + under * by;
     return quotient;
 }
 
-static char *date(char *end, int64_t days)
-{
+static char *date(char *end, int64_t days) {
     /* Years that start in March end in their leap day. The year 1600 starts such a cycle. */
     days += 135080;
     int64_t centuries = (4 * days + 3) / 146097;
@@ -60,8 +55,7 @@ static char *date(char *end, int64_t days)
 }
 
 /* As `sigmote.rows.format_time` does. */
-static char *moment(char *end, int64_t nanoseconds)
-{
+static char *moment(char *end, int64_t nanoseconds) {
     int64_t seconds = divide(&nanoseconds, BILLION), days = divide(&seconds, DAY);
     *--end = 'Z';
     if (nanoseconds) {
@@ -75,8 +69,7 @@ static char *moment(char *end, int64_t nanoseconds)
     return date(field(end, 'T', seconds / 3600, 2), days);
 }
 
-static sigmote_audit_text cell(char *end, const sigmote_audit_part *part, size_t row)
-{
+static sigmote_audit_text cell(char *end, const sigmote_audit_part *part, size_t row) {
     const char *start = end;
     if (part->kind == SIGMOTE_AUDIT_WORD) {
         const int32_t *ends = part->words.offsets + part->words.codes[row];
@@ -93,8 +86,7 @@ static sigmote_audit_text cell(char *end, const sigmote_audit_part *part, size_t
     return (sigmote_audit_text){start, (size_t)(end - start)};
 }
 
-static char *put(char *out, sigmote_audit_text text)
-{
+static char *put(char *out, sigmote_audit_text text) {
     if (text.size) {
         memcpy(out, text.data, text.size);
     }
@@ -103,8 +95,7 @@ static char *put(char *out, sigmote_audit_text text)
 
 /* The end of the row, or NULL if it would pass `limit`. */
 static char *lay_out_row(char *out, const char *limit, size_t row, const sigmote_audit_part *parts,
-                         size_t count)
-{
+                         size_t count) {
     char room[CELL_ROOM];
     bool opened = false;
     for (const sigmote_audit_part *part = parts; part < parts + count; part++) {
@@ -122,8 +113,7 @@ static char *lay_out_row(char *out, const char *limit, size_t row, const sigmote
 }
 
 size_t sigmote_audit_lay_out(char *out, size_t capacity, size_t *row, size_t rows,
-                             const sigmote_audit_part *parts, size_t count)
-{
+                             const sigmote_audit_part *parts, size_t count) {
     char *end = out;
     for (; *row < rows; ++*row) {
         char *next = lay_out_row(end, out + capacity, *row, parts, count);

@@ -12,7 +12,7 @@ from sigmote._core.native import CData, check, ffi, lib, status_name
 from sigmote.blocks import Block
 from sigmote.errors import InputError
 from sigmote.notes import Note
-from sigmote.rows import MAX_CHANNELS, MAX_NAME_BYTES, Row, check_time, split_value
+from sigmote.rows import MAX_CHANNELS, MAX_NAME_BYTES, Row, check_time, join_value, split_value
 
 HEADER_SIZE: int = lib.SIGMOTE_BATCH_HEADER_SIZE
 ROWS: int = lib.SIGMOTE_BATCH_ROWS
@@ -175,6 +175,16 @@ def unpack_names(packed: bytes) -> list[str]:
     if len(set(names)) < len(names):
         raise InputError(f"{_READING}: two of its channels have one name")
     return names
+
+
+def row_from_native(row: CData, names: Sequence[str]) -> Row:
+    """The numbers of a `sigmote_row`."""
+    values = {
+        name: None if value.empty else join_value(value.mantissa, value.exponent)
+        for name, value in zip(names, row.values[0 : len(names)], strict=True)
+    }
+    attachment = ffi.buffer(row.attachment, row.attachment_size)[:] if row.attachment else b""
+    return Row(row.time_ns if row.has_time else None, values, attachment)
 
 
 def native_value(value: Decimal | None) -> tuple[int, int, bool]:

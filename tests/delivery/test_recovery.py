@@ -21,7 +21,7 @@ def repeats_in_whole(device, rows):
     """Asserts that the ledger has those rows, and counts their repeats."""
     verdict = device.run("audit", "a.csv")
     assert [verdict[count] for count in ("verified", "lost", "duplicates")] == [rows, 0, 0]
-    return sum(each["repeats"] for each in verdict["devices"])
+    return verdict.get("repeats", 0)
 
 
 @pytest.fixture

@@ -99,6 +99,7 @@ class Client:
         self._batches = self._failures = self._height = 0
         self._place = self._where()
         self._awaiting = ""
+        self._reached = 0
         self._told = lib.SIGMOTE_OK
 
     def _limit_s(self, default: float) -> float:
@@ -191,6 +192,7 @@ class Client:
                 + (f" {gone:,} rows that it had freed are gone from the ledger." * (gone > 0))
             )
         elif confirmed > self._place[1]:
+            self._reached = confirmed
             self._notify(
                 f"The ledger has undone {confirmed - self._place[1]:,} rows; they go again."
             )
@@ -265,6 +267,11 @@ class Client:
             return (
                 f"the node has {latest:,} of the {confirmed:,} rows that {self._outbox.path} has "
                 "confirmed, on a shorter chain; let it catch up, or use another node"
+            )
+        if status == lib.SIGMOTE_ERR_NONCE_USED and confirmed < self._reached:
+            return (
+                f"the node shows only {latest:,} of the {self._reached:,} rows that were "
+                "committed, yet refuses the others as sent; let it catch up, or use another node"
             )
         node = self._link.failed() if self._link.failed else node
         if status in _NETWORK and node < len(self._link.connections):

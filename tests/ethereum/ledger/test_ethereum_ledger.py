@@ -141,7 +141,7 @@ def test_tls_with_a_client_certificate(filled, tmp_path):
     with proxy(filled.chain, lambda request, forward: forward(request), context) as node:
         known = replace(trusting, tls_cert=client.path, tls_key=client.key_path)
         assert history(known, node.url) == filled.history
-        for settings, remedy in (filled.settings, "--tls-ca"), (trusting, "--tls-cert"):
+        for settings, remedy in (filled.settings, "tls_ca="), (trusting, "tls_cert="):
             with pytest.raises(SigmoteError, match=remedy):
                 history(settings, node.url)
 

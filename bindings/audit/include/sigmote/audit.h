@@ -43,7 +43,8 @@ typedef struct {
     int64_t row; /* From 1; 0 while there is no point. */
 } sigmote_audit_point;
 
-/* `points` has the lowest and the highest of each `width` rows. These rows follow `earlier` ones. */
+/* `points` has the lowest and the highest of each `width` rows. These rows follow `earlier` ones.
+ */
 void sigmote_audit_widen(sigmote_audit_point *points, size_t width, size_t earlier, size_t rows,
                          const int64_t *times, const sigmote_audit_numbers *numbers);
 
