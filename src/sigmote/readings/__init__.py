@@ -107,8 +107,8 @@ class Readings:
             skipped=report.skipped,
             skipped_lines=tuple(report.skipped_lines),
         )
-        unsettled = scan.clock.took_local and not (layout.zone or self._options.released)
-        if unsettled and not layout.below and zones.stated(below):
+        unsettled = scan.clock.took_local and not (self._options.timezone or self._options.released)
+        if unsettled and not layout.below and zones.stated(below) not in ([], [layout.zone]):
             self._layout = Layout(self._source, self._options, report, below)
             self._check(stack, progress)
 

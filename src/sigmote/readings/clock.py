@@ -147,7 +147,12 @@ class Clock:
         offset = zones.offset_seconds(zone)
         named = zone == self._zone_name or (self._options.timezone and zone.isalpha())
         if zone and offset is None and not named:
-            raise CellError(zones.unknown(zone))
+            raise CellError(
+                f"the zone {quote(zone)} is not the file's, {self._zone}; give each zone's rows a"
+                " file of their own, and leave `timezone=` out"
+                if zones.is_known(zone)
+                else zones.unknown(zone)
+            )
         return offset
 
     def _add(self, pattern: Pattern, zone: str) -> None:

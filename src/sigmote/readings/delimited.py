@@ -214,6 +214,9 @@ class Delimited(Table):
     def _are_headings(self, cells: list[str]) -> bool:
         filled = [cell for cell in cells if cell.strip()]
         wide = len(filled) >= self._width and self._separator != " "
+        if any(self.units) and not self._released and len(cells) == self._width:
+            wide |= header.only_units(cells)  # The rows below would keep the old units.
+            filled = cells
         return (
             len(filled) > 1 and not header.has_values(cells) and (wide or self._shares_names(cells))
         )
@@ -226,11 +229,23 @@ class Delimited(Table):
         return ", ".join(" ".join(part.split()) for part in parts).strip(", ")
 
     def _set_aside(self, line: int, cells: list[str]) -> None:
-        if line > self._header.line > 0 and len(cells) >= self._width - 1 and len(cells) > 1:
-            cells = ["" if column in self.left_out else cell for column, cell in enumerate(cells)]
+        above = line < self._header.data[0][0]
+        if (line > self._header.line > 0 or not above) and len(cells) > 1:
+            cells = self._without_ignored(cells)
         if (text := self._text(cells)) and not text.startswith("```"):
-            above = line < self._header.data[0][0]
             (self._report.above if above else self._report.below).add(text)
+
+    def _without_ignored(self, cells: list[str]) -> list[str]:
+        """Of a short line only the values go, as its words are no cells of the table."""
+        # With spaces between the cells, a comment's mark and a time of day each make one more.
+        shift = len(cells) - self._width
+        shift = shift if self._separator == " " and 0 < shift <= 2 else 0
+        hidden = {column + more for column in self.left_out for more in range(shift + 1)}
+        wide = len(cells) >= self._width - 1
+        return [
+            "" if column in hidden and (wide or header.has_values([cell])) else cell
+            for column, cell in enumerate(cells)
+        ]
 
     def _fit_width(self, line: int, cells: list[str], cut: bool) -> bool:
         """Pad or trim `cells` where that is safe."""

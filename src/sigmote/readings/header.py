@@ -79,11 +79,13 @@ def _is_setting(cells: list[str], kinds: list[Kind]) -> bool:
         return True
     if re.fullmatch(r"\[[^\]]*\]", " ".join(filled)):  # The title of a section.
         return True
-    if 2 * sum("=" in cell for cell in filled) >= len(filled) or {"=", ":"} & {
-        c[0] for c in filled
-    }:
+    over_times = "".join(cells[kinds.index(Kind.DATE) :][:1]) if Kind.DATE in kinds else ""
+    # Headings such as "T (z=2m)" have the sign too.
+    headed = names_a_time(over_times) and "=" not in over_times and len(filled) == len(kinds)
+    assigns = 2 * sum("=" in cell for cell in filled) >= len(filled) and not headed
+    if assigns or {"=", ":"} & {cell[0] for cell in filled}:
         return True
-    if Kind.DATE in kinds and names_a_time("".join(cells[kinds.index(Kind.DATE) :][:1])):
+    if names_a_time(over_times):
         return (
             len(filled) == 2
             and re.search(r"\b(?:(?:time)?zone|format|interval)\b|:$", words(filled[0])) is not None
@@ -210,7 +212,7 @@ def _is_units(cells: list[str]) -> bool:
     return texts > kinds[Kind.NUMBER] and not kinds[Kind.DATE] and not kinds[Kind.CLOCK]
 
 
-def _only_units(cells: list[str]) -> bool:
+def only_units(cells: list[str]) -> bool:
     filled = [cell.strip() for cell in cells if cell.strip()]
     return not has_values(cells) and 2 * sum(map(_is_unit, filled)) >= len(filled)
 
@@ -225,7 +227,7 @@ def stands_alone(records: list[Record], header_line: int | None, separator: str)
     ]
     if len(records) >= SAMPLE_LINES // 2 or header_line == 0:
         return False
-    while len(lines) > 1 and lines[-1][0] != header_line and _only_units(lines[-1][1]):
+    while len(lines) > 1 and lines[-1][0] != header_line and only_units(lines[-1][1]):
         lines.pop()
     if not lines or header_line:
         return not lines or lines[-1][0] == header_line

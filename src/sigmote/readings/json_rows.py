@@ -54,7 +54,7 @@ class JsonRows(Keyed):
         return "time" if name == self._time_key else self._others, name
 
     def _items(self, cursor: Cursor) -> Iterator[Item]:
-        walk, packs = Walk(cursor, self._report), {0: senml.Pack()}
+        walk, packs = Walk(cursor, self._report, self._released), {0: senml.Pack()}
         for line, item, written in walk.rows({}):
             try:
                 flat = flatten(item)

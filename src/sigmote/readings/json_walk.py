@@ -95,6 +95,20 @@ def _tabulated(item: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
     return [], []
 
 
+def _keyed(item: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of an object whose keys are their times, or of a frame as pandas saves it."""
+    if item and all(key[:1].isdigit() and _is_time(key) for key in item):
+        rows = {key: row if isinstance(row, dict) else {"value": row} for key, row in item.items()}
+        return [{"time": key} | row for key, row in rows.items()]
+    index = next(iter(item.values()), None)
+    if not (index and isinstance(index, dict) and all(key[:1].isdigit() for key in index)):
+        return []
+    if any(not isinstance(each, dict) or each.keys() != index.keys() for each in item.values()):
+        return []
+    rows = {key: {name: column[key] for name, column in item.items()} for key in index}
+    return _keyed(rows) or (list(rows.values()) if any(map(names_a_time, item)) else [])
+
+
 def _holds_rows(value: object, key: str = "") -> bool:
     if isinstance(value, dict):
         return any(_holds_rows(v, k) for k, v in value.items()) or bool(_tabulated(value)[0])
@@ -107,8 +121,8 @@ class Walk:
     """What stands around the only list of rows goes to the report. Where there are several lists,
     it tells them apart, and so becomes cells of their rows."""
 
-    def __init__(self, cursor: Cursor, report: Report) -> None:
-        self._cursor, self._report = cursor, report
+    def __init__(self, cursor: Cursor, report: Report, released: bool) -> None:
+        self._cursor, self._report, self._released = cursor, report, released
         self._asides = report.above
         self.unit = ""
         """Of the values in the list that is being read, if a key beside it states one."""
@@ -132,7 +146,8 @@ class Walk:
                     cursor.peek(8).decode(errors="ignore")
                 ):
                     text = next(cursor.lines())[1]
-                    self._set_aside({} if text.startswith("```") else {"": text})
+                    private = any(f'"{name}"' in text for name in self._report.ignored)
+                    self._set_aside({} if private or text.startswith("```") else {"": text})
                 else:
                     raise ValueError("it is not an object")
                 continue
@@ -180,7 +195,9 @@ class Walk:
         if item is not _LONG and path is None and not ("[" in text and _holds_rows(item)):
             cursor.advance(size)
             self._asides = self._report.below
-            yield line, context | item, "" if context else text
+            keyed = [] if self._released else _keyed(item)
+            for row in keyed or [item]:
+                yield line, context | row, "" if context or keyed else text
             return
         known = {} if item is _LONG else item
         rows, used = _tabulated(known)
@@ -237,7 +254,8 @@ class Walk:
     def _set_aside(self, pairs: Flat, path: str | None = None) -> None:
         for key, cell in sorted(pairs.items()):
             name = f"{path}.{key}" if path else key
-            self._asides.add(" ".join(f"{name}: {cell}".removeprefix(": ").split()))
+            if key not in self._report.ignored:
+                self._asides.add(" ".join(f"{name}: {cell}".removeprefix(": ").split()))
 
 
 class _Unfinished(Exception):

@@ -89,6 +89,7 @@ class Layout:
             raise report.no_rows()
         self.columns = Columns(table, self._sample, self.numbers.rules, options, report)
         self._stamp = self.columns.stamp
+        report.ignored = {table.names[column] for column in table.left_out} - {""}
         next(self._records(source.cursor()))  # Again, now without the cells of ignored columns.
         self.above = report.above.lines()
         headed = (table.names, table.units)
@@ -127,13 +128,13 @@ class Layout:
         own = self._own_zone()
         if own and zones.within(own) == own and own[-1].islower():
             return own
-        found = [zone] if (zone := zones.within(heading)) else zones.stated(around)
+        found = [zone] if (zone := zones.in_heading(heading)) else zones.stated(around)
         if not found or not self._stamp.columns:
             return None
         if len(found) > 1 and not own:
             raise self._report.error(
                 f"states several zones, {' and '.join(map(quote, found))}; pass `timezone=` with"
-                " that of the rows' times"
+                " that of all rows, or give each zone's rows a file of their own"
             )
         if not zones.is_known(found[0]) and not own:
             raise self._report.error(zones.unknown(found[0]))

@@ -56,6 +56,8 @@ class Report:
         self.facts: dict[str, str] = {}
         self.quiet = True
         """Set during the passes over a file whose findings another pass reports."""
+        self.ignored: set[str] = set()
+        """Keys whose cells stay out of the lines around the table too."""
         self._skip_bad_rows = skip_bad_rows
         self._warn = warn
         self.begin()

@@ -97,7 +97,19 @@ class Finder:
             if dated and counted and self._new and self._is_truer(counted, dated):
                 dated = counted
             stamp = dated or self._calendar() or counted or self._unread()
-        return replace(stamp, zone_column=self._zone_column(stamp)) if self._new else stamp
+        if not self._new:
+            return stamp
+        stamp = self._with_half_of_day(stamp)
+        return replace(stamp, zone_column=self._zone_column(stamp))
+
+    def _with_half_of_day(self, stamp: Stamp) -> Stamp:
+        """AM or PM may have a column of its own."""
+        after = max(stamp.columns, default=-2) + 1
+        if stamp.form or after not in self._names or not self._all(after, r"(?i)[ap]\.? ?m\.?"):
+            return stamp
+        if stamp.fields:
+            raise self._refusal(after, "belongs to the time")
+        return replace(stamp, columns=(*stamp.columns, after))
 
     def _is_truer(self, counted: Stamp, dated: Stamp) -> bool:
         """Whether a count since 1970 gives the time of day, or the zone, that the dates lack."""

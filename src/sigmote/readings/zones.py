@@ -37,10 +37,16 @@ _BY_PAIR = {frozenset(pair.split("/")): name for name, pair in _PAIRS.items()}
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d\d?)(?::?([0-5]\d))?(?:[ \[].*)?", re.ASCII)
 
 _SHIFT = r"(?:UTC|GMT) ?[+-] ?\d\d?(?::?\d\d)?"
-_PLACE = r"(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)/[\w/-]+"
+_CITY = r"(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)/[\w/-]+"
+# Etc/GMT+5 is five hours behind GMT.
+_PLACE = rf"{_CITY}|Etc/GMT[+-]\d\d?|\b(?:US|Canada|Brazil|Antarctica)/[A-Z][a-z][\w-]+"
 _KNOWN = "|".join(name for name in _HOURS if name != "Z")
-_SHORT = rf"(?:{_KNOWN}|(?:[ACILN]|AC)[SD]T|BST)"
-_IN_WORDS = r"(?:[A-Z][a-z]+ )+(?:Standard|Daylight|Summer) Time|(?:Eastern|Central|Pacific) Time"
+_SHORT = rf"(?:{_KNOWN}|(?:[ACILN]|AC)[SD]T|BST|MSK)"
+_REGION = r"(?:Eastern|Central|Western|Mountain|Pacific|Atlantic)"
+_IN_WORDS = (
+    rf"(?:[A-Z][a-z]+ )+(?:Standard|Daylight|Summer) Time|{_REGION}(?: [A-Z][a-z]+an)? Time"
+    rf"|(?<=\(){_REGION}(?=\))"
+)
 _ZONE = re.compile(
     rf"(?P<label>\({_SHIFT}\) ?[A-Z][a-z].*)|{_SHIFT}|{_IN_WORDS}"
     r"|(?<![ (]\d\d:\d\d)(?<![ (]\d:\d\d)[+-][01]\d:[034][05]"  # Not 08:00-12:00.
@@ -50,9 +56,17 @@ _ZONE = re.compile(
 _NO_SUMMER_TIME = re.compile(
     r"Arizona|Hawaii|Saskatchewan|Brisbane|Darwin|Coordinated|Bogota|Reykjavik|\+0[3-8]:|\+09:00"
 )
-LABEL = re.compile(r"(?i)time[ _-]?zone|\btz(?:\b|_)|zeitzone|(?:utc|gmt)[ _-]?offset")
+LABEL = re.compile(
+    r"(?i)time[ _-]?zone|\btz(?:\b|_)|zeitzone|(?:utc|gmt)[ _-]?offset"
+    r"|offset (?:from|to) (?:utc|gmt)"
+)
 _OF_THE_TIMES = re.compile(
-    r"(?i)\b(?:time(?:stamp)?s|dates|(?:date|time|clock|data) (?:is|are|in))\b|^\W*(?:start|first)"
+    r"(?i)\b(?:time(?:stamp)?s|dates|(?:date|time|clock|data) (?:is|are|in))\b"
+    r"|\b(?:time ?(?:base|basis|reference|standard)|zeitbasis|clock) ?[:=,]"
+    r"|^\W*(?:(?:mission|log|logger|logging|trip|recording|measurement) )?(?:start|first)"
+)
+_SUMMER_TIME_IS_ON = re.compile(
+    r"(?i)\b(?:dst|daylight[ a-z]*?|summer ?time)\W+(?:on|yes|true|enabled|active|auto\w*)\b"
 )
 _A_MOMENT = re.compile(r"(?<![+\d:-])\d\d?:\d\d")
 _NUMBER_AFTER = re.compile(r"(?i)([a-z_ ()]*)[:=, ]+([+-]?\d+(?:\.\d+)?)(?:$|[ ,])")
@@ -86,6 +100,12 @@ def within(text: str) -> str | None:
         return label[1:].partition(")")[0] if _NO_SUMMER_TIME.search(label) else label
     zone = found[0] if found[0].endswith("Time") else found[0].replace(" ", "")
     return _BY_PAIR.get(frozenset(zone.split("/")), zone)
+
+
+def in_heading(heading: str) -> str | None:
+    """A program's heading may end with its zone in lower case, as time_cet does."""
+    last = re.search(rf"(?i)[_ (\[]({_SHIFT}|{_SHORT})[)\] ]*$", heading)
+    return within(heading) or (within(last[1].upper()) if last else None)
 
 
 def _labelled(lines: Sequence[str]) -> Iterator[str | None]:
@@ -122,13 +142,15 @@ def stated(lines: Sequence[str]) -> list[str]:
     found = list(filter(None, _labelled(lines))) or list(filter(None, _mentioned(lines)))
     # A place says more than the offset or the abbreviation that it has at some time.
     found = [zone for zone in found if re.fullmatch(_PLACE, zone)] or found
+    if any(map(_SUMMER_TIME_IS_ON.search, lines)):  # The offset may or may not include it.
+        found = [f"summer time and {z}" if _OFFSET.fullmatch(z) else z for z in found]
     return list({z if (s := offset_seconds(z)) is None else s: z for z in found}.values())
 
 
 def stated_as_released(headings: str, lines: Iterable[str]) -> str | None:
     """Version 0.1 took the first offset or abbreviation, and knew fewer of them."""
     known = "UTC?|GMT|[WCE]ES?T|MES?Z|[JK]ST|(?:AE|NZ|[EMP])[SD]T"
-    zone = re.compile(rf"{_SHIFT}|[+-]\d\d:\d\d|{_PLACE}|(?<![A-Za-z])(?:{known})(?![A-Za-z])")
+    zone = re.compile(rf"{_SHIFT}|[+-]\d\d:\d\d|{_CITY}|(?<![A-Za-z])(?:{known})(?![A-Za-z])")
     places = [headings, *(line for line in lines if re.search(r"(?i)time[ _]?zone|\btz\b", line))]
     found = next(filter(None, map(zone.search, places)), None)
     return found[0].replace(" ", "") if found else None
