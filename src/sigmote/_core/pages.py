@@ -1,7 +1,17 @@
 """HTML from the package's templates. Every value is escaped, so a user's text stays text."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
+
+_REORDERS = re.compile("[\u202a-\u202e\u2066-\u2069]")
+
+
+def _shown(value: object) -> object:
+    """A mark that reverses the direction of writing would show "KO" as "OK"."""
+    if type(value) is str:
+        return _REORDERS.sub(lambda mark: ascii(mark[0])[1:-1], value)
+    return "" if value is None else value
 
 
 def render(template: str, **values: object) -> Iterator[str]:
@@ -12,7 +22,7 @@ def render(template: str, **values: object) -> Iterator[str]:
         loader=jinja2.FileSystemLoader(Path(__file__).parents[1]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        finalize=lambda value: "" if value is None else value,
+        finalize=_shown,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,

@@ -1,7 +1,9 @@
 """Holds what a file has besides its cells against what was signed: lines, columns and marks."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,9 +15,12 @@ from sigmote.audit.loops import Array
 from sigmote.audit.pairing import Extent
 from sigmote.audit.sides import File, History, Trait
 from sigmote.notes import Note
+from sigmote.readings import cells, zones
 from sigmote.rows import format_time
 
 _MAX_SHOWN = 200
+_TIMES = re.compile(r"(no zone stated|read as|zone stated as|zone stated in) ?(.*?), under (.*)")
+_ANY_TIME = re.compile(r"(?:date|time|stamp|column|\d|\W)*")
 
 
 class Fault(NamedTuple):
@@ -55,7 +60,10 @@ def judge(
     # A version that was signed with its lines outranks one that went without them.
     frame = min(frames, key=lambda f: (not (f.signed and f.signed.text), len(f.faults), -f.lines))
     traits = [history.traits[index] for index in np.unique(history.trait_of[touched])]
-    _judge_columns(frame, file, traits)
+    _judge_columns(frame, file, traits, extent)
+    if file.note and extent != "excerpt":
+        indices = np.unique(history.sending_of[touched])
+        _judge_joined(frame, file.note, [history.sendings[n][1] for n in indices if n >= 0])
     if not traits:
         frame.unchecked.clear()  # Nothing was compared.
     if without_text:
@@ -88,6 +96,7 @@ def _against(file: File, sending: Sending | None, extent: Extent) -> Frame:
         frame.unchecked |= sendings.marks(signed)
         return frame
     reasons = [*_lines(frame, file, signed, extent), *_marks(frame, note, sending, extent)]
+    reasons += _times(frame, note, signed, file.period)
     if sending:
         frame.faults = [Fault("note", each, sending.stream, sending.sequence) for each in reasons]
         frame.signed = signed
@@ -105,9 +114,62 @@ def _lines(frame: Frame, file: File, signed: Note, extent: Extent) -> Iterator[s
         frame.unchecked |= dict.fromkeys(added, f"a line {side} the table, not signed")
         if extent == "excerpt" and not ours:
             continue
+        hidden = len({*signed.ignored} - {*(file.note.ignored if file.note else ())})
         for line in lacking:
+            if hidden and any(_is_within(line, other, hidden) for other in added):
+                continue
             instead = f"has {quoted(added.pop(0))} instead" if added else "lacks it"
             yield f"the line {quoted(line)} was signed {side} the table, and the file {instead}"
+
+
+def _is_within(signed: str, line: str, hidden: int) -> bool:
+    """Whether `line` is the signed one with the cells of so many ignored columns."""
+    kept, whole = ([*filter(None, each.split(", "))] for each in (signed, line))
+    rest = iter(whole)
+    return len(whole) - len(kept) <= hidden and all(part in rest for part in kept)
+
+
+def _times(frame: Frame, note: Note, signed: Note, period: tuple[int, int] | None) -> Iterator[str]:
+    """Equal times prove the file's only if its heading and its zone mean what they did."""
+    now, was = _TIMES.fullmatch(note.times), _TIMES.fullmatch(signed.times)
+    if not (now and was and period):
+        return
+    heading = cells.words(now[3])
+    if sorted(heading.split(", ")) != sorted(cells.words(was[3]).split(", ")):
+        if _ANY_TIME.fullmatch(heading):  # As a conversion names it.
+            frame.unchecked[now[3]] = f"the times' heading, which was {quoted(was[3])}"
+        else:
+            yield f"the times were signed under {quoted(was[3])}, and are under {quoted(now[3])}"
+    if now[1].startswith("zone stated"):
+        return
+    if was[1] == "zone stated in":
+        frame.unchecked["the times' zone"] = "stated in the rows when they were sent, and now not"
+    elif _offsets(now[2], period) != _offsets(was[2], period):
+        yield f"the times were sent as {quoted(signed.times)}, and are now {quoted(note.times)}"
+
+
+def _offsets(name: str, period: tuple[int, int]) -> object:
+    if name and not zones.is_known(name):
+        return name
+    zone = zones.named(name) if name else UTC
+    return [datetime.fromtimestamp(end // 10**9, zone).utcoffset() for end in period]
+
+
+def _judge_joined(frame: Frame, note: Note, touched: Sequence[Sending]) -> None:
+    """Rows of another file must not pass under this one's title. A period within a later one is
+    that of the same file, before it grew."""
+    fitted = note.fitted()
+    lines = {*note.above, *note.below, *fitted.above, *fitted.below}
+    later = (2**63, -(2**63))
+    for sending in reversed(touched):
+        since, until = _period(sending.note)
+        if since is None or until is None or (later[0] <= since and until <= later[1]):
+            continue
+        signed = sending.note.above + sending.note.below if sending is not touched[-1] else ()
+        later = since, until
+        for line in (line for line in signed if line not in lines):
+            reason = f"some rows were signed with the line {quoted(line)}, and the file lacks it"
+            frame.faults.append(Fault("note", reason, sending.stream, sending.sequence))
 
 
 def _meaning(units: set[str], line: str) -> tuple[str, ...]:
@@ -154,7 +216,7 @@ def _marks(frame: Frame, note: Note, sending: Sending | None, extent: Extent) ->
             yield f"the file began at {format_time(was)} when sent, and now at {format_time(now)}"
 
 
-def _judge_columns(frame: Frame, file: File, traits: Sequence[Trait]) -> None:
+def _judge_columns(frame: Frame, file: File, traits: Sequence[Trait], extent: Extent) -> None:
     signed = {name for trait in traits for name in trait.names}
     ignored = frame.ignored = {name for trait in traits for name in trait.view.ignored}
     frame.unchecked |= dict.fromkeys(sorted(ignored), sendings.IGNORED)
@@ -165,6 +227,10 @@ def _judge_columns(frame: Frame, file: File, traits: Sequence[Trait]) -> None:
             if name not in signed and name not in ignored:
                 reason = f"the file has a column {quoted(name)}, which was not signed"
                 frame.faults.append(Fault("column", reason, complete[0].stream, None))
+        gone = {*complete[-1].names} - {*file.channels, *frame.left_out}
+        for name in sorted(gone) if file.note and extent != "excerpt" else ():
+            reason = f"the column {quoted(name)} was signed, and the file lacks it"
+            frame.faults.append(Fault("column", reason, complete[-1].stream, None))
 
 
 def quoted(text: str) -> str:

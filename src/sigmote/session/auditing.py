@@ -21,7 +21,7 @@ from sigmote.ledgers import Ledger
 from sigmote.ledgers.base import Block
 from sigmote.readings import Readings
 from sigmote.session import privacy
-from sigmote.session.call import Call, Source
+from sigmote.session.call import Call, Source, reading_options
 
 _SHOWN_FINDINGS = 20
 _EXPORTS = re.compile(export.START.pattern + b"|" + report.START.pattern)
@@ -155,15 +155,29 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
             with _progress(call, subjects, *watchers) as watcher:
                 proof = audit.of_file(ledger, numbered, subjects, wishes, flags["extent"], watcher)
                 result = stack.enter_context(proof)
+            if result.comparison:
+                frame = result.comparison.frame
+                frame.unchecked = dict(_passed_over(call, is_file)) | frame.unchecked
         result.basis = basis
         verdict = _verdict(result, keys)
         _check_attachments(call, ledger, verdict)
         if page:
-            pieces = report.page(verdict, call.settings, wishes, name)
-            page.writelines(map(call.listener.wording, pieces))
+            wording = call.listener.wording
+            page.writelines(report.page(verdict, call.settings, wishes, name, wording))
         if sheet:
             _export(call, ledger, verdict, sheet)
     return verdict
+
+
+def _passed_over(call: Call, is_file: bool) -> Iterator[tuple[str, str]]:
+    """What the flags keep from the comparison, and so could hide an edit in."""
+    options = reading_options(call.flags)
+    if options.digits:
+        yield f"digits after the first {options.digits}", "rounded by this audit"
+    for name in () if is_file else options.ignore:  # A file's note names them.
+        yield name, "left out of this audit"
+    for mark in options.missing:
+        yield mark, "read as an empty cell by this audit"
 
 
 def _of_ledger(

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sigmote._core import pages
 from sigmote.audit import Audit, Wishes
@@ -132,15 +132,23 @@ def _unread(result: Audit, device: str) -> Iterator[str]:
         yield f"The order, count and signer of all {rows:,} rows of {device} are proven."
 
 
-def page(result: Audit, settings: Settings, wishes: Wishes, file: str | None) -> Iterator[str]:
-    """The page, piece by piece. `wishes` must have asked for traces."""
+def page(
+    result: Audit,
+    settings: Settings,
+    wishes: Wishes,
+    file: str | None,
+    wording: Callable[[str], str] = str,
+) -> Iterator[str]:
+    """The page, piece by piece. `wishes` must have asked for traces. `wording` is for the
+    messages, and leaves what was signed as it is."""
     return pages.render(
         "audit/report/page.html",
         result=result,
         settings=settings,
         subject=file or "the ledger",
         now=format_time(int(time.time()) * 10**9),
-        conclusion=conclusion(result),
+        conclusion=map(wording, conclusion(result)),
+        wording=wording,
         totals=result.tally.totals() | {"late": sum(device.late for device in result.devices)},
         late_s=wishes.late_ns // 10**9,
         plot=plot,
