@@ -157,7 +157,9 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
                 result = stack.enter_context(proof)
             if result.comparison:
                 frame = result.comparison.frame
-                frame.unchecked = dict(_passed_over(call, is_file)) | frame.unchecked
+                frame.unchecked = (
+                    dict(_passed_over(call, isinstance(rows, Readings))) | frame.unchecked
+                )
         result.basis = basis
         verdict = _verdict(result, keys)
         _check_attachments(call, ledger, verdict)
