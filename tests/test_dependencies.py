@@ -107,7 +107,7 @@ def plain(tmp_path, monkeypatch):
 def test_a_command_names_the_extra_that_it_lacks(plain, line, extra):
     ended = plain(line)
     assert ended.returncode == 2
-    assert f"'sigmote[{extra}]'" in ended.stderr
+    assert f"'.[{extra}]'" in ended.stderr
 
 
 def test_help_loads_no_library_that_only_some_commands_use():

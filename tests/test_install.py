@@ -42,7 +42,7 @@ def test_a_wheel_works_outside_the_checkout(root, tmp_path):
     assert_the_demo_runs(sigmote)
     for name in COMMANDS:
         assert "Example" in sigmote(name, "--help").stdout, name
-    assert "sigmote[hardware]" in sigmote("hw", "run", "sha256").stderr
+    assert ".[hardware]" in sigmote("hw", "run", "sha256").stderr
     run([*install, f"{wheel}[hardware]"])
     assert json.loads(sigmote("hw", "run", "sha256", "--json").stdout)["cycles"]
     assert json.loads(sigmote("platform", "run", "rv32", "--json").stdout)["virtual_ns"] > 0

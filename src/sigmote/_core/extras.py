@@ -20,7 +20,7 @@ def lack(extra: str, purpose: str) -> str | None:
     """The cause and the remedy if the extra is not installed. Nothing is imported."""
     if all(map(find_spec, MODULES[extra])):
         return None
-    return f"{purpose} needs the {extra} extra; run: pip install 'sigmote[{extra}]'"
+    return f"{purpose} needs the {extra} extra; in sigmote's clone, run: pip install '.[{extra}]'"
 
 
 def require(extra: str, purpose: str) -> None:
