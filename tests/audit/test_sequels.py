@@ -3,6 +3,7 @@
 import csv
 import io
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -140,3 +141,24 @@ def test_rows_behind_a_merkle_root_repeat_too():
     held[1] = replace(held[1], held=Held([tree.proof(n).as_batch() for n in range(1, 61)]))
     assert listed(ledger) == ROWS
     assert ledger.audit(ROWS, "all").passed
+
+
+@pytest.mark.parametrize("grown", [0, 3])
+@pytest.mark.parametrize("text_first", [True, False])
+def test_rows_repeat_with_or_without_their_text(tmp_path, text_first, grown):
+    lines = ["time,t,door\n", *(f"2026-01-13 08:0{n},4.{n},open {n}\n" for n in range(6 + grown))]
+    (path := tmp_path / "log.csv").write_text("".join(lines[:7]))
+    ledger = sequel(Memory().send_file(path, text=text_first), 2, 0, [])
+    path.write_text("".join(lines))
+    ledger.commit = partial(ledger.commit, stream=2)
+    ledger.send_file(path, text=not text_first)
+    result = ledger.audit_file(path, "all")
+    assert (result.passed, counts(result)[:6]) == (True, (6 + grown,) * 3 + (0, 0, 0))
+    assert ledger.audit().tally.counts["repeats"] == 6
+    path.write_text("".join(lines).replace("open 2", "shut"))
+    assert ledger.audit_file(path, "all").passed != text_first
+
+
+def test_rows_with_other_text_are_no_repeats():
+    one, other = ([replace(ROWS[0], text={"rh": word})] for word in ("a", "b"))
+    assert listed(sequel(Memory().send(one), 2, 0, other)) == one + other

@@ -12,6 +12,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from sigmote.audit import sendings
 from sigmote.audit.history import Span
 from sigmote.audit.loops import Array, Digester
 from sigmote.audit.scratch import no_room
@@ -24,14 +25,15 @@ Walk = Callable[[Stream], Iterator[Span]]
 _UNDONE = "the device had freed them, but no stream has them: the ledger undid their block"
 # `rank` orders the streams by their first batches. `original` is the same for a row and its
 # repeats, and `spent` says which of those have accounted for a repeat in which stream.
+# `digest` leaves text and units out. `whole` has them, or is NULL if the sender left them out.
 # A number is 9 big-endian bytes, because SQLite's integers have only 63 bits.
 _SCHEMA = """
-CREATE TABLE seen (digest, number, rank, original, PRIMARY KEY (digest, number, rank))
+CREATE TABLE seen (digest, number, rank, whole, original, PRIMARY KEY (digest, number, rank))
     WITHOUT ROWID;
 CREATE TABLE spent (original, rank, PRIMARY KEY (original, rank)) WITHOUT ROWID;
 """
 _UNSPENT = """
-SELECT original FROM seen WHERE digest = :digest AND {}
+SELECT original FROM seen WHERE digest = :digest AND {} AND coalesce(whole = :whole, TRUE)
 AND NOT EXISTS (SELECT * FROM spent WHERE spent.original = seen.original AND spent.rank = :rank)
 LIMIT 1
 """
@@ -71,9 +73,9 @@ def _sequels(first: Stream, sequels: list[tuple[Stream, Sequel]], walk: Walk) ->
     ranked = sorted(enumerate(sequels, 1), key=lambda each: each[1][1].origin)
     covered, lowest = first.head.next, min(sequel.origin for _, sequel in sequels)
     with _seen() as seen:
-        for span in walk(first) if covered > lowest else ():
+        for span in sendings.follow(walk(first)) if covered > lowest else ():
             if span.state == "verified" and span.block and span.first + span.count > lowest:
-                seen.add(span.block, span.first, 0, None, keep=True)
+                seen.add(span.block, span.with_text, span.first, 0, None, keep=True)
         for place, (rank, (stream, sequel)) in enumerate(ranked, 1):
             if sequel.origin > covered:
                 yield Span(first, covered, sequel.origin - covered, "undone", _UNDONE)
@@ -81,13 +83,13 @@ def _sequels(first: Stream, sequels: list[tuple[Stream, Sequel]], walk: Walk) ->
             seen.next_stream()
             # A row is kept only if a sequel yet to come may repeat it.
             needed = min((s.origin * (r > rank) for r, (_, s) in ranked[place:]), default=None)
-            for span in walk(stream):
+            for span in sendings.follow(walk(stream)):
                 if span.state != "verified" or not span.block:
                     yield span
                     continue
                 number = sequel.origin + span.first - 1
                 keep = needed is not None and number + span.count > needed
-                repeats = seen.add(span.block, number, rank, sequel.origin, keep)
+                repeats = seen.add(span.block, span.with_text, number, rank, sequel.origin, keep)
                 yield from _split(span, span.block, repeats)
 
 
@@ -114,7 +116,9 @@ class _Seen:
     def next_stream(self) -> None:
         self._earlier = self._limits
 
-    def add(self, block: Block, first: int, rank: int, origin: int | None, keep: bool) -> Array:
+    def add(
+        self, block: Block, with_text: bool, first: int, rank: int, origin: int | None, keep: bool
+    ) -> Array:
         """Whether each row is a repeat. The family's first stream has no `origin`, and none."""
         times, repeats = np.asarray(block.times), np.zeros(len(block), bool)
         last, latest = self._earlier
@@ -122,9 +126,12 @@ class _Seen:
         doubtful[: max(last + 1 - first, 0)] = True
         if not (keep or doubtful.any()):
             return repeats
-        digests = Digester(block).add_values().add_text().add_attachments().keys().view(np.int64)
+        digester = Digester(block).add_values().add_attachments()
+        digests, wholes = digester.keys().view(np.int64), digester.add_text().keys().view(np.int64)
         for at in range(len(block)) if keep else np.flatnonzero(doubtful).tolist():
-            place = {"digest": int(digests[at]), "number": (first + at).to_bytes(9), "rank": rank}
+            number = (first + at).to_bytes(9)
+            place: dict[str, object] = {"digest": int(digests[at]), "number": number, "rank": rank}
+            place["whole"] = int(wholes[at]) if with_text else None
             found = None
             if origin is not None and doubtful[at]:
                 found = self._sql.execute(_SAME_NUMBER, place).fetchone()
@@ -133,7 +140,9 @@ class _Seen:
                     found = self._sql.execute(_ANY_NUMBER, near).fetchone()
             self._count += 1
             original, repeats[at] = found[0] if found else self._count, bool(found)
-            self._sql.execute("INSERT INTO seen VALUES (?, ?, ?, ?)", (*place.values(), original))
+            self._sql.execute(
+                "INSERT INTO seen VALUES (?, ?, ?, ?, ?)", (*place.values(), original)
+            )
             self._sql.execute("INSERT INTO spent VALUES (?, ?)", (original, rank))
         last, latest = self._limits
         self._limits = max(last, first + len(block) - 1), max(latest, int(times.max()))

@@ -58,6 +58,8 @@ def follow(spans: Iterable[Span]) -> Iterator[Span]:
         family, block = families.setdefault(name, _Family()), span.block
         if block and block.note and span.state != "unproven":
             family.take(block.note, span)
+        elif span.state == "repeat" and span.sending:
+            family.has_text = span.sending.note.text  # Its note went with the repeats.
         worded = bool(block) and any(each.text or each.units for each in span.columns)
         family.has_text |= worded and not family.sending
         with_text = worded or family.has_text
