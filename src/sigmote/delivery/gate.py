@@ -71,7 +71,7 @@ class Gate:
         answered = client.reach()
         try:
             if not answered:
-                self._refuse_if_private(None, others := self._neighbours())
+                self._refuse_if_private(others := self._kin(None))
                 self._decide_on_text(None, others)
             else:
                 self.look()
@@ -102,32 +102,32 @@ class Gate:
             self._retry_at = now + _PAUSE_S
         return not self._needed
 
-    def _neighbours(self) -> list[neighbours.Neighbour]:
-        return list(neighbours.of(self.outbox, self._ledger.settings.key))
-
-    def _is_kin(self, other: neighbours.Neighbour, device: past.Past | None) -> bool:
+    def _kin(self, device: past.Past | None) -> list[neighbours.Neighbour]:
+        """The device's other outboxes."""
         keys = device.keys if device else [note.fingerprint(self._key.public_key)]
-        if other.identity == self._identity or other.note.key in keys:
-            return True
-        return bool(
-            device and (other.note.device == device.device.hex() or device.owns(other.stream))
-        )
+
+        def is_kin(other: neighbours.Marks) -> bool:
+            if other.identity == self._identity.hex() or other.key in keys:
+                return True
+            return device is not None and (
+                other.device == device.device.hex() or device.owns(bytes.fromhex(other.stream))
+            )
+
+        return neighbours.of(self.outbox, self._ledger.settings.key, is_kin)
 
     def _warn_neighbours(self) -> None:
         """The device's clear outboxes remember an answer that is about to become untrue."""
-        for other in self._neighbours() if self._fresh else ():
-            if other.note.clear and self._is_kin(other, None):
+        for other in self._kin(None) if self._fresh else ():
+            if other.note.clear:
                 try:
                     other.ask_again()
                 except SigmoteError:
                     self._notify(f"Warning: {other.path} is in use, and goes on sending in clear.")
 
-    def _refuse_if_private(
-        self, device: past.Past | None, others: list[neighbours.Neighbour], sealed: bool = False
-    ) -> None:
+    def _refuse_if_private(self, others: list[neighbours.Neighbour], sealed: bool = False) -> None:
         if not self._needed:
             return
-        private = next((o for o in others if o.private and self._is_kin(o, device)), None)
+        private = next((o for o in others if o.private), None)
         if private or sealed:
             raise Refused(
                 "this device's rows are sealed, and these would be published in clear; go on with "
@@ -140,7 +140,7 @@ class Gate:
     ) -> None:
         if not self.publisher.undecided:
             return
-        kin = {other.text for other in others if not other.private and self._is_kin(other, device)}
+        kin = {other.text for other in others if not other.private}
         if text or "on" in kin or (device and text is None and "off" not in kin):
             self.publisher.remember("on")
         elif text is False or "off" in kin:
@@ -156,10 +156,10 @@ class Gate:
         """Raises `Refused`, or another `SigmoteError` if nobody could say."""
         if not (self._needed or self._first or self.publisher.undecided):
             return
-        device, others, first = past.ask(self._ledger, self._key), self._neighbours(), self._first
-        self._refuse_if_private(device, others)
+        device, first = past.ask(self._ledger, self._key), self._first
+        self._refuse_if_private(others := self._kin(device))
         found = device.search(first)
-        self._refuse_if_private(device, [], found.sealed)
+        self._refuse_if_private([], found.sealed)
         had = [o for o in others if first and bookmarks.opens_with(o.note, first)]
         old = next((other.path for other in had if device.owns(other.stream)), None)
         if (old or found.row) and not device.owns(self.outbox.stream):
