@@ -41,6 +41,7 @@ TOO_MANY = {
     "no arrays": lambda *_: (200, error("invalid request")),
     "silence": lambda calls, forward, limit: (200, forward(calls[:limit])),
     "413": lambda *_: (413, None),
+    "403": lambda *_: (403, None),
     "400": lambda *_: (400, None),
 }
 
@@ -92,7 +93,7 @@ def test_a_refusal_keeps_its_words_through_later_batches(node):
         assert (link.look(), text(link.native.message)) == ("refused", "no such plan")
 
 
-@pytest.mark.parametrize("code", [404, 429, 502])
+@pytest.mark.parametrize("code", [403, 404, 429, 502])
 def test_an_outage_does_not_leave_batches_small(node, code):
     with node.linked() as link:
         working, node.gateway = node.gateway, lambda *_: (code, None, {})

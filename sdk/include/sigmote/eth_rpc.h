@@ -89,6 +89,8 @@ typedef struct sigmote_eth_rpc {
     bool too_much_gas; /* A refusal as SIGMOTE_ERR_OVERSIZED was about gas, not bytes. */
     /* Private */
     uint8_t done, left;
+    bool may_pause, limited, paused;
+    uint16_t pause_ms; /* To wait before the next poll, which asks again what was just refused. */
     sigmote_status batch_refusal;
     sigmote_eth_query *queries; /* Those of this round trip, and of later ones. */
     sigmote_eth_answer answer;

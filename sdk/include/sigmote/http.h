@@ -69,6 +69,7 @@ typedef struct sigmote_http {
     uint8_t state;
     uint8_t batch_limit; /* The most JSON-RPC calls that the server takes at once; 0 if unknown. */
     bool batch_failed;   /* The last batch failed for a cause that may have been its size. */
+    bool batch_served;   /* Each call of the last batch got an answer, good or bad. */
     bool connected, reused;
 } sigmote_http;
 

@@ -91,6 +91,7 @@ struct sigmote_link {
     sigmote_anchor anchor; /* The link's, but the client keeps it across resets, or clears it. */
     bool signing; /* The last SIGMOTE_PENDING came from the key, so no stream will wake the device.
                    */
+    uint16_t pause_ms; /* With SIGMOTE_PENDING: how long to wait before calling again, or 0. */
 };
 
 #ifdef __cplusplus

@@ -421,6 +421,12 @@ static sigmote_status step(sigmote_client *client, uint64_t *wake, uint64_t now)
     if (status == SIGMOTE_PENDING && now < client->deadline) {
         bool signing = client->phase == SIGMOTE_PHASE_SIGN || client->config.link->signing;
         *wake = signing ? now + SIGN_POLL_MS : client->deadline;
+        uint16_t pause_ms = client->config.link->pause_ms;
+        if (pause_ms > 0) {
+            client->config.link->pause_ms = 0;
+            client->deadline += pause_ms;
+            *wake = client->hold_until = now + pause_ms;
+        }
         return SIGMOTE_OK;
     }
     return finish(client, status == SIGMOTE_PENDING ? SIGMOTE_ERR_TIMEOUT : status, now);
@@ -449,7 +455,8 @@ static sigmote_status work(sigmote_client *client, uint64_t *wake, uint64_t now)
     bool delivered = state->confirmed.head.next == sigmote_pending_next(outbox) &&
                      client->phase == SIGMOTE_PHASE_IDLE && *wake > now && !outbox->dirty &&
                      !client->check_wanted && client->doubts == 0;
-    if (held && (!delivered || sigmote_client_action(client->problem) != SIGMOTE_ACTION_RETRY)) {
+    bool failed = held && client->phase == SIGMOTE_PHASE_IDLE; /* Else the link only pauses. */
+    if (failed && (!delivered || sigmote_client_action(client->problem) != SIGMOTE_ACTION_RETRY)) {
         return client->problem;
     }
     return delivered ? SIGMOTE_OK : SIGMOTE_PENDING;

@@ -87,6 +87,7 @@ void sigmote_http_set_endpoint(sigmote_http *http, const sigmote_endpoint *endpo
     sigmote_http_close(http);
     http->endpoint = endpoint;
     http->batch_limit = 0;
+    http->batch_served = false;
 }
 
 static void disconnect(sigmote_http *http) {

@@ -53,6 +53,10 @@ class ProxyTimedOut(TimedOut, Busy):
     pass
 
 
+class Forbidden(Unreachable):
+    """HTTP 403, which some nodes also answer to a batch of calls that is too large."""
+
+
 class TooMuch(SigmoteError):
     """The request or its reply was too large; a smaller one might do."""
 
@@ -106,7 +110,7 @@ class Node:
         if status == 413 or len(reply) > limit:
             raise TooMuch(f"the exchange with {self.name} is too large; try another node")
         if status in (401, 403):
-            raise Unreachable(
+            raise (Forbidden if status == 403 else Unreachable)(
                 f"{self.name} denies access (HTTP {status}); check SIGMOTE_AUTHORIZATION or "
                 "`authorization=`, and that the node allows this host name"
             )

@@ -227,6 +227,7 @@ static sigmote_status refusal_of(sigmote_eth_rpc *rpc, const sigmote_eth_query *
             return SIGMOTE_ERR_NOT_FOUND;
         }
     }
+    rpc->limited |= status == SIGMOTE_ERR_BUSY;
     rpc->too_much_gas |= status == SIGMOTE_ERR_GAS_LIMIT;
     if (status == SIGMOTE_OK && (query == NULL || query->method != SIGMOTE_RPC_SEND)) {
         return SIGMOTE_ERR_REFUSED;

@@ -10,10 +10,20 @@ from typing import Any
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers.base import Settings
 from sigmote.ledgers.nodes import Nodes
-from sigmote.transport.web import MAX_REPLY, Busy, Limited, Node, TimedOut, TooMuch, Unreachable
+from sigmote.transport.web import (
+    MAX_REPLY,
+    Busy,
+    Forbidden,
+    Limited,
+    Node,
+    TimedOut,
+    TooMuch,
+    Unreachable,
+)
 
 Request = tuple[str, Sequence[object]]
 
+_BATCH_SIZE = 100
 _FIRST_SPAN = 1000  # Blocks in a log query. Besu allows 5,000, and providers often fewer.
 _PAGE_BYTES = 4 << 20
 _PATIENCE = 8  # Good pages after a refusal, before a wider one is tried again.
@@ -125,7 +135,7 @@ class Rpc:
         self.nodes = Nodes(settings)
         self._chain_id = settings.chain_id
         self._on_chain: set[Node] = set()
-        self._batch_size = 100
+        self._batch_size = _BATCH_SIZE
         self._widest = 1 << 64
         self._said_quorum = settings.ledger == "quorum"
         if self._said_quorum and self._chain_id == 1:
@@ -189,8 +199,10 @@ class Rpc:
                     self._batch_size = max(len(some) // 4, 1)
                 limited = True
                 raise
-            except (Refused, TooMuch):
+            except (Forbidden, Refused, TooMuch) as failure:
                 if len(some) == 1:
+                    if isinstance(failure, Forbidden):  # So the size was not the cause.
+                        self._batch_size = _BATCH_SIZE
                     raise
                 self._batch_size = len(some) // 2
                 return []

@@ -54,6 +54,7 @@ static sigmote_status submit(sigmote_link *link, unsigned node, const sigmote_so
 
 static void cancel(sigmote_link *link) {
     own(link)->step = STEP_NONE;
+    own(link)->rpc.pause_ms = 0;
     sigmote_http_close(&own(link)->http);
 }
 

@@ -1,6 +1,8 @@
 #include "ledger/ethereum/rpc.h"
 #include "base/bytes.h"
 
+enum { MIN_PAUSE_MS = 1000, MAX_PAUSE_MS = 5000 };
+
 static const sigmote_jsonrpc_handler handler = {
     .method = sigmote_eth_rpc_method,
     .write_params = sigmote_eth_rpc_write_params,
@@ -21,6 +23,8 @@ static sigmote_status set_all(sigmote_eth_query *queries, size_t count, sigmote_
 static sigmote_status ask_more(sigmote_eth_rpc *rpc, sigmote_http *http) {
     size_t count = http->batch_limit > 0 ? min_size(rpc->left, http->batch_limit) : rpc->left;
     rpc->batch_refusal = SIGMOTE_OK;
+    rpc->limited = false;
+    rpc->pause_ms = 0;
     rpc->answer = (sigmote_eth_answer){0};
     set_all(rpc->queries, rpc->left, SIGMOTE_PENDING);
     return sigmote_jsonrpc_start(&rpc->jsonrpc, http, &handler, rpc, count);
@@ -43,7 +47,7 @@ sigmote_status sigmote_eth_rpc_start(sigmote_eth_rpc *rpc, sigmote_http *http,
 static bool may_be_too_many(const sigmote_eth_rpc *rpc, sigmote_status status) {
     return rpc->batch_refusal == SIGMOTE_ERR_LIMIT || status == SIGMOTE_ERR_LIMIT ||
            status == SIGMOTE_ERR_TRUNCATED || status == SIGMOTE_ERR_REFUSED ||
-           status == SIGMOTE_ERR_UNSUPPORTED ||
+           status == SIGMOTE_ERR_UNSUPPORTED || rpc->jsonrpc.http->reply.code == 403 ||
            (status == SIGMOTE_ERR_HTTP && rpc->jsonrpc.http->reply.code <= 500);
 }
 
@@ -66,6 +70,20 @@ static void learn_from_failure(sigmote_http *http, const sigmote_eth_query *quer
         shrink(http, http->batch_limit > 0 ? http->batch_limit : count);
     }
     http->batch_failed = failed;
+}
+
+/* A node that has just answered and now is busy may allow only so many calls a second. Starting
+ * over would spend them on the same calls each time, so this trip alone is repeated, once. */
+static bool pauses(sigmote_eth_rpc *rpc, sigmote_status status) {
+    sigmote_http *http = rpc->jsonrpc.http;
+    uint32_t asked_ms = sigmote_http_retry_ms(http);
+    rpc->paused = rpc->may_pause && !rpc->paused && http->batch_served &&
+                  (rpc->limited || status == SIGMOTE_ERR_BUSY) && asked_ms <= MAX_PAUSE_MS;
+    http->batch_served = status == SIGMOTE_OK;
+    if (rpc->paused) {
+        rpc->pause_ms = (uint16_t)(asked_ms > 0 ? asked_ms : MIN_PAUSE_MS);
+    }
+    return rpc->paused;
 }
 
 /* Goes on after a round trip. The words of the first refusal outlast the later trips. */
@@ -100,14 +118,14 @@ static sigmote_status go_on(sigmote_eth_rpc *rpc, sigmote_status status) {
 }
 
 sigmote_status sigmote_eth_rpc_poll(sigmote_eth_rpc *rpc) {
-    sigmote_status status;
-    do {
+    sigmote_status status = rpc->pause_ms > 0 ? ask_more(rpc, rpc->jsonrpc.http) : SIGMOTE_OK;
+    while (status == SIGMOTE_OK) {
         status = sigmote_jsonrpc_poll(&rpc->jsonrpc);
-        if (status == SIGMOTE_PENDING) {
-            return status;
+        if (status == SIGMOTE_PENDING || pauses(rpc, status)) {
+            return SIGMOTE_PENDING;
         }
         status = go_on(rpc, status);
-    } while (status == SIGMOTE_OK);
+    }
     sigmote_eth_query *queries = rpc->queries - rpc->done;
     size_t count = (size_t)rpc->done + rpc->left;
     status = status == SIGMOTE_END ? SIGMOTE_OK : set_all(queries, count, status);

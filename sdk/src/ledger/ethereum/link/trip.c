@@ -14,10 +14,12 @@ sigmote_status sigmote_eth_link_ask(sigmote_eth_link *self, uint8_t step, size_t
                                     size_t end) {
     self->step = step;
     TRY(sigmote_eth_rpc_start(&self->rpc, &self->http, self->queries + first, end - first));
+    self->rpc.may_pause = true;
     return sigmote_eth_rpc_poll(&self->rpc);
 }
 
 sigmote_status sigmote_eth_link_conclude(sigmote_eth_link *self, sigmote_status status) {
+    self->link.pause_ms = self->rpc.pause_ms;
     if (status != SIGMOTE_PENDING) {
         self->step = STEP_NONE;
         self->link.retry_ms = sigmote_http_retry_ms(&self->http);
