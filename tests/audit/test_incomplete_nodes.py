@@ -78,7 +78,7 @@ def batch_at(site, first):
 
 def stopped_at(height):
     def answer(method, params, forward):
-        if method == "eth_getBlockByNumber" and params[0] == "latest":
+        if method == "eth_getBlockByNumber" and params[0] in ("latest", "pending"):
             return forward(hex(height), False)
         if method == "eth_getBlockByNumber" and int(params[0], 16) > height:
             return None

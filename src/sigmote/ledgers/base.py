@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -64,6 +65,18 @@ class Block:
 
     def __str__(self) -> str:
         return f"block {self.number} ({self.hash})"
+
+    def age_s(self) -> int:
+        """By this machine's clock; 0 on a ledger that keeps no time."""
+        return (time.time_ns() - self.time_ns) // 10**9 if self.time_ns else 0
+
+    def long_ago(self) -> str | None:
+        """Its age in words, from ten minutes on."""
+        age = self.age_s()
+        for unit, size, least in (("days", 86400, 2), ("hours", 3600, 2), ("minutes", 60, 10)):
+            if age >= least * size:
+                return f"{age // size:,} {unit}"
+        return None
 
 
 @dataclass(frozen=True)

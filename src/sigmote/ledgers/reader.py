@@ -35,6 +35,8 @@ class Snapshot:
     streams: list[Stream]
     complete: bool = True
     """Whether a device or a stream that the node left out whole would have been noticed."""
+    behind: str | None = None
+    """What shows that the chain has gone on without the node. A second node outweighs it."""
 
     def differs(self, other: "Snapshot") -> str | None:
         """In what, with this one's figure first."""
@@ -165,6 +167,11 @@ class Reader(ABC):
             if other is not leader:
                 _compare(leader, *views[leader], other, *views[other])
         block, snapshot = views[leader]
+        if snapshot.behind and len(views) == 1:
+            raise SigmoteError(
+                f"the node {leader.name} is behind, at block {block.number:,}: {snapshot.behind}",
+                "use one that is in step, or if the chain has stopped, add a second `rpc=URL`",
+            )
         absent = tuple(self._absent[each] for each in self._all if each not in views)
         complete = any(view.complete for _, view in views.values())
         return Basis(block, tuple(each.name for each in views), absent, complete), snapshot

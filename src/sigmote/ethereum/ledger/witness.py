@@ -8,7 +8,7 @@ from typing import Any
 from sigmote import merkle
 from sigmote.batch import Head
 from sigmote.errors import SigmoteError
-from sigmote.ethereum.ledger import birth, contract
+from sigmote.ethereum.ledger import birth, contract, lag
 from sigmote.ethereum.ledger.rpc import Rpc, block_time_ns, data, number, well_formed
 from sigmote.ethereum.ledger.storage import Storage
 from sigmote.ledgers.base import Block, Committed, DeviceKey, Moment, Stream
@@ -80,7 +80,7 @@ class Witness:
             raise incomplete(self.name, _AT_ODDS.format("keys, streams or roots"))
         if self.block(block.number) != block:
             raise SigmoteError(f"the chain undid {block} meanwhile; run the command again")
-        return snapshot
+        return replace(snapshot, behind=lag.evidence(self._rpc, block)) if thorough else snapshot
 
     def history(self, stream: Stream, block: Block) -> Iterator[Committed]:
         topics = [contract.topic("Committed"), *map(contract.id_topic, (stream.device, stream.id))]
