@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
+
+Wording = Callable[[str], str]
+"""Says a message of the library in the caller's terms. It is never given what was signed."""
 
 MAX_FINDINGS = 1000
 COUNTS = ("rows", "committed", "verified", "lost", "duplicates", "altered")
@@ -70,6 +74,10 @@ class Finding:
             and (self.kind, self.reason, self.stream, self.sequence) == expected
             and self.row == after(earlier.row)
         )
+
+    def worded(self, wording: Wording) -> Finding:
+        """The reasons of the frame quote what was signed."""
+        return self if KINDS[self.kind] == "frame" else replace(self, reason=wording(self.reason))
 
     @property
     def place(self) -> str:

@@ -6,6 +6,7 @@ import typer
 
 from sigmote.cli import connection, output, readings, verdict
 from sigmote.cli.settings import flag, gathered
+from sigmote.cli.wording import spoken
 
 app = typer.Typer()
 
@@ -47,5 +48,5 @@ def audit(
     if as_json:
         output.print_json(result.to_json())
     else:
-        (output.note if printed else output.say)(str(result))
+        output.verbatim(result.words(spoken), aside=bool(printed))
     raise typer.Exit(not result.passed)

@@ -15,6 +15,7 @@ import typer
 from sigmote import chains, keystore
 from sigmote.cli import connection, device, output, readings, verdict
 from sigmote.cli.settings import gathered, source
+from sigmote.cli.wording import spoken
 from sigmote.errors import InputError
 from sigmote.ledgers import Settings, local
 from sigmote.platform.firmware import boards, files
@@ -139,7 +140,8 @@ def demo(
     else:
         paid = f" and {gas_a_row:,.0f} gas" if gas else ""
         sent = f"{len(sizes):,} transaction{'s' * (len(sizes) != 1)}"
-        say(f"Read back {sent}: {size} bytes{paid} a row.\n{result}")
+        say(f"Read back {sent}: {size} bytes{paid} a row.")
+        output.verbatim(result.words(spoken), aside=bool(printed))
     if not (file or as_json):
         say("Next: sigmote demo YOUR_FILE.csv, or `sigmote chain` for a chain that stays.")
     raise typer.Exit(not result.passed)

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from sigmote.cli.wording import spoken
+from sigmote.cli.wording import spoken, spoken_within
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result alone, as JSON.")]
 
@@ -19,7 +19,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def _plain(value: object) -> str:
     """Users' and nodes' text stays text: no terminal escapes."""
-    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", spoken(str(value)))
+    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", str(value))
 
 
 def _styled(text: str, style: str) -> str:
@@ -31,20 +31,25 @@ def _styled(text: str, style: str) -> str:
 
 
 def say(message: str, style: str = "") -> None:
-    typer.echo(_styled(_plain(message), style), sys.stdout)
+    typer.echo(_styled(_plain(spoken(message)), style), sys.stdout)
+
+
+def verbatim(text: str, aside: bool = False) -> None:
+    """For what holds a user's text, which must not be reworded. `aside` is as `note`."""
+    typer.echo(_plain(text), sys.stderr if aside else sys.stdout)
 
 
 def note(message: str) -> None:
-    typer.echo(_plain(message), sys.stderr)
+    typer.echo(_plain(spoken(message)), sys.stderr)
 
 
 def error(message: str) -> None:
-    typer.echo(_styled("error: ", "bold red") + _plain(message), sys.stderr)
+    typer.echo(_styled("error: ", "bold red") + _plain(spoken(message)), sys.stderr)
 
 
 def print_json(result: object) -> None:
     """For a command's result, which may hold messages. Rows are printed as they are."""
-    print(spoken(json.dumps(result)))
+    print(json.dumps(spoken_within(result)))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

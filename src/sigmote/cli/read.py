@@ -9,6 +9,7 @@ import typer
 
 from sigmote.cli import connection, output, verdict
 from sigmote.cli.settings import gathered
+from sigmote.cli.wording import spoken
 
 if TYPE_CHECKING:
     from sigmote.audit.history import Span
@@ -52,7 +53,8 @@ def read(
     if as_json:
         whole.end(result)
     else:
-        output.note("\n".join([*result.summary(), *report.footing(result)]))
+        lines = [*result.summary(spoken), *report.footing(result, spoken)]
+        output.verbatim("\n".join(lines), aside=True)
         if unread := result.tally.counts["sealed"]:
             output.note(f"{unread:,} rows are sealed and not shown; --decrypt-with opens them.")
         elif not (flags["csv"] or jsonl):

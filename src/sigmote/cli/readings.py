@@ -66,7 +66,7 @@ def _cell(row: Row, name: str) -> str:
 
 def _preview(rows: Readings) -> None:
     if rows.count == 0:
-        output.say("Rows      0")
+        output.verbatim("Rows      0")
         return
     # Long headings would squeeze the values, so the table refers to them by number.
     numbered = any(len(name) > _MAX_HEADING for name in rows.channels)
@@ -77,30 +77,32 @@ def _preview(rows: Readings) -> None:
     for topic, lines in {"Above": rows.note.above, "Below": rows.note.below}.items():
         if lines:
             more = f" and {len(lines) - 1:,} more" if len(lines) > 1 else ""
-            output.say(f"{topic:<9} {quote(lines[0])}{more}")
+            output.verbatim(f"{topic:<9} {quote(lines[0])}{more}")
     if rows.note.skipped:
-        output.say(f"Skipped   {rows.note.skipped:,}")
+        output.verbatim(f"Skipped   {rows.note.skipped:,}")
     if rows.text_channels:
-        output.say(f"Text in   {', '.join(rows.text_channels)}")
+        output.verbatim(f"Text in   {', '.join(rows.text_channels)}")
     listed = [f"{a} {b}" for a, b in zip(labels, rows.channels, strict=True)] if numbered else []
-    output.say("Channels  " + ("\n          ".join(listed) or ", ".join(labels)) + "\n")
+    output.verbatim("Channels  " + ("\n          ".join(listed) or ", ".join(labels)) + "\n")
     cells = (
         [str(line), format_time(row.time_ns) or "-", *(_cell(row, name) for name in row.values)]
         for line, row in rows.numbered()
     )
     headings = ["line", "time", *labels]
     if rows.count is None:
-        output.say("  ".join(headings))
+        output.verbatim("  ".join(headings))
         for each in cells:
-            output.say("  ".join(each))
+            output.verbatim("  ".join(each))
             _stop_if_unheard(rows)
         return
     shown = [headings, *islice(cells, _PREVIEW_ROWS)]
     widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
     for each in shown:
-        output.say("  ".join(cell.rjust(width) for cell, width in zip(each, widths, strict=True)))
+        output.verbatim(
+            "  ".join(cell.rjust(width) for cell, width in zip(each, widths, strict=True))
+        )
     if rows.count > _PREVIEW_ROWS:
-        output.say(f"... and {rows.count - _PREVIEW_ROWS:,} more; --json prints every row")
+        output.verbatim(f"... and {rows.count - _PREVIEW_ROWS:,} more; --json prints every row")
 
 
 def _json_lines(block: Block) -> Iterable[str]:

@@ -120,7 +120,8 @@ def _show(report: "Sent", as_json: bool) -> None:
         before = f"; {report.sent_before:,} were in {path} already" if report.sent_before else ""
         output.say(
             f"{report.committed:,} of {report.rows:,} rows are committed, with "
-            f"{report.transactions:,} transactions in this run{before}."
+            f"{report.transactions:,} transaction{'s' * (report.transactions != 1)} "
+            f"in this run{before}."
         )
     if report.problem and report.pending:
         how = "`sigmote send` without input" if report.live else "The same command"

@@ -1,6 +1,7 @@
 """Turns the Python names in the library's messages into flags and commands. See `errors`."""
 
 import re
+from collections.abc import Callable
 
 # The settings whose flag is not simply their name with dashes.
 FLAGS = {
@@ -32,8 +33,13 @@ COMMANDS = {
     "outbox.Outbox": "outbox {}",
 }
 
+# The members of a JSON result that hold messages. Any other may hold a user's text.
+_MESSAGES = {"basis", "found", "nodes_not_compared", "problem", "reason", "remarks", "remedy"}
+_QUOTING = ("note", "column")  # The kinds of finding whose reasons quote what was signed.
+
 SETTING = re.compile(r'`([a-z][a-z_]*=[^`"\n]*)`')
 _CALL = re.compile(rf"\b({'|'.join(map(re.escape, COMMANDS))})\(([^`\n]*?)\)(?=[`\"]|$)")
+_QUOTED = r"""(?<!\w)(?:"[^\n]*?"|'[^\n]*?')(?!\w)"""
 _KEYWORD = re.compile(r"(?:^|, )([a-z][a-z_]*)=(?:True\b)?")
 
 
@@ -50,6 +56,22 @@ def _command(call: re.Match[str]) -> str:
     return f"sigmote {COMMANDS[call[1]].format(_arguments(call[2]))}".rstrip()
 
 
+def _unquoted(pattern: re.Pattern[str], say: Callable[[re.Match[str]], str], message: str) -> str:
+    either = f"{pattern.pattern}|{_QUOTED}"
+    return re.sub(either, lambda found: say(found) if found[1] else found[0], message)
+
+
 def spoken(message: str) -> str:
-    """As the command line says it: `rpc=URL` becomes --rpc URL."""
-    return SETTING.sub(lambda found: _arguments(found[1]), _CALL.sub(_command, message))
+    """As the command line says it: `rpc=URL` becomes --rpc URL. What it quotes stays."""
+    commands = _unquoted(_CALL, _command, message)
+    return _unquoted(SETTING, lambda found: _arguments(found[1]), commands)
+
+
+def spoken_within(result: object, is_message: bool = False) -> object:
+    """A result for JSON, with its messages `spoken`."""
+    if isinstance(result, dict):
+        names = () if result.get("kind") in _QUOTING else _MESSAGES
+        return {name: spoken_within(each, name in names) for name, each in result.items()}
+    if isinstance(result, list | tuple):
+        return [spoken_within(each, is_message) for each in result]
+    return spoken(result) if is_message and isinstance(result, str) else result

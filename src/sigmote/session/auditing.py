@@ -13,6 +13,7 @@ from sigmote._core import outputs
 from sigmote.audit import Audit, Subject, export, fleet, report
 from sigmote.audit.device import Watcher
 from sigmote.audit.history import Span
+from sigmote.audit.results import Wording
 from sigmote.blocks import Table
 from sigmote.devices import lists
 from sigmote.errors import InputError
@@ -34,19 +35,22 @@ class Verdict(Audit):
         return self.passed
 
     def __repr__(self) -> str:
-        return "\n".join([*self.summary(), *report.conclusion(self)])
+        return self.words()
+
+    def words(self, wording: Wording = str) -> str:
+        return "\n".join([*self.summary(wording), *report.conclusion(self, wording)])
 
     @property
     def proven(self) -> bool:
         """Rows given up or undone are part of the history, and reading of them is no failure."""
         return not (self.tally.counts["unproven"] or self.tally.counts["missing"])
 
-    def summary(self) -> Iterator[str]:
+    def summary(self, wording: Wording = str) -> Iterator[str]:
         """The first findings, and the counts."""
         tally = self.tally
-        yield from map(str, tally.findings[:_SHOWN_FINDINGS])
+        yield from (str(each.worded(wording)) for each in tally.findings[:_SHOWN_FINDINGS])
         if more := tally.omitted + sum(each.count for each in tally.findings[_SHOWN_FINDINGS:]):
-            yield f"... and {more:,} more rows; the JSON and `html=` list more of them"
+            yield wording(f"... and {more:,} more rows; the JSON and `html=` list more of them")
         yield ", ".join(f"{name} {count:,}" for name, count in tally.totals().items())
 
 

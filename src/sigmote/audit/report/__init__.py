@@ -2,14 +2,14 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from sigmote._core import pages
 from sigmote.audit import Audit, Wishes
 from sigmote.audit.compare import Comparison
 from sigmote.audit.frame import quoted
 from sigmote.audit.report import plot
-from sigmote.audit.results import KINDS
+from sigmote.audit.results import KINDS, Wording
 from sigmote.devices import ids, when
 from sigmote.ledgers import Settings
 from sigmote.rows import format_time
@@ -18,13 +18,12 @@ START = re.compile(rb"<!doctype html>\n(<(html|meta) [^\n]*\n)+<title>Audit of "
 """How a report begins."""
 
 _SHOWN = 10
-_OPEN = "`decrypt_with=KEY_FILE` opens them."
 
 
-def conclusion(result: Audit) -> Iterator[str]:
+def conclusion(result: Audit, wording: Wording = str) -> Iterator[str]:
     """The verdict in words, and then what helps to read it."""
-    yield from _verdict(result)
-    yield from footing(result)
+    yield from _verdict(result, wording)
+    yield from footing(result, wording)
 
 
 def _scope(comparison: Comparison) -> str:
@@ -52,7 +51,7 @@ def _unchecked(result: Audit) -> Iterator[str]:
         yield f"Not checked: {', '.join(names[:_SHOWN])}{more} ({why})."
 
 
-def footing(result: Audit) -> Iterator[str]:
+def footing(result: Audit, wording: Wording = str) -> Iterator[str]:
     """What the verdict leaves out, and what it rests on."""
     yield from _unchecked(result)
     if not (basis := result.basis):
@@ -60,13 +59,18 @@ def footing(result: Audit) -> Iterator[str]:
     made = f", made at {format_time(basis.block.time_ns)}" if basis.block.time_ns else ""
     agreed = f", on which {len(basis.nodes)} nodes agree" if len(basis.nodes) > 1 else ""
     yield f"As of {basis.block}{made}{agreed}."
+    if len(basis.nodes) == 1 and (age := basis.block.long_ago()):
+        yield wording(
+            f"That block is {age} old, and nothing after it is covered. Either the chain is idle "
+            "or this node is behind; a second `rpc=URL` would tell."
+        )
     for cause in basis.absent:
-        yield f"A node was not compared: {cause}."
+        yield f"A node was not compared: {wording(cause)}."
     if not basis.complete:
         yield "Not checked, for want of eth_getProof: that no whole device or stream is left out."
 
 
-def _verdict(result: Audit) -> Iterator[str]:
+def _verdict(result: Audit, wording: Wording) -> Iterator[str]:
     counts, comparison = result.tally.counts, result.comparison
     attachments = counts["tampered"] + counts["unavailable"]
     if attachments and attachments == sum(counts[kind] for kind in KINDS):
@@ -84,7 +88,7 @@ def _verdict(result: Audit) -> Iterator[str]:
         else:
             yield "Nothing to prove: the ledger has no rows."
         if counts["sealed"]:
-            yield f"The contents of {counts['sealed']:,} sealed rows were not compared. {_OPEN}"
+            yield f"The {_sealed(result, wording)}"
         return
     device = _name(result) if result.devices else "any device"
     if result.passed and not counts["rows"]:
@@ -93,7 +97,7 @@ def _verdict(result: Audit) -> Iterator[str]:
         yield f"Passed: the ledger has every row, digit for digit, signed by {device}."
         yield _scope(comparison)
     elif counts["sealed"]:
-        yield from _unread(result, device)
+        yield from _unread(result, device, wording)
         return
     else:
         yield f"Failed: the file is not what the ledger has from {device}."
@@ -101,32 +105,43 @@ def _verdict(result: Audit) -> Iterator[str]:
         yield f"The whole file was sent {len(comparison.copies)} times."
     if comparison.others:
         yield f"The device has {comparison.others:,} other rows, which the file does not cover."
-    yield from _hints(comparison)
+    yield from _hints(comparison, wording)
 
 
-def _hints(comparison: Comparison) -> Iterator[str]:
+def _hints(comparison: Comparison, wording: Wording) -> Iterator[str]:
     counts, frame = comparison.tally.counts, comparison.frame
     if frame.left_out and counts["changed"]:
         names = ", ".join(map(quoted, frame.left_out))
-        yield f"The device signed {names}, so `ignore=` cannot leave that out."
+        yield f"The device signed {names}, so {wording('`ignore=`')} cannot leave that out."
     elif (counts["verified"] + counts["missing"]) * 10 < counts["rows"]:
-        yield "Little matches. Was the file sent, and with the same flags, such as `timezone=`?"
+        yield wording(
+            "Little matches. Was the file sent, and with the same flags, such as `timezone=`?"
+        )
         sent, now = (note.times if note else "" for note in (frame.signed, comparison.note))
         if sent and now and sent != now:
             yield f"Its times were sent as {quoted(sent)}, and are now read as {quoted(now)}."
     elif counts["removed"]:
-        yield "If the file is meant to be an excerpt, `extent=excerpt` allows other rows around it."
+        yield wording(
+            "If the file is meant to be an excerpt, `extent=excerpt` allows other rows around it."
+        )
 
 
 def _name(result: Audit) -> str:
     return f"device {result.devices[0].subject.device.name}"
 
 
-def _unread(result: Audit, device: str) -> Iterator[str]:
+def _sealed(result: Audit, wording: Wording) -> str:
+    return wording(
+        f"contents of {result.tally.counts['sealed']:,} sealed rows were not compared. "
+        "`decrypt_with=KEY_FILE` opens them."
+    )
+
+
+def _unread(result: Audit, device: str, wording: Wording) -> Iterator[str]:
     counts, history = result.tally.counts, result.devices[0].tally
     if counts["lost"] or counts["altered"] or counts["duplicates"]:
         yield f"Failed: the file is not what the ledger has from {device}."
-    yield f"Not proven: the contents of {counts['sealed']:,} sealed rows were not compared. {_OPEN}"
+    yield f"Not proven: the {_sealed(result, wording)}"
     if history.clean:
         rows = history.counts["rows"]
         yield f"The order, count and signer of all {rows:,} rows of {device} are proven."
@@ -137,7 +152,7 @@ def page(
     settings: Settings,
     wishes: Wishes,
     file: str | None,
-    wording: Callable[[str], str] = str,
+    wording: Wording = str,
 ) -> Iterator[str]:
     """The page, piece by piece. `wishes` must have asked for traces. `wording` is for the
     messages, and leaves what was signed as it is."""
@@ -147,7 +162,7 @@ def page(
         settings=settings,
         subject=file or "the ledger",
         now=format_time(int(time.time()) * 10**9),
-        conclusion=map(wording, conclusion(result)),
+        conclusion=conclusion(result, wording),
         wording=wording,
         totals=result.tally.totals() | {"late": sum(device.late for device in result.devices)},
         late_s=wishes.late_ns // 10**9,
