@@ -41,7 +41,12 @@ static sigmote_status read_noise(void *noise, uint8_t *out, size_t size) {
 }
 
 void secp256k1_open(signer *keys, const uint8_t secret[32]) {
-    static sigmote_flash flash = {NULL, read_flash, program, erase, NULL, SECTOR, SECTORS, UNIT};
+    static sigmote_flash flash = {.read = read_flash,
+                                  .program = program,
+                                  .erase = erase,
+                                  .sector_size = SECTOR,
+                                  .sector_count = SECTORS,
+                                  .unit_size = UNIT};
     memset(cells, 0xff, sizeof cells);
     sigmote_sha256(keys->noise, secret, 32);
     keys->entropy = (sigmote_entropy){keys->noise, read_noise};
