@@ -39,8 +39,8 @@ def _drain(site: Deployment, path: Path) -> tuple[int, float, float]:
 def run(arguments: list[str]) -> Result:
     rows = []
     with chains.start() as chain, tempfile.TemporaryDirectory() as folder:
-        site = deploy(chain)
         for count in SIZES:
+            site = deploy(chain)
             path = Path(folder, f"{count}.outbox")
             _fill(path, count)
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:

@@ -1,5 +1,6 @@
 #include "base/bytes.h"
 #include "base/tiny.h"
+#include "store/flight.h"
 #include "store/journal.h"
 #include "store/pending.h"
 
@@ -46,8 +47,11 @@ sigmote_status sigmote_dating_update(sigmote_outbox *outbox, const sigmote_clock
         return SIGMOTE_OK;
     }
     if (state->undated) {
-        state->datings[state->dating_count++] = (sigmote_dating){
-            state->undated_from, sigmote_pending_next(outbox), (uint64_t)now - ticks * NS_PER_MS};
+        /* Rows that went without a time keep none, so that readers know them if they go again. */
+        uint64_t sent = max_u64(state->reached, sigmote_flight_last(outbox)->head.next);
+        state->datings[state->dating_count++] =
+            (sigmote_dating){max_u64(state->undated_from, sent), sigmote_pending_next(outbox),
+                             (uint64_t)now - ticks * NS_PER_MS};
     }
     state->undated = state->clockless = false;
     outbox->dirty = true;

@@ -133,7 +133,9 @@ sigmote_words device_words(sigmote_word text[3], unsigned id) {
     memset(text, 0, 3 * sizeof *text);
     text[0] = sigmote_word_of(states[id % 5]);
     sigmote_words words = {text, units, .note = sigmote_word_of(id % 11 == 0 ? "{}" : NULL)};
-    return world.has_text && id % 16 < 12 ? words : (sigmote_words){0};
+    /* Beside an attachment, text would not fit the smallest batch. */
+    bool fits = id % 9 != 8 || (life.batch_room > 250 && world.flash.sector_size > 2048);
+    return world.has_text && fits && id % 16 < 12 ? words : (sigmote_words){0};
 }
 
 sigmote_text_space *device_text_space(void) {

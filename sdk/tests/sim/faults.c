@@ -57,7 +57,7 @@ static bool applies(fault kind) {
         return world.second_opinion; /* Without a second node, one is simply believed. */
     }
     if ((kind == FAULT_reorganisation && world.depth + world.final_lag == 0) ||
-        (kind == FAULT_deep_reorganisation && world.depth == 0)) {
+        (kind == FAULT_deep_reorganisation && (world.depth == 0 || world.old_relay))) {
         return false;
     }
     return kind < FAULT_foreign_transaction || (world.ledger->faults >> kind & 1) != 0;

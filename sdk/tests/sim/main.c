@@ -74,6 +74,7 @@ static void print(const sim_totals *totals) {
     FIELD(set_aside);
     FIELD(sequels);
     FIELD(repeats);
+    FIELD(requeued_twice);
     FIELD(interleaved);
     FIELD(sleeps);
     printf("\"faults\": {");

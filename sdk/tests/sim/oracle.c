@@ -85,6 +85,12 @@ static uint64_t number_of(const stream *in, uint64_t sequence) {
     return in->is_sequel ? in->origin + sequence - 1 : sequence;
 }
 
+/* The outbox no longer knows all that it has done. */
+static bool forgot(void) {
+    return world.happened[FAULT_lost_checkpoint] || world.happened[FAULT_restored_copy] ||
+           world.happened[FAULT_resized];
+}
+
 static void judge_row(tally *seen, unsigned index, const text_batch *read, uint64_t number) {
     const sigmote_row *row = &read->row;
     size_t channels = read->reader.coder.channels;
@@ -98,6 +104,8 @@ static void judge_row(tally *seen, unsigned index, const text_batch *read, uint6
                first->has_time == here.has_time && first->time_ns == here.time_ns) {
         first->streams |= here.streams;
         world.totals->repeats++;
+    } else if (forgot() && world.readings[id].bad && !here.has_time) {
+        world.totals->requeued_twice++;
     } else {
         TRACE("twice: reading %u", id);
         count(&world.totals->duplicates, "a reading is on the ledger twice");
@@ -126,12 +134,6 @@ static void judge_rows(tally *seen, unsigned index, const uint8_t *batch, size_t
     if (status != SIGMOTE_END) {
         count(&world.totals->altered, "a batch does not decode");
     }
-}
-
-/* The outbox no longer knows all that it has done. */
-static bool forgot(void) {
-    return world.happened[FAULT_lost_checkpoint] || world.happened[FAULT_restored_copy] ||
-           world.happened[FAULT_resized];
 }
 
 static bool may_lose_rows(void) {

@@ -135,6 +135,9 @@ typedef struct sim_outbox {
 typedef struct sim_totals {
     uint64_t runs, failed, rows, lost, duplicates, out_of_order, altered, given_up, set_aside;
     uint64_t sequels, repeats, interleaved, sleeps;
+    /* Rows without a time that a sequel set aside and the application queued again, though an
+     * earlier stream had them. No reader can match those. */
+    uint64_t requeued_twice;
     uint64_t faults[FAULT_COUNT];
 } sim_totals;
 
@@ -152,6 +155,7 @@ typedef struct sim_world {
     unsigned depth;     /* The link's setting; 0 is the default. */
     unsigned final_lag; /* With that default: blocks above the final one. 0 where all are final. */
     bool second_opinion, drop_oldest, renames, has_text;
+    bool old_relay;    /* Some relay is of version 0.1.0, and does not say whose a key is. */
     bool two_tasks;    /* The sensor's task cuts in wherever the client lets go of the lock. */
     bool sleeps;       /* The device never stays awake for as long as its patience. */
     bool counts_on;    /* Its clock counts on through that sleep. */

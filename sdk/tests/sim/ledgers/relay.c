@@ -175,6 +175,7 @@ static void reset(void) {
     count = 0;
     roots = one_in(2);
     old_relays = one_in(4) ? (unsigned)draw(1 << MAX_NODES) : 0;
+    world.old_relay = old_relays != 0;
 }
 
 static const sigmote_wrapper *wrapper(void) {
