@@ -5,6 +5,7 @@ import time
 import pytest
 
 import sigmote
+from sigmote import keystore
 from sigmote.errors import SigmoteError
 from support.node_proxy import each_call, proxy
 from support.registry import make_rows, site_on
@@ -66,3 +67,22 @@ def test_an_idle_chain_passes_with_its_age(filled, state):
 
 def test_a_chain_in_step_needs_no_such_words(filled):
     assert " old" not in str(audit(filled, age_s=20, transactions=[]))
+
+
+def test_the_outbox_of_the_settings_knows_of_a_later_device(site, tmp_path, monkeypatch):
+    early = hex(site.ledger.rpc.height())
+    keystore.save(key := tmp_path / "late.json", site.device("late").key, "")
+    for name, value in (site.env | {"SIGMOTE_KEY": str(key)}).items():
+        monkeypatch.setenv(name, value)
+
+    def frozen(method, params, forward):
+        tagged = method == "eth_getBlockByNumber" and params[0] in ("latest", "pending")
+        return forward(early, False) if tagged else forward()
+
+    with sigmote.connect() as session, proxy(site.chain, each_call(frozen)) as node:
+        session.send(make_rows(2))
+        assert session.audit()
+        with pytest.raises(SigmoteError, match=r"is behind.* 0 of the 2 that .*late\.outbox saw"):
+            session.audit(rpc=node.url)
+        for other in site_on(site.chain):
+            assert session.audit(contract=other.settings.contract)

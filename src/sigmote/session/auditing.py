@@ -21,7 +21,7 @@ from sigmote.keystore import Key
 from sigmote.ledgers import Ledger
 from sigmote.ledgers.base import Block
 from sigmote.readings import Readings
-from sigmote.session import privacy
+from sigmote.session import behind, privacy
 from sigmote.session.call import Call, Source, reading_options
 
 _SHOWN_FINDINGS = 20
@@ -148,11 +148,14 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
     with ExitStack() as stack:
         page, sheet = (stack.enter_context(writing(flags[n], bool(keys))) for n in ("html", "csv"))
         rows = stack.enter_context(call.rows(source))
+        seen = behind.recall(call.settings) if rows is None else None
         ledger = stack.enter_context(ledgers.connect(call.settings))
         basis = stack.enter_context(ledger.pinned())
         subjects = _subjects(call, ledger, keys)
         if rows is None:
             name, result = None, _of_ledger(call, ledger, basis.block, subjects, wishes, watchers)
+            if seen and result.passed:
+                behind.check(seen, ledger, basis)
         else:
             name = rows.name if isinstance(rows, Readings) else "rows"
             numbered = rows if isinstance(rows, Readings | Table) else enumerate(rows, 1)

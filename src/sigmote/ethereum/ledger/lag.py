@@ -4,13 +4,20 @@ import time
 from itertools import pairwise
 from typing import Any
 
-from sigmote.ethereum.ledger.rpc import Rpc, block_time_ns, number
+from sigmote import hashes
+from sigmote.ethereum.ledger.rpc import Rpc, block_time_ns, data, number
 from sigmote.ledgers.base import Block
 
 _LOOKS, _PAUSE_S = 10, 0.2
 _SAMPLE = 16
 _MISSED = 50  # So many of the longest pause between blocks are no chance.
 _DEVELOPMENT = (1337, 31337)
+
+
+def identity(chain_id: int, contract: str, public_key: bytes) -> bytes:
+    """As the C link, which needs the secret key, names a key and its registry in an outbox."""
+    address = hashes.keccak256(public_key[1:]).digest()[-20:]
+    return hashes.keccak256(address + data(contract) + chain_id.to_bytes(8)).digest()[:8]
 
 
 def evidence(rpc: Rpc, head: Block) -> str | None:
