@@ -103,6 +103,8 @@ def of_file(
         senders = [each for each in candidates if each.streams]
         proof = Prover(stack, senders, fetch, extent, wishes.skip_bad_rows).prove(rows)
         sender, comparison = proof.sender, proof.comparison
+        if sender:
+            comparison.tally.counts["repeats"] = sender.tally.counts["repeats"]
         if sender and sender.trace:
             for positions in comparison.flaws():
                 sender.trace.mark(positions, "altered")
