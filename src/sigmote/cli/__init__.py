@@ -47,7 +47,17 @@ def load(name: str) -> Any:
     command.name = name
     settings.attach(command)
     arguments.guard(command)
+    _untype_switches(command)
     return command
+
+
+def _untype_switches(command: Any) -> None:
+    """Typer's help would show `--json <bool>`, as if it took a value."""
+    for subcommand in getattr(command, "commands", {}).values():
+        _untype_switches(subcommand)
+    for parameter in command.params:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
 
 
 def describe() -> dict[str, Any]:

@@ -23,7 +23,7 @@ _FLAGS = {
     "late": flag(
         int, "A row committed later than this is late.", default=3600, min=0, metavar="SECONDS"
     ),
-    "workers": flag(int, "Processes for a fleet; else chosen by its size.", min=1),
+    "workers": flag(int, "Processes for a fleet; else chosen by its size.", min=1, metavar="N"),
     "scheduler": flag(str, "Audit a fleet on this Dask cluster.", metavar="ADDRESS"),
 }
 
@@ -34,7 +34,7 @@ def audit(
     context: typer.Context,
     flags: dict[str, Any],
     file: Annotated[
-        str | None, typer.Argument(metavar="[FILE]", help="Readings, as given to `send`.")
+        str | None, typer.Argument(metavar="FILE", help="Readings, as given to `send`.")
     ] = None,
     as_json: output.Json = False,
 ) -> None:

@@ -40,7 +40,7 @@ def demo(
     context: typer.Context,
     flags: dict[str, Any],
     file: Annotated[
-        str | None, typer.Argument(metavar="[FILE]", help="CSV, JSON or xlsx; else a sample.")
+        str | None, typer.Argument(metavar="FILE", help="CSV, JSON or xlsx; else a sample.")
     ] = None,
     node: Annotated[str | None, typer.Option(help=f"The node to start: {_NODES}.")] = None,
     rows_per_tx: Annotated[

@@ -80,7 +80,7 @@ def _describe(summary: dict[str, Any]) -> None:
 @app.command()
 def outbox(
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="An outbox, or a dump of its flash.")
+        Path | None, typer.Argument(metavar="FILE", help="An outbox, or a dump of its flash.")
     ] = None,
     outbox: OutboxFlag = None,
     key: Annotated[Path | None, typer.Option(help="The device's key.", metavar="FILE")] = None,

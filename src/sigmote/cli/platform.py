@@ -78,7 +78,7 @@ def _seconds(timeout: float) -> float:
 
 @app.command()
 def run(
-    name: Annotated[str, typer.Argument(metavar="[DESIGN]", help=_DESIGN_HELP)] = "default",
+    name: Annotated[str, typer.Argument(metavar="DESIGN", help=_DESIGN_HELP)] = "default",
     workload: Annotated[str, _among(jobs.WORKLOADS)] = "ethereum",
     payload: Annotated[str, typer.Option(metavar="BYTES", help="Such as 32, 1K or 5M.")] = "32",
     algorithm: Annotated[
@@ -193,7 +193,7 @@ def _show_profile(result: Result, paper: list[dict[str, Any]]) -> None:
 
 @app.command()
 def sweep(
-    name: Annotated[str | None, typer.Argument(metavar="[DESIGN]", help=_DESIGN_HELP)] = None,
+    name: Annotated[str | None, typer.Argument(metavar="DESIGN", help=_DESIGN_HELP)] = None,
     vary: Annotated[
         list[str] | None,
         typer.Option(metavar="KEY=A,B", help="An axis, as in payload=64,1K or cpu.mhz=50,100."),
@@ -280,7 +280,7 @@ def _show_report(found: page.Report) -> None:
 @app.command("designs")
 def list_designs(
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="Print this one's file.")
+        str | None, typer.Argument(metavar="NAME", help="Print this one's file.")
     ] = None,
     as_json: output.Json = False,
 ) -> None:
@@ -317,7 +317,7 @@ def list_designs(
 
 @app.command()
 def build(
-    name: Annotated[str, typer.Argument(metavar="[DESIGN]", help=_DESIGN_HELP)] = "default",
+    name: Annotated[str, typer.Argument(metavar="DESIGN", help=_DESIGN_HELP)] = "default",
     rtl: Rtl = False,
     as_json: output.Json = False,
 ) -> None:

@@ -87,7 +87,7 @@ def send(
     file: Annotated[
         str | None,
         typer.Argument(
-            metavar="[FILE]", help="A file of readings; - streams. Without it, what is pending."
+            metavar="FILE", help="A file of readings; - streams. Without it, what is pending."
         ),
     ] = None,
     as_json: output.Json = False,

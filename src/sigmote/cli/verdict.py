@@ -9,7 +9,9 @@ from sigmote.cli.settings import flag
 from sigmote.errors import InputError
 
 CHOICE = {
-    "device": flag(list[str], "Only this device: its id or a key. May be repeated."),
+    "device": flag(
+        list[str], "Only this device: its id or a key. May be repeated.", metavar="DEVICE"
+    ),
     "decrypt_with": flag(
         list[Path], "The key that opens sealed rows. May be repeated.", metavar="FILE"
     ),
