@@ -118,17 +118,21 @@ static void take_back(const sigmote_scan *scan, sigmote_scan_words *words) {
     words->last_row = 0;
 }
 
-static bool is_row_number(const sigmote_scan_cell *cell) {
+static bool is_row_number(const sigmote_scan *scan, const sigmote_scan_cell *cell) {
     int64_t whole = cell->value.mantissa;
-    return cell->has_value && !cell->unit.size && whole >= 0 &&
-           (cell->value.exponent == -1 ? whole % 10 == 0 && whole / 10 <= MAX_ROW_NUMBER
-                                       : !cell->value.exponent && whole <= MAX_ROW_NUMBER);
+    bool pointed = cell->value.exponent == -1 && whole % 10 == 0;
+    if (!cell->has_value || cell->unit.size || whole < 0 || (cell->value.exponent && !pointed)) {
+        return false;
+    }
+    whole /= pointed ? 10 : 1;
+    return scan->counts_rows ? whole == scan->row_number && !cell->text.size
+                             : whole <= MAX_ROW_NUMBER;
 }
 
 static void judge(sigmote_scan *scan, sigmote_scan_cell *cell, int source, bool skips_row_numbers) {
     scan->culprit = source;
     sigmote_scan_judge(cell, &scan->rules, scan->cells[source].at, scan->cells[source].size);
-    if (skips_row_numbers && is_row_number(cell)) {
+    if (skips_row_numbers && is_row_number(scan, cell)) {
         memset(cell, 0, offsetof(sigmote_scan_cell, folded));
     }
 }
@@ -180,6 +184,7 @@ static void commit(sigmote_scan *scan, int64_t line, int64_t time_ns) {
             channel->word_line = line;
         }
     }
+    scan->row_number++;
     scan->times[scan->rows] = time_ns;
     scan->lines[scan->rows++] = line;
 }

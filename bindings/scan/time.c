@@ -139,7 +139,9 @@ static sigmote_scan_status from_pattern(sigmote_scan_clock *clock, int64_t *time
     for (size_t i = 0; i < clock->pattern_count; i++) {
         size_t index = i ? (clock->last_pattern + i) % clock->pattern_count : clock->last_pattern;
         const sigmote_scan_pattern *pattern = &clock->patterns[index];
-        if (!sigmote_scan_match(&clock->local_s, &clock->fraction_ns, pattern, clock->text)) {
+        if (!sigmote_scan_match(&clock->local_s, &clock->fraction_ns, pattern, clock->text) &&
+            (pattern->from == pattern->until ||
+             (pattern->from <= clock->local_s && clock->local_s < pattern->until))) {
             clock->last_pattern = index;
             return pattern->zoned
                        ? to_ns(time_ns, clock->local_s - pattern->offset_s, clock->fraction_ns)
@@ -237,6 +239,8 @@ sigmote_scan_status sigmote_scan_time(sigmote_scan_clock *clock, int64_t *time_n
     for (size_t i = 0; i < clock->part_count; i++) {
         sigmote_scan_text part = sigmote_scan_unwrap(cells[clock->parts[i]]);
         missing += sigmote_scan_is_missing(rules, part);
+        const char *slash = clock->intervals && part.size ? memchr(part.at, '/', part.size) : NULL;
+        part.size = slash ? (size_t)(slash - part.at) : part.size;
         size = append(clock, size, part.size ? part : (sigmote_scan_text){"?", 1});
     }
     if (missing == clock->part_count) {

@@ -77,3 +77,33 @@ def test_the_page_shows_text_as_it_was_signed(session):
     session.audit(html=(page := io.StringIO()))
     assert "<td>`rpc=URL`</td>" in page.getvalue()
     assert "<td>\\u202eKO</td>" in page.getvalue()
+
+
+def table(order, under="Avg", total="8.3"):
+    lines = [
+        ["TIMESTAMP", "t", "rh", "lat"],
+        ["TS", "C", "%", "deg"],
+        ["", under, "Smp" if under == "Avg" else "Avg", "Max"],
+        ["2026-01-13 08:00", "4.1", "70", "52.1"],
+        ["2026-01-13 08:01", "4.2", "71", "52.2"],
+        ["Total", total, "141" if total == "8.3" else "8.3", "104.3"],
+    ]
+    return "".join(",".join(cells[at] for at in order) + "\n" for cells in lines)
+
+
+@pytest.mark.parametrize("ignore", [(), ("lat",)])
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (0, 3, 2, 1), (3, 2, 1, 0), (2, 0, 3, 1)])
+def test_lines_may_follow_their_columns(session, saved, ignore, order):
+    session.send(saved(table(range(4))), ignore=ignore)
+    assert session.audit(saved(table(order)))
+    assert session.audit(saved(table(order)), ignore=ignore)
+    assert not session.audit(saved(table(order, under="Smp")))
+    assert not session.audit(saved(table(order, total="141")))
+
+
+@pytest.mark.parametrize("numbers", ["4711 4712 4713", "1 2 9"])
+def test_an_identifier_in_the_first_column_is_signed(session, saved, numbers):
+    rows = [f"{n},2026-01-13 08:0{at},4.1\n" for at, n in enumerate(numbers.split())]
+    session.send(saved(text := "No.,time,t\n" + "".join(rows)))
+    assert session.audit(saved(text))
+    assert not session.audit(saved(text.replace(rows[2], f"5{rows[2]}")))

@@ -98,7 +98,7 @@ def test_times_are_right(read, name):
         ("(UTC-05:00) Eastern Time (US & Canada)\ntime,v\n2025-07-19 07:00,1\n", "timezone="),
         ("Time zone: Mars\ntime,v\n2025-07-19 07:00,1\n", "timezone="),
         ("Time zone: CET\nTime zone: EST\ntime,v\n2025-07-19 07:00,1\n", "several zones"),
-        ("time,tz,v\n2025-07-19 07:00,Asia/Tokyo,1\n2025-07-19 07:00,Asia/Dubai,1\n", "line 3"),
+        ("time,tz,v\n2025-07-19 07:00,Asia/Tokyo,1\n2025-07-19 07:00,Asia/Nowhere,1\n", "line 3"),
         ("DOY,Hour,v\n200,12,1\n", "time_column="),
         ("Date,Time,v\n2025-07-19,10.50,1\n", "time_column="),
         ("date,v\n250719,1\n", "time_format="),
@@ -117,7 +117,7 @@ def test_a_pattern_that_would_give_wrong_times(read, form):
         read("time,v\n2025-07-19 03:00 PM,1\n", time_format=form)
 
 
-@pytest.mark.parametrize("content", ["time,v\n0.5,1\n", "2025,200,12,1.5\n", f"x1,v\n{EPOCH},1\n"])
+@pytest.mark.parametrize("content", ["time,v\n0.5,1\n", "25,200,12,1.5\n", f"x1,v\n{EPOCH},1\n"])
 def test_rows_that_may_have_times_do_not_lose_them_in_silence(read, content):
     assert read(content)[0][0] is None
     assert "no times" in read.warnings[0]

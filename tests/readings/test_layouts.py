@@ -20,8 +20,8 @@ LINES = BODY.splitlines(keepends=True)
 OBJECTS = [{"time": time, "values": values} for time, values in ROWS]
 
 
-def numbered(head, form):
-    return head + "".join(form.format(i) + line for i, line in enumerate(LINES, 7))
+def numbered(head, form, first=1):
+    return head + "".join(form.format(i) + line for i, line in enumerate(LINES, first))
 
 
 SAME = {
@@ -64,7 +64,7 @@ SAME = {
     "counting footer": CLEAN + "3 rows\n",
     "psql footer": CLEAN + "(3 rows)\n",
     "joined files": HEAD + LINES[0] + "\ufeff" + HEAD + "".join(LINES[1:]),
-    "r": numbered(HEAD, '"{}",'),
+    "r": numbered(HEAD, '"{}",', 7),
     "pandas": numbered("," + HEAD, "{},"),
     "hobo": numbered("#," + HEAD, "{},"),
     "date and time apart": "date," + CLEAN.replace(" ", ","),

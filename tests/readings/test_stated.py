@@ -48,7 +48,6 @@ def test_a_zone_with_several_meanings_is_refused(read, top):
         (f"Time zone: UTC+1\ntime,t,h\n{ROWS}Time zone: UTC+2\n{ROWS}", "several zones"),
         (f"time,t,h\n,°C,%\n{ROWS},°F,%\n{ROWS}", "file of its own"),
         (f"time,t,h\n,°C,\n{ROWS}time,t,h\n,°F,\n{ROWS}", "file of its own"),
-        ("time,tz,t\n2026-07-13 08:00,Europe/Rome,1\n2026-07-13 08:00,Asia/Tokyo,1\n", "each zone"),
         ("year,month,day,hour,half,t\n2026,7,13,3,PM,1\n", "belongs to the time"),
     ],
 )

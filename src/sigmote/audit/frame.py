@@ -1,6 +1,7 @@
 """Holds what a file has besides its cells against what was signed: lines, columns and marks."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -16,9 +17,12 @@ from sigmote.audit.pairing import Extent
 from sigmote.audit.sides import File, History, Trait
 from sigmote.notes import Note
 from sigmote.readings import cells, zones
+from sigmote.readings.report import Aligned
 from sigmote.rows import format_time
 
 _MAX_SHOWN = 200
+_MAX_MOVED = 50
+"""How far among the signed lines that it lacks a file's line is looked for."""
 _TIMES = re.compile(r"(no zone stated|read as|zone stated as|zone stated in) ?(.*?), under (.*)")
 _ANY_TIME = re.compile(r"(?:date|time|stamp|column|\d|\W)*")
 
@@ -55,11 +59,12 @@ def judge(
     closing |= {int(history.sending_of[history.spans[at + len(file) - 1]]) for at in copies}
     versions = [each for index in sorted(closing) for each in _versions(history, index, end)]
     versions = versions[-1:] if extent == "all" else versions
-    frames = [_against(file, version, extent) for version in versions]
-    frames = frames or [_against(file, None, extent)]
+    traits = [history.traits[index] for index in np.unique(history.trait_of[touched])]
+    order = traits[-1].names if traits else ()
+    frames = [_against(file, version, extent, order) for version in versions]
+    frames = frames or [_against(file, None, extent, order)]
     # A version that was signed with its lines outranks one that went without them.
     frame = min(frames, key=lambda f: (not (f.signed and f.signed.text), len(f.faults), -f.lines))
-    traits = [history.traits[index] for index in np.unique(history.trait_of[touched])]
     _judge_columns(frame, file, traits, extent)
     if file.note and extent != "excerpt":
         indices = np.unique(history.sending_of[touched])
@@ -89,13 +94,14 @@ def _period(note: Note) -> tuple[int | None, int | None]:
     return note.since_ns, note.until_ns
 
 
-def _against(file: File, sending: Sending | None, extent: Extent) -> Frame:
+def _against(file: File, sending: Sending | None, extent: Extent, order: Sequence[str]) -> Frame:
+    """`order` is that of the channels when they were sent."""
     frame, signed = Frame(), sending.note if sending else Note(text=False)
     if (note := file.note) is None:
         frame.unchecked = dict.fromkeys(signed.above + signed.below, "only rows were given")
         frame.unchecked |= sendings.marks(signed)
         return frame
-    reasons = [*_lines(frame, file, signed, extent), *_marks(frame, note, sending, extent)]
+    reasons = [*_lines(frame, file, signed, extent, order), *_marks(frame, note, sending, extent)]
     reasons += _times(frame, note, signed, file.period)
     if sending:
         frame.faults = [Fault("note", each, sending.stream, sending.sequence) for each in reasons]
@@ -103,12 +109,16 @@ def _against(file: File, sending: Sending | None, extent: Extent) -> Frame:
     return frame
 
 
-def _lines(frame: Frame, file: File, signed: Note, extent: Extent) -> Iterator[str]:
+def _lines(
+    frame: Frame, file: File, signed: Note, extent: Extent, order: Sequence[str]
+) -> Iterator[str]:
     units = {*file.row(0).units.values()} if len(file) else set()
     for side in ("above", "below"):
         meaning = partial(_meaning, units if side == "above" else set())
         ours, theirs = getattr(file.note, side), getattr(signed, side)
         lacking, added = _difference(side, ours, theirs, meaning)
+        if list(order) != list(file.channels):
+            _drop_moved(lacking, added, order, signed.ignored)
         ours, lacking, added = ([*filter(meaning, each)] for each in (ours, lacking, added))
         frame.lines += len(ours) - len(added)
         frame.unchecked |= dict.fromkeys(added, f"a line {side} the table, not signed")
@@ -116,17 +126,40 @@ def _lines(frame: Frame, file: File, signed: Note, extent: Extent) -> Iterator[s
             continue
         hidden = len({*signed.ignored} - {*(file.note.ignored if file.note else ())})
         for line in lacking:
-            if hidden and any(_is_within(line, other, hidden) for other in added):
+            loose = (other for other in added if not isinstance(other, Aligned))
+            if hidden and any(_is_within(line, other, hidden) for other in loose):
                 continue
             instead = f"has {quoted(added.pop(0))} instead" if added else "lacks it"
             yield f"the line {quoted(line)} was signed {side} the table, and the file {instead}"
 
 
+def _drop_moved(
+    lacking: list[str], added: list[str], order: Sequence[str], ignored: Sequence[str]
+) -> None:
+    """Take out of the lists the lines whose cells have only followed their columns."""
+    for line in [each for each in added if isinstance(each, Aligned)]:
+        sent = [part for name in order for column, part in line.cells if column == name]
+        others = [(column, part) for column, part in line.cells if column not in order]
+        most = Counter(sent + [part for _, part in others])
+        least = Counter(sent + [part for column, part in others if column not in ignored])
+        for signed in lacking[:_MAX_MOVED]:
+            parts = [part for part in signed.split(", ") if part]
+            if least <= Counter(parts) <= most and _is_in_order(sent, parts):
+                lacking.remove(signed)
+                if Counter(parts) == most:  # Else it has cells that were not signed.
+                    added.remove(line)
+                break
+
+
+def _is_in_order(some: Sequence[str], whole: Sequence[str]) -> bool:
+    rest = iter(whole)
+    return all(part in rest for part in some)
+
+
 def _is_within(signed: str, line: str, hidden: int) -> bool:
     """Whether `line` is the signed one with the cells of so many ignored columns."""
     kept, whole = ([*filter(None, each.split(", "))] for each in (signed, line))
-    rest = iter(whole)
-    return len(whole) - len(kept) <= hidden and all(part in rest for part in kept)
+    return len(whole) - len(kept) <= hidden and _is_in_order(kept, whole)
 
 
 def _times(frame: Frame, note: Note, signed: Note, period: tuple[int, int] | None) -> Iterator[str]:

@@ -60,6 +60,8 @@ class Readings:
         report.quiet = False
         self._layout.warn()
         self.note = self._layout.note()
+        if self.live:
+            self._layout.check_zone(self.note)
         columns, rules = self._layout.columns, self._layout.numbers.rules
         for column, name in columns.channels.items() if self.live else ():
             if any(judge(cell, rules).text.size for cell in columns.values(column)):
@@ -97,7 +99,7 @@ class Readings:
             progress(self.count)
         if not self.count:
             raise report.no_rows()
-        report.quiet, below, scan = True, report.below.lines(), scanner.native
+        below, scan = report.below.lines(), scanner.native
         timed = scan.since_ns <= scan.until_ns
         self.note = replace(
             layout.note(),
@@ -107,6 +109,8 @@ class Readings:
             skipped=report.skipped,
             skipped_lines=tuple(report.skipped_lines),
         )
+        layout.check_zone(self.note)
+        report.quiet = True
         unsettled = scan.clock.took_local and not (self._options.timezone or self._options.released)
         if unsettled and not layout.below and zones.stated(below) not in ([], [layout.zone]):
             self._layout = Layout(self._source, self._options, report, below)

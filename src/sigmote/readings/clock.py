@@ -1,7 +1,7 @@
 """Teaches the scanner a file's times, and settles or refuses those that it cannot."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import product
 
 from sigmote._core.native import CData, ffi, lib, text
@@ -55,7 +55,11 @@ class Clock:
         self._zone_name, self._zone = zone, zones.named(zone) if zone else UTC
         self._years: dict[int, list[tuple[int, int, int]]] = {}
         self._learnt = 0
+        # In a column of its own, 100 is one o'clock, which strptime would take for ten.
+        apart = len(stamp.columns) > 1 and not options.released
+        self._form = re.sub(" %H%M$", " %K", stamp.form) if apart else stamp.form
         native.parts, native.part_count = stamp.columns, len(stamp.columns)
+        native.intervals = stamp.intervals
         if (fixed := self._zone.utcoffset(None)) is not None:
             self._set_spans([(-(2**62), 2**62, int(fixed.total_seconds()))])
         native.least, native.most = -(2**63), 2**63 - 1
@@ -111,10 +115,11 @@ class Clock:
         if not stamp.form and len(stamp.fields) < len(stamp.columns):
             base, zone = self._recognise(own.rsplit(" ", len(stamp.fields))[0])
         for fields in product(*((f, *_ALSO.get(f, ())) for f in stamp.fields)):
-            form = stamp.form or " ".join(filter(None, (base.text, *fields)))
+            form = self._form or " ".join(filter(None, (base.text, *fields)))
             pattern = base._replace(text=form + cell[len(own) :].replace("%", "%%"))
-            if not pattern.read(cell)[0]:
-                return self._add(pattern, zone or zones.of_number(beside))
+            status, local_ns = pattern.read_ns(cell)
+            if not status:
+                return self._add(pattern, zone or zones.of_number(beside), local_ns)
         if stamp.form:
             return self._from_strptime(own, zones.of_number(beside))
         raise CellError(_no_time(cell))
@@ -155,12 +160,28 @@ class Clock:
             )
         return offset
 
-    def _add(self, pattern: Pattern, zone: str) -> None:
-        offset, native = self._offset(zone), self._native
+    def _place(self, zone: str) -> tzinfo | None:
+        """That of a row which names another place than the file's."""
+        name = zones.within(zone) or zone
+        other = "/" in zone and zone != self._zone_name and not self._options.released
+        known = other and zones.offset_seconds(zone) is None and zones.is_known(name)
+        return zones.named(name) if known else None
+
+    def _add(self, pattern: Pattern, zone: str, local_ns: int) -> None:
+        native, span, local_s = self._native, (0, 0), local_ns // SECOND
+        if place := self._place(zone):
+            self._give(local_ns)  # Only to check its range.
+            spans = zones.spans(place, (_EPOCH + timedelta(0, local_s)).year)
+            if not (found := [each for each in spans if each[0] <= local_s < each[1]]):
+                return self._in_zone(place, local_ns)
+            native.given, span = False, found[0][:2]
+        offset = found[0][2] if place else self._offset(zone)
         native.last_pattern = self._learnt % len(native.patterns)
-        native.patterns[native.last_pattern] = (*pattern.native(), offset is not None, offset or 0)
+        zoned = (offset is not None, offset or 0, *span)
+        native.patterns[native.last_pattern] = (*pattern.native(), *zoned)
         self._learnt += 1
         native.pattern_count = min(self._learnt, len(native.patterns))
+        return None
 
     def _from_strptime(self, cell: str, zone: str) -> None:
         """For the directives that the scanner lacks."""
@@ -173,6 +194,9 @@ class Clock:
             ) from None
         local_ns = (moment.replace(tzinfo=None) - _EPOCH) // timedelta(microseconds=1) * 1000
         own = moment.utcoffset()
+        if own is None and (place := self._place(zone)):
+            self._in_zone(place, local_ns)
+            return
         offset = self._offset(zone) if own is None else int(own.total_seconds())
         if offset is None:
             self._from_local(local_ns)
@@ -190,19 +214,21 @@ class Clock:
         if moment.year not in self._years:
             self._years[moment.year] = zones.spans(self._zone, moment.year)
             self._set_spans([span for spans in self._years.values() for span in spans])
-        before, after = (
-            self._zone.utcoffset(moment.replace(fold=f)) or timedelta() for f in (0, 1)
-        )
+        self._in_zone(self._zone, local_ns)
+
+    def _in_zone(self, zone: tzinfo, local_ns: int) -> None:
+        moment = _EPOCH + timedelta(0, local_ns // SECOND)
+        before, after = (zone.utcoffset(moment.replace(fold=f)) or timedelta() for f in (0, 1))
         if before < after:
             raise CellError(
-                f"clocks in {self._zone} skipped {moment}; if the logger ignores summer time, pass"
+                f"clocks in {zone} skipped {moment}; if the logger ignores summer time, pass"
                 " the offset that its clock was set to, which in winter is"
                 f" `timezone={zones.of_number(str(before.total_seconds()), 1)}`"
             )
         earlier, later = (local_ns - int(each.total_seconds()) * SECOND for each in (before, after))
-        self._give(earlier if earlier == later else self._choose(earlier, later, moment))
+        self._give(earlier if earlier == later else self._choose(earlier, later, moment, zone))
 
-    def _choose(self, earlier: int, later: int, moment: datetime) -> int:
+    def _choose(self, earlier: int, later: int, moment: datetime, zone: tzinfo) -> int:
         """Follows a clock that is put back, by the pace of the rows before."""
         last: int = self._native.last_ns
         pace: int = self._native.step_ns
@@ -216,7 +242,7 @@ class Clock:
         if self._options.fold:
             return earlier if self._options.fold == "earlier" else later
         raise CellError(
-            f"{moment} is ambiguous, as clocks in {self._zone} showed it twice and the rows before"
+            f"{moment} is ambiguous, as clocks in {zone} showed it twice and the rows before"
             " do not tell which is meant; pass `fold=earlier` or `fold=later`"
         )
 

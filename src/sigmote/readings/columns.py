@@ -5,7 +5,15 @@ from functools import cache
 
 from sigmote._core.native import CData
 from sigmote.readings import stamp
-from sigmote.readings.cells import Kind, are_row_numbers, is_empty, kind, tidy, usual_kind, words
+from sigmote.readings.cells import (
+    Kind,
+    are_row_numbers,
+    is_empty,
+    kind,
+    tidy,
+    usual_kind,
+    words,
+)
 from sigmote.readings.options import Options
 from sigmote.readings.report import Report, quote
 from sigmote.readings.table import Record, Table
@@ -32,7 +40,8 @@ class Columns:
         self.spare: list[int] = []
         """Columns that become channels with their first cell, as a trailing separator makes."""
         self.row_numbers: int | None = None
-        """A column of which only what is no row number is read."""
+        """A column that is left out for as long as it only counts the rows."""
+        self.first_row_number = 0
         self.width = 0
         self.extend()
         if not self.channels and table.time_column is None:
@@ -66,7 +75,9 @@ class Columns:
         """Take in the columns that the table has and that have no part yet."""
         table = self._table
         for column in range(self.width, len(table.names)):
-            if column in self.stamp.columns or column in table.left_out | table.companions:
+            # An interval says more than its start, so it is text too.
+            timed = column in self.stamp.columns and not self.stamp.intervals
+            if timed or column in table.left_out | table.companions:
                 continue
             name, values = tidy(table.names[column]), self.values(column)
             if not name and not values:
@@ -74,6 +85,7 @@ class Columns:
             elif self._is_row_number(column, name, values):
                 self.spare.append(column)
                 self.row_numbers = column
+                self.first_row_number = _whole(values[0]) if values else 1
             elif self._released and _was_text(name, values):
                 table.left_out[column] = "text"
             else:
@@ -82,15 +94,17 @@ class Columns:
 
     def _is_row_number(self, column: int, name: str, values: list[str]) -> bool:
         headed = any(self._table.names) and len(self._table.names) > 1
-        return (
-            column == 0 and headed and bool(_ROW_NUMBER.fullmatch(name)) and are_row_numbers(values)
-        )
-
-    def name(self, column: int) -> str:
-        return tidy(self._table.names[column]) or f"column_{column + 1}"
+        if column or not (headed and _ROW_NUMBER.fullmatch(name) and are_row_numbers(values)):
+            return False
+        if self._released or not values:
+            return True
+        # Where a count breaks off later, the scanner finds it, so that earlier rows stay the same.
+        first = _whole(values[0])
+        starts = first <= 1 or self._table.has_row_names  # Part of a frame keeps its numbers.
+        return starts and all(_whole(cell) == first + 1 for cell in values[1:2])
 
     def add_channel(self, column: int) -> None:
-        wanted = name = self.name(column)
+        wanted = name = self._table.name(column)
         later = set(map(tidy, self._table.names[column + 1 :])) - {wanted}
         copy = 1
         while name in self.channels.values() or name in later:
@@ -113,6 +127,10 @@ class Columns:
         numbers = {} if self.row_numbers is None else {self.row_numbers: "row numbers"}
         found = numbers | self._table.left_out
         return {c: why for c, why in sorted(found.items()) if c not in self._table.companions}
+
+
+def _whole(cell: str) -> int:
+    return int(re.split("[.,]", cell)[0])
 
 
 def _was_text(name: str, values: list[str]) -> bool:

@@ -48,7 +48,12 @@ _CLOCKS = [
         r"(?<=[\d,] )(?P<H>\d\d?) ?(?P<half>[apAP])\.?[mM]\b\.?",
     )
 ]
-_BEFORE_CLOCK = re.compile(r"(?:[ T]0?0:00(?::00)?)?(?: at)?[ ,Tt_:@-]*$")
+_HALVES = dict.fromkeys(("上午", "午前", "오전"), "a") | dict.fromkeys(
+    ("下午", "午後", "오후"), "p"
+)
+_BEFORE_CLOCK = re.compile(
+    rf"(?:[ T]0?0:00(?::00)?)?(?: at| ?(?:{'|'.join(_HALVES)}))?[ ,Tt_:@-]*$"
+)
 _PLACE = r"[A-Z][a-z]+/[\w/+-]+"
 _ZONE = re.compile(
     rf"z|[A-Z]{{1,5}}|{_PLACE}"
@@ -71,11 +76,15 @@ class Pattern(NamedTuple):
 
     def read(self, cell: str) -> tuple[int, int]:
         """The scanner's status, and the seconds since 1970 on the cell's own clock."""
+        status, local_ns = self.read_ns(cell)
+        return status, local_ns // SECOND
+
+    def read_ns(self, cell: str) -> tuple[int, int]:
         if len(self.text.encode(errors="replace")) >= lib.SIGMOTE_SCAN_MAX_FOLDED:
             return lib.SIGMOTE_SCAN_NO_PATTERN, 0
         found, pattern = ffi.new("int64_t[2]"), ffi.new("sigmote_scan_pattern *", self.native())
         status = lib.sigmote_scan_match(found, found + 1, pattern, cell.encode(errors="replace"))
-        return status, found[0]
+        return status, found[0] * SECOND + found[1]
 
 
 class Shape(NamedTuple):
@@ -169,7 +178,8 @@ def shape(cell: str) -> Shape | None:
         after = after.replace(last[2], "%Y")
     if (zone and not _ZONE.fullmatch(zone)) or (date and not _date_forms(known)):
         return None
-    half = (clock.groupdict().get("half") or "\0").lower()
+    before = _HALVES.get(text[: clock.start()].rstrip()[-2:], "\0")
+    half = (clock.groupdict().get("half") or before).lower()
     found = Shape(text, known, "Z" if zone == "z" else zone, Pattern(form + after, half=half))
     tried = (found.pattern(order).read(text)[0] for order in ORDERS)
     return found if any(status != lib.SIGMOTE_SCAN_NO_PATTERN for status in tried) else None

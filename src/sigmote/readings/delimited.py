@@ -9,7 +9,7 @@ from sigmote.readings import header, seabird, separators
 from sigmote.readings.cells import Kind, are_row_numbers, kind, names_a_time, usual_kind
 from sigmote.readings.cursor import Cursor
 from sigmote.readings.options import Options
-from sigmote.readings.report import NoRowsError, Report, quote
+from sigmote.readings.report import Aligned, NoRowsError, Report, quote
 from sigmote.readings.table import MAX_COLUMNS, MAX_LINE, TOO_WIDE, Record, Table
 
 _SUMMARY = re.compile(
@@ -51,6 +51,7 @@ class Delimited(Table):
         if len(self.names) > MAX_COLUMNS:
             raise report.error(TOO_WIDE, found.data[0][0])
         self._width = len(self.names)
+        self.has_row_names = len(self.names) > len(found.names) > 0
         shifted = len(self.names) > len(found.names) >= len(found.units)
         self.units = [""] * shifted + found.units
         self.point_is_usual = self._separator != ";"
@@ -84,6 +85,12 @@ class Delimited(Table):
             raise NoRowsError(f"{report.name} has no readings below `header_line=`; check it")
         if not table:
             raise report.no_rows()
+        if table.in_doubt:
+            raise report.error(
+                f"{quote(self._text(table.names))} may be the headings or a setting; pass"
+                f" `header_line={table.line}` if it is the headings, and else `header_line=0`",
+                table.line,
+            )
         if options.header_line and not table.names:
             raise report.error("is blank; give `header_line=` the line of the headings", table.line)
         return table
@@ -230,9 +237,18 @@ class Delimited(Table):
 
     def _set_aside(self, line: int, cells: list[str]) -> None:
         above = line < self._header.data[0][0]
-        if (line > self._header.line > 0 or not above) and len(cells) > 1:
-            cells = self._without_ignored(cells)
-        if (text := self._text(cells)) and not text.startswith("```"):
+        within = (line > self._header.line > 0 or not above) and len(cells) > 1
+        cells = self._without_ignored(cells) if within else cells
+        text = self._text(cells)
+        if within and not any(map(str.strip, cells[len(self.names) :])):
+            text = Aligned(text)
+            text.cells = [
+                (self.name(column), part)
+                for column, cell in enumerate(cells)
+                for part in self._text([cell]).split(", ")
+                if part
+            ]
+        if text and not text.startswith("```"):
             (self._report.above if above else self._report.below).add(text)
 
     def _without_ignored(self, cells: list[str]) -> list[str]:

@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from sigmote.readings import labels
 from sigmote.readings.cells import VALUES, Kind, is_unit, kind, names_a_time, usual_kind, words
 from sigmote.readings.options import Options
+from sigmote.readings.stamp import SERIAL, count_form
 from sigmote.readings.table import SAMPLE_LINES, Record
 
 # Not a spreadsheet's #N/A, #DIV/0! or ####, which are cells of a row.
@@ -18,11 +20,7 @@ _UNIT_CELL = re.compile(
 _MAX_UNDER = 16
 """Lines between the headings and the first row."""
 _FORMAT_CELL = re.compile(r"\d*[sdn]")  # The widths and types under the headings of an RDB file.
-_SETTING = re.compile(
-    r"s/n|serial(?: n\w+\.?)?|model|type|site|location|station|(?:device|logger|sensor)(?: \w+)?"
-    r"|name|title|description|property|operator|firmware|version|units?|(?:\w+ )?interval"
-    r"|time ?zone|\w+ format|(?:\w+ )?(?:limit|alarm)|.*:"
-)
+_A_DATE = "2000-01-01"
 
 
 @dataclass
@@ -35,6 +33,8 @@ class Header:
     """The rows of the sample."""
     width: int
     """How many cells most rows have."""
+    in_doubt: bool = False
+    """Whether the headings may as well be a line of settings."""
 
 
 def is_comment(cells: list[str]) -> bool:
@@ -63,12 +63,10 @@ def _is_labelled(cells: list[str], kinds: list[Kind]) -> bool:
     if kind(cells[0]) is not Kind.TEXT or kinds[0] is Kind.TEXT:
         return False
     dated = kinds.index(Kind.DATE) if Kind.DATE in kinds else 0
+    if kinds[0] is Kind.DATE and len(cells) > 1 and labels.is_label(cells[0]):
+        return True
     if dated == 0:
-        return bool(_SETTING.fullmatch(label := words(cells[0]))) or label in (
-            "id",
-            "height",
-            "depth",
-        )
+        return labels.is_setting(cells[0]) or words(cells[0]) in ("id", "height", "depth")
     return Kind.DATE not in map(kind, cells[dated : dated + 1])
 
 
@@ -90,7 +88,7 @@ def _is_setting(cells: list[str], kinds: list[Kind]) -> bool:
             len(filled) == 2
             and re.search(r"\b(?:(?:time)?zone|format|interval)\b|:$", words(filled[0])) is not None
         )
-    labelled = _SETTING.fullmatch(words(filled[0])) is not None
+    labelled = labels.is_setting(filled[0])
     if len(filled) < len(kinds) and any(map(names_a_time, filled[1:])):
         return False  # R leaves the first column without a heading.
     pair = len(filled) == 2 and Kind.DATE in kinds
@@ -99,7 +97,7 @@ def _is_setting(cells: list[str], kinds: list[Kind]) -> bool:
     )
 
 
-def _column_kinds(records: list[Record]) -> list[Kind]:
+def _column_kinds(records: list[Record], released: bool = False) -> list[Kind]:
     rows = [cells for _, cells in records if has_values(cells) and not is_comment(cells)]
     if not rows:
         return []
@@ -111,6 +109,10 @@ def _column_kinds(records: list[Record]) -> list[Kind]:
     usual = [cells for cells in rows if len(cells) == width]
     most = max(sum(kind(cell) in VALUES for cell in cells) for cells in usual)
     usual = [cells for cells in usual if 2 * sum(kind(c) in VALUES for c in cells) > most]
+    # Nor may the lines under the headings outvote the dates of one.
+    dated = [Kind.DATE in map(kind, cells[:2]) for cells in usual]
+    if any(dated[:_MAX_UNDER]) and all(dated[dated.index(True) :]) and not released:
+        usual = usual[dated.index(True) :]
     return [usual_kind(column) for column in zip(*usual, strict=True)]
 
 
@@ -199,6 +201,13 @@ def _best_heading(records: list[Record], kinds: list[Kind], released: bool) -> i
     best = max(merits, key=lambda index: (merits[index], index))
     # Of two full lines in a wide table the lower is units; in a narrow one the upper is a title.
     while len(kinds) > 2 and merits.get(best - 1) == merits[best]:
+        if not released and Kind.DATE in kinds:
+            upper, lower = (
+                _may_be_a_setting(cells, kinds, kinds.index(Kind.DATE), alone=True)
+                for _, cells in records[best - 1 : best + 1]
+            )
+            if upper and not lower and not only_units(records[best][1]):
+                break
         best -= 1
     return best
 
@@ -261,18 +270,51 @@ def _units(lines: list[list[str]], kinds: list[Kind]) -> list[str]:
 
     best = max(lines, key=known, default=[])
     plain = len(lines) == 1 and not _is_labelled(best, kinds) and len(best) >= len(kinds) - 1
-    if not known(best) and not plain:
+    over_times = "".join(best[kinds.index(Kind.DATE) :][:1]) if Kind.DATE in kinds else ""
+    if not known(best) and not (
+        plain and (over_times.islower() or labels.may_head_times(over_times))
+    ):
         return []
     bare = [re.sub(r"^\[(.*)\]$|^\((.*)\)$", r"\1\2", " ".join(cell.split())) for cell in best]
     return ["" if kind(unit) is Kind.EMPTY else unit for unit in bare]
+
+
+def _may_be_a_setting(names: list[str], kinds: list[Kind], at: int | None, alone: bool) -> bool:
+    """Such as "Ward,North,Berlin": no word of it is one that headings have. The times are in the
+    column `at`. Programs write headings in lower case, but only one line of them."""
+    if any(names_a_time(name) or labels.names_a_quantity(name) for name in names if name.strip()):
+        return False
+    label = "".join(names[at or 0 :][:1]).strip()
+    if alone and label.islower():
+        return False
+    if at is not None:
+        return not labels.may_head_times(label)
+    return kinds[0] is Kind.NUMBER and labels.is_setting(label)
+
+
+def _counts_as_dates(records: list[Record], kinds: list[Kind]) -> list[Record]:
+    """Day numbers and the like, under a heading that names a time, mark rows just as dates do."""
+    rows = [cells for _, cells in records if len(cells) == len(kinds)]
+    for at in range(min(2, len(kinds))) if Kind.DATE not in kinds else ():
+        headed = any(kind(cells[at]) is Kind.TEXT and names_a_time(cells[at]) for cells in rows)
+        if headed and kinds[at] is Kind.NUMBER and count_form([cells[at] for cells in rows[-3:]]):
+            return [
+                (line, [*cells[:at], _A_DATE, *cells[at + 1 :]])
+                if count_form(cells[at : at + 1])
+                else (line, cells)
+                for line, cells in records
+            ]
+    return records
 
 
 def find(records: list[Record], options: Options) -> Header | None:
     """None if there is no data."""
     header_line = options.header_line
     below = [record for record in records if record[0] > (header_line or 0)]
-    kinds = _column_kinds(below)
-    first = _first_data(below, kinds) if kinds else None
+    kinds = _column_kinds(below, options.released)
+    dated = below if options.released else _counts_as_dates(below, kinds)
+    kinds = kinds if dated is below else _column_kinds(dated)
+    first = _first_data(dated, kinds) if kinds else None
     if first is None:
         return None
     if header_line is None:
@@ -294,4 +336,12 @@ def find(records: list[Record], options: Options) -> Header | None:
     ):
         under.append(between.pop(0)[1])
     data = between + [record for record in below[first:] if not is_comment(record[1])]
-    return Header(header_line, names, _units(under, kinds) if names else [], data, len(kinds))
+    units = _units(under, kinds) if names else []
+    sure = (
+        options.header_line is not None or options.released or any(_is_unit(u) for u in units if u)
+    )
+    counted = count_form(data[0][1][:1]) not in ("", SERIAL)
+    at = kinds.index(Kind.DATE) if Kind.DATE in kinds else 0 if counted else None
+    wide = len(names) == len(kinds) > 1
+    in_doubt = wide and not sure and _may_be_a_setting(names, kinds, at, alone=not under)
+    return Header(header_line, names, units, data, len(kinds), in_doubt)

@@ -29,6 +29,7 @@ _OPENING = re.compile(rb'\{\s*"\w+":\s*\[[ \t]*\n\s*\{')
 _OBJECTS = re.compile(rb"\[\s*\{")
 _WORDS = {None: "", True: "true", False: "false"}
 _OF_THE_RADIO = re.compile(r"(?i)gateways?|rx_?(?:metadata|info)")
+_MADE_KEY = re.compile(r"\d+|-[\w-]{19}|[0-9a-f-]{24,36}")
 _LONG: Any = object()
 
 
@@ -77,8 +78,38 @@ def _is_timed(item: object) -> bool:
     )
 
 
+def _is_by_time(value: object) -> bool:
+    return (
+        isinstance(value, dict)
+        and bool(value)
+        and all(key[:1].isdigit() and _is_time(key) for key in value)
+    )
+
+
+def _is_by_id(item: dict[str, Any]) -> bool:
+    """As a database exports its records: each has its time, under a key that was made for it."""
+    return bool(item) and all(
+        _MADE_KEY.fullmatch(key) and _is_timed(row) for key, row in item.items()
+    )
+
+
+def _is_keyed(item: dict[str, Any]) -> bool:
+    return _is_by_time(item) or _is_by_id(item)
+
+
+def _has_keyed_rows(item: dict[str, Any]) -> bool:
+    """Whether an object below this one has rows under their times, and this one is no frame."""
+    inner = [value for value in item.values() if isinstance(value, dict)]
+    found = [each for each in inner if _is_keyed(each) or _has_keyed_rows(each)]
+    return any(isinstance(row, dict) for each in found for row in each.values()) or bool(
+        found and not _keyed(item)
+    )
+
+
 def _tabulated(item: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
     """The rows of an object with a list for each row or for each column, and the keys of those."""
+    if _is_keyed(item):
+        return _keyed(item), list(item)
     lists = {key: value for key, value in item.items() if isinstance(value, list) and value}
     for key, rows in lists.items():
         if all(isinstance(row, list) for row in rows) and any(map(_is_time, rows[0])):
@@ -97,16 +128,20 @@ def _tabulated(item: dict[str, Any]) -> tuple[list[dict[str, Any]], list[str]]:
 
 def _keyed(item: dict[str, Any]) -> list[dict[str, Any]]:
     """The rows of an object whose keys are their times, or of a frame as pandas saves it."""
-    if item and all(key[:1].isdigit() and _is_time(key) for key in item):
+    if _is_by_time(item):
         rows = {key: row if isinstance(row, dict) else {"value": row} for key, row in item.items()}
         return [{"time": key} | row for key, row in rows.items()]
+    if _is_by_id(item):
+        return [row | {"outer.key" if "key" in row else "key": key} for key, row in item.items()]
     index = next(iter(item.values()), None)
     if not (index and isinstance(index, dict) and all(key[:1].isdigit() for key in index)):
         return []
     if any(not isinstance(each, dict) or each.keys() != index.keys() for each in item.values()):
         return []
     rows = {key: {name: column[key] for name, column in item.items()} for key in index}
-    return _keyed(rows) or (list(rows.values()) if any(map(names_a_time, item)) else [])
+    if _is_by_time(rows):
+        return _keyed(rows)
+    return list(rows.values()) if any(map(names_a_time, item)) else []
 
 
 def _holds_rows(value: object, key: str = "") -> bool:
@@ -192,7 +227,7 @@ class Walk:
         cursor, line = self._cursor, self._cursor.line
         item, text = (_LONG, "") if _OPENING.match(cursor.peek(200)) else self._value()
         size = len(text.encode())
-        if item is not _LONG and path is None and not ("[" in text and _holds_rows(item)):
+        if item is not _LONG and path is None and not self._is_around_rows(item, text):
             cursor.advance(size)
             self._asides = self._report.below
             keyed = [] if self._released else _keyed(item)
@@ -202,7 +237,8 @@ class Walk:
         known = {} if item is _LONG else item
         rows, used = _tabulated(known)
         holders = used or [key for key, value in known.items() if _holds_rows(value, key)]
-        beside = flatten({key: value for key, value in known.items() if key not in holders})
+        held = set(holders)
+        beside = flatten({key: value for key, value in known.items() if key not in held})
         self.unit = (beside.get("unit") or beside.get("units") or self.unit).strip()
         followed = cursor.peek(size + 200)[size:].lstrip().startswith(b"{") or self.lists > 1
         attached = bool(known) and (bool(context) or (path is None and (depth > 0 or followed)))
@@ -216,6 +252,9 @@ class Walk:
             yield from ((line, context | row, "") for row in rows)
         else:
             yield from self._members(context, depth + 1, path, holders if known else None)
+
+    def _is_around_rows(self, item: dict[str, Any], text: str) -> bool:
+        return ("[" in text and _holds_rows(item)) or (not self._released and _has_keyed_rows(item))
 
     def _members(
         self, context: Flat, depth: int, path: str | None, holders: list[str] | None

@@ -1,7 +1,8 @@
 """Works out how a file is written, from its first lines."""
 
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from sigmote.notes import Note
@@ -107,7 +108,8 @@ class Layout:
 
     def _shape(self, cells: list[str]) -> dates.Shape | None:
         dated = self._stamp.columns[: len(self._stamp.columns) - len(self._stamp.fields)]
-        return dates.shape(" ".join(cells[column] for column in dated))
+        text = " ".join(cells[column] for column in dated)
+        return dates.shape(text.partition("/")[0] if self._stamp.intervals else text)
 
     def _own_zone(self) -> str:
         """The zone that the first row gives its own time."""
@@ -117,6 +119,27 @@ class Layout:
         shape = next(filter(None, (self._shape(cells) for _, cells in self._sample)), None)
         beside = "" if stamp.zone_column is None else self.columns.values(stamp.zone_column)[0]
         return (shape and shape.zone) or ("UTC" if "%z" in stamp.form else beside.strip())
+
+    def _stated(self, around: Sequence[str]) -> list[str]:
+        heading = " ".join(self._headings)
+        if zone := zones.in_heading(heading):
+            return [zone]
+        return zones.stated(around)
+
+    def check_zone(self, note: Note) -> None:
+        """`timezone=` may correct what a file states, but never without a word."""
+        given = self.options.timezone
+        if not given or self.options.released or not self._stamp.columns or self._own_zone():
+            return
+        since, until = ((ns or time.time_ns()) // 10**9 for ns in (note.since_ns, note.until_ns))
+        for zone in filter(zones.is_known, self._stated([*note.above, *note.below])):
+            if zones.differ(zone, given, since, until):
+                self._report.facts["Zone"] = f"read as {given}, though the file states {zone}"
+                self._report.warn(
+                    f"the file states the zone {zone}, but its times are read as {given}, as"
+                    " `timezone=` says; leave that out unless the file is wrong"
+                )
+                return
 
     def _find_zone(self, around: list[str]) -> str | None:
         options, heading = self.options, " ".join(self._headings)
@@ -128,7 +151,7 @@ class Layout:
         own = self._own_zone()
         if own and zones.within(own) == own and own[-1].islower():
             return own
-        found = [zone] if (zone := zones.in_heading(heading)) else zones.stated(around)
+        found = self._stated(around)
         if not found or not self._stamp.columns:
             return None
         if len(found) > 1 and not own:
@@ -189,16 +212,18 @@ class Layout:
         facts["Numbers"] = self.numbers.description
         if left_out := self.columns.left_out():
             facts["Left out"] = ", ".join(f"{table.place(c)}, {why}" for c, why in left_out.items())
-        headings = ", ".join(map(self.columns.name, stamp.columns))
+        headings = ", ".join(map(self.table.name, stamp.columns))
         return f"{zone}, under {headings}" if headings else "no times"
 
     def note(self) -> Note:
         """As far as the top of the file tells."""
-        ignored = tuple(map(self.columns.name, self.columns.left_out()))
+        ignored = tuple(map(self.table.name, self.columns.left_out()))
         return Note(above=self.above, times=self._times, ignored=ignored)
 
     def warn(self) -> None:
-        """Of what may be a time, in a file that is read without any."""
+        """Of what may be a time, in a file that is read without any, and of local times."""
+        if not (self.zone or self._own_zone()) and zones.are_local(self._headings):
+            self._report.warn("its local times are read as UTC; pass `timezone=` with their zone")
         if self._stamp.columns or self.options.time_column:
             return
         for column, name in self.columns.channels.items():

@@ -26,6 +26,13 @@ def quote(text: str) -> str:
     return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
 
 
+class Aligned(str):
+    """A line that is no row but has cells in the table's columns, as a line of totals has."""
+
+    cells: list[tuple[str, str]]
+    """Those that are filled, each after the name of its column."""
+
+
 class Asides:
     """Lines that are no rows. A digest stands for those that there is no room for."""
 
@@ -58,6 +65,8 @@ class Report:
         """Set during the passes over a file whose findings another pass reports."""
         self.ignored: set[str] = set()
         """Keys whose cells stay out of the lines around the table too."""
+        self.passed_over = 0
+        """Bad rows in all passes, whether or not they have been reported."""
         self._skip_bad_rows = skip_bad_rows
         self._warn = warn
         self.begin()
@@ -93,6 +102,6 @@ class Report:
         """Raise, unless the user chose to go on without such rows."""
         if not self._skip_bad_rows:
             raise self.error(f"{message} (`skip_bad_rows=True` leaves such rows out)", line, column)
-        self.skipped += 1
+        self.skipped, self.passed_over = self.skipped + 1, self.passed_over + 1
         self.skipped_lines += [line] * (self.skipped <= MAX_SKIPPED_LINES)
         self.warn(f"skipped line {line}{', ' if column else ''}{column}: {message}")

@@ -38,6 +38,7 @@ class Scanner:
         _made(scan)
         scan.rules, scan.max_text = layout.numbers.rules[0], MAX_TEXT_BYTES
         scan.numbers_only = self._released and layout.options.skip_bad_rows
+        scan.counts_rows, scan.row_number = not self._released, self._columns.first_row_number
         stamp = self._columns.stamp
         self._clock = Clock(scan.clock, stamp, layout.zone, layout.orders, layout.options)
         self._mixed: set[str] = set()
@@ -53,7 +54,8 @@ class Scanner:
         self._units = [ffi.from_buffer(units[column].encode()) for column in columns.channels]
         for index, column in enumerate(columns.channels):
             channel = scan.channels[index]
-            channel.source, channel.skips_row_numbers = column, column == columns.row_numbers
+            channel.source = column
+            channel.skips_row_numbers = self._released and column == columns.row_numbers
             channel.text_source = companions.get(("text", column), -1)
             channel.unit_source = companions.get(("unit", column), -1)
             channel.unit = (self._units[index], len(self._units[index]))
@@ -63,8 +65,10 @@ class Scanner:
 
     def blocks(self, cursor: Cursor, live: bool) -> Iterator[Block]:
         """For a live input, a block comes before each wait, even one of no rows."""
-        scan = self.native
+        scan, passed_over = self.native, self._report.passed_over
         for line, cells in self._table.records(cursor):
+            scan.row_number += self._report.passed_over - passed_over
+            passed_over = self._report.passed_over
             if len(cells) > self._columns.width:
                 yield from self._take()
                 self._columns.extend()
@@ -73,6 +77,7 @@ class Scanner:
                 yield from self._add(line, cells)
             except CellError as error:
                 self._report.bad_row(str(error), line, self._table.place(scan.culprit))
+                scan.row_number, passed_over = scan.row_number + 1, passed_over + 1
             scan.clock.given = False
             self._table.hurry(scan, cursor)
             if live:

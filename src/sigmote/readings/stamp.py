@@ -25,21 +25,31 @@ _PLAIN = ("time", "date", "timestamp", "datetime", "date time")
 _SHORT = re.compile(r"|t|dt|tst|x|.* at|last (?:changed|updated|seen)|created|received|sampled")
 _OTHER_MOMENT = re.compile(
     r"\b(?:start|stop|end|from|to|until|export|download|upload|insert|ingest|receiv|updat|modif"
-    r"|calibrat|install|expir|deploy|creat|boot)"
+    r"|calibrat|install|expir|deploy|creat|boot|server|arriv|import|sync|empfang|erstellt|reçu"
+    r"|recib)"
 )
 _PARTS = {
-    "%Y": r"year|yr|yy|yyyy|jahr",
-    "%m": r"month|mon?|mm|monat",
-    "%d": r"day|dy|dd|day of month|tag",
-    "%j": r"doy|day of (?:the )?year|dayofyear|[jy]day|jd|jul(?:ian)?(?: day)?|day",
-    "%H": r"hour|hr|hh|stunde",
-    "%-M": r"minute|min?|mn|mm",
-    "%-S": r"seconds?|sec|ss",
+    "%Y": r"year|yr|yy|yyyy|jahr|ann[ée]e|a[ñn]n?o|jaar",
+    "%m": r"month|mon?|mm|monat|mois|m[eê]s|mese|maand",
+    "%d": r"day|dy|dd|day of month|tag|jour|d[ií]a|giorno|dag",
+    "%j": r"doy|day ?(?:of (?:the )?)?y(?:ea)?r|dayofyear|y(?:ea)?r ?day|[jy] ?day|jd|day"
+    r"|jul(?:ian)?(?: ?da(?:y|te))?|tag (?:des jahres|im jahr)|jour (?:julien|de l.année)"
+    r"|d[ií]a (?:juliano|del año)",
+    "%H": r"hour|hr|hh|stunde|heure|h?ora|uur",
+    "%-M": r"minut[eo]|minuut|min?|mn|mm",
+    "%-S": r"second[eos]?|sekunde|segundo|sec|ss",
     "%K": r"hh ?mm|hour ?minute|hr ?mi?n|time|hour|hr|[aceilmp]st|utc|gmt",
 }
 _CALENDAR = ("year", "month", "day", "hour", "minute", "second")
 _CALENDAR_FIELDS = ("%Y", "%m", "%d", "%H", "%-M", "%-S")
 _COMPACT = r"(?:19|20)\d\d(?:0\d|1[012])[0-3]\d(?:[012]\d|\d{4}|\d{6})?"
+_YEAR = r"19[7-9]\d|20[0-4]\d"
+# An end with a zone needs a start with one.
+_INTERVAL = (
+    r"\d{4}-?\d\d-?\d\d(?:[T ][\d:.]+)?"
+    r"(?:(?:Z|[+-][\d:]+)/\d[\dTZ :.+-]+|(?:Z|[+-][\d:]+)?/P[\dYMWDTHS.]+"
+    r"|/(?:[\d-]+|(?:[\d-]+[T ])?[\d:.]+))"
+)
 _OF_THE_DAY = re.compile(
     r"(?:(?:local|utc|clock) )?(?:time(?: of day)?|hour|uhrzeit|zeit|heure|hora)"
 )
@@ -53,6 +63,8 @@ class Stamp:
     fields: tuple[str, ...] = ()
     """The patterns of the last so many columns, each of which holds one part of the time."""
     zone_column: int | None = None
+    intervals: bool = False
+    """Whether the one column holds ISO 8601 intervals, each of which stands for its start."""
 
 
 def count_form(cells: list[str]) -> str:
@@ -89,18 +101,25 @@ class Finder:
         if form:
             stamp = Stamp(tuple(chosen or self._for_pattern(form)), form)
         elif len(chosen) == 1:
-            stamp = self._count(chosen[0]) or Stamp((chosen[0],))
+            stamp = self._count(chosen[0]) or self._intervals(chosen) or Stamp((chosen[0],))
         elif chosen:
             stamp = self._chosen_parts(chosen)
         else:
             dated, counted = self._dated(), self._counted()
             if dated and counted and self._new and self._is_truer(counted, dated):
                 dated = counted
-            stamp = dated or self._calendar() or counted or self._unread()
+            found = dated or self._calendar() or counted
+            stamp = found or self._intervals(list(self._names)) or self._unread()
         if not self._new:
             return stamp
         stamp = self._with_half_of_day(stamp)
         return replace(stamp, zone_column=self._zone_column(stamp))
+
+    def _intervals(self, columns: list[int]) -> Stamp | None:
+        for column in columns if self._new else ():
+            if re.fullmatch(_INTERVAL, "".join(self._values(column)[:1]).strip()):
+                return Stamp((column,), intervals=True)
+        return None
 
     def _with_half_of_day(self, stamp: Stamp) -> Stamp:
         """AM or PM may have a column of its own."""
@@ -321,12 +340,31 @@ class Finder:
             (column == day and name != "day") or (column == month and year is not None)
         ):
             return "is only a part of a date"
+        if self._is_bare_year(column):
+            return "seems to be the year of a date in parts, such as '%Y %j' or '%Y %m %d'"
+        days = not name and column == 0 and count_form(self._values(column)) == SERIAL
+        if days and any(re.search(r"[.,]\d{4}", cell) for cell in self._values(column)):
+            return "seems to be a spreadsheet's day number, whose form is serial"
         dated = column in self._timely and (self._kinds[column] is Kind.TEXT or "dat" in name)
         if (dated and self._all(column, r".*\d.*\d.*")) or self._all(
             column, r".+[ T]\d\d?:\d\d(?:[^:].*|:\d\d(?:[^:].*)?)?"
         ):
             return "seems to be a time, in a form that is not known"
         return ""
+
+    def _is_bare_year(self, column: int) -> bool:
+        """Without a heading, and beside what may be a day or a month."""
+        if self._names[column].strip() or not self._all(column, _YEAR):
+            return False
+        years = [int(cell) for cell in self._values(column)]
+        return years in (sorted(years), sorted(years, reverse=True)) and any(
+            self._all(
+                other,
+                r"0*(?:[1-9]\d?|[12]\d\d|3[0-6]\d)(?:\.\d+)?" if other > column else r"[0-3]?\d",
+            )
+            for other in (column + 1, column - 1)
+            if other in self._names
+        )
 
     def _zone_column(self, stamp: Stamp) -> int | None:
         for column, name in self._names.items() if stamp.columns else ():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from sigmote._core.native import CData, lib
+from sigmote.readings.cells import tidy
 
 if TYPE_CHECKING:
     from sigmote.readings.cursor import Cursor
@@ -29,6 +30,8 @@ class Table(ABC):
         """Set where the format itself says which column is the time."""
         self.time_unit = ""
         """Set where it says what that column counts, as in "seconds since 2000-01-01"."""
+        self.has_row_names = False
+        """Whether the headings leave out the first column, as R's do."""
         self.point_is_usual = True
         """Whether 1.234 can be taken as a decimal without further evidence."""
         self.companions: dict[int, tuple[str, int]] = {}
@@ -43,6 +46,9 @@ class Table(ABC):
     @abstractmethod
     def hurry(self, scan: CData, cursor: "Cursor") -> None:
         """Between two records, let the scanner add the rows that follow and need no care."""
+
+    def name(self, column: int) -> str:
+        return tidy(self.names[column]) or f"column_{column + 1}"
 
     def place(self, column: int) -> str:
         name = self.names[column].strip()

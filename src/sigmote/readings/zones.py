@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
@@ -58,15 +59,21 @@ _NO_SUMMER_TIME = re.compile(
 )
 LABEL = re.compile(
     r"(?i)time[ _-]?zone|\btz(?:\b|_)|zeitzone|(?:utc|gmt)[ _-]?offset"
-    r"|offset (?:from|to) (?:utc|gmt)"
+    r"|offset (?:from|to) (?:utc|gmt)|fuseau|zona horaria|[fh]uso (?:h?or[aá]rio)|tijdzone"
 )
 _OF_THE_TIMES = re.compile(
     r"(?i)\b(?:time(?:stamp)?s|dates|(?:date|time|clock|data) (?:is|are|in))\b"
+    r"|\b(?:zeitangaben|(?:uhr)?zeit(?:en)? in|heures? en|horas? en|tijden)\b|^\W*zone ?[:=,]"
     r"|\b(?:time ?(?:base|basis|reference|standard)|zeitbasis|clock) ?[:=,]"
     r"|^\W*(?:(?:mission|log|logger|logging|trip|recording|measurement) )?(?:start|first)"
 )
 _SUMMER_TIME_IS_ON = re.compile(
     r"(?i)\b(?:dst|daylight[ a-z]*?|summer ?time)\W+(?:on|yes|true|enabled|active|auto\w*)\b"
+)
+_IS_LOCAL = re.compile(
+    r"(?i)\blocal[ _-]?(?:standard |date[ _/-]?)?time|\b(?:time|timestamp|date)s?\b[\W_]*"
+    r"(?:(?:are|is|in|shown|given) )*local\b|time(?:stamp)?_local|ortszeit|lokalzeit"
+    r"|lokale (?:zeit|tijd)|heures? locales?|horas? local|ora locale"
 )
 _A_MOMENT = re.compile(r"(?<![+\d:-])\d\d?:\d\d")
 _NUMBER_AFTER = re.compile(r"(?i)([a-z_ ()]*)[:=, ]+([+-]?\d+(?:\.\d+)?)(?:$|[ ,])")
@@ -140,11 +147,27 @@ def stated(lines: Sequence[str]) -> list[str]:
     """The zones that the lines around a table give to its times."""
     lines = [line[:2000] for line in lines]
     found = list(filter(None, _labelled(lines))) or list(filter(None, _mentioned(lines)))
+    found = found or ["local time"] * are_local(lines)
     # A place says more than the offset or the abbreviation that it has at some time.
     found = [zone for zone in found if re.fullmatch(_PLACE, zone)] or found
     if any(map(_SUMMER_TIME_IS_ON.search, lines)):  # The offset may or may not include it.
         found = [f"summer time and {z}" if _OFFSET.fullmatch(z) else z for z in found]
     return list({z if (s := offset_seconds(z)) is None else s: z for z in found}.values())
+
+
+def are_local(lines: Iterable[str]) -> bool:
+    """Whether a line says that the times are local. That of another moment does not count."""
+    return any(
+        _IS_LOCAL.search(line[:2000]) and not _A_MOMENT.search(line[:2000]) for line in lines
+    )
+
+
+def differ(one: str, other: str, since_s: int, until_s: int) -> bool:
+    """Whether two zones show different times in a period."""
+    steps = [*range(since_s, until_s, max(DAY_S, (until_s - since_s) // 50)), until_s]
+    moments = [datetime(1970, 1, 1, tzinfo=UTC) + timedelta(0, step) for step in steps]
+    first, second = named(one), named(other)
+    return any(m.astimezone(first).utcoffset() != m.astimezone(second).utcoffset() for m in moments)
 
 
 def stated_as_released(headings: str, lines: Iterable[str]) -> str | None:
@@ -180,6 +203,7 @@ def unknown(name: str) -> str:
     )
 
 
+@lru_cache(maxsize=256)
 def spans(zone: tzinfo, year: int) -> list[tuple[int, int, int]]:
     """The stretches of a year's local time that have one offset: from, until, offset."""
 

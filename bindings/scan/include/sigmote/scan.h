@@ -77,6 +77,7 @@ typedef struct {
     char half;            /* 'a' or 'p' on a clock of 12 hours, else 0. */
     bool zoned;
     int offset_s;
+    int64_t from, until; /* Unless they are equal, the local times for which the offset holds. */
 } sigmote_scan_pattern;
 
 /* Local times, in seconds, that have one offset from UTC and no other. */
@@ -88,7 +89,8 @@ typedef struct {
 typedef struct {
     int parts[SIGMOTE_SCAN_MAX_TIME_PARTS]; /* The columns of a time. */
     size_t part_count;
-    int zone_part; /* A column that names the zone, or -1. */
+    int zone_part;  /* A column that names the zone, or -1. */
+    bool intervals; /* Each part ends at its first slash. */
 
     sigmote_scan_pattern patterns[SIGMOTE_SCAN_MAX_PATTERNS];
     size_t pattern_count, last_pattern;
@@ -148,6 +150,8 @@ typedef struct {
     size_t max_text;
     const sigmote_scan_spare *spares;
     size_t spare_count;
+    bool counts_rows; /* No other row number is skipped than `row_number`, which each row raises. */
+    int64_t row_number;
 
     sigmote_scan_channel *channels;
     size_t channel_count, capacity, rows, text_size;
