@@ -38,7 +38,9 @@ def test_the_release_left_identifiers_out(read):
     assert read(numbered("#", "4711 12"), released=True) == read(numbered("#", "1 2"))
 
 
-@pytest.mark.parametrize("top", ["Customer,ACME,Berlin", "Kunde,ACME,Berlin\nProjekt,Nord,Halle"])
+@pytest.mark.parametrize(
+    "top", ["Customer,ACME,Berlin", "Kunde,ACME,Berlin\nProjekt,Nord,Halle", "Intervall,10,min"]
+)
 def test_known_settings_are_no_headings(read, top):
     assert read(f"{top}\n{ROWS}") == read(ROWS)
     assert len(read.rows[0]) == 2
@@ -90,6 +92,8 @@ def test_numbers_as_headings_over_day_numbers(read):
     ("text", "words"),
     [
         ("2025,200,11,801.5\n2025,200,12,842.0\n", "time_column="),
+        ("Rok,Miesiąc,Dzień,t\n2026,7,13,4.1\n", "time_column="),
+        (f"Time (ET),t,h\n{ROWS}", "timezone="),
         ("19,7,2025,801.5\n", "time_column="),
         ("45769.375,19.2\n45769.395833,19.3\n", "serial"),
         (f"Times are local\ntime,t,h\n{ROWS}", "timezone="),
@@ -99,6 +103,21 @@ def test_numbers_as_headings_over_day_numbers(read):
 def test_times_in_doubt_are_refused(read, text, words):
     with pytest.raises(InputError, match=words):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("zone", "time"),
+    [
+        ("PST8PDT", "16:00"),
+        ("CET-CEST", "07:00"),
+        ("EST or EDT", "13:00"),
+        ("GMT +5.5", "03:30"),
+        ("heure de Paris", "07:00"),
+        ("New York time", "13:00"),
+    ],
+)
+def test_other_spellings_of_a_zone(read, zone, time):
+    assert read(f"Time ({zone}),t,h\n{ROWS}")[0][0] == f"2026-07-13T{time}:00Z"
 
 
 def test_local_times_without_a_zone_are_named(read):

@@ -16,7 +16,8 @@ _PARTY = re.compile(
     r"|site|station|kunde|firma|projekt|standort|ort|gerät|seriennummer|bediener|auftrag|anlage"
     r"|typ|modell|einheit|kanal|messstelle|société|projet|lieu|appareil|opérateur|modèle|unité"
     r"|(?:n°|numéro) de série|cliente|empresa|proyecto|ubicación|equipo|modelo|unidad|progetto"
-    r"|klant|locatie)(?: (?:name|id|no\.?|nr\.?|number|code))?"
+    r"|klant|locatie|\w*intervall|intervalle|intervalo)"
+    r"(?: (?:name|id|no\.?|nr\.?|number|code))?"
 )
 _MOMENT = re.compile(
     r"\b(?:sampl|record|measur|logg|observ|captur|collect|receiv|updat|creat|chang|taken|start"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from sigmote.errors import InputError
-from sigmote.readings import dates, zones
+from sigmote.readings import dates, labels, zones
 from sigmote.readings.cells import Kind, judge, names_a_time, usual_kind, words
 from sigmote.readings.options import Options
 from sigmote.readings.report import Report, quote
@@ -353,8 +353,14 @@ class Finder:
         return ""
 
     def _is_bare_year(self, column: int) -> bool:
-        """Without a heading, and beside what may be a day or a month."""
-        if self._names[column].strip() or not self._all(column, _YEAR):
+        """Beside what may be a day or a month; under a heading that is not known, beside both."""
+        if not self._all(column, _YEAR):
+            return False
+        if (name := self._names[column]).strip() and not (
+            self._all(column + 1, r"0?[1-9]|1[012]")
+            and self._all(column + 2, r"[012]?\d|3[01]")
+            and (name == "Y" or not labels.names_a_quantity(name))
+        ):
             return False
         years = [int(cell) for cell in self._values(column)]
         return years in (sorted(years), sorted(years, reverse=True)) and any(

@@ -53,6 +53,10 @@ _ZONE = re.compile(
     r"|(?<![ (]\d\d:\d\d)(?<![ (]\d:\d\d)[+-][01]\d:[034][05]"  # Not 08:00-12:00.
     rf"|(?<![A-Za-z])(?:{_SHORT} ?/ ?{_SHORT}|{_SHORT}|(?<=\()[A-Z]{{2,3}}T(?=\)))(?![A-Za-z])"
 )
+_OTHER_PAIR = re.compile(rf"\b({_SHORT})(?:-?\d\d?| ?[-,&] ?| (?:or|and|oder|bzw\.) )({_SHORT})\b")
+_MINUTES = {"5": "30", "50": "30", "30": "30", "75": "45", "45": "45"}
+_PART_OF_AN_HOUR = re.compile(rf"((?:UTC|GMT) ?[+-] ?\d\d?)\.({'|'.join(_MINUTES)})\b")
+_CONTINENTS = ("Europe", "America", "Asia", "Australia", "Africa", "Pacific")
 # Windows labels a zone with its offset in winter. These places have no other.
 _NO_SUMMER_TIME = re.compile(
     r"Arizona|Hawaii|Saskatchewan|Brisbane|Darwin|Coordinated|Bogota|Reykjavik|\+0[3-8]:|\+09:00"
@@ -97,9 +101,14 @@ def of_number(text: str, unit_s: int = 3600) -> str:
     return f"{'-' if text[0] == '-' else '+'}{minutes // 60:02}:{minutes % 60:02}"
 
 
+def _as_pair(found: re.Match[str]) -> str:
+    return "/".join(found.groups()) if frozenset(found.groups()) in _BY_PAIR else found[0]
+
+
 def within(text: str) -> str | None:
     """The zone that `text` names. `named` refuses one that may mean several things."""
-    text = text.replace("\u2212", "-")
+    text = _OTHER_PAIR.sub(_as_pair, text.replace("\u2212", "-"))
+    text = _PART_OF_AN_HOUR.sub(lambda shift: f"{shift[1]}:{_MINUTES[shift[2]]}", text)
     found = re.search(_PLACE, text) or _ZONE.search(text)
     if not found:
         return None
@@ -112,7 +121,18 @@ def within(text: str) -> str | None:
 def in_heading(heading: str) -> str | None:
     """A program's heading may end with its zone in lower case, as time_cet does."""
     last = re.search(rf"(?i)[_ (\[]({_SHIFT}|{_SHORT})[)\] ]*$", heading)
-    return within(heading) or (within(last[1].upper()) if last else None)
+    return within(heading) or (within(last[1].upper()) if last else _in_brackets(heading))
+
+
+def _in_brackets(heading: str) -> str | None:
+    """Such as (Berlin), (heure de Paris) or (ET)."""
+    if short := re.search(r"[(\[]([ECMP]T|WIB|WITA)[)\]]", heading):
+        return f"({short[1]})"
+    city = re.search(
+        r"[(\[](?:h\w+ de )?([A-Z][a-z]+(?: [A-Z][a-z]+)??)(?: [Tt]ime)?[)\]]", heading
+    )
+    places = [f"{each}/{city[1].replace(' ', '_')}" for each in _CONTINENTS] if city else []
+    return next(filter(is_known, places), None)
 
 
 def _labelled(lines: Sequence[str]) -> Iterator[str | None]:
