@@ -82,6 +82,11 @@ def test_these_equal_a_clean_file(read, text):
     assert rows == read.rows
 
 
+def test_a_line_about_each_column_is_no_heading(read):
+    rows = read(",時刻,1,2\nS/N,,100,200\nType,,XY-45,XY-46\n1,2026-07-13 09:00,4.1,70\n")
+    assert not {"Type", "XY-45"} & rows[0][1].keys()
+
+
 def test_numbers_as_headings_over_day_numbers(read):
     top = ",Time,1,2\nS/N,,100200,100200\nType,,XY,XY\nProperty,,Temperature,Humidity\n"
     rows = read(f"{top}1,45769.375,19.2,48\n2,45769.395833,19.3,49\n")

@@ -50,7 +50,8 @@ static void set_up(sigmote_scan *scan, const uint8_t *choice, const char *form) 
     clock->counts_are_local = choice[1] & 16;
     clock->zone_part = choice[1] & 32 ? 3 : -1;
     clock->spans = SPANS, clock->span_count = 2;
-    clock->patterns[0] = (sigmote_scan_pattern){"", 1970, 1, 1, choice[1] & 64 ? 'p' : 0, false, 0};
+    clock->patterns[0] = (sigmote_scan_pattern){
+        .year = 1970, .month = 1, .day = 1, .half = choice[1] & 64 ? 'p' : 0};
     memcpy(clock->patterns[0].text, form, SIGMOTE_SCAN_MAX_FOLDED);
     clock->pattern_count = 1;
     CHECK(sigmote_scan_reshape(scan, CHANNELS, CAPACITY));

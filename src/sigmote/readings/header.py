@@ -91,6 +91,8 @@ def _is_setting(cells: list[str], kinds: list[Kind]) -> bool:
     labelled = labels.is_setting(filled[0])
     if len(filled) < len(kinds) and any(map(names_a_time, filled[1:])):
         return False  # R leaves the first column without a heading.
+    if labelled and Kind.DATE in kinds[1:] and cells[0].strip() and not over_times.strip():
+        return True  # Such as "Type,,XY-45", which has nothing to say of the times.
     pair = len(filled) == 2 and Kind.DATE in kinds
     return labelled and (
         (pair and len(kinds) > 2) or (kinds[0] is Kind.DATE and len(filled) != len(kinds) - 1)
@@ -329,6 +331,9 @@ def find(records: list[Record], options: Options) -> Header | None:
     ]
     under = [cells for cells in under if len(cells) == len(names)]
     between = [record for record in between if not is_comment(record[1])]
+    if not (names or options.released):  # No row stands above a line about each column.
+        about = [i for i, (_, cells) in enumerate(between) if _is_labelled(cells, kinds)]
+        between = between[max(about, default=0) :]
     while between and (
         _is_units(between[0][1]) or _is_labelled(between[0][1], kinds)
         if names
