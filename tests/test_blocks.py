@@ -120,17 +120,17 @@ def test_words_are_sealed_and_open_again():
 
 def root_of(data):
     size, committed = ffi.new("size_t *", len(data)), ffi.new("size_t *")
-    buffer = ffi.new("uint8_t[]", data + bytes(32))
+    buffer = ffi.new("uint8_t[]", data + bytes(48))
     with merkle.wrapper() as wrapper:
         assert wrapper.wrap(wrapper.context, buffer, size, committed) == lib.SIGMOTE_OK
-    return bytes(buffer)[: merkle.SIZE]
+    return bytes(buffer)[: merkle.SIZE], bytes(buffer)[merkle.SIZE : size[0]]
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_root_proves_each_row_with_its_words(seed):
     rows = random_rows(seed, 37)
-    root = root_of(data := encode(rows, note=NOTE))
-    tree = merkle.Tree(batch.read_header(root), data[batch.HEADER_SIZE :])
+    root, body = root_of(encode(rows, note=NOTE))
+    tree = merkle.Tree(batch.read_header(root), body)
     each = [tree.proof(n) for n in range(len(rows))]
     assert all(proof.proves(root) for proof in each)
     assert [proof.decode() for proof in each] == rows
@@ -161,8 +161,8 @@ def test_a_small_batch_cannot_make_a_reader_take_much_memory():
 
 def test_a_small_root_batch_cannot_either():
     row = Row(None, {}, text={"a": "x" * MAX_TEXT_BYTES})
-    root = root_of(data := repeated(row, 3000))
-    header, body = batch.read_header(root), data[batch.HEADER_SIZE :]
+    root, body = root_of(repeated(row, 3000))
+    header = batch.read_header(root)
     proof, peak = peak_of(lambda: merkle.Tree(header, body).proof(1500))
     assert proof.proves(root)
     assert peak < 10 << 20

@@ -39,7 +39,7 @@ static void check_reply(const uint8_t *body, size_t size) {
 }
 
 static void check_root(uint8_t count, const uint8_t *body, size_t size) {
-    uint8_t batch[SIGMOTE_ROOT_BATCH_SIZE + MAX_INPUT];
+    uint8_t batch[SIGMOTE_ROOT_BATCH_SIZE + MAX_INPUT + SIGMOTE_MERKLE_SALT_SIZE];
     sigmote_batch_header_write(batch, &(sigmote_batch_header){.count = count});
     memcpy(batch + SIGMOTE_BATCH_HEADER_SIZE, body, size);
     sigmote_value values[SIGMOTE_MAX_CHANNELS];
@@ -48,7 +48,9 @@ static void check_root(uint8_t count, const uint8_t *body, size_t size) {
     size_t whole = SIGMOTE_BATCH_HEADER_SIZE + size;
     size_t committed = 0;
     if (merkle.wrapper.wrap(merkle.wrapper.context, batch, &whole, &committed) == SIGMOTE_OK) {
-        CHECK(committed == SIGMOTE_ROOT_BATCH_SIZE && whole == committed + size);
+        CHECK(committed == SIGMOTE_ROOT_BATCH_SIZE &&
+              whole == committed + size + SIGMOTE_MERKLE_SALT_SIZE);
+        batch[committed + 1] ^= SIGMOTE_BODY_SALTED;
         CHECK(memcmp(batch + committed, body, size) == 0);
     }
 }

@@ -5,7 +5,9 @@ check each other.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+import secrets
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -18,7 +20,10 @@ KIND: int = lib.SIGMOTE_BATCH_ROOT
 SIZE: int = lib.SIGMOTE_ROOT_BATCH_SIZE
 MAX_ROWS: int = lib.SIGMOTE_MERKLE_MAX_ROWS
 
-_LEAF, _NODE, _ROOT = b"\0", b"\1", b"\2"
+SALT_SIZE: int = lib.SIGMOTE_MERKLE_SALT_SIZE
+
+_SALTED: int = lib.SIGMOTE_BODY_SALTED
+_LEAF, _NODE, _ROOT, _SALT = b"\0", b"\1", b"\2", b"\3"
 _READING = "cannot read the rows behind the root"
 
 
@@ -31,6 +36,66 @@ def _root(header: batch.Header, top: bytes, names: bytes) -> bytes:
     return _hash(_ROOT, place, top, names)
 
 
+def is_salted(body: bytes) -> bool:
+    """Of the rows behind a root, or of their `names`."""
+    return len(body) > 1 and bool(body[1] & _SALTED)
+
+
+def _unflagged(body: bytes) -> bytes:
+    return body[:1] + bytes([body[1] ^ _SALTED]) + body[2:]
+
+
+def rows_of(header: batch.Header, body: bytes) -> bytes:
+    """The batch of rows that stands behind a root batch."""
+    salted = is_salted(body) and len(body) >= 2 + SALT_SIZE
+    return batch.of_body(header, _unflagged(body)[:-SALT_SIZE] if salted else body)
+
+
+def row_of(names: bytes, sequence: int, leaf: bytes) -> bytes:
+    """A batch of one leaf's row. It has no row if the leaf carries only a note."""
+    alone = batch.Header(batch.ROWS, bytes(16), batch.Head(sequence), 1)
+    body = _unflagged(names) + leaf[SALT_SIZE:] if is_salted(names) else names + leaf
+    return batch.of_body(alone, body)
+
+
+def _halves(low: int, high: int) -> tuple[tuple[int, int], tuple[int, int]]:
+    middle = low + (1 << (high - low - 1).bit_length() - 1)
+    return (low, middle), (middle, high)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Some rows of a root batch, and what else it takes to work out the root."""
+
+    names: bytes
+    leaves: Mapping[int, bytes]
+    """By sequence number."""
+    hashes: tuple[bytes, ...]
+    """The top of each largest subtree that has none of the leaves, from left to right."""
+
+    def proves(self, root_batch: bytes) -> bool:
+        header, shown, hashes = (
+            batch.read_header(root_batch),
+            sorted(self.leaves),
+            iter(self.hashes),
+        )
+        end = header.first + header.count
+
+        def top(low: int, high: int) -> bytes:
+            if bisect_left(shown, low) == bisect_left(shown, high):
+                return next(hashes, b"")
+            if high - low == 1:
+                return _hash(_LEAF, self.leaves[low])
+            left, right = (top(*half) for half in _halves(low, high))
+            return _hash(_NODE, left, right) if len(left) == len(right) == 32 else b""
+
+        if not shown or shown[0] < header.first or shown[-1] >= end:
+            return False
+        found = top(header.first, end)
+        fits = len(found) == 32 and next(hashes, None) is None
+        return fits and _root(header, found, self.names) == root_batch[batch.HEADER_SIZE :]
+
+
 @dataclass(frozen=True)
 class Proof:
     """One row of a root batch, and the way from it to the root."""
@@ -39,32 +104,26 @@ class Proof:
     """The start of the batch's body, up to its first row."""
     sequence: int
     row: bytes
-    """Coded as if it were the only one of a batch."""
+    """Its salt, if it has one, and the row as if it were the only one of a batch."""
     path: tuple[bytes, ...]
 
     def proves(self, root_batch: bytes) -> bool:
         header = batch.read_header(root_batch)
-        index, last = self.sequence - header.first, header.count - 1
-        if not 0 <= index <= last or any(len(other) != 32 for other in self.path):
+        index, last, path = self.sequence - header.first, header.count - 1, list(self.path)
+        levels = [n for n in range(last.bit_length()) if index >> n ^ 1 <= last >> n]
+        if len(levels) != len(path):
             return False
-        node, path = _hash(_LEAF, self.row), iter(self.path)
-        while last:
-            if index ^ 1 <= last:
-                if (other := next(path, None)) is None:
-                    return False
-                node = _hash(_NODE, other, node) if index & 1 else _hash(_NODE, node, other)
-            index, last = index >> 1, last >> 1
-        root = root_batch[batch.HEADER_SIZE :]
-        return next(path, None) is None and _root(header, node, self.names) == root
+        left = [other for n, other in zip(levels, path, strict=True) if index >> n & 1]
+        right = [other for n, other in zip(levels, path, strict=True) if not index >> n & 1]
+        hashes = *reversed(left), *right
+        return Excerpt(self.names, {self.sequence: self.row}, hashes).proves(root_batch)
 
     def decode(self, names: Sequence[str] | None = None) -> Row:
         """`names` are as for `batch.decode`."""
         return batch.decode(self.as_batch(), names)[0]
 
     def as_batch(self) -> bytes:
-        """A batch of this row alone. It has no row if this carries only a note."""
-        alone = batch.Header(batch.ROWS, bytes(16), batch.Head(self.sequence), 1)
-        return batch.of_body(alone, self.names + self.row)
+        return row_of(self.names, self.sequence, self.row)
 
     def argument(self, root_batch: bytes) -> tuple[object, ...]:
         """As the registry's `verifyRow` takes it."""
@@ -91,7 +150,8 @@ class Tree:
         if header.count > MAX_ROWS:
             raise InputError(f"{_READING}: there are over {MAX_ROWS:,}; send smaller batches")
         self.header = header
-        self._batch = batch.of_body(header, body)
+        self._batch = rows_of(header, body)
+        self._seed = body[-SALT_SIZE:] if is_salted(body) else None
         self._names = body[: 2 + len(coding.Reader(self._batch, _READING).names or b"")]
         self._near: tuple[int, list[bytes]] = 0, []
         self._levels = levels(leaf for _, some in self._leaves() for leaf in some)
@@ -101,25 +161,50 @@ class Tree:
         index = sequence - self.header.first
         places = ((level, index >> height ^ 1) for height, level in enumerate(self._levels))
         path = tuple(level[at] for level, at in places if at < len(level))
+        return Proof(self._names, sequence, self._leaf(index), path)
+
+    def excerpt(self, sequences: Iterable[int]) -> Excerpt:
+        shown = sorted(sequence - self.header.first for sequence in sequences)
+
+        def tops(low: int, high: int) -> Iterator[bytes]:
+            height = (high - low - 1).bit_length()
+            if bisect_left(shown, low) == bisect_left(shown, high):
+                yield self._levels[height][low >> height]
+            elif height:
+                for half in _halves(low, high):
+                    yield from tops(*half)
+
+        leaves = {self.header.first + index: self._leaf(index) for index in shown}
+        return Excerpt(self._names, leaves, tuple(tops(0, self.header.count)))
+
+    def _leaf(self, index: int) -> bytes:
         start, some = self._near
         if not 0 <= index - start < len(some):
             start, some = next(each for each in self._leaves() if index - each[0] < len(each[1]))
-        return Proof(self._names, sequence, some[index - start], path)
+        return some[index - start]
 
     def _leaves(self) -> Iterator[tuple[int, list[bytes]]]:
         """Only the latest are kept, since a small batch may have a gigabyte of them."""
         start = 0
         for some in coding.Reader(self._batch, _READING).leaves():
+            if seed := self._seed:
+                some = [
+                    _hash(_SALT, seed, n.to_bytes(4))[:SALT_SIZE] + row
+                    for n, row in enumerate(some, start)
+                ]
             self._near = near = start, some
             yield near
             start += len(some)
 
 
 @contextmanager
-def wrapper() -> Iterator[CData]:
-    """A `sigmote_wrapper *` that makes root batches, for `delivery.Policy`."""
+def wrapper(secret: bytes | None = None) -> Iterator[CData]:
+    """A `sigmote_wrapper *` that makes root batches, for `delivery.Policy`.
+
+    Their salt comes from `secret`, such as that of the device's key. Without one it is random."""
     merkle, values = ffi.new("sigmote_merkle *"), ffi.new("sigmote_value[]", MAX_CHANNELS)
     space = coding.TextSpace()
     lib.sigmote_merkle_init(merkle, values, len(values))
+    lib.sigmote_merkle_set_secret(merkle, _hash(secret or secrets.token_bytes(32)))
     lib.sigmote_merkle_allow_text(merkle, space.pointer)
     yield ffi.addressof(merkle, "wrapper")

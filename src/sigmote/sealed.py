@@ -43,13 +43,30 @@ class Sealer:
         return bytes(ffi.buffer(buffer, size[0]))
 
 
-def unseal(secret: bytes, batch: bytes) -> bytes:
-    """The batch of rows that was sealed."""
-    buffer, size = ffi.new("uint8_t[]", batch), ffi.new("size_t *", len(batch))
-    status = lib.sigmote_batch_unseal(ecdsa.software_key(CURVE, secret), buffer, size)
+def batch_secret(secret: bytes, batch: bytes) -> bytes:
+    """What opens this batch and no other. `secret` is the reader's."""
+    out = ffi.new("uint8_t[32]")
+    status = lib.sigmote_batch_secret(out, ecdsa.software_key(CURVE, secret), batch, len(batch))
     if status == lib.SIGMOTE_ERR_KEY:
         raise InputError(f"{_OPENING}: it is for the key with id {recipient_id(batch)}; use that")
+    _check_opened(status)
+    return bytes(out)
+
+
+def unseal_with(batch_secret: bytes, batch: bytes) -> bytes:
+    if len(batch_secret) != 32:
+        raise InputError(f"{_OPENING}: its secret is not 32 bytes")
+    buffer, size = ffi.new("uint8_t[]", batch), ffi.new("size_t *", len(batch))
+    _check_opened(lib.sigmote_batch_unseal_with(batch_secret, buffer, size))
+    return bytes(ffi.buffer(buffer, size[0]))
+
+
+def unseal(secret: bytes, batch: bytes) -> bytes:
+    """The batch of rows that was sealed."""
+    return unseal_with(batch_secret(secret, batch), batch)
+
+
+def _check_opened(status: int) -> None:
     if status == lib.SIGMOTE_ERR_TAG:
         raise InputError(f"{_OPENING}: it names this key, but does not decrypt with it")
     check(status, _OPENING)
-    return bytes(ffi.buffer(buffer, size[0]))

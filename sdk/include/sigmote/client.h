@@ -37,6 +37,7 @@ typedef struct sigmote_client_config {
     /* How long after start-up rows wait for the clock to be set. [15 min after a node answers] */
     uint32_t clock_wait_ms;
     bool second_opinion;     /* A second node must agree before rows are freed. */
+    bool repeat_names;       /* Every batch names its channels, so that a proof of it alone does. */
     uint64_t fee_cap;        /* The most to offer for a unit of gas. [200 gwei] */
     uint32_t poll_ms;        /* From sending to the first check; later checks thin out. [1 s] */
     uint32_t patience_ms;    /* Without progress for this long, send again, then pay more. [60 s] */

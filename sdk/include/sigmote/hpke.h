@@ -30,6 +30,12 @@ sigmote_status sigmote_hpke_sender(sigmote_hpke *hpke, uint8_t enc[65], const ui
 sigmote_status sigmote_hpke_recipient(sigmote_hpke *hpke, const sigmote_software_key *key,
                                       const uint8_t enc[65], const uint8_t *info, size_t info_size);
 
+/* The same in two steps. The secret opens one exchange, and tells nothing of `key`. */
+sigmote_status sigmote_hpke_shared_secret(uint8_t secret[32], const sigmote_software_key *key,
+                                          const uint8_t enc[65]);
+sigmote_status sigmote_hpke_from_secret(sigmote_hpke *hpke, const uint8_t secret[32],
+                                        const uint8_t *info, size_t info_size);
+
 /* Messages are opened in the order of sealing. Buffers and failures are as for GCM in aes.h. */
 sigmote_status sigmote_hpke_seal(sigmote_hpke *hpke, uint8_t *out, const uint8_t *in, size_t size,
                                  const uint8_t *associated, size_t associated_size);

@@ -15,9 +15,12 @@ extern "C" {
 #define SIGMOTE_MERKLE_MAX_ROWS 65535
 /* No row takes more bytes when it is coded alone. */
 #define SIGMOTE_MERKLE_MAX_LEAF 36864
+/* A body with this flag ends in a seed, from which each leaf has a salt of the same size. */
+#define SIGMOTE_BODY_SALTED 4
+#define SIGMOTE_MERKLE_SALT_SIZE 16
 
-/* The root of a batch of kind SIGMOTE_BATCH_ROWS. `values` is working space, one for each channel.
- */
+/* The root of a batch of kind SIGMOTE_BATCH_ROWS, without salt. `values` is working space, one for
+ * each channel. */
 sigmote_status sigmote_merkle_root(uint8_t out[32], sigmote_value *values, size_t capacity,
                                    const uint8_t *batch, size_t size);
 
@@ -28,15 +31,21 @@ typedef struct sigmote_merkle {
     size_t capacity;
     sigmote_word *words;
     size_t word_count;
+    uint8_t secret[32];
 } sigmote_merkle;
 
 /* `values` may be the client's own. */
 void sigmote_merkle_init(sigmote_merkle *merkle, sigmote_value *values, size_t capacity);
 
+/* Leaves are salted, so that a proof of some rows does not let their neighbours be guessed. The
+ * salt comes from the whole batch and from this secret, which may be the device's private key.
+ * Without one, it holds only while the batch's other rows cannot be guessed all at once. */
+void sigmote_merkle_set_secret(sigmote_merkle *merkle, const uint8_t secret[32]);
+
 /* For rows with words. `space` may be the outbox's own, and must be no smaller. */
 void sigmote_merkle_allow_text(sigmote_merkle *merkle, const sigmote_text_space *space);
 
-/* The root of a batch of either kind, once text is allowed. */
+/* The root of a batch of either kind, without salt, once text is allowed. */
 sigmote_status sigmote_merkle_text_root(uint8_t out[32], const sigmote_merkle *merkle,
                                         const uint8_t *batch, size_t size);
 

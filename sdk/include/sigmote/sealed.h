@@ -36,6 +36,11 @@ sigmote_status sigmote_batch_seal(const sigmote_sealer *sealer, uint8_t *batch, 
  * was, if it names another key. SIGMOTE_ERR_TAG if it does not decrypt. */
 sigmote_status sigmote_batch_unseal(const sigmote_software_key *key, uint8_t *batch, size_t *size);
 
+/* The same in two steps. The secret opens this batch alone, so a proof may carry it. */
+sigmote_status sigmote_batch_secret(uint8_t secret[32], const sigmote_software_key *key,
+                                    const uint8_t *batch, size_t size);
+sigmote_status sigmote_batch_unseal_with(const uint8_t secret[32], uint8_t *batch, size_t *size);
+
 /* The id of the key that a sealed batch names, and that of a key. */
 sigmote_status sigmote_batch_recipient(uint8_t id[4], const uint8_t *batch, size_t size);
 void sigmote_recipient_id(uint8_t id[4], const uint8_t public_key[65]);

@@ -127,7 +127,7 @@ static sigmote_status make_rows(const sigmote_client *client, sigmote_draft *bat
     const sigmote_outbox *outbox = client->config.outbox;
     const sigmote_wrapper *wrapper = client->config.wrapper;
     bool with_names = entry->since == entry->sequence || sigmote_flight_last(outbox)->gap != 0 ||
-                      (wrapper != NULL && wrapper->repeat_names);
+                      client->config.repeat_names || (wrapper != NULL && wrapper->repeat_names);
     sigmote_sink_byte(&batch->out, (uint8_t)entry->channels);
     sigmote_sink_byte(&batch->out, with_names);
     if (with_names) {

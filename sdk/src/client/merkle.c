@@ -1,8 +1,10 @@
 #include "base/bytes.h"
+#include <sigmote/hmac.h>
 #include <sigmote/merkle.h>
 #include <sigmote/sha2.h>
 
-enum { LEAF = 0, NODE = 1, ROOT = 2, LEVELS = 16, HASH_SIZE = 32 };
+enum { LEAF = 0, NODE = 1, ROOT = 2, SALT = 3, LEVELS = 16, HASH_SIZE = 32 };
+enum { SALT_SIZE = SIGMOTE_MERKLE_SALT_SIZE };
 
 /* The header's stream, first sequence number and count stand together. */
 enum { AT_KIND = 1, AT_RANGE = 2, RANGE_SIZE = SIGMOTE_STREAM_ID_SIZE + 8 + 4 };
@@ -65,12 +67,25 @@ static void join_last_two(forest *trees) {
     sigmote_sha256_final(&hash, trees->tops[trees->size - 1]);
 }
 
+static void begin_leaf(sigmote_sha256_context *hash, const uint8_t *seed, uint32_t index) {
+    uint8_t salt[HASH_SIZE];
+    if (seed != NULL) {
+        store_be32(salt, index);
+        begin(hash, SALT);
+        sigmote_sha256_update(hash, seed, SALT_SIZE);
+        sigmote_sha256_update(hash, salt, 4);
+        sigmote_sha256_final(hash, salt);
+    }
+    begin(hash, LEAF);
+    sigmote_sha256_update(hash, salt, seed != NULL ? SALT_SIZE : 0);
+}
+
 static sigmote_status grow(forest *trees, sigmote_batch_reader *reader, sigmote_text_coder *coder,
-                           leaf_writer *write_leaf) {
+                           leaf_writer *write_leaf, const uint8_t *seed) {
     sigmote_status status;
     for (uint32_t rows = 0;;) {
         sigmote_sha256_context hash;
-        begin(&hash, LEAF);
+        begin_leaf(&hash, seed, rows);
         sigmote_sink sink = sigmote_sha256_sink(&hash);
         status = write_leaf(&sink, reader, coder);
         if (status != SIGMOTE_OK) {
@@ -87,8 +102,10 @@ static sigmote_status grow(forest *trees, sigmote_batch_reader *reader, sigmote_
     return status == SIGMOTE_END ? SIGMOTE_OK : status;
 }
 
+/* `seed` is NULL for leaves without salt. */
 static sigmote_status root_of(uint8_t out[32], const sigmote_merkle *merkle,
-                              leaf_writer *write_leaf, const uint8_t *batch, size_t size) {
+                              leaf_writer *write_leaf, const uint8_t *seed, const uint8_t *batch,
+                              size_t size) {
     sigmote_batch_reader reader;
     memset(out, 0, HASH_SIZE);
     TRY(sigmote_batch_open(&reader, merkle->values, merkle->capacity, batch, size));
@@ -99,13 +116,16 @@ static sigmote_status root_of(uint8_t out[32], const sigmote_merkle *merkle,
     forest trees = {0};
     sigmote_text_coder coder;
     sigmote_text_coder_init(&coder, &reader.coder, merkle->words, merkle->word_count, size);
-    TRY(grow(&trees, &reader, &coder, write_leaf));
+    TRY(grow(&trees, &reader, &coder, write_leaf, seed));
 
     sigmote_sha256_context hash;
     begin(&hash, ROOT);
     sigmote_sha256_update(&hash, batch + AT_RANGE, RANGE_SIZE);
     sigmote_sha256_update(&hash, trees.tops[0], HASH_SIZE);
-    sigmote_sha256_update(&hash, batch + SIGMOTE_BATCH_HEADER_SIZE, names_size);
+    const uint8_t *body = batch + SIGMOTE_BATCH_HEADER_SIZE;
+    uint8_t start[] = {body[0], seed != NULL ? body[1] | SIGMOTE_BODY_SALTED : body[1]};
+    sigmote_sha256_update(&hash, start, sizeof start);
+    sigmote_sha256_update(&hash, body + sizeof start, names_size - sizeof start);
     sigmote_sha256_final(&hash, out);
     return SIGMOTE_OK;
 }
@@ -113,23 +133,28 @@ static sigmote_status root_of(uint8_t out[32], const sigmote_merkle *merkle,
 sigmote_status sigmote_merkle_root(uint8_t out[32], sigmote_value *values, size_t capacity,
                                    const uint8_t *batch, size_t size) {
     return root_of(out, &(sigmote_merkle){.values = values, .capacity = capacity}, numbers_leaf,
-                   batch, size);
+                   NULL, batch, size);
 }
 
 sigmote_status sigmote_merkle_text_root(uint8_t out[32], const sigmote_merkle *merkle,
                                         const uint8_t *batch, size_t size) {
-    return root_of(out, merkle, text_leaf, batch, size);
+    return root_of(out, merkle, text_leaf, NULL, batch, size);
 }
 
 static sigmote_status wrap(const sigmote_merkle *merkle, leaf_writer *write_leaf, uint8_t *batch,
                            size_t *size, size_t *committed) {
     uint8_t root[HASH_SIZE];
-    TRY(root_of(root, merkle, write_leaf, batch, *size));
+    /* Not drawn at random: a batch that is made again must have the root that it had. */
+    uint8_t seed[HASH_SIZE];
+    sigmote_hmac_sha256(seed, merkle->secret, sizeof merkle->secret, batch, *size);
+    TRY(root_of(root, merkle, write_leaf, seed, batch, *size));
     uint8_t *body = batch + SIGMOTE_BATCH_HEADER_SIZE;
     memmove(body + sizeof root, body, *size - SIGMOTE_BATCH_HEADER_SIZE);
     memcpy(body, root, sizeof root);
     batch[AT_KIND] = SIGMOTE_BATCH_ROOT;
-    *size += sizeof root;
+    body[sizeof root + 1] |= SIGMOTE_BODY_SALTED;
+    memcpy(batch + *size + sizeof root, seed, SALT_SIZE);
+    *size += sizeof root + SALT_SIZE;
     *committed = SIGMOTE_ROOT_BATCH_SIZE;
     return SIGMOTE_OK;
 }
@@ -149,9 +174,14 @@ void sigmote_merkle_allow_text(sigmote_merkle *merkle, const sigmote_text_space 
     merkle->wrapper.wrap = wrap_text;
 }
 
+void sigmote_merkle_set_secret(sigmote_merkle *merkle, const uint8_t secret[32]) {
+    static const char purpose[] = "sigmote Merkle salt";
+    sigmote_hmac_sha256(merkle->secret, secret, 32, purpose, sizeof purpose - 1);
+}
+
 void sigmote_merkle_init(sigmote_merkle *merkle, sigmote_value *values, size_t capacity) {
     *merkle = (sigmote_merkle){.wrapper = {.context = merkle,
-                                           .overhead = HASH_SIZE,
+                                           .overhead = HASH_SIZE + SALT_SIZE,
                                            .wrap = wrap_numbers,
                                            .repeat_names = true},
                                .values = values,

@@ -100,18 +100,24 @@ sigmote_status sigmote_batch_recipient(uint8_t id[4], const uint8_t *batch, size
     return SIGMOTE_OK;
 }
 
-sigmote_status sigmote_batch_unseal(const sigmote_software_key *key, uint8_t *batch, size_t *size) {
+sigmote_status sigmote_batch_secret(uint8_t secret[32], const sigmote_software_key *key,
+                                    const uint8_t *batch, size_t size) {
     sigmote_batch_header header;
-    sigmote_hpke hpke;
     uint8_t id[SIGMOTE_RECIPIENT_ID_SIZE];
-    TRY(read_sealed(&header, batch, *size));
+    TRY(read_sealed(&header, batch, size));
     sigmote_recipient_id(id, key->key.public_key);
     if (memcmp(id, batch + AT_RECIPIENT, sizeof id) != 0) {
         return SIGMOTE_ERR_KEY;
     }
-    if (sigmote_hpke_recipient(&hpke, key, batch + AT_ENC, info, sizeof info - 1) != SIGMOTE_OK) {
-        return SIGMOTE_ERR_TAG;
-    }
+    sigmote_status status = sigmote_hpke_shared_secret(secret, key, batch + AT_ENC);
+    return status == SIGMOTE_OK ? SIGMOTE_OK : SIGMOTE_ERR_TAG;
+}
+
+sigmote_status sigmote_batch_unseal_with(const uint8_t secret[32], uint8_t *batch, size_t *size) {
+    sigmote_batch_header header;
+    sigmote_hpke hpke;
+    TRY(read_sealed(&header, batch, *size));
+    TRY(sigmote_hpke_from_secret(&hpke, secret, info, sizeof info - 1));
     size_t body = *size - HEADER - SIGMOTE_SEALED_OVERHEAD;
     uint8_t *cipher = batch + AT_CIPHER;
     sigmote_status status = sigmote_hpke_open(&hpke, cipher, cipher, body, batch, HEADER);
@@ -124,4 +130,12 @@ sigmote_status sigmote_batch_unseal(const sigmote_software_key *key, uint8_t *ba
     *size = HEADER + body;
     sigmote_wipe(batch + *size, SIGMOTE_SEALED_OVERHEAD);
     return SIGMOTE_OK;
+}
+
+sigmote_status sigmote_batch_unseal(const sigmote_software_key *key, uint8_t *batch, size_t *size) {
+    uint8_t secret[32];
+    TRY(sigmote_batch_secret(secret, key, batch, *size));
+    sigmote_status status = sigmote_batch_unseal_with(secret, batch, size);
+    sigmote_wipe(secret, sizeof secret);
+    return status;
 }

@@ -107,16 +107,30 @@ sigmote_status sigmote_hpke_sender(sigmote_hpke *hpke, uint8_t enc[65], const ui
     return schedule(hpke, secret, info, info_size);
 }
 
-sigmote_status sigmote_hpke_recipient(sigmote_hpke *hpke, const sigmote_software_key *key,
-                                      const uint8_t enc[65], const uint8_t *info,
-                                      size_t info_size) {
-    uint8_t secret[HASH];
-    memset(hpke, 0, sizeof *hpke);
+sigmote_status sigmote_hpke_shared_secret(uint8_t secret[32], const sigmote_software_key *key,
+                                          const uint8_t enc[65]) {
     if (key->key.curve != SIGMOTE_P256 || key->key.public_key[0] == 0) {
         return SIGMOTE_ERR_KEY;
     }
     TRY(sigmote_ecdh(key, secret, enc, POINT));
     bind_keys(secret, enc, key->key.public_key);
+    return SIGMOTE_OK;
+}
+
+sigmote_status sigmote_hpke_from_secret(sigmote_hpke *hpke, const uint8_t secret[32],
+                                        const uint8_t *info, size_t info_size) {
+    uint8_t copy[HASH];
+    memset(hpke, 0, sizeof *hpke);
+    memcpy(copy, secret, HASH);
+    return schedule(hpke, copy, info, info_size);
+}
+
+sigmote_status sigmote_hpke_recipient(sigmote_hpke *hpke, const sigmote_software_key *key,
+                                      const uint8_t enc[65], const uint8_t *info,
+                                      size_t info_size) {
+    uint8_t secret[HASH];
+    memset(hpke, 0, sizeof *hpke);
+    TRY(sigmote_hpke_shared_secret(secret, key, enc));
     return schedule(hpke, secret, info, info_size);
 }
 

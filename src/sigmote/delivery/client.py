@@ -83,6 +83,7 @@ class Client:
             "gather_rows": policy.gather_rows or 0,
             "gather_ms": _milliseconds(policy.gather_s),
             "second_opinion": policy.second_opinion,
+            "repeat_names": True,
             "fee_cap": policy.fee_cap,
             "poll_ms": 10,
             "patience_ms": _milliseconds(policy.patience_s),

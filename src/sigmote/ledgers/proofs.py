@@ -92,7 +92,7 @@ def _fetch(node: Node, root_batch: bytes) -> Held | None:
         return _by_pages(node, root_batch, name)
     with suppress(InputError):
         if merkle.Tree(header, body).root == root_batch[batch.HEADER_SIZE :]:
-            return Held([batch.of_body(header, body)])
+            return Held([merkle.rows_of(header, body)])
     return _FALSE
 
 

@@ -61,9 +61,9 @@ def send(call: Call, source: Source) -> Sent:
             live, count = rows.live, rows.count
         else:
             live, count = isinstance(rows, Iterator), len(rows) if isinstance(rows, Sized) else None
-        if flags["merkle"]:
-            policy = replace(policy, wrapper=stack.enter_context(merkle.wrapper()))
         key = call.unlock(flags["key"])
+        if flags["merkle"]:
+            policy = replace(policy, wrapper=stack.enter_context(merkle.wrapper(key.secret)))
         ledger = stack.enter_context(ledgers.connect(settings))
         store = stack.enter_context(Outbox(path, size=flags["outbox_size"] << 20))
         store.drop_oldest = flags["drop_oldest"] and live

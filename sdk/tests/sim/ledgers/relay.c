@@ -52,18 +52,22 @@ static unsigned signer_of(const uint8_t *packed, const uint8_t *batch, size_t si
 static void keep_rows(taken *root, size_t size) {
     uint8_t *rows = chain_keep(root->batch + 32, size - 32);
     memcpy(rows, root->batch, SIGMOTE_BATCH_HEADER_SIZE);
+    rows[SIGMOTE_BATCH_HEADER_SIZE + 1] ^= SIGMOTE_BODY_SALTED;
     rows[1] = sigmote_body_kind(rows + SIGMOTE_BATCH_HEADER_SIZE, 2);
     root->rows = rows;
-    root->rows_size = size - 32;
+    root->rows_size = size - 32 - SIGMOTE_MERKLE_SALT_SIZE;
 
     sigmote_value values[3];
-    uint8_t hash[32];
     sigmote_word words[256];
     sigmote_merkle merkle;
     sigmote_merkle_init(&merkle, values, 3);
     sigmote_merkle_allow_text(&merkle, &(sigmote_text_space){.words = words, .word_count = 256});
-    CHECK_OK(sigmote_merkle_text_root(hash, &merkle, rows, root->rows_size));
-    CHECK(memcmp(hash, root->batch + SIGMOTE_BATCH_HEADER_SIZE, sizeof hash) == 0);
+    uint8_t *again = chain_keep(root->batch, size);
+    size_t again_size = root->rows_size;
+    size_t committed = 0;
+    memcpy(again, rows, again_size);
+    CHECK_OK(merkle.wrapper.wrap(&merkle, again, &again_size, &committed));
+    CHECK(again_size == size && memcmp(again, root->batch, size) == 0);
 }
 
 static sigmote_status take(unsigned node, const uint8_t *request, size_t request_size) {
@@ -120,7 +124,8 @@ static unsigned handle(sigmote_sink *reply, unsigned node, const char *head, con
                        size_t size) {
     CHECK(strstr(head, "/device HTTP/1.1") != NULL);
     CHECK(size >= OPENING + 36 && body[0] == 1 && memcmp(body + 2, domain, 4) == 0);
-    if (body[1] == 1 && size - AT_BATCH - (roots ? 32 : 0) > world.size_limit &&
+    if (body[1] == 1 &&
+        size - AT_BATCH - (roots ? 32 + SIGMOTE_MERKLE_SALT_SIZE : 0) > world.size_limit &&
         body[AT_BATCH + 1] != SIGMOTE_BATCH_GAP && body[AT_BATCH + 1] != SIGMOTE_BATCH_SEQUEL) {
         return 413;
     }
