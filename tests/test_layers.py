@@ -13,7 +13,7 @@ ORDER = """
     _core
     rows passwords rlp aes cbor ecdsa protobuf hashes transport contracts sp800_22
     notes sealed hpke keystore abi ipfs
-    blocks chains
+    blocks chains moments
     coding
     batch
     merkle readings

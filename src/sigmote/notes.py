@@ -11,8 +11,11 @@ from sigmote.errors import InputError
 
 MAX_SKIPPED_LINES = 100
 # These, with the other members, stay under the format's 12,288 bytes.
-_ROOM = {"above": 6500, "below": 1500, "ignored": 1500}
+_ROOM = {"above": 6500, "below": 1500, "ignored": 1500, "channels": 500}
 _MAX_TIMES = 200
+MAX_MARK_BYTES = 300
+"""Of a correction's reason, and of the names of the series, each as JSON."""
+_OPTIONAL = {"since_ns": int, "until_ns": int, "rows": int, "unended": str}
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,22 @@ class Note:
     """How many rows the sending has, from this note on; None for a live input."""
     text: bool = True
     """False if the sender left out all text, units and lines."""
+    channels: tuple[str, ...] = ()
+    """The file's, sorted. A sending that passes over every row has no other place for them."""
+    held_back: bool = False
+    """Whether the file had a further, last line, which was not sent because it may be cut."""
+    how: str = ""
+    """How its rows stand to those that their times held: "new", "beside", "amend" or "again"."""
+    correction: str = ""
+    """Why its rows replace earlier values."""
+    series: tuple[str, ...] = ()
+    """The channels that tell the sensors of a long table apart."""
+    unended: str | None = None
+    """If its last row is from a line without an end, the channel in which that line stopped."""
+
+    def of_file(self) -> "Note":
+        """Without what differs between two sendings of one file."""
+        return replace(self, rows=None, how="", correction="", series=(), unended=None)
 
     def fitted(self) -> "Note":
         """As it is signed: a digest stands for the lines that there is no room for."""
@@ -65,10 +84,10 @@ class Note:
 def _typed(name: str, value: Any) -> Any:
     usual = getattr(Note, name)
     if isinstance(usual, tuple):
-        kind = str if name in _ROOM else int
+        kind = int if name == "skipped_lines" else str
         if type(value) is list and all(type(each) is kind for each in value):
             return tuple(value)
-    elif type(value) is (int if usual is None else type(usual)) or value is usual:
+    elif type(value) is _OPTIONAL.get(name, type(usual)) or value is usual:
         return value
     raise ValueError(name)
 
