@@ -39,6 +39,8 @@ class Options:
     nodes: int | None = None
     block_period: int | None = None
     consensus: str | None = None
+    programs: Path | None = None
+    """The user's own build of the node."""
 
 
 @dataclass
@@ -70,26 +72,30 @@ def start(
     nodes: int | None = None,
     block_period: int | None = None,
     consensus: str | None = None,
+    programs: str | Path | None = None,
     data: str | Path | None = None,
 ) -> Iterator[Chain]:
     """Run a chain until the block ends, building its node first if need be.
 
     The ledger is the node's, or else Ethereum. `block_period` is in seconds; without it a block
     follows each transaction, where the node can do that. Without `data`, the chain is thrown away.
+    `programs` is the folder of your own Fabric's programs, which then need not be built.
     """
     ledger, node = _choose(ledger, node)
     module = import_module(NODES[ledger][node])
     if nodes == 1 and "nodes" not in module.OPTIONS:
         nodes = None
     asked = {"nodes": nodes, "block_period": block_period, "consensus": consensus}
-    for name, value in asked.items():
+    for name, value in (asked | {"programs": programs}).items():
         if value is not None and name not in module.OPTIONS:
             raise InputError(f"the {node} node has no `{name}=`; leave it out")
     with ExitStack() as stack:
         if data is None:
             data = stack.enter_context(tempfile.TemporaryDirectory(prefix=f"sigmote-{node}-"))
         folder = stack.enter_context(_claim(Path(data).absolute(), node))
-        chain: Chain = module.start(Options(folder, port, nodes, block_period, consensus), stack)
+        own = None if programs is None else Path(programs)
+        options = Options(folder, port, nodes, block_period, consensus, own)
+        chain: Chain = module.start(options, stack)
         chain.ledger, chain.node, chain.folder = ledger, node, folder
         yield chain
 

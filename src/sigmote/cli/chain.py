@@ -26,9 +26,16 @@ def chain(
     ] = None,
     node: Annotated[str | None, typer.Option(help=f"{_NODES}. The first is the default.")] = None,
     nodes: Annotated[
-        int | None, typer.Option(min=1, max=16, help="How many validators (quorum: 4).")
+        int | None,
+        typer.Option(min=1, max=16, help="Validators (quorum: 4), or peers (fabric: 2)."),
     ] = None,
-    consensus: Annotated[str | None, typer.Option(help="For quorum: qbft, or raft.")] = None,
+    consensus: Annotated[
+        str | None, typer.Option(help="For quorum: qbft, or raft. For fabric: raft, or bft.")
+    ] = None,
+    programs: Annotated[
+        Path | None,
+        typer.Option(help="For fabric: run your own 2.5 or 3, whose programs are in this folder."),
+    ] = None,
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="The first node's port; else a free one.")
     ] = None,
@@ -54,6 +61,7 @@ def chain(
         node,
         nodes=nodes,
         consensus=consensus,
+        programs=programs,
         port=port,
         data=data,
         block_period=block_period,

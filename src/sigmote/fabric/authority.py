@@ -9,13 +9,15 @@ from typing import Self
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 from cryptography.hazmat.primitives.asymmetric.utils import decode_dss_signature
 from cryptography.x509.oid import NameOID
 
 from sigmote.errors import InputError
 
 VALIDITY = (timedelta(days=-1), timedelta(days=3650))
+
+PublicKey = ec.EllipticCurvePublicKey | ed25519.Ed25519PublicKey
 
 
 def new_key() -> ec.EllipticCurvePrivateKey:
@@ -61,7 +63,7 @@ class Authority:
         write_secret(path, self.key, certificate_pem(self.certificate))
 
     def issue(
-        self, key: ec.EllipticCurvePublicKey, name: str, role: str, address: str | None = None
+        self, key: PublicKey, name: str, role: str, address: str | None = None
     ) -> x509.Certificate:
         """`role` is Fabric's: client, peer, orderer or admin. `address` makes it a server's."""
         builder = _draft(_name(name, role), self.certificate.subject, key, is_authority=False)
@@ -88,7 +90,7 @@ def _name(name: str, role: str | None = None) -> x509.Name:
 
 
 def _draft(
-    subject: x509.Name, issuer: x509.Name, key: ec.EllipticCurvePublicKey, is_authority: bool
+    subject: x509.Name, issuer: x509.Name, key: PublicKey, is_authority: bool
 ) -> x509.CertificateBuilder:
     start, end = (datetime.now(UTC) + offset for offset in VALIDITY)
     return (

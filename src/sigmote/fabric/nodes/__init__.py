@@ -1,4 +1,4 @@
-"""A real Fabric network: a Raft orderer, and organisations that must all endorse."""
+"""A real Fabric network: orderers with Raft or BFT, and organisations that must all endorse."""
 
 import gzip
 import hashlib
@@ -13,28 +13,27 @@ from pathlib import Path
 
 from sigmote._core import toolchain
 from sigmote.chains import DEVELOPMENT_KEY, Chain, Options
-from sigmote.chains.process import HOST, Process, free_ports, listening
-from sigmote.errors import InputError
+from sigmote.chains.process import Process, listening
+from sigmote.errors import SigmoteError
 from sigmote.fabric.authority import new_key, write_secret
 from sigmote.fabric.nodes import config, tools
 from sigmote.fabric.nodes.members import Organisation
+from sigmote.fabric.nodes.plan import FILE, Plan
 from sigmote.keystore import Key
 
-OPTIONS = {"nodes", "block_period"}
-ORGANISATIONS = 2
+OPTIONS = {"nodes", "block_period", "consensus", "programs"}
 BLOCK_PERIOD_MS = 20
 ADMIN = Key("p256", DEVELOPMENT_KEY.secret)
 
-_PORTS_EACH = 4
+_ORDERING = {"raft": "Raft leader changed: 0 -> 1", "bft": "Starting view with number"}
 
 
 def start(options: Options, stack: ExitStack) -> Chain:
-    """The chain's URL is that of its profile. Its processes are the peers, then the orderer, then
+    """The chain's URL is that of its profile. Its processes are the peers, then the orderers, then
     each peer's chaincode."""
-    record = options.folder / "network.json"
-    is_new = not record.exists()
-    ports = _new_ports(options) if is_new else _kept_ports(options, record)
-    network = _Network(options.folder, ports)
+    is_new = not (options.folder / FILE).exists()
+    plan = Plan.new(options) if is_new else Plan.kept(options)
+    network = _Network(plan)
     if is_new:
         network.create(1000 * (options.block_period or 0) or BLOCK_PERIOD_MS)
     network.configure()
@@ -43,78 +42,53 @@ def start(options: Options, stack: ExitStack) -> Chain:
         stack.enter_context(process)
     for process in processes:
         process.wait()
-    orderer = processes[len(network.peers)]
-    orderer.wait(until=partial(_leads, orderer, "system" if is_new else config.CHANNEL))
+    channel = "system" if is_new and plan.programs.has_system_channel else config.CHANNEL
+    orderers = processes[len(plan.peers) : -len(plan.peers)]
+    if is_new and not plan.programs.has_system_channel:
+        for process, own in zip(orderers, plan.orderers, strict=True):
+            process.wait(until=partial(listening, own.service_port))
+            network.join_orderer(own)
+    for process in orderers:
+        process.wait(until=partial(_orders, process, plan.consensus, channel))
     if is_new:
-        network.open_channel()
+        network.join_peers()
         network.define_chaincode()
-        record.write_text(json.dumps({"version": 1, "ports": ports}))
+    plan.save()
     url = (options.folder / "fabric.toml").as_uri().replace("file://", "file://localhost", 1)
     return Chain(url, processes, chain_id=None, admin=ADMIN)
 
 
-def _leads(orderer: Process, channel: str) -> bool:
+def _orders(orderer: Process, consensus: str, channel: str) -> bool:
     this_run = orderer.log.read_text(errors="replace").rpartition("Starting orderer")[2]
-    return re.search(rf"Raft leader changed: 0 -> 1.*channel={channel}", this_run) is not None
-
-
-def _new_ports(options: Options) -> list[int]:
-    if (options.folder / "orderer").exists():
-        raise InputError(f"the network in {options.folder} was never finished; remove that folder")
-    return free_ports(_PORTS_EACH * ((options.nodes or ORGANISATIONS) + 1), options.port)
-
-
-def _kept_ports(options: Options, record: Path) -> list[int]:
-    """The orderer's address is part of the channel, so a network keeps its ports."""
-    try:
-        ports = [int(port) for port in json.loads(record.read_bytes())["ports"]]
-        asked = (options.port or ports[0], options.nodes or len(ports) // _PORTS_EACH - 1)
-    except (ValueError, LookupError, TypeError):
-        raise InputError(f"{record} is damaged; start a network in another folder") from None
-    if asked != (ports[0], len(ports) // _PORTS_EACH - 1) or options.block_period is not None:
-        raise InputError(
-            f"the network in {options.folder} keeps its port, nodes and block period; "
-            "leave those flags out"
-        )
-    if taken := [port for port in ports if listening(port)]:
-        raise InputError(f"this network needs port {taken[0]}; stop what is using it")
-    return ports
+    return re.search(rf"{_ORDERING[consensus]}.*channel={channel}", this_run) is not None
 
 
 class _Network:
-    def __init__(self, folder: Path, ports: list[int]) -> None:
-        self.folder = folder
-        self.programs = tools.nodes()
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.folder, self.programs = plan, plan.folder, plan.programs.folder
+        self.peers, self.orderers = plan.peers, plan.orderers
         self.chaincode = tools.chaincode()
-        *groups, last = (ports[at : at + _PORTS_EACH] for at in range(0, len(ports), _PORTS_EACH))
-        self.peers = [
-            Organisation(folder / f"org{number}", "peer", *group)
-            for number, group in enumerate(groups, 1)
-        ]
-        self.ordering = Organisation(folder / "orderer", "orderer", *last)
 
     def create(self, period_ms: int) -> None:
-        for organisation in (self.ordering, *self.peers):
+        for organisation in (*self.orderers, *self.peers):
             organisation.create()
         for organisation in self.peers:
             (organisation.folder / "chaincode.tar.gz").write_bytes(_package(organisation))
         write_secret(self.folder / "reader.pem", new_key())
         (self.folder / "certificates").mkdir()
-        (self.folder / "fabric.toml").write_text(config.profile(self.ordering, self.peers))
-        channels = config.channels(self.ordering, self.peers, period_ms)
+        (self.folder / "fabric.toml").write_text(config.profile(self.plan))
+        channels = config.channels(self.plan, period_ms)
         (self.folder / "configtx.yaml").write_text(json.dumps(channels))
-        for flags in (
-            ("-profile", "System", "-channelID", "system", "-outputBlock", "system.block"),
-            (
-                "-profile",
-                "Channel",
-                "-channelID",
-                config.CHANNEL,
-                "-outputCreateChannelTx",
-                "open.tx",
-            ),
-        ):
-            toolchain.run([self.programs / "configtxgen", "-configPath", ".", *flags], self.folder)
+        if self.plan.programs.has_system_channel:
+            self._generate("System", "system", "-outputBlock", "system.block")
+            self._generate("Channel", config.CHANNEL, "-outputCreateChannelTx", "open.tx")
+        else:
+            self._generate("Channel", config.CHANNEL, "-outputBlock", "first.block")
+            (self.folder / "gateway.toml").write_text(config.profile(self.plan, gateway=True))
+
+    def _generate(self, profile: str, channel: str, *output: str) -> None:
+        flags = ("-configPath", ".", "-profile", profile, "-channelID", channel, *output)
+        toolchain.run([self.programs / "configtxgen", *flags], self.folder)
 
     def configure(self) -> None:
         """At each start, since these files hold the folder's own path."""
@@ -124,13 +98,16 @@ class _Network:
             (builder / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
             (builder / "bin" / name).chmod(0o755)
         for own in self.peers:
-            (own.folder / "core.yaml").write_text(json.dumps(config.peer(own, builder)))
-        settings = config.orderer(self.ordering, self.folder / "system.block")
-        (self.ordering.folder / "orderer.yaml").write_text(json.dumps(settings))
+            (own.folder / "core.yaml").write_text(json.dumps(config.peer(self.plan, own, builder)))
+        for own in self.orderers:
+            (own.folder / "orderer.yaml").write_text(json.dumps(config.orderer(self.plan, own)))
 
     def processes(self) -> list[Process]:
-        peers = [self._node(own, "peer", "node", "start") for own in self.peers]
-        return [*peers, self._node(self.ordering, "orderer"), *map(self._service, self.peers)]
+        return [
+            *(self._node(own, "peer", "node", "start") for own in self.peers),
+            *(self._node(own, "orderer") for own in self.orderers),
+            *map(self._service, self.peers),
+        ]
 
     def _node(self, own: Organisation, program: str, *arguments: str) -> Process:
         return Process(
@@ -146,9 +123,9 @@ class _Network:
             f"the chaincode of {own.msp_id}",
             [self.chaincode],
             own.folder / "chaincode.log",
-            ready=partial(listening, own.chaincode_port),
+            ready=partial(listening, own.service_port),
             env={
-                "CHAINCODE_SERVER_ADDRESS": f"{HOST}:{own.chaincode_port}",
+                "CHAINCODE_SERVER_ADDRESS": own.service_address,
                 "CHAINCODE_ID": _package_id(own),
                 "CHAINCODE_TLS_KEY": own.tls_key,
                 "CHAINCODE_TLS_CERT": own.tls_certificate,
@@ -165,11 +142,21 @@ class _Network:
         toolchain.run([*clean, self.programs / "peer", *arguments], self.folder, env)
 
     def _to_orderer(self) -> tuple[str, ...]:
-        return ("-o", self.ordering.address, "--tls", "--cafile", self.ordering.ca)
+        return ("-o", self.orderers[0].address, "--tls", "--cafile", self.orderers[0].ca)
 
-    def open_channel(self) -> None:
-        create = ("-c", config.CHANNEL, "-f", "open.tx", "--outputBlock", "first.block", "-t", "2m")
-        self._as_admin(self.peers[0], "channel", "create", *self._to_orderer(), *create)
+    def join_orderer(self, own: Organisation) -> None:
+        join = ("channel", "join", "--channelID", config.CHANNEL, "--config-block", "first.block")
+        tls = ("--ca-file", own.ca, "--client-cert", own.tls_certificate)
+        to = ("-o", own.service_address, *tls, "--client-key", own.tls_key)
+        answer = toolchain.run([self.programs / "osnadmin", *join, *to], self.folder)
+        if "Status: 201" not in answer:  # It exits with 0 whatever the orderer says.
+            raise SigmoteError(f"the orderer of {own.msp_id} will not join the channel:\n{answer}")
+
+    def join_peers(self) -> None:
+        if self.plan.programs.has_system_channel:
+            create = ("channel", "create", "-c", config.CHANNEL, "-f", "open.tx", "-t", "2m")
+            output = ("--outputBlock", "first.block")
+            self._as_admin(self.peers[0], *create, *self._to_orderer(), *output)
         for own in self.peers:
             self._as_admin(own, "channel", "join", "-b", "first.block")
 
@@ -188,7 +175,8 @@ class _Network:
 
 def _without_fabric_settings(*kept: str) -> list[str]:
     """A shell that is set up for another network must not steer this one."""
-    names = [n for n in os.environ if n.startswith(("CORE_", "ORDERER_")) and n not in kept]
+    prefixes = ("CORE_", "ORDERER_", "FABRIC_LOGGING_")
+    names = [name for name in os.environ if name.startswith(prefixes) and name not in kept]
     return ["env", *(f"-u{name}" for name in names)]
 
 
@@ -205,7 +193,7 @@ def _archive(files: dict[str, bytes]) -> bytes:
 def _package(own: Organisation) -> bytes:
     """A chaincode package that only says where the service is."""
     connection = {
-        "address": f"{HOST}:{own.chaincode_port}",
+        "address": own.service_address,
         "dial_timeout": "10s",
         "tls_required": True,
         "client_auth_required": True,

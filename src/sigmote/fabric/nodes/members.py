@@ -10,7 +10,7 @@ from sigmote.fabric.authority import Authority, certificate_pem, new_key, write_
 
 @dataclass(frozen=True)
 class Organisation:
-    """One CA, one admin, and one node: a peer with its chaincode, or the orderer."""
+    """One CA, one admin, and one node: a peer with its chaincode, or an orderer."""
 
     folder: Path
     role: str
@@ -18,7 +18,8 @@ class Organisation:
     operations_port: int
     callback_port: int
     """A peer listens here for the chaincode that it launches itself, which ours is not."""
-    chaincode_port: int
+    service_port: int
+    """That of a peer's chaincode, or the one where an orderer is told to join a channel."""
 
     @property
     def msp_id(self) -> str:
@@ -27,6 +28,14 @@ class Organisation:
     @property
     def address(self) -> str:
         return f"{HOST}:{self.port}"
+
+    @property
+    def service_address(self) -> str:
+        return f"{HOST}:{self.service_port}"
+
+    @property
+    def certificate(self) -> str:
+        return str(self.folder / "node" / "signcerts" / "certificate.pem")
 
     @property
     def ca(self) -> str:
