@@ -1,6 +1,8 @@
 """Fabric transactions in bulk, and a real peer's ledger of them, for benchmarks and tests."""
 
 import hashlib
+import itertools
+import json
 import os
 import shutil
 import time
@@ -11,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import grpc
-from cryptography.hazmat.primitives.asymmetric import ec, utils
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, utils
 from cryptography.hazmat.primitives.hashes import SHA256
 
 from sigmote import chains
@@ -19,7 +21,7 @@ from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
 from sigmote.fabric import profile
 from sigmote.fabric.authority import Authority, certificate_pem, new_key
-from sigmote.fabric.nodes import config, tools
+from sigmote.fabric.nodes import config, plan, tools
 from sigmote.protobuf import Message, encode
 
 CONFIG, CONFIG_UPDATE, ENDORSER_TRANSACTION, SEEK = 1, 2, 3, 5
@@ -29,16 +31,20 @@ TIMEOUT = 600
 
 _IN_FLIGHT = 50
 
+PrivateKey = ec.EllipticCurvePrivateKey | ed25519.Ed25519PrivateKey
+
 
 @dataclass
 class Member:
     msp_id: str
     certificate: bytes
-    key: ec.EllipticCurvePrivateKey
+    key: PrivateKey
 
     @classmethod
-    def enrol(cls, authority: Authority, msp_id: str, role: str) -> Self:
-        key = new_key()
+    def enrol(
+        cls, authority: Authority, msp_id: str, role: str, key: PrivateKey | None = None
+    ) -> Self:
+        key = key or new_key()
         return cls(msp_id, certificate_pem(authority.issue(key.public_key(), role, role)), key)
 
     @cached_property
@@ -46,6 +52,8 @@ class Member:
         return encode((1, self.msp_id), (2, self.certificate))
 
     def sign(self, message: bytes) -> bytes:
+        if isinstance(self.key, ed25519.Ed25519PrivateKey):
+            return self.key.sign(message)
         r, s = utils.decode_dss_signature(self.key.sign(message, ec.ECDSA(SHA256())))
         return utils.encode_dss_signature(r, min(s, ORDER - s))
 
@@ -101,6 +109,8 @@ class Traffic:
             / config.CHANNEL
             / "blockfile_000000"
         )
+        record = json.loads((self.folder / plan.FILE).read_text())
+        self.series, self.consensus = record["fabric"], record["consensus"]
         self._peers = [self._connect(node) for node in network.peers]
         self._orderer = self._connect(network.orderers[0])
         self.organisations = [f"org{number + 1}" for number in range(len(network.peers))]
@@ -116,18 +126,21 @@ class Traffic:
     def authority(self, organisation: str) -> Authority:
         return Authority.load(self.folder / organisation / "authority.pem")
 
-    def enrol(self, organisation: str, role: str) -> Member:
-        return Member.enrol(self.authority(organisation), f"{organisation.capitalize()}MSP", role)
+    def enrol(self, organisation: str, role: str, key: PrivateKey | None = None) -> Member:
+        msp_id = f"{organisation.capitalize()}MSP"
+        return Member.enrol(self.authority(organisation), msp_id, role, key)
 
-    def calls(self, count: int) -> Iterator[Call]:
-        """Each reads and writes a key of its own, and is endorsed by every peer."""
+    def calls(self, count: int, creators: Sequence[Member] = ()) -> Iterator[Call]:
+        """Each reads and writes a key of its own, and is endorsed by every peer. The creators take
+        turns."""
+        turns = itertools.cycle(creators or [self.creator])
         proposal = invocation(config.CHAINCODE, b"deploy")
         methods = [peer.unary_unary("/protos.Endorser/ProcessProposal") for peer in self._peers]
         for done in range(0, count, _IN_FLIGHT):
             asked = []
-            for _ in range(min(_IN_FLIGHT, count - done)):
-                header = self.creator.header(ENDORSER_TRANSACTION, config.CHAINCODE)
-                signed = self.creator.seal(header, proposal)
+            for creator in itertools.islice(turns, min(_IN_FLIGHT, count - done)):
+                header = creator.header(ENDORSER_TRANSACTION, config.CHAINCODE)
+                signed = creator.seal(header, proposal)
                 asked.append((header, [method.future(signed, TIMEOUT) for method in methods]))
             for header, pending in asked:
                 answers = [Message(each.result()) for each in pending]
@@ -193,10 +206,10 @@ class Traffic:
             signed += encode((2, encode((1, header), (2, admin.sign(header + update)))))
         self.order([self.creator.seal(self.creator.header(CONFIG_UPDATE), signed)])
 
-    def set_block_size(self, transactions: int) -> None:
-        """A block that is not full is cut after two seconds."""
+    def set_block_size(self, transactions: int, wait: str = "2s") -> None:
+        """A block that is not full is cut after `wait`. Under BFT, see `block_period`."""
         self.configure("Orderer/BatchSize", encode((1, transactions), (2, 64 << 20), (3, 32 << 20)))
-        self.configure("Orderer/BatchTimeout", encode((1, "2s")))
+        self.configure("Orderer/BatchTimeout", encode((1, wait)))
 
     def __enter__(self) -> Self:
         return self

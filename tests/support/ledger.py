@@ -54,8 +54,9 @@ def writes(namespace, public=None, collection=None, key_policy=None):
     return encode((2, encode((1, namespace), (2, encode(*parts)), *private)))
 
 
-def definition(name, rule=None, sequence=1, collections=None, plugin="vscc"):
-    """The writes with which `_lifecycle` commits it. `collections` maps names to rules."""
+def definition(name, rule=None, sequence=1, collections=None, plugin="vscc", lifetimes=None):
+    """The writes with which `_lifecycle` commits it. `collections` maps names to rules, and
+    `lifetimes` to blocks."""
     policy = encode(
         (1, signature_policy(rule)) if rule else (2, "/Channel/Application/Endorsement")
     )
@@ -63,7 +64,8 @@ def definition(name, rule=None, sequence=1, collections=None, plugin="vscc"):
     for label, own in (collections or {}).items():
         members = encode((1, signature_policy((1, "Org1MSP.member"))))
         endorsers = [(8, encode((1, signature_policy(own))))] if own else []
-        package += encode((1, encode((1, encode((1, label), (2, members), *endorsers)))))
+        life = [(5, lifetimes[label])] if label in (lifetimes or {}) else []
+        package += encode((1, encode((1, encode((1, label), (2, members), *life, *endorsers)))))
     fields = {
         "Sequence": encode((1, sequence)),
         "EndorsementInfo": encode((2, encode((1, "1"), (3, "escc")))),
