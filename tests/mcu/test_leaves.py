@@ -17,6 +17,7 @@ ENTRIES = ["field", "inverses", "points", "lookup", "sigmote_curve_backend"]
 ENTRIES += [f"sigmote_{name}" for name in ("secp256k1", "p256", "sha256", "keccak256")]
 BUILDS = [("cortex-m4", "tiny"), ("cortex-m4", "balanced"), ("cortex-m33", "balanced")]
 BUILDS += [("cortex-a9", "balanced"), ("rv32", "tiny"), ("rv32", "balanced")]
+BUILDS += [("cortex-m0", "tiny"), ("cortex-m0", "balanced")]
 
 
 def build(target, profile, *flags):
@@ -57,7 +58,7 @@ def backend(machine):
 
 
 def test_the_back_ends_differ(tuned, portable):
-    name = b"rv32im" if tuned.image.target.name == "rv32" else b"arm-umaal"
+    name = {"rv32": b"rv32im", "cortex-m0": b"armv6-m"}.get(tuned.image.target.name, b"arm-umaal")
     assert (backend(tuned), backend(portable)) == (name, b"portable")
 
 

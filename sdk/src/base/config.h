@@ -38,11 +38,28 @@
 #error "SIGMOTE_MULTIPLY must be long, short or none"
 #endif
 
-/* Define SIGMOTE_PORTABLE to leave out every tuned back end. They all use the long multiply. */
+/* Define SIGMOTE_PORTABLE to leave out every tuned back end. Most use the long multiply. */
 #if SIGMOTE_LONG_MULTIPLY && !defined(SIGMOTE_PORTABLE)
 #define SIGMOTE_TUNED 1
 #else
 #define SIGMOTE_TUNED 0
+#endif
+
+/* Thumb-1 with the short multiply, for the curves: Cortex-M0, M0+, M23 and M3. It leaves r9 and r10
+ * alone, which a build may reserve. */
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__ARMEL__) && \
+    defined(__ELF__) && !SIGMOTE_LONG_MULTIPLY && !SIGMOTE_NO_MULTIPLY &&             \
+    !defined(SIGMOTE_PORTABLE)
+#define SIGMOTE_ARMV6M 1
+#else
+#define SIGMOTE_ARMV6M 0
+#endif
+
+/* Its hashes too, but on a Cortex-M3, where the compiler does better with Thumb-2. */
+#if SIGMOTE_ARMV6M && __ARM_ARCH_ISA_THUMB == 1
+#define SIGMOTE_THUMB1 1
+#else
+#define SIGMOTE_THUMB1 0
 #endif
 
 #if defined(__x86_64__) && defined(__GNUC__) && SIGMOTE_TUNED

@@ -1,6 +1,7 @@
 /* A curve's back ends, and the choice between them. Each curve's file includes this once it has
  * defined `constants`, the portable `mul`, and LEAF, which names its tuned leaves. */
 #include "crypto/ec/arm/umaal.h"
+#include "crypto/ec/leaves.h"
 #include "crypto/ec/rv32/rv32.h"
 #include "crypto/ec/x86_64/adx.h"
 
@@ -36,9 +37,15 @@ static const sigmote_curve baseline = {
     .invert = sigmote_invert,
 };
 #else
+#if SIGMOTE_ARMV6M
+#include "crypto/ec/armv6m/field.inc"
+#else
+#define BACKEND "portable"
+
 static void sqr(num *out, const num *a) {
     mul(out, a, a);
 }
+#endif
 
 static void add(num *out, const num *a, const num *b) {
     sigmote_mod_add(&constants.p, out, a, b);
@@ -50,7 +57,7 @@ static void sub(num *out, const num *a, const num *b) {
 
 static const sigmote_curve baseline = {
     .constants = &constants,
-    .backend = "portable",
+    .backend = BACKEND,
     .on = on,
     .mul = mul,
     .sqr = sqr,

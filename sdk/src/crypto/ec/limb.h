@@ -23,6 +23,9 @@ typedef uint32_t limb;
 typedef int32_t signed_limb;
 #endif
 
+/* Whether the back end is one of those in leaves.h. */
+#define SIGMOTE_EC_LEAVES SIGMOTE_ARMV6M
+
 enum { LIMB_BITS = SIGMOTE_LIMB_BITS };
 
 /* A mask is a limb of all ones or all zeros. */

@@ -76,11 +76,20 @@ static inline void column_add_product(column *sum, limb a, limb b) {
     sum->high += carry;
 }
 
+#if SIGMOTE_ARMV6M
+uint64_t sigmote_multiply_accumulate(uint64_t sum, signed_limb a, signed_limb b);
+
+static inline void column_add_signed_product(column *sum, signed_limb a, signed_limb b) {
+    uint64_t both = sigmote_multiply_accumulate((uint64_t)sum->high << 32 | sum->low, a, b);
+    *sum = (column){(limb)both, (limb)(both >> 32)};
+}
+#else
 /* Read as unsigned, a negative factor is too large by 2^32. */
 static inline void column_add_signed_product(column *sum, signed_limb a, signed_limb b) {
     column_add_product(sum, (limb)a, (limb)b);
     sum->high -= ((limb)a & mask_if_negative(b)) + ((limb)b & mask_if_negative(a));
 }
+#endif
 
 static inline limb column_low(column sum) {
     return sum.low;

@@ -13,6 +13,7 @@ void sigmote_num_store(uint8_t out[32], const num *a) {
     }
 }
 
+#if !SIGMOTE_ARMV6M
 limb sigmote_num_add_if(num *out, const num *a, const num *b, limb mask) {
     limb carry = 0;
     for (size_t i = 0; i < LIMBS; i++) {
@@ -28,6 +29,7 @@ limb sigmote_num_sub(num *out, const num *a, const num *b) {
     }
     return borrow;
 }
+#endif
 
 void sigmote_num_copy_if(num *out, const num *a, limb mask) {
     for (size_t i = 0; i < LIMBS; i++) {
@@ -42,6 +44,7 @@ void sigmote_num_halve(num *out, const num *a, limb top_bit) {
     }
 }
 
+#if !SIGMOTE_EC_LEAVES
 void sigmote_num_mul(limb product[2 * LIMBS], const num *a, const num *b) {
     memset(product, 0, sizeof(num));
     for (size_t i = 0; i < LIMBS; i++) {
@@ -52,6 +55,7 @@ void sigmote_num_mul(limb product[2 * LIMBS], const num *a, const num *b) {
         product[i + LIMBS] = carry;
     }
 }
+#endif
 
 limb sigmote_num_is_zero(const num *a) {
     limb any = 0;

@@ -3,7 +3,7 @@
 
 #include "crypto/ec/generated/p256.inc"
 
-#if !SIGMOTE_ARM && !SIGMOTE_RV32
+#if !SIGMOTE_ARM && !SIGMOTE_RV32 && !SIGMOTE_EC_LEAVES
 #if SIGMOTE_LIMB_BITS == 32
 /* Montgomery's reduction without multiplying. As p ends in -1, the multiple of p that clears a limb
  * is that limb itself; the other terms of p then add it 3, 6 and 8 limbs up, and take it off 7 up.

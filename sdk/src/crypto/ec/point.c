@@ -1,5 +1,5 @@
 /* The group law in Jacobian coordinates, in constant time. */
-#include "crypto/ec/curve.h"
+#include "crypto/ec/leaves.h"
 
 void sigmote_point_add_affine(const sigmote_curve *curve, jacobian *sum, const affine *q) {
     num h, r, hhh, v;
@@ -73,6 +73,10 @@ void sigmote_point_double(const sigmote_curve *curve, jacobian *point) {
 
 void sigmote_point_lookup(const sigmote_curve *curve, affine *out, const affine *table,
                           unsigned count, limb index, limb negate) {
+#if SIGMOTE_EC_LEAVES
+    affine found;
+    sigmote_point_scan(out, table, count, index);
+#else
     affine found = {0};
     for (unsigned i = 0; i < count; i++) {
         limb wanted = mask_if_zero(i ^ index);
@@ -82,7 +86,8 @@ void sigmote_point_lookup(const sigmote_curve *curve, affine *out, const affine 
         }
     }
     *out = found;
-    sigmote_num_sub(&found.y, &curve->constants->p.value, &found.y);
+#endif
+    sigmote_num_sub(&found.y, &curve->constants->p.value, &out->y);
     sigmote_num_copy_if(&out->y, &found.y, negate);
 }
 

@@ -3,7 +3,7 @@
 
 #include "crypto/ec/generated/secp256k1.inc"
 
-#if !SIGMOTE_ARM && !SIGMOTE_RV32
+#if !SIGMOTE_ARM && !SIGMOTE_RV32 && !SIGMOTE_EC_LEAVES
 /* out = low + high * (2^32 + 977), which is what high * 2^256 comes to. `high` has `count` limbs.
  * Returns the part above 256 bits. */
 static inline uint64_t fold(num *out, const limb low[LIMBS], const limb *high, size_t count) {

@@ -26,7 +26,7 @@ const uint32_t sigmote_sha256_constants[64] = {
     0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2,
 };
 
-#if SIGMOTE_ARM
+#if SIGMOTE_ARM || SIGMOTE_THUMB1
 static void compress(uint32_t state[8], const uint8_t *block) {
     sigmote_sha256_compress_arm(state, block, sigmote_sha256_constants);
 }

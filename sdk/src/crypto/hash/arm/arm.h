@@ -1,4 +1,5 @@
-/* The hashes for Thumb-2. They take the place of the portable ones. */
+/* The hashes for Thumb-2, and for Thumb-1 in ../armv6m. They take the place of the portable ones.
+ */
 #ifndef SIGMOTE_CRYPTO_HASH_ARM_ARM_H
 #define SIGMOTE_CRYPTO_HASH_ARM_ARM_H
 
@@ -7,7 +8,7 @@
 /* The constants come as arguments, so that the assembly holds no address. */
 void sigmote_sha256_compress_arm(uint32_t state[8], const uint8_t *block,
                                  const uint32_t constants[64]);
-/* Only the tiny profile reads `moves`. */
+/* Only Thumb-2's tiny profile reads `moves`. */
 void sigmote_keccak_f1600_arm(uint64_t lanes[25], const uint64_t constants[24],
                               const uint8_t moves[25 * 3]);
 
