@@ -12,8 +12,10 @@ from sigmote.errors import InputError
 
 CURVES: dict[str, CData] = {"secp256k1": lib.sigmote_secp256k1(), "p256": lib.sigmote_p256()}
 
+_BYTES = (bytes, bytearray, memoryview)
 _SLICE = 32768  # Items that are packed for C at a time
 _NO_ITEM = bytes(ffi.sizeof("sigmote_verify_item"))  # Never valid
+_SIGNATURES = ffi.typeof("sigmote_signature[]")
 _verifiers: dict[str, CData] = {}
 
 
@@ -33,7 +35,7 @@ def _curve(name: str) -> CData:
 
 
 def _bytes(value: object, what: str, size: int | None = None) -> bytes:
-    if not isinstance(value, bytes | bytearray | memoryview):
+    if not isinstance(value, _BYTES):
         raise InputError(f"{what} must be bytes, not {type(value).__name__}")
     data = bytes(value)
     if size is not None and len(data) != size:
@@ -105,7 +107,8 @@ def verify(curve: str, public_key: bytes, digest: bytes, signature: bytes) -> bo
     point, signature = _bytes(public_key, "a public key"), _bytes(signature, "a signature")
     if len(signature) != 64:
         return False
-    status: int = lib.sigmote_verify(chosen, point, len(point), digest, _signature(signature))
+    parsed = ffi.from_buffer(_SIGNATURES, signature + b"\0")
+    status: int = lib.sigmote_verify(chosen, point, len(point), digest, parsed)
     return bool(status == lib.SIGMOTE_OK)
 
 

@@ -5,6 +5,10 @@ import subprocess
 import pytest
 
 from curves.test_backends import curve, test_field, test_inverses  # noqa: F401
+from curves.test_public_sums import (  # noqa: F401
+    test_equal_and_opposite_points_in_mid_sum,
+    test_hashes_of_zero_and_above_the_order,
+)
 from curves.test_vectors import (  # noqa: F401
     recoverable,
     signatures,

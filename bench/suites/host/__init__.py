@@ -1,6 +1,7 @@
 """Signatures and transactions on one core, beside the fastest libraries for each."""
 
 import hashlib
+import itertools
 import os
 import shutil
 import time
@@ -65,6 +66,31 @@ def _eth_account() -> Callable[[dict[str, Any]], bytes]:
     return lambda transaction: Account.sign_transaction(transaction, key).raw_transaction
 
 
+def _python_verify(
+    verify: Callable[[bytes, bytes], bool], encode: Callable[[bytes], bytes]
+) -> Side:
+    digests = [hashlib.sha256(bytes([number])).digest() for number in range(50)]
+    cases = [(digest, encode(ecdsa.sign("secp256k1", KEY, digest))) for digest in digests]
+
+    def side() -> tuple[float, bytes]:
+        start = time.thread_time()
+        valid = all(itertools.starmap(verify, cases))
+        return (time.thread_time() - start) * 1e6 / len(cases), bytes([valid])
+
+    return side
+
+
+def _python_verify_row(name: str) -> Row:
+    """coincurve has its key parsed already."""
+    import coincurve
+
+    point = ecdsa.public_key("secp256k1", KEY)
+    key = coincurve.PublicKey(point)
+    ours = _python_verify(partial(ecdsa.verify, "secp256k1", point), bytes)
+    theirs = _python_verify(lambda digest, der: key.verify(der, digest, None), ecdsa.to_der)
+    return _row(name, ours, "coincurve", [theirs], b"\x01".__eq__)
+
+
 def _row(
     name: str, ours: Side, peer_name: str, theirs: list[Side], is_right: Callable[[bytes], bool]
 ) -> Row:
@@ -85,8 +111,7 @@ def _row(
 
 
 def run(arguments: list[str]) -> Result:
-    if arguments:
-        raise InputError(f"the host suite takes no arguments; remove {' '.join(arguments)}")
+    """The rows whose names hold one of the words in `arguments`, or all."""
     sdk = peers.sdk()
     ours = peers.program("host_ours", [HERE / "ours.c"], [sdk])
     aws_lc = [peers.program("host_aws_lc", [HERE / "aws_lc.c"], [peers.aws_lc()])]
@@ -94,10 +119,9 @@ def run(arguments: list[str]) -> Result:
         peers.program(f"host_secp{level}", [HERE / "libsecp256k1.c"], [peers.secp256k1(level), sdk])
         for level in ("-O2", "-O3")
     ]
-    geth = [_geth()]
 
     def native(
-        name: str, peer: str, programs: list[Path], data: bytes, is_right: Callable[[bytes], bool]
+        peer: str, programs: list[Path], data: bytes, is_right: Callable[[bytes], bool], name: str
     ) -> Row:
         first, *others = (partial(_program, path, name, data) for path in (ours, *programs))
         return _row(name, first, peer, list(others), is_right)
@@ -111,13 +135,23 @@ def run(arguments: list[str]) -> Result:
     same_transaction, accepted = python_peer()[1].__eq__, b"\x01".__eq__
     secp_name, aws_name = "libsecp256k1 0.8.0", f"AWS-LC of {' '.join(peers.AWS_LC_CRATE)}"
     geth_name, account_name = f"go-ethereum {GETH_VERSION}", "eth-account with coincurve"
+    k1, is_signer = signed["secp256k1"], ecdsa.public_key("secp256k1", KEY).__eq__
+    rows: dict[str, Callable[[str], Row]] = {
+        "secp256k1_sign": partial(native, secp_name, libsecp256k1, b"", k1.__eq__),
+        "p256_sign": partial(native, aws_name, aws_lc, b"", valid_p256),
+        "eip1559_transaction": lambda name: native(
+            geth_name, [_geth()], CALL_DATA, same_transaction, name
+        ),
+        "python_transaction": lambda name: _row(
+            name, python_ours, account_name, [python_peer], same_transaction
+        ),
+        "secp256k1_verify": partial(native, secp_name, libsecp256k1, k1, accepted),
+        "secp256k1_recover": partial(native, secp_name, libsecp256k1, k1, is_signer),
+        "p256_verify": partial(native, aws_name, aws_lc, signed["p256"], accepted),
+        "python_verify": _python_verify_row,
+    }
+    names = [name for name in rows if any(word in name for word in arguments or [""])]
+    if not names:
+        raise InputError(f"no row matches {' '.join(arguments)}; leave the words out to see all")
     with one_core():
-        rows = [
-            native("secp256k1_sign", secp_name, libsecp256k1, b"", signed["secp256k1"].__eq__),
-            native("p256_sign", aws_name, aws_lc, b"", valid_p256),
-            native("eip1559_transaction", geth_name, geth, CALL_DATA, same_transaction),
-            _row("python_transaction", python_ours, account_name, [python_peer], same_transaction),
-            native("secp256k1_verify", secp_name, libsecp256k1, signed["secp256k1"], accepted),
-            native("p256_verify", aws_name, aws_lc, signed["p256"], accepted),
-        ]
-    return Result(rows)
+        return Result([rows[name](name) for name in names])

@@ -8,21 +8,7 @@
 #include <openssl/nid.h>
 
 static EC_KEY *key;
-static ECDSA_SIG *given;
-
-static void prepare(const inputs *in) {
-    key = EC_KEY_new_by_curve_name(NID_X9_62_prime256v1);
-    const EC_GROUP *group = EC_KEY_get0_group(key);
-    EC_POINT *point = EC_POINT_new(group);
-    BIGNUM *secret = BN_bin2bn(in->key.data, 32, NULL);
-    require(EC_POINT_mul(group, point, secret, NULL, NULL, NULL));
-    require(EC_KEY_set_private_key(key, secret) && EC_KEY_set_public_key(key, point));
-    given = ECDSA_SIG_new();
-    if (in->data.size >= 64) {
-        require(ECDSA_SIG_set0(given, BN_bin2bn(in->data.data, 32, NULL),
-                               BN_bin2bn(in->data.data + 32, 32, NULL)));
-    }
-}
+static ECDSA_SIG *given[CALLS];
 
 /* With a random nonce, and without the cost of DER. */
 static void sign(bytes *out, const inputs *in, uint8_t number) {
@@ -36,10 +22,27 @@ static void sign(bytes *out, const inputs *in, uint8_t number) {
     out->size = 64;
 }
 
+static void prepare(const inputs *in) {
+    key = EC_KEY_new_by_curve_name(NID_X9_62_prime256v1);
+    const EC_GROUP *group = EC_KEY_get0_group(key);
+    EC_POINT *point = EC_POINT_new(group);
+    BIGNUM *secret = BN_bin2bn(in->key.data, 32, NULL);
+    require(EC_POINT_mul(group, point, secret, NULL, NULL, NULL));
+    require(EC_KEY_set_private_key(key, secret) && EC_KEY_set_public_key(key, point));
+    static bytes signatures[CALLS];
+    gather(signatures, in, sign);
+    for (int i = 0; i < CALLS; i++) {
+        given[i] = ECDSA_SIG_new();
+        require(ECDSA_SIG_set0(given[i], BN_bin2bn(signatures[i].data, 32, NULL),
+                               BN_bin2bn(signatures[i].data + 32, 32, NULL)));
+    }
+}
+
 static void verify(bytes *out, const inputs *in, uint8_t number) {
-    (void)number;
-    out->data[0] = (uint8_t)ECDSA_do_verify(in->digest.data, 32, given, key);
-    out->size = 1;
+    uint8_t digest[32];
+    vary(digest, in, number);
+    require(ECDSA_do_verify(digest, sizeof digest, given[number], key));
+    out->data[0] = out->size = 1;
 }
 
 int main(int count, char **words) {

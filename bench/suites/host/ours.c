@@ -3,11 +3,7 @@
 #include <sigmote/eth_tx.h>
 
 static sigmote_software_key secp256k1, p256;
-
-static void prepare(const inputs *in) {
-    require(sigmote_software_key_init(&secp256k1, sigmote_secp256k1(), in->key.data) == SIGMOTE_OK);
-    require(sigmote_software_key_init(&p256, sigmote_p256(), in->key.data) == SIGMOTE_OK);
-}
+static bytes secp256k1_signatures[CALLS], p256_signatures[CALLS];
 
 static void sign(sigmote_key *key, bytes *out, const inputs *in, uint8_t number) {
     uint8_t digest[32];
@@ -16,10 +12,13 @@ static void sign(sigmote_key *key, bytes *out, const inputs *in, uint8_t number)
     out->size = sizeof(sigmote_signature);
 }
 
-static void verify(const sigmote_software_key *key, bytes *out, const inputs *in) {
-    out->data[0] = sigmote_verify(key->curve, key->key.public_key, 65, in->digest.data,
-                                  (const sigmote_signature *)in->data.data) == SIGMOTE_OK;
-    out->size = 1;
+static void verify(const sigmote_software_key *key, bytes *out, const inputs *in, uint8_t number,
+                   const bytes *signature) {
+    uint8_t digest[32];
+    vary(digest, in, number);
+    require(sigmote_verify(key->curve, key->key.public_key, 65, digest,
+                           (const sigmote_signature *)signature->data) == SIGMOTE_OK);
+    out->data[0] = out->size = 1;
 }
 
 static void secp256k1_sign(bytes *out, const inputs *in, uint8_t number) {
@@ -30,14 +29,27 @@ static void p256_sign(bytes *out, const inputs *in, uint8_t number) {
     sign(&p256.key, out, in, number);
 }
 
+static void prepare(const inputs *in) {
+    require(sigmote_software_key_init(&secp256k1, sigmote_secp256k1(), in->key.data) == SIGMOTE_OK);
+    require(sigmote_software_key_init(&p256, sigmote_p256(), in->key.data) == SIGMOTE_OK);
+    gather(secp256k1_signatures, in, secp256k1_sign);
+    gather(p256_signatures, in, p256_sign);
+}
+
 static void secp256k1_verify(bytes *out, const inputs *in, uint8_t number) {
-    (void)number;
-    verify(&secp256k1, out, in);
+    verify(&secp256k1, out, in, number, &secp256k1_signatures[number]);
 }
 
 static void p256_verify(bytes *out, const inputs *in, uint8_t number) {
-    (void)number;
-    verify(&p256, out, in);
+    verify(&p256, out, in, number, &p256_signatures[number]);
+}
+
+static void secp256k1_recover(bytes *out, const inputs *in, uint8_t number) {
+    uint8_t digest[32];
+    vary(digest, in, number);
+    const sigmote_signature *signature = (const void *)secp256k1_signatures[number].data;
+    require(sigmote_recover(secp256k1.curve, out->data, digest, signature) == SIGMOTE_OK);
+    out->size = 65;
 }
 
 /* The same transaction as in __init__.py and geth.go. */
@@ -58,6 +70,7 @@ int main(int count, char **words) {
     const operation operations[] = {
         {"secp256k1_sign", secp256k1_sign},
         {"secp256k1_verify", secp256k1_verify},
+        {"secp256k1_recover", secp256k1_recover},
         {"p256_sign", p256_sign},
         {"p256_verify", p256_verify},
         {"eip1559_transaction", eip1559_transaction},

@@ -21,7 +21,8 @@ typedef struct inputs {
     bytes data; /* Call data, or a signature with its recovery id */
 } inputs;
 
-/* Each call of a burst has another number, and a signer signs something else for each. */
+/* Each call of a burst has another number, and another digest and signature with it, so that the
+ * branch predictor cannot learn one verification by heart. */
 typedef struct operation {
     const char *name;
     void (*call)(bytes *out, const inputs *in, uint8_t number);
@@ -45,6 +46,15 @@ static inline void parse(bytes *out, const char *hex) {
 static inline void vary(uint8_t digest[32], const inputs *in, uint8_t number) {
     memcpy(digest, in->digest.data, 32);
     digest[31] ^= number;
+}
+
+/* The signature that is given for call 0, and one that `sign` makes for each other call. */
+static inline void gather(bytes signatures[CALLS], const inputs *in,
+                          void (*sign)(bytes *out, const inputs *in, uint8_t number)) {
+    signatures[0] = in->data;
+    for (int number = 1; number < CALLS; number++) {
+        sign(&signatures[number], in, (uint8_t)number);
+    }
 }
 
 static inline double microseconds(void) {

@@ -18,5 +18,7 @@ def objects(target: Target, profile: str, *flags: str) -> list[Path]:
 
 @cache
 def measure(target: Target, profile: str, operation: str, *flags: str) -> _measure.Figures:
-    built = objects(target, profile, *flags)
+    # As from an archive, where a program that names one curve gets nothing of the other.
+    other = "secp256k1-" if operation.startswith("p256") else "p256-"
+    built = [file for file in objects(target, profile, *flags) if not file.name.startswith(other)]
     return _measure.measure(f"sigmote, {profile}", target, built, operation)

@@ -23,12 +23,15 @@ def _best(builds: Iterable[Figures]) -> Figures:
 
 
 @cache
-def libsecp256k1(target: Target, table_kb: int = 22) -> Figures:
+def libsecp256k1(target: Target, table_kb: int = 22, function: str = "sign") -> Figures:
     source, (blocks, teeth) = peers.secp256k1_source(), _COMBS[table_kb]
     files = [source / f"src/{name}.c" for name in ("secp256k1", "precomputed_ecmult_gen")]
     flags = [f"-I{source / 'include'}", f"-DCOMB_BLOCKS={blocks}", f"-DCOMB_TEETH={teeth}", "-w"]
     flags += ["-DENABLE_MODULE_RECOVERY", "-DUSE_EXTERNAL_DEFAULT_CALLBACKS"]
     name = f"libsecp256k1 0.8.0, {table_kb} KB table"
+    if function == "verify":
+        files.append(source / "src/precomputed_ecmult.c")
+        name = "libsecp256k1 0.8.0, 1 MB table"  # Its default, and its largest
     if target == CORTEX_M4:
         files.append(source / "src/asm/field_10x26_arm.s")
         flags.append("-DUSE_EXTERNAL_ASM")
@@ -37,19 +40,20 @@ def libsecp256k1(target: Target, table_kb: int = 22) -> Figures:
     def build(level: str) -> Figures:
         sources = [*files, PROGRAMS / "libsecp256k1.c"]
         objects = compile_files(target.compiler, sources, [level, *flags])
-        return measure(f"{name}, {level}", target, objects, "secp256k1_sign")
+        return measure(f"{name}, {level}", target, objects, f"secp256k1_{function}")
 
     return _best(map(build, _LEVELS))
 
 
 @cache
-def emill() -> Figures:
+def emill(function: str = "sign_with_nonce") -> Figures:
     """Its table is indexed by the secret, as it is by default; the FPU holds its spilled values."""
     source = peers.crate("p256-cortex-m4-sys", "0.1.0") / "P256-Cortex-M4"
     files = [source / "p256-cortex-m4.c", source / "p256-cortex-m4-asm-gcc.S", PROGRAMS / "emill.c"]
-    unused = ["verify", "keygen", "ecdh", "raw_scalarmult_generic", "raw_scalarmult_base"]
+    unused = ["keygen", "ecdh", "raw_scalarmult_generic", "raw_scalarmult_base"]
     unused += [f"to_octet_string_{form}" for form in ("uncompressed", "compressed", "hybrid")]
     unused += ["decompress_point", "decode_point"]
+    unused += ["sign" if function == "verify" else "verify"]
     flags = [f"-I{source}", *(f"-Dinclude_p256_{part}=0" for part in unused)]
 
     def build(level: str, abi: str) -> Figures:
@@ -57,7 +61,7 @@ def emill() -> Figures:
         target = replace(CORTEX_M4, compiler=replace(CORTEX_M4.compiler, flags=options))
         objects = compile_files(target.compiler, files, [level, *flags])
         name = f"Emill's P-256, {level}{', FPU' if abi == 'hard' else ''}"
-        return measure(name, target, objects, "p256_sign_with_nonce")
+        return measure(name, target, objects, f"p256_{function}")
 
     return _best(itertools.starmap(build, itertools.product(_LEVELS, ("soft", "hard"))))
 

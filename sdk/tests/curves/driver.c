@@ -1,8 +1,8 @@
 /* Usage: driver CURVE CPU_BITS. Answers each line `OPERATION HEX...` with `STATUS HEX`, so that one
  * set of tests serves every build and provider. An empty argument is written "-". */
 #include "driver.h"
-#include "crypto/ec/curve.h"
 #include "crypto/ec/nonce.h"
+#include "crypto/ec/var.h"
 #include <sigmote/hex.h>
 
 typedef struct bytes {
@@ -80,6 +80,13 @@ static sigmote_status compress(void) {
 }
 
 /* Infinity is no bytes. */
+static sigmote_status store_point(const jacobian *point) {
+    affine plain;
+    sigmote_point_to_affine(curve, &plain, point);
+    sigmote_point_store(curve, result(sigmote_num_is_zero(&point->z) ? 0 : 65), &plain);
+    return SIGMOTE_OK;
+}
+
 static sigmote_status add_points(void) {
     affine first, second;
     jacobian sum;
@@ -89,9 +96,7 @@ static sigmote_status add_points(void) {
     }
     sigmote_point_from_affine(curve, &sum, &first);
     sigmote_point_add_complete(curve, &sum, &second);
-    sigmote_point_to_affine(curve, &first, &sum);
-    sigmote_point_store(curve, result(sigmote_num_is_zero(&sum.z) ? 0 : 65), &first);
-    return SIGMOTE_OK;
+    return store_point(&sum);
 }
 
 static sigmote_status store_three(const num values[3]) {
@@ -99,6 +104,48 @@ static sigmote_status store_three(const num values[3]) {
         sigmote_num_store((uint8_t *)result(96) + 32 * i, &values[i]);
     }
     return SIGMOTE_OK;
+}
+
+/* The leaves for public numbers must agree with the others, off the curve too. */
+static void check_var_leaves(const num *a, const num *b, const num expected[3]) {
+    sigmote_curve room;
+    const sigmote_curve *var = sigmote_curve_var(&room, curve);
+    num values[3];
+    var->add(&values[0], a, b);
+    var->sub(&values[1], a, b);
+    var->mul(&values[2], a, b);
+    CHECK_BYTES(values, expected, sizeof values);
+    var->sqr(&values[0], a);
+    curve->sqr(&values[1], a);
+    CHECK_BYTES(&values[0], &values[1], sizeof *values);
+    if (var == curve) {
+        return;
+    }
+    jacobian points[2] = {{*a, *b, expected[2]}, {*a, *b, expected[2]}};
+    var->twice(var, &points[0]);
+    curve->twice(curve, &points[1]);
+    num *const by_power[] = {&points[0].z, &points[0].x, &points[0].y};
+    for (size_t power = 0; power < 3; power++) {
+        for (size_t i = power; i < 3; i++) {
+            curve->add(by_power[i], by_power[i], by_power[i]);
+        }
+    }
+    var->add_affine(var, &points[0], &(affine){*b, *a});
+    curve->add_affine(curve, &points[1], &(affine){*b, *a});
+    CHECK_BYTES(&points[0], &points[1], sizeof *points);
+}
+
+/* a G + b Q */
+static sigmote_status combine(void) {
+    sigmote_curve room;
+    num a, b;
+    affine point;
+    jacobian sum;
+    sigmote_num_load(&a, in[0].data);
+    sigmote_num_load(&b, in[1].data);
+    CHECK(sigmote_point_parse_var(curve, &point, in[2].data, in[2].size));
+    sigmote_combine_var(sigmote_curve_var(&room, curve), &sum, &a, &point, &b);
+    return store_point(&sum);
 }
 
 /* a + b, a - b and a b / R, on raw limbs. */
@@ -109,6 +156,7 @@ static sigmote_status field(void) {
     curve->add(&values[0], &a, &b);
     curve->sub(&values[1], &a, &b);
     curve->mul(&values[2], &a, &b);
+    check_var_leaves(&a, &b, values);
     curve->sqr(&square, &a);
     curve->mul(&a, &a, &a);
     CHECK_BYTES(&square, &a, sizeof a);
@@ -122,7 +170,11 @@ static sigmote_status inverses(void) {
     sigmote_num_load(&values[0], in[0].data);
     sigmote_num_load(&values[1], in[1].data);
     sigmote_mod_mul(&constants->n, &values[2], &values[0], &values[1]);
+    num quick[2] = {values[0], values[1]};
+    sigmote_invert_var(&constants->p, &quick[0]);
+    sigmote_invert_var(&constants->n, &quick[1]);
     curve->invert((invert_job[]){{&constants->p, &values[0]}, {&constants->n, &values[1]}}, 2);
+    CHECK_BYTES(quick, values, sizeof quick);
     return store_three(values);
 }
 
@@ -137,11 +189,11 @@ static sigmote_status perform(const char *name) {
         const char *name;
         sigmote_status (*run)(void);
     } operations[] = {
-        {"public_key", public_key}, {"sign", sign},   {"hedged", hedged},
-        {"with_nonce", with_nonce}, {"ecdh", ecdh},   {"verify", verify},
-        {"recover", recover},       {"parse", parse}, {"compress", compress},
-        {"add_points", add_points}, {"field", field}, {"inverses", inverses},
-        {"backend", backend},
+        {"public_key", public_key}, {"sign", sign},       {"hedged", hedged},
+        {"with_nonce", with_nonce}, {"ecdh", ecdh},       {"verify", verify},
+        {"recover", recover},       {"parse", parse},     {"compress", compress},
+        {"add_points", add_points}, {"field", field},     {"inverses", inverses},
+        {"backend", backend},       {"combine", combine},
     };
     for (size_t i = 0; i < sizeof operations / sizeof *operations; i++) {
         if (strcmp(name, operations[i].name) == 0) {

@@ -2,7 +2,7 @@
 #ifndef SIGMOTE_VERIFY_BACKEND_H
 #define SIGMOTE_VERIFY_BACKEND_H
 
-#include "crypto/ec/curve.h"
+#include "crypto/ec/var.h"
 
 #if SIGMOTE_X86_64 && defined(__LP64__)
 #define SIGMOTE_VERIFY_X86_64 1
@@ -68,12 +68,5 @@ extern const batch_backend sigmote_verify_portable;
 #if SIGMOTE_VERIFY_X86_64
 extern const batch_backend sigmote_verify_avx2, sigmote_verify_avx512, sigmote_verify_ifma;
 #endif
-
-/* Replaces a number from 1 to m - 1 by its inverse. */
-void sigmote_invert_var(const modulus *m, num *value);
-
-/* For k from 1 to n - 1. Gives z = 0 if an addition met equal or opposite points. */
-void sigmote_multiply_var(const sigmote_curve *curve, jacobian *out, const affine *point,
-                          const num *k);
 
 #endif

@@ -32,4 +32,17 @@ void sign(signer *key, uint8_t out[65], const uint8_t digest[32]) {
     secp256k1_ecdsa_recoverable_signature_serialize_compact(key->context, out, &id, &signature);
     out[64] = (uint8_t)id;
 }
+
+/* It takes only a low s, and ours takes both. */
+int verify(signer *key, const uint8_t point[65], const uint8_t digest[32],
+           const uint8_t bytes[64]) {
+    secp256k1_pubkey public_key;
+    secp256k1_ecdsa_signature signature;
+    if (!secp256k1_ec_pubkey_parse(key->context, &public_key, point, 65) ||
+        !secp256k1_ecdsa_signature_parse_compact(key->context, &signature, bytes)) {
+        return 0;
+    }
+    secp256k1_ecdsa_signature_normalize(key->context, &signature, &signature);
+    return secp256k1_ecdsa_verify(key->context, &signature, digest, &public_key);
+}
 #endif

@@ -39,6 +39,10 @@ static void mul(num *out, const num *a, const num *b) {
 #define LEAF(name) sigmote_p256_##name
 #include "crypto/ec/backends.inc"
 
+#include "crypto/ec/generated/p256_var.inc"
+#define SPLIT NULL
+#include "crypto/ec/backends_var.inc"
+
 const sigmote_curve *sigmote_p256(void) {
     return on(sigmote_cpu_detect());
 }

@@ -42,6 +42,10 @@ static void mul(num *out, const num *a, const num *b) {
 #define LEAF(name) sigmote_secp256k1_##name
 #include "crypto/ec/backends.inc"
 
+#include "crypto/ec/generated/secp256k1_var.inc"
+#define SPLIT &split
+#include "crypto/ec/backends_var.inc"
+
 const sigmote_curve *sigmote_secp256k1(void) {
     return on(sigmote_cpu_detect());
 }

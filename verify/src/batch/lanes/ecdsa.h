@@ -132,7 +132,8 @@ FUNCTION void multiply_alone(const curve_lanes *c, projective *out, const job *j
         sigmote_field_negate(c->sdk, &key.y, &key.y);
     }
     k.v[0] |= 1;
-    sigmote_multiply_var(c->sdk, &product, &key, &k);
+    sigmote_curve room;
+    sigmote_combine_var(sigmote_curve_var(&room, c->sdk), &product, &(num){{0}}, &key, &k);
     fe *to[] = {&out->at.x, &out->at.y, &out->z};
     const num *from[] = {&product.x, &product.y, &product.z};
     for (int i = 0; i < 3; i++) {

@@ -4,7 +4,29 @@
  *   take_p         r0-r7 less p, with the borrow in the carry flag
  *   restore_p      r0-r7 plus p under the mask r8
  *
- * The inner functions keep a field element in r0-r7, and preserve no other register. */
+ * The inner functions keep a field element in r0-r7, and preserve no other register.
+ *
+ * With VARIABLE_TIME the leaves are for public numbers: they may branch, and end in `_var`. The
+ * curve then defines `add_p` too, which has the carry in the flag. */
+
+#ifdef VARIABLE_TIME
+#define NAMED(name) LEAF(name##_umaal_var)
+
+/* Reduces r0-r7 and the carry flag above them, which together are below 2p. Without a carry, only
+ * a top limb of all ones can be too much. */
+.macro reduce_once
+    bcs 1f
+    cmn r7, #1
+    bcc 2f
+    take_p
+    bcs 2f
+    add_p
+    b 2f
+1:  take_p
+2:
+.endm
+#else
+#define NAMED(name) LEAF(name##_umaal)
 
 /* Reduces r0-r7 and the carry flag above them, which together are below 2p. */
 .macro reduce_once
@@ -14,6 +36,7 @@
     sbc r8, r8, #0
     restore_p
 .endm
+#endif
 
 local_function multiply /* [r0] times [r1] */
     product
@@ -42,8 +65,14 @@ square: /* Of [r0]. It shares the reduction, and so the section. */
 
 local_function subtract /* less [r8] */
     chain subs, sbcs
+#ifdef VARIABLE_TIME
+    it cs
+    bxcs lr
+    add_p
+#else
     sbc r8, r8, r8
     restore_p
+#endif
     bx lr
 
 local_function increase /* plus [r8] */
@@ -57,13 +86,13 @@ local_function increase /* plus [r8] */
     pop {r4-r11, pc}
 .endm
 
-function LEAF(sqr_umaal)
+function NAMED(sqr)
     push {r0, r4-r11, lr}
     mov r0, r1
     bl square
     store_and_return
 
-function LEAF(mul_umaal)
+function NAMED(mul)
     push {r0, r4-r11, lr}
     mov r0, r2
     bl multiply
@@ -77,8 +106,8 @@ function \name
     bl \inner
     store_and_return
 .endm
-linear_leaf LEAF(add_umaal), increase
-linear_leaf LEAF(sub_umaal), subtract
+linear_leaf NAMED(add), increase
+linear_leaf NAMED(sub), subtract
 
 /* The formulas of point.c. An operand is one of three temporaries, or a coordinate of the first or
  * the second point, whose addresses are above the temporaries. */
@@ -133,6 +162,15 @@ linear_leaf LEAF(sub_umaal), subtract
     stm r8, {r0-r7}
 .endm
 
+.macro halve
+    lsrs r8, r0, #1
+    bcc 1f
+    add_p
+1:  .irp limb, r7, r6, r5, r4, r3, r2, r1, r0
+    rrxs \limb, \limb
+    .endr
+.endm
+
 .macro enter
     push {r1, r2, r4-r11, lr}
     sub sp, #TEMPORARIES
@@ -146,7 +184,7 @@ linear_leaf LEAF(sub_umaal), subtract
 .set H, T0
 .set R, T1
 .set V, T2
-function LEAF(add_affine_umaal)
+function NAMED(add_affine)
     enter
     times Z, Z;  into H
     times H, Z;  into R
@@ -165,7 +203,7 @@ function LEAF(add_affine_umaal)
 .set S, T0
 .set T, T1
 .set SLOPE, T2
-function LEAF(twice_umaal)
+function NAMED(twice)
     enter
 #if A_IS_ZERO
     times X, X
@@ -174,12 +212,20 @@ function LEAF(twice_umaal)
     take X;      minus T; into T
     times S, T
 #endif
+#ifdef VARIABLE_TIME /* The same point with half the z, which takes fewer sums */
+    into SLOPE;  halve; plus SLOPE; into SLOPE
+    times Z, Y;  into Z
+    times Y, Y;  into T
+    times T, X;  into S /* x y^2 */
+    times T, T;  into T /* y^4 */
+#else
     into SLOPE;  plus SLOPE; plus SLOPE; into SLOPE
     take Y;      plus Y; into S
     times Z, S;  into Z
     times S, Y;  into T; plus T; into S
     times T, S;  into T /* 8 y^4 */
     times S, X;  into S /* 4 x y^2 */
+#endif
     times SLOPE, SLOPE; minus S; minus S; into X
     take S;      minus X; into S
     times S, SLOPE; minus T; into Y

@@ -16,6 +16,17 @@
     sbcs r7, r7, #0xffffffff
 .endm
 
+.macro add_p
+    adds r0, r0, #0xffffffff
+    adcs r1, r1, #0xffffffff
+    adcs r2, r2, #0xffffffff
+    adcs r3, r3, #0
+    adcs r4, r4, #0
+    adcs r5, r5, #0
+    adcs r6, r6, #1
+    adcs r7, r7, #0xffffffff
+.endm
+
 .macro restore_p
     adds r0, r0, r8
     adcs r1, r1, r8

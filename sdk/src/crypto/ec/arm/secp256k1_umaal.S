@@ -14,6 +14,15 @@
     .endr
 .endm
 
+.macro add_p
+    movw r9, #977
+    subs r0, r0, r9
+    sbcs r1, r1, #1
+    .irp limb, r2, r3, r4, r5, r6, r7
+    sbcs \limb, \limb, #0
+    .endr
+.endm
+
 .macro restore_p
     movw r9, #977
     and r9, r9, r8
@@ -46,6 +55,27 @@
     adcs r6, r6, r11
     adcs r7, r7, lr
 
+#ifdef VARIABLE_TIME
+    /* Nearly always what is above 256 bits fits r8, and its product with C carries no further than
+     * r3. Only a limb that is all ones, or nearly so, leads to the general way below. */
+    adc r12, r12, #0
+    adds r9, r8, r12
+    bcs 1f
+    adds r10, r3, #1
+    it cc
+    addscc r10, r7, #1
+    bcs 1f
+    movw lr, #977
+    mov r12, #0
+    umaal r0, r12, r9, lr
+    movs r10, #1
+    umaal r1, r12, r9, r10
+    adds r2, r2, r12
+    adc r3, r3, #0
+    add sp, #PRODUCT_SPARE
+    pop {pc}
+1:  cmn r12, #0 /* Clears the carry, which r12 has taken in. */
+#endif
     /* What is above 256 bits, plus one: r8, and a 33rd bit in r12, which is set only when r8 is
      * below 2^10. */
     adc r12, r12, #1

@@ -3,7 +3,10 @@
  * and rbp is 0.
  *
  * A curve defines REDUCE, which takes the product in r8..r15 to a field element in r12..r15;
- * ADD_P_IF_BORROW; and REDUCE_ONCE, which reduces r12..r15 with its carry in rax. */
+ * ADD_P_IF_BORROW; and REDUCE_ONCE, which reduces r12..r15 with its carry in rax.
+ *
+ * With VARIABLE_TIME the functions are for public numbers: they may branch, and end in `_var`. The
+ * curve then defines ADD_P_IF_ODD too, which leaves the carry in the flag. */
 
 #include "crypto/ec/x86_64/scan.inc"
 
@@ -232,55 +235,94 @@
     FE_MUL SLOPE, S;    FE_SUB T;           STORE Y
 .endm
 
+/* Halves the number in r12..r15. */
+.macro FE_HALVE
+    ADD_P_IF_ODD
+    sbb     %rax, %rax
+    shrd    $1, %r13, %r12
+    shrd    $1, %r14, %r13
+    shrd    $1, %r15, %r14
+    shrd    $1, %rax, %r15
+.endm
+
+/* The same point as DOUBLE gives, with half its z, which takes fewer sums. */
+#define YY V
+
+.macro DOUBLE_AT_HALF
+    THIRD_OF_SLOPE;     STORE S
+    FE_SQR Y;           STORE YY
+    LOAD S;             FE_HALVE;           FE_ADD S;           STORE SLOPE
+    FE_MUL X, YY;       STORE S
+    FE_MUL Z, Y;        STORE Z
+    FE_SQR SLOPE;       FE_SUB S;           FE_SUB S;           STORE X
+    LOAD S;             FE_SUB X;           STORE S
+    FE_SQR YY;          STORE T
+    FE_MUL SLOPE, S;    FE_SUB T;           STORE Y
+.endm
+
 .macro CURVE_FUNCTIONS curve
-FUNCTION sigmote_\curve\()_mul_adx
+#ifdef VARIABLE_TIME
+    FUNCTIONS \curve, adx_var
+#else
+    FUNCTIONS \curve, adx
+#endif
+.endm
+
+.macro FUNCTIONS curve, suffix
+FUNCTION sigmote_\curve\()_mul_\suffix
     SAVE
     FE_MUL  0(%rsi), 0(%rcx)
     STORE   0(%rdi)
     RESTORE
-END sigmote_\curve\()_mul_adx
+END sigmote_\curve\()_mul_\suffix
 
-FUNCTION sigmote_\curve\()_sqr_adx
+FUNCTION sigmote_\curve\()_sqr_\suffix
     SAVE
     FE_SQR  0(%rsi)
     STORE   0(%rdi)
     RESTORE
-END sigmote_\curve\()_sqr_adx
+END sigmote_\curve\()_sqr_\suffix
 
-FUNCTION sigmote_\curve\()_add_adx
+FUNCTION sigmote_\curve\()_add_\suffix
     SAVE
     LOAD    0(%rsi)
     FE_ADD  0(%rcx)
     STORE   0(%rdi)
     RESTORE
-END sigmote_\curve\()_add_adx
+END sigmote_\curve\()_add_\suffix
 
-FUNCTION sigmote_\curve\()_sub_adx
+FUNCTION sigmote_\curve\()_sub_\suffix
     SAVE
     LOAD    0(%rsi)
     FE_SUB  0(%rcx)
     STORE   0(%rdi)
     RESTORE
-END sigmote_\curve\()_sub_adx
+END sigmote_\curve\()_sub_\suffix
 
-FUNCTION sigmote_\curve\()_add_affine_adx
+FUNCTION sigmote_\curve\()_add_affine_\suffix
     SAVE
     ADD_AFFINE
     RESTORE
-END sigmote_\curve\()_add_affine_adx
+END sigmote_\curve\()_add_affine_\suffix
 
-FUNCTION sigmote_\curve\()_add_and_lookup_adx
+#ifndef VARIABLE_TIME
+FUNCTION sigmote_\curve\()_add_and_lookup_\suffix
     START_SCAN %ecx
     vmovq   %r8, %xmm7
     SAVE
     ADD_AND_LOOKUP
     vzeroupper
     RESTORE
-END sigmote_\curve\()_add_and_lookup_adx
+END sigmote_\curve\()_add_and_lookup_\suffix
+#endif
 
-FUNCTION sigmote_\curve\()_twice_adx
+FUNCTION sigmote_\curve\()_twice_\suffix
     SAVE
+#ifdef VARIABLE_TIME
+    DOUBLE_AT_HALF
+#else
     DOUBLE
+#endif
     RESTORE
-END sigmote_\curve\()_twice_adx
+END sigmote_\curve\()_twice_\suffix
 .endm

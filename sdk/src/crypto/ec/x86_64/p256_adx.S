@@ -26,6 +26,11 @@
     ADD_P_UNDER_MASK
 .endm
 
+.macro ADD_P_IF_ODD
+    bt      $0, %r12d
+    ADD_P_IF_BORROW
+.endm
+
 .macro REDUCE_ONCE
     mov     %r12, %r8
     mov     %r13, %r9

@@ -47,6 +47,21 @@
     adcx    %r11, %r15
     adox    %rax, %r15
     adox    %rbp, %rbx
+#ifdef VARIABLE_TIME
+    adc     $0, %rbx
+    mulx    %rbx, %rax, %rbx
+    add     %rax, %r12
+    adc     %rbx, %r13
+    adc     $0, %r14
+    adc     $0, %r15
+    jc      1f                      /* Only a carry or a top limb of all ones can need more. */
+    cmp     $-1, %r15
+    jne     2f
+1:  sbb     %eax, %eax
+    neg     %eax
+    REDUCE_ONCE
+2:
+#else
     adc     $1, %rbx                /* One c more, as REDUCE_ONCE would add */
     mulx    %rbx, %rax, %rbx
     add     %rax, %r12
@@ -56,6 +71,19 @@
     cmovc   %rbp, %rdx
     mov     %rdx, %rax
     TAKE_OFF
+#endif
+.endm
+
+.macro ADD_P_IF_ODD
+    movabs  C, %rax
+    test    $1, %r12b
+    cmovz   %rbp, %rax
+    mov     %rax, %rdx
+    TAKE_OFF
+    sbb     %rax, %rax              /* A borrow takes away the 2^256 that p would carry. */
+    not     %rax
+    and     %rdx, %rax
+    neg     %rax
 .endm
 
 .macro THIRD_OF_SLOPE

@@ -1,0 +1,3 @@
+/* The same leaves for public numbers. */
+#define VARIABLE_TIME 1
+#include "crypto/ec/x86_64/p256_adx.S"
