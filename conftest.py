@@ -1,4 +1,5 @@
 import os
+import secrets
 import subprocess
 import sys
 from pathlib import Path
@@ -20,6 +21,22 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.is_relative_to(ROOT / "rtl"):
             item.add_marker(pytest.mark.system)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_archives(tmp_path_factory):
+    """For what fixtures of a wider scope read. No test touches the user's archives."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SIGMOTE_ARCHIVE_CACHE", str(tmp_path_factory.mktemp("archives")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def archives(tmp_path_factory, monkeypatch):
+    """The folder of the archives' cache, which is empty at the start of each test."""
+    folder = tmp_path_factory.getbasetemp() / "archives" / secrets.token_hex(8)
+    monkeypatch.setenv("SIGMOTE_ARCHIVE_CACHE", str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")

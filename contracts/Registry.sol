@@ -15,6 +15,7 @@ contract Registry {
     uint256 private constant HEADER_SIZE = 54;
     uint8 private constant KIND_ROOT = 3;
     bytes32 private constant BATCH = keccak256("Batch(bytes batch)");
+    bytes32 private constant CENSUS_START = bytes32(uint256(1));
 
     enum State {
         Unknown,
@@ -25,6 +26,12 @@ contract Registry {
     struct Key {
         bytes16 device;
         State state;
+    }
+
+    enum Change {
+        Added,
+        Replaced,
+        Revoked
     }
 
     /// @dev One storage word.
@@ -51,6 +58,9 @@ contract Registry {
     mapping(bytes32 deviceAndStream => Head) private heads;
     mapping(bytes32 placeAndRoot => bool) private roots;
 
+    bytes32 private keysHash;
+    bytes32 private streamsHash;
+
     event KeyAdded(bytes16 indexed device, address indexed key, bytes32 x, bytes32 y);
     event KeyRetired(bytes16 indexed device, address indexed key, bool revoked);
     event Opened(bytes16 indexed device, bytes16 indexed stream);
@@ -76,6 +86,8 @@ contract Registry {
     constructor() {
         admin = msg.sender;
         startBlock = uint64(block.number);
+        // The deployer pays for these words, so that no device's first batch does.
+        (keysHash, streamsHash) = (CENSUS_START, CENSUS_START);
         emit AdminChanged(msg.sender);
     }
 
@@ -115,6 +127,12 @@ contract Registry {
         Key storage known = keys[key];
         Head storage head = headOf(known.device, stream);
         return (known.device, known.state, head.next, head.hash);
+    }
+
+    /// @notice Running hashes of each change of a key, and of each stream opened. A reader who
+    /// arrives at the same from the events knows that its node has left none out.
+    function census() external view returns (bytes32 ofKeys, bytes32 ofStreams) {
+        return (keysHash, streamsHash);
     }
 
     /// @notice Registers new devices. The value sent is shared equally among their keys.
@@ -193,7 +211,10 @@ contract Registry {
         if (uint8(batch[1]) == KIND_ROOT) {
             roots[keccak256(abi.encodePacked(device, batch[2:30], batch[HEADER_SIZE:]))] = true;
         }
-        if (first == 0) emit Opened(device, stream);
+        if (first == 0) {
+            streamsHash = keccak256(abi.encodePacked(streamsHash, device, stream));
+            emit Opened(device, stream);
+        }
         emit Committed(device, stream, signer, batch);
     }
 
@@ -214,6 +235,7 @@ contract Registry {
         require(keys[key].state == State.Unknown, KeyTaken(key));
         keys[key] = Key(added.device, State.Active);
         keyOf[added.device] = key;
+        record(added.device, key, Change.Added);
         emit KeyAdded(added.device, key, added.x, added.y);
     }
 
@@ -222,8 +244,13 @@ contract Registry {
         require(key != address(0), BadDevice(device));
         if (keys[key].state == State.Active) {
             keys[key].state = State.Retired;
+            record(device, key, revoked ? Change.Revoked : Change.Replaced);
             emit KeyRetired(device, key, revoked);
         }
+    }
+
+    function record(bytes16 device, address key, Change change) private {
+        keysHash = keccak256(abi.encodePacked(keysHash, device, key, change));
     }
 
     /// @dev Runs after all state has changed. Nothing may stay behind: it could not be withdrawn.

@@ -18,6 +18,7 @@ ORDER = """
     batch
     merkle readings
     outbox ledgers
+    archive
     ethereum sawtooth devices
     fabric payloads relay
     settings hw delivery

@@ -83,6 +83,8 @@ def test_the_outbox_of_the_settings_knows_of_a_later_device(site, tmp_path, monk
         session.send(make_rows(2))
         assert session.audit()
         with pytest.raises(SigmoteError, match=r"is behind.* 0 of the 2 that .*late\.outbox saw"):
+            session.audit(rpc=node.url, archive=tmp_path / "new.archive")
+        with pytest.raises(SigmoteError, match=r"is behind.* which the archive"):
             session.audit(rpc=node.url)
         for other in site_on(site.chain):
             assert session.audit(contract=other.settings.contract)

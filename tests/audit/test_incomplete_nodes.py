@@ -14,7 +14,7 @@ from sigmote.ledgers import reader
 from sigmote.ledgers.base import NewKey
 from support.chains import system
 from support.node_proxy import Error, each_call, proxy, rewriting
-from support.registry import make_rows, site_on
+from support.registry import make_rows, released_site_on, site_on
 
 
 def fill(site):
@@ -32,13 +32,14 @@ def fill(site):
 
 @pytest.fixture(scope="module")
 def filled(embedded):
-    yield from map(fill, site_on(embedded))
+    """Without a census, which would show most faults before any other check did."""
+    yield from map(fill, released_site_on(embedded))
 
 
 @pytest.fixture(scope="module", params=["embedded", *map(system, ["anvil", "geth", "quorum"])])
 def proving(request):
     """On a node that has eth_getProof."""
-    yield from map(fill, site_on(request.getfixturevalue(request.param)))
+    yield from map(fill, released_site_on(request.getfixturevalue(request.param)))
 
 
 def read(site, *urls):
@@ -164,8 +165,27 @@ def test_the_storage_root_shows_what_no_call_can(proving):
             read(proving, node.url)
 
 
+def test_the_census_shows_it_on_any_node(site):
+    fill(site)
+    site.ledger.revoke(site.chain.admin, [site.a.id])
+    site.rotate(site.a)
+    with proxy(site.chain, no_proofs(without(lambda log: False))) as node:
+        assert read(site, node.url)[0].complete
+    whole_device = [contract.id_topic(site.c.id)]
+    for unwanted, words in [
+        (lambda log: log["topics"][1:2] == whole_device, "lack a change of keys"),
+        (event("KeyRetired", site.a), "lack a change of keys"),
+        (event("Opened", site.a), "lack a stream"),
+    ]:
+        with (
+            proxy(site.chain, no_proofs(without(unwanted))) as node,
+            pytest.raises(SigmoteError, match=words),
+        ):
+            read(site, node.url)
+
+
 def test_the_storage_root_of_a_registry_that_has_seen_everything(proving):
-    for site in site_on(proving.chain):
+    for site in released_site_on(proving.chain):
         admin, sender = site.chain.admin, site.device("a")
         assert read(site)[0].complete
         site.ledger.add(

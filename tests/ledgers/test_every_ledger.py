@@ -71,7 +71,7 @@ def test_workers_stay_at_the_pinned_block(place):
     with ledgers.connect(ledger.settings) as auditor, auditor.pinned() as basis:
         submit(batch.encode(FIRST, head, ROWS[8:]))
         subjects = audit.subjects(auditor, [Roster(auditor).find(DEVICE)])
-        (done,) = fleet.audit_fleet(ledger.settings, subjects, audit.Wishes(), block=basis.block)
+        (done,) = fleet.audit_fleet(auditor, subjects, audit.Wishes())
     assert (done.tally.counts["verified"], done.tally.clean) == (8, True)
     with ledger.pinned() as later:
         assert (later.block.number, ledger.streams()[0].head.next) == (basis.block.number + 1, 12)

@@ -32,7 +32,8 @@ def test_roots_over_tls_from_the_command_line(site, cli, tmp_path):
         assert relay.wait() == 0
     (stream,) = site.ledger.streams()
     assert [len(each.batch) for each in site.ledger.history(stream)] == [86]
-    assert "--relay" in cli("read", env=site.env, status=1).stderr
+    assert "--relay" in cli("read", "--archive", "new", env=site.env, status=1).stderr
+    assert json.loads(cli("audit", "a.csv", "--offline", "--json", env=site.env).stdout)["passed"]
 
 
 def test_merkle_needs_a_relay(cli):

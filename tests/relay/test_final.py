@@ -8,9 +8,8 @@ import pytest
 
 from sigmote import batch
 from sigmote._core.native import ffi, lib
-from sigmote.ethereum.ledger import contract
+from sigmote.ethereum.ledger import contract, finality
 from sigmote.keystore import Key
-from sigmote.relay import finality
 from sigmote.relay.desk import Limits
 from support.chains import eventually
 from support.node_proxy import Error, each_call, proxy

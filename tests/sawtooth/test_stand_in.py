@@ -121,9 +121,9 @@ def test_the_proof_of_a_signer_fails_on_any_change(client, ask):
     signed = sawtooth.sign(deployment()[0], KEY)
     run(client, signed)
     shown = ask(f"/transactions/{signed.id}")["data"]
-    assert proof.signer(shown) == Key("secp256k1", KEY).public_key
-    assert proof.signer(shown | {"payload": "AA=="}) is None
-    assert proof.signer(shown | {"header": shown["header"] | {"nonce": "x"}}) is None
+    assert proof.signer(proof.raw(shown)) == Key("secp256k1", KEY).public_key
+    assert proof.signer(proof.raw(shown | {"payload": "AA=="})) is None
+    assert proof.signer(proof.raw(shown | {"header": shown["header"] | {"nonce": "x"}})) is None
 
 
 def test_the_registry_over_many_pages(sawtooth_chain, monkeypatch):

@@ -1,15 +1,21 @@
 """A fresh registry on a chain, and devices that submit batches through eth-account."""
 
 import csv
+import gzip
+import json
 import secrets
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from pathlib import Path
+from unittest.mock import patch
 
 import eth_abi
 import pytest
+import rlp
 from eth_utils import keccak
 
 from sigmote import batch, ledgers
+from sigmote.ethereum.ledger import contract
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
 from sigmote.rows import Row, format_time
@@ -79,6 +85,17 @@ class Site:
 def site_on(chain):
     with ledgers.connect(ledgers.Settings(chain.ledger, (chain.url,))) as ledger:
         yield Site(chain, ledger)
+
+
+def released_site_on(chain):
+    """With the release's build of the registry, which keeps no census."""
+    with gzip.open(Path(__file__).parents[1] / "released/data/chain/blocks.jsonl.gz") as blocks:
+        creation = bytes.fromhex(json.loads(blocks.readline())["transactions"][0])
+    build = replace(contract.ARTIFACT, bytecode=rlp.decode(creation[1:])[7])
+    with ledgers.connect(ledgers.Settings(chain.ledger, (chain.url,))) as ledger:
+        with patch.object(contract, "ARTIFACT", build):
+            site = Site(chain, ledger)
+        yield site
 
 
 @pytest.fixture

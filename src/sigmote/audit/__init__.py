@@ -11,8 +11,7 @@ from sigmote.audit.pairing import Extent
 from sigmote.audit.proving import Prover, Rows
 from sigmote.audit.results import Tally
 from sigmote.audit.sendings import MAX_UNCHECKED
-from sigmote.ledgers import Ledger
-from sigmote.ledgers.base import Basis
+from sigmote.ledgers.base import Basis, Readable
 from sigmote.rows import format_time
 
 __all__ = ["Audit", "Extent", "Subject", "Wishes", "audit_device", "of_file", "subjects"]
@@ -82,7 +81,7 @@ class Audit:
 
 @contextmanager
 def of_file(
-    ledger: Ledger,
+    ledger: Readable,
     rows: Rows,
     candidates: Sequence[Subject],
     wishes: Wishes,

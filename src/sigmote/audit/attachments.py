@@ -8,12 +8,15 @@ from sigmote.audit import Audit
 from sigmote.audit.device import Subject
 from sigmote.audit.results import Finding
 from sigmote.errors import InputError
-from sigmote.ledgers import Ledger
+from sigmote.ledgers.base import Readable
 from sigmote.rows import Row, format_time
 
 
 def check(
-    ledger: Ledger, result: Audit, node: ipfs.Node, progress: Callable[[int], None] = lambda n: None
+    ledger: Readable,
+    result: Audit,
+    node: ipfs.Node,
+    progress: Callable[[int], None] = lambda n: None,
 ) -> None:
     """Add a finding to `result` for each attachment that fails. Reads the history again."""
     fault_of = lru_cache(4096)(lambda attachment: _fault(node, attachment))
@@ -35,7 +38,7 @@ def check(
             progress(done := done + 1)
 
 
-def _attached(ledger: Ledger, subject: Subject) -> Iterator[tuple[bytes, int, Row]]:
+def _attached(ledger: Readable, subject: Subject) -> Iterator[tuple[bytes, int, Row]]:
     for span in subject.spans(ledger):
         rows = span.block if span.block and span.block.attachments else ()
         for sequence, row in enumerate(rows, span.first):

@@ -13,7 +13,7 @@ from sigmote.audit.trace import Trace
 from sigmote.blocks import NO_TIME
 from sigmote.devices import Device
 from sigmote.keystore import Key
-from sigmote.ledgers.base import Ledger, Stream
+from sigmote.ledgers.base import Readable, Stream
 from sigmote.rows import format_time
 
 Watcher = Callable[[Span], None]
@@ -34,7 +34,7 @@ class Subject:
     def size(self) -> int:
         return sum(stream.head.next for stream in self.streams)
 
-    def spans(self, ledger: Ledger) -> Iterator[Span]:
+    def spans(self, ledger: Readable) -> Iterator[Span]:
         keys = self.device.keys
         found = family.spans(self.streams, lambda each: spans(ledger, each, keys, self.readers))
         return sendings.follow(found)
@@ -81,7 +81,7 @@ class DeviceAudit:
         return [device | sendings.to_json(each) for each in self.notes.latest.values()]
 
 
-def subjects(ledger: Ledger, devices: Sequence[Device]) -> list[Subject]:
+def subjects(ledger: Readable, devices: Sequence[Device]) -> list[Subject]:
     streams: dict[bytes, list[Stream]] = {device.id: [] for device in devices}
     for stream in ledger.streams(devices[0].id if len(devices) == 1 else None):
         streams.get(stream.device, []).append(stream)
@@ -97,7 +97,7 @@ def _late(span: Span, wishes: Wishes) -> Array:
 
 
 def audit_device(
-    ledger: Ledger, subject: Subject, wishes: Wishes, *watchers: Watcher
+    ledger: Readable, subject: Subject, wishes: Wishes, *watchers: Watcher
 ) -> DeviceAudit:
     """Prove every stream. Each of `watchers` sees every span as it passes."""
     audit = DeviceAudit(subject, Trace(subject.size) if wishes.trace else None)

@@ -13,7 +13,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from sigmote.audit import sendings
-from sigmote.audit.history import Span
+from sigmote.audit.history import Span, part_of
 from sigmote.audit.loops import Array, Digester
 from sigmote.audit.scratch import no_room
 from sigmote.batch import Head, Sequel
@@ -96,12 +96,8 @@ def _sequels(first: Stream, sequels: list[tuple[Stream, Sequel]], walk: Walk) ->
 def _split(span: Span, block: Block, repeats: Array) -> Iterator[Span]:
     edges = (np.flatnonzero(repeats[1:] != repeats[:-1]) + 1).tolist()
     for start, stop in pairwise([0, *edges, len(block)]):
-        opens = span.starts_batch and not start
-        part = replace(span, first=span.first + start, count=stop - start, starts_batch=opens)
-        if repeats[start]:
-            yield replace(part, state="repeat", block=None)
-        else:
-            yield replace(part, block=block.slice(start, stop))
+        part = part_of(span, start, stop, opens=not start)
+        yield replace(part, state="repeat", block=None) if repeats[start] else part
 
 
 class _Seen:

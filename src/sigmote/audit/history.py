@@ -5,21 +5,33 @@ batch does not vouch for it.
 """
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
 from sigmote import batch
+from sigmote.archive.period import Period
 from sigmote.audit.bodies import BodyReader
-from sigmote.blocks import Block, Column
+from sigmote.blocks import NO_TIME, Block, Column
 from sigmote.errors import InputError
 from sigmote.keystore import Key
-from sigmote.ledgers.base import Committed, DeviceKey, Ledger, Moment, Stream
+from sigmote.ledgers.base import Committed, DeviceKey, Readable, Skipped, Stream
 from sigmote.notes import Note
 from sigmote.rows import Row
 
 State = Literal[
-    "verified", "unproven", "gap", "missing", "duplicate", "sealed", "marker", "repeat", "undone"
+    "verified",
+    "unproven",
+    "gap",
+    "missing",
+    "duplicate",
+    "sealed",
+    "marker",
+    "repeat",
+    "undone",
+    "outside",
 ]
 
 
@@ -81,8 +93,9 @@ class Span:
 
     @property
     def counts(self) -> bool:
-        """A marker is no row, and a repeat has been counted in another stream."""
-        return self.state not in ("marker", "repeat")
+        """A marker is no row, and a repeat has been counted in another stream. What is
+        outside was not asked for."""
+        return self.state not in ("marker", "repeat", "outside")
 
     @property
     def ledger_time_ns(self) -> int | None:
@@ -90,15 +103,39 @@ class Span:
 
 
 def spans(
-    ledger: Ledger, stream: Stream, keys: Sequence[DeviceKey], readers: Sequence[Key] = ()
+    ledger: Readable, stream: Stream, keys: Sequence[DeviceKey], readers: Sequence[Key] = ()
 ) -> Iterator[Span]:
     """The whole stream up to its head. `keys` are those of its device; `readers` open batches."""
     walk = _Walk(stream, keys, readers)
     for committed in ledger.history(stream):
-        yield from walk.take(committed)
+        if isinstance(committed, Skipped):
+            yield from walk.pass_over(committed.head)
+        else:
+            yield from walk.take(committed)
         if walk.next >= stream.head.next:
             return
     yield from walk.skip_to(stream.head.next)
+
+
+def within(found: Iterable[Span], period: Period) -> Iterator[Span]:
+    """Without the rows outside `period`. One without a time counts at the time of its commit."""
+    for span in found:
+        if not (period and span.block and span.size):
+            yield span
+            continue
+        times, committed = np.asarray(span.block.times), span.ledger_time_ns
+        if committed is not None:
+            times = np.where(times == NO_TIME, committed, times)
+        edges = np.flatnonzero(np.diff(period.mask(times), prepend=False, append=False))
+        for at, (start, stop) in enumerate(edges.reshape(-1, 2).tolist()):
+            yield part_of(span, start, stop, opens=not at)
+
+
+def part_of(span: Span, start: int, stop: int, opens: bool) -> Span:
+    """Some rows of a span that has rows. `opens` says that none of its earlier ones are kept."""
+    block, opens = span.block and span.block.slice(start, stop), opens and span.starts_batch
+    first = span.first + start
+    return replace(span, first=first, count=stop - start, block=block, starts_batch=opens)
 
 
 class _Walk:
@@ -115,6 +152,13 @@ class _Walk:
             count = sequence - self.next
             yield Span(self._stream, self.next, count, "missing", reason, linked=False)
             self.next, self._hash = sequence, None
+
+    def pass_over(self, head: batch.Head) -> Iterator[Span]:
+        if head.next >= self._stream.head.next and head != self._stream.head:
+            yield from self.skip_to(self._stream.head.next)
+        elif head.next > self.next:
+            yield Span(self._stream, self.next, head.next - self.next, "outside")
+            self.next, self._hash = head.next, head.hash
 
     def take(self, committed: Committed) -> Iterator[Span]:
         try:
@@ -179,10 +223,6 @@ def _doubt_signer(committed: Committed, key: DeviceKey | None) -> str | None:
         return "no signature in the transaction covers the batch"
     if key is None:
         return "the batch is signed by a key that is not this device's"
-    if _before(committed.at, key.added) or _before(key.retired, committed.at):
+    if not key.in_force(committed.at):
         return "the batch is signed by a key that was not in force then"
     return None
-
-
-def _before(one: Moment | None, other: Moment | None) -> bool:
-    return one is not None and other is not None and one.order < other.order

@@ -64,7 +64,7 @@ def follow(spans: Iterable[Span]) -> Iterator[Span]:
         family.has_text |= worded and not family.sending
         with_text = worded or family.has_text
         yield replace(span, sending=family.sending, covered=family.left != 0, with_text=with_text)
-        if family.left and span.counts:
+        if family.left and (span.counts or span.state == "outside"):
             family.left = max(family.left - span.count, 0)
 
 

@@ -29,7 +29,7 @@ _FLAGS = {
 
 
 @app.command()
-@gathered(_FLAGS | connection.flags("admin_key") | readings.FLAGS)
+@gathered(_FLAGS | connection.ARCHIVE | connection.flags("admin_key") | readings.FLAGS)
 def audit(
     context: typer.Context,
     flags: dict[str, Any],

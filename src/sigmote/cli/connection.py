@@ -43,6 +43,16 @@ _FLAGS = {
 }
 
 
+ARCHIVE = {
+    "archive": flag(Path, "Keep the ledger's copy in this file, not in the cache.", metavar="FILE"),
+    "offline": flag(bool, "Ask no node: use the archive as it stands.", "--offline"),
+}
+PERIOD = {
+    "since": flag(str, "From this time on, in ISO 8601. A date means its start.", metavar="TIME"),
+    "until": flag(str, "Up to this time, and without it.", metavar="TIME"),
+}
+
+
 def flags(*without: str) -> dict[str, Flag]:
     return {name: each for name, each in _FLAGS.items() if name not in without}
 

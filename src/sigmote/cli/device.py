@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from decimal import Context, Decimal, InvalidOperation
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from sigmote import ledgers
 from sigmote.cli import connection, output
-from sigmote.devices import changes, ids, lists, when
+from sigmote.devices import Device, changes, ids, lists, when
 from sigmote.devices.changes import Outcome
 from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
 from sigmote.ledgers import Ledger, Settings, local
-from sigmote.ledgers.base import Governed, Paid
+from sigmote.ledgers.base import Governed, Paid, Readable
+from sigmote.rows import format_time
+
+if TYPE_CHECKING:
+    from sigmote.archive import Archive
 
 app = typer.Typer(
     help="Register devices and manage their keys.\n\nExample: sigmote device add device.json",
@@ -180,20 +184,31 @@ def list_(
     devices: Annotated[list[str] | None, typer.Argument(help=f"{_DEVICES} Else all.")] = None,
     as_json: output.Json = False,
 ) -> None:
-    """Show the devices, their keys and their funds.
+    """Show the devices, their keys, their funds and when each last reported.
 
     Example: sigmote device list
     """
-    with ledgers.connect(settings) as ledger:
-        chosen = lists.select(ledger, devices or [])
+    from sigmote import archive
+
+    chosen: list[Device] = []
+
+    def choose(source: Readable) -> list[bytes]:
+        chosen[:] = chosen or lists.select(source, devices or [])
+        return [each.id for each in chosen]
+
+    with (
+        ledgers.connect(settings) as ledger,
+        archive.opened(ledger, None, choose, output.progress) as held,
+    ):
         rows: list[dict[str, Any]] = [
-            each.to_json() | {"address": ids.address(each.public_key)} for each in chosen
+            each.to_json() | {"address": ids.address(each.public_key)} | _last(held, each)
+            for each in chosen
         ]
         if isinstance(ledger, Paid):
-            for row, held in zip(
+            for row, balance in zip(
                 rows, ledger.balances([d.public_key for d in chosen]), strict=True
             ):
-                row["funds"] = _ether(held)
+                row["funds"] = _ether(balance)
     if as_json:
         output.print_json({"devices": rows})
     elif not rows:
@@ -204,6 +219,26 @@ def list_(
         output.say(f"{each.name}: {each.state}{since}", "bold")
         worth = f", {Decimal(row['funds']):.6g} ether" if "funds" in row else ""
         output.say(f"  key {len(each.keys)}: {row['address']}{worth}")
+        output.say(f"  {_last_in_words(row)}")
+
+
+def _last(held: "Archive", device: Device) -> dict[str, Any]:
+    """The times of sealed rows are unknown, so a commit stands in for them."""
+    extent = held.extent(device.id)
+    row, commit = format_time(extent.last_ns), format_time(extent.committed_ns)
+    return {
+        "reported": bool(held.streams(device.id)),
+        "last_reported": commit if extent.unread else row or commit,
+        "last_row": row,
+        "last_committed": commit,
+    }
+
+
+def _last_in_words(row: dict[str, Any]) -> str:
+    if not (last := row["last_reported"]):
+        return "has reported, at times unknown" if row["reported"] else "has never reported"
+    commit = row["last_committed"]
+    return f"last reported {last}" + (f", committed {commit}" if commit not in (None, last) else "")
 
 
 @app.command("fund")

@@ -3,13 +3,15 @@
 import json
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from sigmote.cli import connection, output, verdict
-from sigmote.cli.settings import gathered
+from sigmote.cli.settings import flag, gathered
 from sigmote.cli.wording import spoken
+from sigmote.errors import InputError
 
 if TYPE_CHECKING:
     from sigmote.audit.history import Span
@@ -17,9 +19,19 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_FLAGS = {
+    **verdict.CHOICE,
+    **connection.PERIOD,
+    "timezone": flag(str, "Of --since and --until, if they state none; else UTC.", metavar="ZONE"),
+    "follow": flag(bool, "Go on printing rows as they are committed, until Ctrl-C.", "--follow"),
+    **verdict.CSV,
+    "parquet": flag(Path, "Write the rows as Parquet.", metavar="FILE"),
+    **connection.ARCHIVE,
+}
+
 
 @app.command()
-@gathered(verdict.CHOICE | verdict.CSV | connection.flags("admin_key"))
+@gathered(_FLAGS | connection.flags("admin_key"))
 def read(
     context: typer.Context,
     flags: dict[str, Any],
@@ -31,18 +43,23 @@ def read(
 ) -> None:
     """Read the rows of every device, or of some, back from the ledger.
 
-    Example: sigmote read --device greenhouse-1 --csv back.csv
+    Example: sigmote read --device greenhouse-1 --since 2026-03-01 --csv back.csv
     """
     from sigmote.audit import export, report
     from sigmote.session.auditing import WrongKey
 
     printed, whole = verdict.printed(flags, json=as_json, jsonl=jsonl), _JsonObject()
+    if as_json and flags["follow"]:
+        raise InputError("--follow never ends, so --json would never be whole", "use --jsonl")
+    exported = flags["csv"] or flags["parquet"]
     text_of = whole.rows if as_json else export.json_objects if jsonl else export.lines
 
     def watch(span: "Span") -> None:
         sys.stdout.writelines(text_of(span))
+        if flags["follow"]:
+            sys.stdout.flush()
 
-    watchers = [watch] if as_json or jsonl or not flags["csv"] else []
+    watchers = [watch] if as_json or jsonl or not exported else []
     try:
         with connection.session(context, flags) as session:
             result = session.scan(*watchers, **printed)
@@ -57,7 +74,7 @@ def read(
         output.verbatim("\n".join(lines), aside=True)
         if unread := result.tally.counts["sealed"]:
             output.note(f"{unread:,} rows are sealed and not shown; --decrypt-with opens them.")
-        elif not (flags["csv"] or jsonl):
+        elif not (exported or jsonl):
             output.note(f"Next: sigmote {'audit' if result.tally.counts['rows'] else 'send'} FILE")
     raise typer.Exit(not result.proven)
 

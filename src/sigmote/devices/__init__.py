@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from sigmote.devices import ids
 from sigmote.errors import InputError
-from sigmote.ledgers.base import DeviceKey, Ledger, Moment
+from sigmote.ledgers.base import DeviceKey, Moment, Readable
 from sigmote.rows import format_time
 
 
@@ -47,7 +47,7 @@ def when(moment: Moment | None) -> str | None:
 class Roster:
     """Every device, as the ledger had them when this was made."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Readable) -> None:
         self.devices: dict[bytes, Device] = {}
         self.keys: dict[bytes, DeviceKey] = {}
         for key in ledger.keys():  # noqa: SIM118 (it is no dict)

@@ -16,7 +16,7 @@ from sigmote._core import textfile
 from sigmote._core.nesting import json_depth
 from sigmote.devices import Device, Roster, enrolment, ids
 from sigmote.errors import InputError
-from sigmote.ledgers.base import Ledger
+from sigmote.ledgers.base import Readable
 
 MAX_BYTES = 32 << 20
 MAX_DEPTH = 16
@@ -78,7 +78,7 @@ def read(source: str, curve: str, need_keys: bool = True) -> list[Entry]:
     return [Entry(ids.parse(source), None, source)]
 
 
-def select(ledger: Ledger, sources: Sequence[str]) -> list[Device]:
+def select(ledger: Readable, sources: Sequence[str]) -> list[Device]:
     """The devices that `sources` name, or all of them."""
     roster = Roster(ledger)
     entries = (entry for each in sources for entry in read(each, ledger.curve, need_keys=False))

@@ -87,14 +87,14 @@ def transactions(block: bytes) -> Iterator[Transaction]:
     for index, envelope in enumerate(envelopes):
         # Any member can commit a message that Go reads and we do not. That must not end an audit.
         try:
-            found = _read(envelope, header.number, index) if codes[index] == VALID else None
+            found = read(envelope, header.number, index) if codes[index] == VALID else None
         except InputError:
             continue
         if found:
             yield found
 
 
-def _read(data: bytes, block: int, index: int) -> Transaction | None:
+def read(data: bytes, block: int, index: int) -> Transaction | None:
     envelope = parse(pb.Envelope, data)
     payload = parse(pb.Payload, envelope.payload)
     header = parse(pb.ChannelHeader, payload.header.channel_header)

@@ -90,6 +90,32 @@ class Basis:
     """Why each of the others was not compared."""
     complete: bool = True
     """Whether a device or a stream that every node left out whole would have been noticed."""
+    offline: bool = False
+    """No node was asked: `block` is the one that an archive had reached."""
+    vouched: bool = True
+    """False for another user's archive that no node could confirm. Its signatures and hashes were
+    checked, but that its keys, times and heads are the ledger's is only its own word."""
+
+
+@dataclass(frozen=True)
+class Deployment:
+    """One registry. An address does not name it, since a development chain may start afresh."""
+
+    ledger: str
+    chain_id: int | None
+    contract: str
+    origin: str = ""
+    """The hash of the block that made it, or of block 0. Empty where a registry's id is unique."""
+
+
+@dataclass(frozen=True)
+class Transaction:
+    block: int
+    block_hash: str
+    index: int
+    id: str
+    raw: bytes = field(repr=False)
+    """As it was signed. docs/reference/formats/archive.md says what that is on each ledger."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +126,9 @@ class Moment:
     """Never smaller for what was committed later."""
     time_ns: int | None
     """The ledger's own time, if it keeps one."""
+    block: int = 0
+    index: int = 0
+    """Of the transaction in its block."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +148,14 @@ class DeviceKey:
     retired: Moment | None = None
     """None while it is active, and on a ledger that does not say when."""
 
+    @property
+    def changes(self) -> list[Moment]:
+        return [each for each in (self.added, self.retired) if each]
+
+    def in_force(self, at: Moment) -> bool:
+        early = self.added is not None and at.order < self.added.order
+        return not (early or (self.retired is not None and self.retired.order < at.order))
+
 
 @dataclass(frozen=True)
 class Stream:
@@ -127,7 +164,11 @@ class Stream:
     head: Head
     """As the ledger's state has it, not as worked out from the history."""
     start: int = 0
-    """For the ledger's own use: where `history` may begin its search."""
+    """The block of its first batch, where the search for its batches begins."""
+
+    @property
+    def place(self) -> tuple[bytes, bytes]:
+        return self.device, self.id
 
 
 @dataclass(frozen=True)
@@ -137,6 +178,8 @@ class Held:
     batches: list[bytes]
     """Its rows as one batch, or each as a batch of its own, checked against the root; or none."""
     fault: str | None = None
+    served: tuple[bytes, ...] = field(default=(), repr=False)
+    """As they came: the whole body, or else its start and then each row's leaf."""
 
 
 @dataclass(frozen=True)
@@ -149,6 +192,13 @@ class Committed:
     None if the transaction proves no such thing."""
     held: Held | None = None
     """For a root batch, if a relay has its rows."""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """In a history: the batches up to `head` are left out on purpose."""
+
+    head: Head
 
 
 @dataclass(frozen=True)
@@ -174,12 +224,29 @@ def clock_check(now_ns: int, newest_block_ns: int) -> Check:
     return Check("clock", True, f"the newest block is {max(age, 0):,} s old by this clock")
 
 
-class Ledger(Protocol):
-    """Making one does no I/O. A change returns once it is committed, or raises `SigmoteError`."""
+class Readable(Protocol):
+    """What an audit reads: a pinned ledger, an archive, or a part of one."""
 
     settings: Settings
     curve: str
     """Of device keys: "secp256k1" or "p256"."""
+
+    def keys(self) -> list[DeviceKey]:
+        """Every key that was ever registered, oldest first."""
+
+    def streams(self, device: bytes | None = None) -> list[Stream]:
+        """Of one device or of all, oldest first."""
+
+    def history(self, stream: Stream) -> Iterator[Committed | Skipped]:
+        """The stream's batches in order. The caller checks the hashes, and stops reading at
+        `stream.head`."""
+
+
+class Ledger(Readable, Protocol):
+    """Making one does no I/O. A change returns once it is committed, or raises `SigmoteError`.
+
+    It refuses to read from nodes that differ or lack some history. `reader.Reader` does the
+    reading, given a `Witness` for each node."""
 
     def deploy(self, admin: Key) -> Settings:
         """Set up an empty registry. Returns the settings that reach it, and uses them from now."""
@@ -200,17 +267,8 @@ class Ledger(Protocol):
 
         Give the `block` of another connection to read the `history` of its streams."""
 
-    def keys(self) -> list[DeviceKey]:
-        """Every key that was ever registered, oldest first.
-
-        Like `streams` and `history`, it refuses nodes that differ or lack some history."""
-
-    def streams(self, device: bytes | None = None) -> list[Stream]:
-        """Of one device or of all, oldest first."""
-
     def history(self, stream: Stream) -> Iterator[Committed]:
-        """The stream's batches in order, fetched a page at a time. The caller checks the hashes,
-        and stops reading at `stream.head`."""
+        """Fetched a page at a time, and whole."""
 
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
         """Node, clock, registry and the like, for a device with this key. It ends after a failure

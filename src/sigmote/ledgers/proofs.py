@@ -19,7 +19,29 @@ PAGE_ROWS = 1000
 MAX_PAGE = 8 << 20
 _PAGE_ROW_BYTES = MAX_PAGE // 4  # They go in hex, beside their paths.
 _DEPTH = 4
-_FALSE = Held([], "the relay's rows do not match the root that the device signed")
+FALSE = Held([], "the relay's rows do not match the root that the device signed")
+
+
+def is_root(data: bytes) -> bool:
+    return len(data) == merkle.SIZE and data[1] == merkle.KIND
+
+
+def held_of(root_batch: bytes, served: tuple[bytes, ...]) -> Held:
+    """From `Held.served`, which this does not check."""
+    header, (start, *leaves) = batch.read_header(root_batch), served
+    rows = [merkle.row_of(start, *each) for each in enumerate(leaves, header.first)]
+    return Held(rows or [merkle.rows_of(header, start)], served=served)
+
+
+def proves(held: Held, root_batch: bytes) -> bool:
+    """Whether these are all the rows behind the root."""
+    header, (start, *leaves) = batch.read_header(root_batch), held.served
+    if leaves:
+        whole = merkle.Excerpt(start, dict(enumerate(leaves, header.first)), ())
+        return len(leaves) == header.count and whole.proves(root_batch)
+    with suppress(InputError):
+        return merkle.Tree(header, start).root == root_batch[batch.HEADER_SIZE :]
+    return False
 
 
 def write_page(tree: merkle.Tree, start: int, count: int) -> bytes:
@@ -86,19 +108,16 @@ class Relays:
 
 
 def _fetch(node: Node, root_batch: bytes) -> Held | None:
-    header, name = batch.read_header(root_batch), batch.head_after(root_batch).hash.hex()
+    name = batch.head_after(root_batch).hash.hex()
     status, body = ask([node], partial(Node.request, path=f"/body/{name}", limit=MAX_PAGE))
     if status != HTTPStatus.OK:
         return _by_pages(node, root_batch, name)
-    with suppress(InputError):
-        if merkle.Tree(header, body).root == root_batch[batch.HEADER_SIZE :]:
-            return Held([merkle.rows_of(header, body)])
-    return _FALSE
+    return held_of(root_batch, (body,)) if proves(Held([], None, (body,)), root_batch) else FALSE
 
 
 def _by_pages(node: Node, root_batch: bytes, name: str) -> Held | None:
     """A relay need not serve whole bodies."""
-    header, batches = batch.read_header(root_batch), []
+    header, served = batch.read_header(root_batch), list[bytes]()
     page: Iterator[Proof] = iter(())
     for sequence in range(header.first, header.first + header.count):
         if (proof := next(page, None)) is None:
@@ -108,6 +127,6 @@ def _by_pages(node: Node, root_batch: bytes, name: str) -> Held | None:
                 return None
             proof = next(page := iter(read_page(raw)), None)
         if proof is None or proof.sequence != sequence or not proof.proves(root_batch):
-            return _FALSE
-        batches.append(proof.as_batch())
-    return Held(batches)
+            return FALSE
+        served += [proof.row] if served else [proof.names, proof.row]
+    return held_of(root_batch, tuple(served))

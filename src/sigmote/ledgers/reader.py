@@ -3,27 +3,54 @@
 import logging
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import islice
 from typing import Protocol, TypeVar
 
 from sigmote import batch
 from sigmote.errors import InputError, SigmoteError
-from sigmote.ledgers.base import Basis, Block, Committed, DeviceKey, Stream
+from sigmote.ledgers.base import (
+    Basis,
+    Block,
+    Committed,
+    Deployment,
+    DeviceKey,
+    Moment,
+    Settings,
+    Stream,
+    Transaction,
+)
+from sigmote.ledgers.proofs import Relays, is_root
 from sigmote.transport.web import Unreachable
 
 LAG_S = 5  # A new block reaches sound nodes within this.
 
 T = TypeVar("T")
+Place = tuple[bytes, bytes]
+"""A device, and a stream's id."""
+Found = tuple[Place, Committed, Transaction]
+Wanted = Mapping[Stream, int]
+"""For each stream, the first sequence number to fetch. Its batch is not before `Stream.start`."""
 
 _log = logging.getLogger(__name__)
 
 
-def incomplete(node: str, cause: str) -> SigmoteError:
-    return SigmoteError(
+class Incomplete(SigmoteError):
+    """A node lacks some of the history."""
+
+
+class Passing(SigmoteError):
+    """A fault that may be gone at the next try."""
+
+
+def undone(block: Block) -> Passing:
+    return Passing(f"the chain undid {block} meanwhile", "run the command again")
+
+
+def incomplete(node: str, cause: str) -> Incomplete:
+    return Incomplete(
         f"the node {node} cannot show the registry's history: {cause}; use one that is in step "
         "with the chain and keeps all of it"
     )
@@ -37,6 +64,21 @@ class Snapshot:
     """Whether a device or a stream that the node left out whole would have been noticed."""
     behind: str | None = None
     """What shows that the chain has gone on without the node. A second node outweighs it."""
+    marks: list[tuple[int, bytes]] = field(default_factory=list)
+    """Whatever else a witness needs in order to resume, each with the block that it is from."""
+
+    def as_of(self, number: int) -> "Snapshot":
+        """Without what came after that block, but for the heads."""
+        keys = [
+            replace(key, state="active", retired=None)
+            if key.retired and key.retired.block > number
+            else key
+            for key in self.keys
+            if not key.added or key.added.block <= number
+        ]
+        streams = [stream for stream in self.streams if stream.start <= number]
+        marks = [mark for mark in self.marks if mark[0] <= number]
+        return Snapshot(keys, streams, self.complete, None, marks)
 
     def differs(self, other: "Snapshot") -> str | None:
         """In what, with this one's figure first."""
@@ -70,13 +112,23 @@ class Witness(Protocol):
         """At the block that `newest` last gave, or one between that and an earlier answer.
         Unless `thorough`, checks that cost much may be left out."""
 
-    def history(self, stream: Stream, block: Block) -> Iterator[Committed]: ...
+    def resume(self, known: tuple[Snapshot, Block] | None, gather: bool) -> None:
+        """Go on from what is known of a block, or else from the registry's creation. `gather`
+        says that `batches` will be asked for all that follow, so one pass may serve for both."""
+
+    def batches(self, wanted: Wanted, block: Block) -> Iterator[Found]:
+        """In the ledger's order, in one pass, each with the signer that its transaction proves."""
+
+    def transactions(self, moments: Sequence[Moment]) -> list[Transaction]: ...
 
     def close(self) -> None: ...
 
 
 class Reader(ABC):
-    """The part of a `Ledger` that reads history."""
+    """The part of a `Ledger` that reads history, and all that an archive needs."""
+
+    settings: Settings
+    curve: str
 
     def __init__(self) -> None:
         self._absent: dict[Witness, str] = {}
@@ -88,6 +140,23 @@ class Reader(ABC):
     def witnesses(self) -> Sequence[Witness]:
         """A new one for each node."""
 
+    @abstractmethod
+    def deployment(self) -> Deployment: ...
+
+    @staticmethod
+    @abstractmethod
+    def signers(deployment: Deployment, batch: bytes, raw: bytes) -> Iterator[bytes]:
+        """Each public key whose signature in the transaction `raw` covers `batch` for this
+        registry. It asks no node, and checks with libraries that are not ours."""
+
+    def final(self, tip: Block) -> Block | None:
+        """The newest block that cannot be undone, up to `tip`."""
+        return tip
+
+    @cached_property
+    def relays(self) -> Relays:
+        return Relays(self.settings)
+
     @cached_property
     def _all(self) -> Sequence[Witness]:
         return self.witnesses()
@@ -96,6 +165,21 @@ class Reader(ABC):
         """On closing, and on turning to another registry."""
         for witness in vars(self).pop("_all", ()):
             witness.close()
+        if relays := vars(self).pop("relays", None):
+            relays.close()
+
+    def resume(self, known: tuple[Snapshot, Block] | None, gather: bool = False) -> None:
+        """As `Witness.resume`."""
+        for witness in self._all:
+            witness.resume(known, gather and witness is self._all[0])
+
+    def block(self, number: int) -> Block | None:
+        """From the first node that has one of this number."""
+        found = self._each({each: partial(each.block, number) for each in self._all})
+        return next(filter(None, found.values()), None)
+
+    def snapshot(self) -> Snapshot:
+        return replace(self._current(thorough=True), streams=self.streams())
 
     def keys(self) -> list[DeviceKey]:
         return list(self._current(thorough=True).keys)
@@ -119,13 +203,26 @@ class Reader(ABC):
             self._block = self._snapshot = None
 
     def history(self, stream: Stream) -> Iterator[Committed]:
-        done, failures = 0, list[str]()
+        for _, each, _ in self.batches({stream: 0}):
+            yield replace(each, held=self.relays.held(each.batch)) if is_root(each.batch) else each
+
+    def batches(self, wanted: Wanted) -> Iterator[Found]:
+        """Up to each stream's head, with none left out. The rows behind roots are not fetched."""
+        left = {stream: first for stream, first in wanted.items() if first < stream.head.next}
+
+        def read(witness: Witness, block: Block) -> Iterator[Found]:
+            return _unbroken(witness.name, left, witness.batches(dict(left), block))
+
+        return self._from_any(read) if left else iter(())
+
+    def transactions(self, moments: Sequence[Moment]) -> list[Transaction]:
+        return list(self._from_any(lambda witness, _: witness.transactions(moments)))
+
+    def _from_any(self, read: Callable[[Witness, Block], Iterable[T]]) -> Iterator[T]:
+        failures = list[str]()
         for witness, block in self._serving(failures):
             try:
-                whole = _unbroken(witness.name, stream, witness.history(stream, block))
-                for committed in islice(whole, done, None):
-                    yield committed
-                    done += 1
+                yield from read(witness, block)
                 return
             except Unreachable as failure:
                 failures.append(str(failure))
@@ -225,22 +322,36 @@ def _compare(
         )
 
 
-def _unbroken(node: str, stream: Stream, history: Iterator[Committed]) -> Iterator[Committed]:
-    """Up to the head. A ledger takes batches only in order, so any other order is the node's."""
-    reached, place = 0, f"of stream {stream.id.hex()[:8]}"
-    resumes = stream.head.next
-    for committed in history:
+def is_wanted(firsts: Mapping[Place, int], place: Place, data: bytes) -> bool:
+    """Whether a batch is one that was asked for. Any device may have sent any body."""
+    return place in firsts and int.from_bytes(data[18:26]) >= firsts[place]
+
+
+def _unbroken(node: str, left: dict[Stream, int], found: Iterator[Found]) -> Iterator[Found]:
+    """Keeps `left` up to date. A ledger takes batches only in order, so any other is the node's."""
+    streams = {stream.place: stream for stream in left}
+
+    def lacks(stream: Stream, end: int) -> SigmoteError:
+        numbers = f"sequence numbers {left[stream]} to {end - 1}"
+        return incomplete(node, f"it leaves out {numbers} of stream {stream.id.hex()[:8]}")
+
+    for each in found:
+        if (stream := streams[each[0]]) not in left:
+            continue
+        name = f"of stream {stream.id.hex()[:8]}"
         try:
-            header = batch.read_header(committed.batch)
+            header = batch.read_header(each[1].batch)
         except InputError:
-            raise incomplete(node, f"it shows a batch {place} that no registry takes") from None
-        if header.first < reached:
-            raise incomplete(node, f"it returns sequence number {header.first} {place} twice")
-        if header.first > reached:
-            resumes = header.first
-            break
-        yield committed
-        if (reached := reached + header.count) >= stream.head.next:
+            raise incomplete(node, f"it shows a batch {name} that no registry takes") from None
+        if header.first < left[stream]:
+            raise incomplete(node, f"it returns sequence number {header.first} {name} twice")
+        if header.first > left[stream]:
+            raise lacks(stream, header.first)
+        left[stream] += header.count
+        if left[stream] >= stream.head.next:
+            del left[stream]
+        yield each
+        if not left:
             return
-    if reached < resumes:
-        raise incomplete(node, f"it leaves out sequence numbers {reached} to {resumes - 1} {place}")
+    for stream in left:
+        raise lacks(stream, stream.head.next)

@@ -11,8 +11,9 @@ from sigmote._core.native import Status
 from sigmote.batch import Head
 from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import Ethereum, contract
+from sigmote.ethereum.ledger.finality import Block, Finality, block_at
 from sigmote.ethereum.ledger.rpc import Refused, number, well_formed
-from sigmote.relay.finality import Block, Finality, Sightings, block_at
+from sigmote.relay.finality import Sightings
 from sigmote.relay.wire import Question
 
 _FRESH_S, _FINAL_FRESH_S = 0.1, 5

@@ -1,62 +1,14 @@
-"""Which block is final, and what the registry held there if the node no longer has that state."""
+"""What the registry held at the final block, if the node no longer has that state."""
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
-from sigmote.ethereum.ledger.rpc import Refused, Rpc, block_time_ns, number
+from sigmote.ethereum.ledger.finality import Block
 
-SAFE_DEPTH = 256
-_ISTANBUL_MIX_HASH = "0x" + b"ctical byzantine fault tolerance".hex()
 _MAX_SIGHTINGS = 256
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Block:
-    hash: str
-    height: int
-
-
-def _block(reply: dict[str, Any]) -> Block:
-    return Block(reply["hash"], number(reply["number"]))
-
-
-def block_at(rpc: Rpc, place: int | str) -> Block | None:
-    """By its height or its tag."""
-    reply = rpc.call("eth_getBlockByNumber", hex(place) if isinstance(place, int) else place, False)
-    return _block(reply) if reply else None
-
-
-def _is_final_at_once(block: dict[str, Any]) -> bool:
-    """QBFT and IBFT mark their blocks, and only Raft counts nanoseconds."""
-    is_raft = block_time_ns(block["timestamp"]) == number(block["timestamp"]) > 0
-    return is_raft or block.get("mixHash") == _ISTANBUL_MIX_HASH
-
-
-class Finality:
-    def __init__(self, rpc: Rpc, confirmations: int | None) -> None:
-        self._rpc, self._confirmations = rpc, confirmations
-        self._has_tag = False
-
-    def final_block(self, newest: dict[str, Any]) -> Block | None:
-        """None while no block is known to be final."""
-        tip, depth = _block(newest), self._confirmations
-        if depth is None and not _is_final_at_once(newest):
-            try:
-                tagged = block_at(self._rpc, "finalized")
-            except Refused:
-                tagged = None
-            # A chain that has a tag may keep it far deeper than SAFE_DEPTH.
-            self._has_tag |= tagged is not None
-            if self._has_tag:
-                return tagged if tagged and tagged.height <= tip.height else None
-            depth = SAFE_DEPTH
-        if not depth:
-            return tip
-        return block_at(self._rpc, tip.height - depth) if tip.height >= depth else None
 
 
 class Sightings(Generic[T]):

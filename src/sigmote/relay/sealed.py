@@ -7,8 +7,8 @@ from collections.abc import Callable
 from sigmote import batch
 from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import Ethereum, contract
+from sigmote.ethereum.ledger.finality import Block, block_at
 from sigmote.ethereum.ledger.rpc import well_formed
-from sigmote.relay.finality import Block, block_at
 from sigmote.relay.store import Store
 from sigmote.transport.web import Unreachable
 

@@ -29,6 +29,7 @@ __all__ = ["Listener", "Session", "connect"]
 
 # What a program may give in place of a file's name.
 _OBJECTS = {"key": Key, "decrypt_with": Key, "encrypt_to": bytes, "csv": IOBase, "html": IOBase}
+_OBJECTS |= {"since": object, "until": object}
 
 
 def _checked(keywords: Mapping[str, Any], *commands: str) -> dict[str, Any]:
@@ -87,14 +88,16 @@ class Session:
         """
         from sigmote.session import reading
 
-        zone = self._call("audit", {"timezone": settings.pop("timezone", None)}).flags["timezone"]
-        return reading.read(self._call("read", settings), since, until, zone, check)
+        return reading.read(self._call("read", settings | {"since": since, "until": until}), check)
 
     def scan(self, *watchers: Watcher, **settings: Any) -> Verdict:
-        """As `read`, in constant memory: `watchers` see each batch before the verdict is known."""
-        from sigmote.session import auditing
+        """As `read`, in constant memory: `watchers` see each batch before the verdict is known.
 
-        return auditing.scan(self._call("read", settings), *watchers)
+        With `follow=True` they go on to see each new batch, until one of them raises.
+        """
+        from sigmote.session import scanning
+
+        return scanning.scan(self._call("read", settings), *watchers)
 
     def audit(self, source: Source = None, *watchers: Watcher, **settings: Any) -> Verdict:
         """Prove a file, rows or a table against the ledger; without one, the devices' history."""

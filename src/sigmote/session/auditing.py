@@ -4,24 +4,21 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from sigmote import audit, ledgers, sealed
+from sigmote import audit, sealed
 from sigmote._core import outputs
 from sigmote.audit import Audit, Subject, export, fleet, report
 from sigmote.audit.device import Watcher
 from sigmote.audit.history import Span
 from sigmote.audit.results import Wording
 from sigmote.blocks import Table
-from sigmote.devices import lists
 from sigmote.errors import InputError
 from sigmote.keystore import Key
-from sigmote.ledgers import Ledger
-from sigmote.ledgers.base import Block
+from sigmote.ledgers.base import Readable
 from sigmote.readings import Readings
-from sigmote.session import behind, privacy
+from sigmote.session import archives, behind, privacy
 from sigmote.session.call import Call, Source, reading_options
 
 _SHOWN_FINDINGS = 20
@@ -60,7 +57,7 @@ class WrongKey(InputError):
     verdict: Verdict
 
 
-def _verdict(result: Audit, keys: Sequence[Key]) -> Verdict:
+def verdict_of(result: Audit, keys: Sequence[Key]) -> Verdict:
     verdict = Verdict(**vars(result))
     wanted = {name for device in result.devices for name in device.sealed_to}
     given = {sealed.key_id(key.public_key) for key in keys}
@@ -88,23 +85,11 @@ def check_apart(*places: object) -> None:
     names = (os.fspath(each) for each in places if isinstance(each, str | os.PathLike))
     paths = [os.path.realpath(name) for name in names if name != "-"]
     if len(set(paths)) < len(paths):
-        raise InputError("FILE, `html=` and `csv=` must be different files", "choose another name")
-
-
-def _subjects(call: Call, ledger: Ledger, keys: tuple[Key, ...]) -> list[Subject]:
-    """A key from the environment or the file is for sending: it must not quietly narrow an audit.
-
-    The ledger must be pinned, or a rotation meanwhile would make good rows look forged.
-    """
-    names, key = call.flags["device"], call.flags["key"]
-    if names is None and call.flags.typed("key"):
-        names = [key.public_key.hex() if isinstance(key, Key) else str(key)]
-    subjects = audit.subjects(ledger, lists.select(ledger, names or []))
-    return [replace(subject, readers=keys) for subject in subjects]
+        raise InputError("FILE, the archive and each output must be different files", "rename one")
 
 
 @contextmanager
-def _progress(call: Call, subjects: Sequence[Subject], *others: Watcher) -> Iterator[Watcher]:
+def progress(call: Call, subjects: Sequence[Subject], *others: Watcher) -> Iterator[Watcher]:
     with call.listener.progress("Reading the ledger", sum(s.size for s in subjects)) as advance:
         done = 0
 
@@ -117,28 +102,9 @@ def _progress(call: Call, subjects: Sequence[Subject], *others: Watcher) -> Iter
         yield watch
 
 
-def scan(call: Call, *watchers: Watcher) -> Verdict:
-    keys = privacy.readers(call.flags["decrypt_with"], call.unlock)
-    with ExitStack() as stack:
-        ledger = stack.enter_context(ledgers.connect(call.settings))
-        # Outermost, so that the file is replaced only once the block is seen to stand.
-        out = stack.enter_context(writing(call.flags["csv"], bool(keys)))
-        basis = stack.enter_context(ledger.pinned())
-        subjects = _subjects(call, ledger, keys)
-        if out:
-            table = stack.enter_context(export.table(out))
-            watchers += (stack.enter_context(_progress(call, subjects, table.add)),)
-        wishes = audit.Wishes()
-        result = Audit.of_ledger(
-            [audit.audit_device(ledger, s, wishes, *watchers) for s in subjects]
-        )
-        result.basis = basis
-        return _verdict(result, keys)
-
-
 def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
     flags = call.flags
-    check_apart(source, flags["html"], flags["csv"])
+    check_apart(source, flags["html"], flags["csv"], flags["archive"])
     if flags["scheduler"] and source is not None and flags.given("scheduler"):
         raise InputError("`scheduler=` is for a fleet's history", "leave it or FILE out")
     if flags["scheduler"] and source is None and flags["decrypt_with"]:
@@ -149,17 +115,16 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
         page, sheet = (stack.enter_context(writing(flags[n], bool(keys))) for n in ("html", "csv"))
         rows = stack.enter_context(call.rows(source))
         seen = behind.recall(call.settings) if rows is None else None
-        ledger = stack.enter_context(ledgers.connect(call.settings))
-        basis = stack.enter_context(ledger.pinned())
-        subjects = _subjects(call, ledger, keys)
+        ledger, subjects = stack.enter_context(archives.opened(call, keys))
+        basis = ledger.basis
         if rows is None:
-            name, result = None, _of_ledger(call, ledger, basis.block, subjects, wishes, watchers)
+            name, result = None, _of_ledger(call, ledger, subjects, wishes, watchers)
             if seen and result.passed:
                 behind.check(seen, ledger, basis)
         else:
             name = rows.name if isinstance(rows, Readings) else "rows"
             numbered = rows if isinstance(rows, Readings | Table) else enumerate(rows, 1)
-            with _progress(call, subjects, *watchers) as watcher:
+            with progress(call, subjects, *watchers) as watcher:
                 proof = audit.of_file(ledger, numbered, subjects, wishes, flags["extent"], watcher)
                 result = stack.enter_context(proof)
             if result.comparison:
@@ -168,11 +133,11 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
                     dict(_passed_over(call, isinstance(rows, Readings))) | frame.unchecked
                 )
         result.basis = basis
-        verdict = _verdict(result, keys)
+        verdict = verdict_of(result, keys)
         _check_attachments(call, ledger, verdict)
         if page:
             wording = call.listener.wording
-            page.writelines(report.page(verdict, call.settings, wishes, name, wording))
+            page.writelines(report.page(verdict, ledger.settings, wishes, name, wording))
         if sheet:
             _export(call, ledger, verdict, sheet)
     return verdict
@@ -191,8 +156,7 @@ def _passed_over(call: Call, is_file: bool) -> Iterator[tuple[str, str]]:
 
 def _of_ledger(
     call: Call,
-    ledger: Ledger,
-    block: Block,
+    ledger: Readable,
     subjects: Sequence[Subject],
     wishes: audit.Wishes,
     watchers: Sequence[Watcher],
@@ -200,16 +164,14 @@ def _of_ledger(
     scheduler, workers = call.flags["scheduler"], call.flags["workers"]
     if (len(subjects) > 1 or scheduler) and not watchers:
         with call.listener.progress("Auditing the fleet", sum(s.size for s in subjects)) as advance:
-            audits = fleet.audit_fleet(
-                call.settings, subjects, wishes, scheduler, workers, advance, block
-            )
+            audits = fleet.audit_fleet(ledger, subjects, wishes, scheduler, workers, advance)
     else:
-        with _progress(call, subjects, *watchers) as watcher:
+        with progress(call, subjects, *watchers) as watcher:
             audits = [audit.audit_device(ledger, each, wishes, watcher) for each in subjects]
     return Audit.of_ledger(audits)
 
 
-def _check_attachments(call: Call, ledger: Ledger, result: Audit) -> None:
+def _check_attachments(call: Call, ledger: Readable, result: Audit) -> None:
     total, url = sum(device.attachments for device in result.devices), call.flags["ipfs"]
     if total and not url:
         call.listener.note(
@@ -228,10 +190,10 @@ def _check_attachments(call: Call, ledger: Ledger, result: Audit) -> None:
         call.listener.note(f"Attachments fetched and proven: {good:,} of {total:,}.")
 
 
-def _export(call: Call, ledger: Ledger, result: Audit, out: IO[str]) -> None:
+def _export(call: Call, ledger: Readable, result: Audit, out: IO[str]) -> None:
     """Reads the history again, up to the same heads, rather than keep it from the audit."""
     subjects = [device.subject for device in result.devices]
     fates = result.comparison.fates if result.comparison else None
-    with export.table(out, fates) as table, _progress(call, subjects, table.add) as watcher:
+    with export.table(out, fates) as table, progress(call, subjects, table.add) as watcher:
         for subject in subjects:
             audit.audit_device(ledger, subject, audit.Wishes(), watcher)

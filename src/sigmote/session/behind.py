@@ -7,8 +7,8 @@ from typing import NamedTuple
 from sigmote import keystore
 from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import lag
-from sigmote.ledgers import Ledger, Settings
-from sigmote.ledgers.base import Basis
+from sigmote.ledgers import Settings
+from sigmote.ledgers.base import Basis, Readable
 from sigmote.outbox import Outbox
 from sigmote.settings.ledger import outbox_path
 
@@ -32,7 +32,7 @@ def recall(settings: Settings) -> Seen | None:
     return None
 
 
-def check(seen: Seen, ledger: Ledger, basis: Basis) -> None:
+def check(seen: Seen, ledger: Readable, basis: Basis) -> None:
     shown = next((each.head.next for each in ledger.streams() if each.id == seen.stream), 0)
     if shown < seen.confirmed and len(basis.nodes) == 1:
         raise SigmoteError(

@@ -73,6 +73,7 @@ class Demo(Session):
             scratch = tempfile.TemporaryDirectory(prefix="sigmote-demo-")
             self.folder = Path(stack.enter_context(scratch))
             self._keywords |= {"key": self.key, "outbox": self.folder / "outbox", "device": []}
+            self._keywords.setdefault("archive", self.folder / "archive")
             self._stack = stack.pop_all()
         return self
 

@@ -8,16 +8,13 @@ from itertools import accumulate
 from operator import eq
 from typing import Any
 
-import numpy as np
-
 from sigmote._core import extras
 from sigmote.audit.history import Span
-from sigmote.blocks import NO_TIME, Block
+from sigmote.blocks import Block
 from sigmote.devices import ids
 from sigmote.errors import InputError, SigmoteError
-from sigmote.readings import Options
 from sigmote.rows import Row
-from sigmote.session import auditing, frames, tables
+from sigmote.session import auditing, frames, scanning
 from sigmote.session.call import Call
 
 Time = date | str | float | None
@@ -117,26 +114,17 @@ class History(Sequence[Reading]):
         return frames.gathered([part.block for part in self._parts], own, exact)
 
 
-def read(call: Call, since: Time, until: Time, timezone: str | None, check: bool) -> History:
-    zone = Options(timezone=timezone)
-    start, end = (tables.Clock(zone).read(t, n) for t, n in ((since, "since"), (until, "until")))
-    if start is not None and end is not None and start > end:
-        raise InputError("since is later than until", "swap them")
+def read(call: Call, check: bool) -> History:
+    if call.flags["follow"]:
+        raise InputError("`follow=` never ends", "give it to `scan()`, with a watcher")
     parts: list[_Part] = []
 
     def keep(span: Span) -> None:
-        if not (span.block and span.counts and (span.state == "verified" or not check)):
-            return
-        device, committed = ids.show(span.stream.device), span.ledger_time_ns
-        times = np.asarray(span.block.times)
-        times = np.where(times == NO_TIME, NO_TIME if committed is None else committed, times)
-        wanted = (times != NO_TIME) | (start is None and end is None)
-        wanted &= (start is None or times >= start) & (end is None or times < end)
-        edges = np.flatnonzero(np.diff(wanted, prepend=False, append=False))
-        for first, stop in edges.reshape(-1, 2).tolist():
-            parts.append(_Part(span.block.slice(first, stop), device, committed, span.state))
+        if span.block and span.size and span.counts and (span.state == "verified" or not check):
+            device = ids.show(span.stream.device)
+            parts.append(_Part(span.block, device, span.ledger_time_ns, span.state))
 
-    verdict = auditing.scan(call, keep)
+    verdict = scanning.scan(call, keep)
     history = History(parts)
     history.verdict = verdict
     if check and not verdict.proven:

@@ -21,7 +21,15 @@ INDEX = Path(__file__).with_name("flags.json")
 PREFIX = "SIGMOTE_"
 
 _WITHOUT_FLAGS = (
-    *("authorization", "cache", "config", "debian_mirror", "hw_core", "hw_records"),
+    *(
+        "archive_cache",
+        "authorization",
+        "cache",
+        "config",
+        "debian_mirror",
+        "hw_core",
+        "hw_records",
+    ),
     *("lwip_source", "password"),
 )
 _WANTED = {"bool": "true or false", "int": "a whole number", "float": "a number"}

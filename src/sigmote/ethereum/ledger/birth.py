@@ -5,6 +5,7 @@ Its `startBlock` says so, except on a chain whose `block.number` is another chai
 
 from bisect import bisect_left
 from contextlib import suppress
+from typing import Any
 
 from sigmote import hashes
 from sigmote.ethereum.ledger import contract
@@ -18,14 +19,26 @@ def first_block(rpc: Rpc, address: str, stated: int, height: int) -> int:
     return _by_code(rpc, address, height) or _by_parent_chain(rpc, stated, height)
 
 
+def origin(rpc: Rpc, address: str, stated: int) -> str:
+    """The hash of the block that made the registry, or else of block 0. It needs no log, so a node
+    that has dropped them gives the same."""
+    header = rpc.optional("eth_getBlockByNumber", hex(stated), False)
+    if not (header and _may_create(header, address)):
+        header = rpc.optional("eth_getBlockByNumber", "0x0", False)
+    return "0x" + data(header["hash"]).hex() if header else ""
+
+
 def _is_born_in(rpc: Rpc, address: str, block: int) -> bool:
-    """The header's filter still tells once a node has dropped the logs."""
     topic = contract.topic("AdminChanged")
     with suppress(Refused):
         if any(rpc.logs({"address": address, "topics": [topic]}, block, block)):
             return True
-    header = rpc.optional("eth_getBlockByNumber", hex(block), False) or {}
-    bloom = number(header.get("logsBloom") or "0x0")
+    return _may_create(rpc.optional("eth_getBlockByNumber", hex(block), False) or {}, address)
+
+
+def _may_create(header: dict[str, Any], address: str) -> bool:
+    """The header's filter still tells once a node has dropped the logs."""
+    bloom, topic = number(header.get("logsBloom") or "0x0"), contract.topic("AdminChanged")
     digests = (hashes.keccak256(data(each)).digest() for each in (address, topic))
     bits = (int.from_bytes(digest[at : at + 2]) % 2048 for digest in digests for at in (0, 2, 4))
     return all(bloom >> bit & 1 for bit in bits)

@@ -10,20 +10,22 @@ from typing import Any
 from sigmote import ethereum
 from sigmote._core.forms import to_address
 from sigmote.errors import InputError, SigmoteError
-from sigmote.ethereum.ledger import contract, health
+from sigmote.ethereum.ledger import birth, contract, health
 from sigmote.ethereum.ledger.account import Account, Call
+from sigmote.ethereum.ledger.finality import Finality
 from sigmote.ethereum.ledger.link import open_link
 from sigmote.ethereum.ledger.rpc import Refused, Rpc, data, number, well_formed
 from sigmote.ethereum.ledger.witness import Log, Witness
 from sigmote.keystore import Key
 from sigmote.ledgers.base import (
+    Block,
     Check,
+    Deployment,
     NewKey,
     NoRegistry,
     Settings,
 )
 from sigmote.ledgers.link import NativeLink
-from sigmote.ledgers.proofs import Relays
 from sigmote.ledgers.reader import Reader
 from sigmote.transport.web import Unreachable
 
@@ -42,12 +44,10 @@ class Ethereum(Reader):
         super().__init__()
         self.settings = settings
         self.rpc = Rpc(settings)
-        self._relays = Relays(settings)
 
     def close(self) -> None:
         self.dismiss_witnesses()
         self.rpc.nodes.close()
-        self._relays.close()
 
     def link(self, key: Key, confirmations: int | None) -> AbstractContextManager[NativeLink]:
         if self.settings.chain_id == 1:  # Only a node can tell whether it is GoQuorum.
@@ -156,7 +156,26 @@ class Ethereum(Reader):
     def witnesses(self) -> list[Witness]:
         address, settings = self.address, replace(self.settings, chain_id=self.rpc.chain_id)
         alone = (Rpc(replace(settings, rpc=(url,))) for url in settings.rpc)
-        return [Witness(rpc, address, self._relays) for rpc in alone]
+        return [Witness(rpc, address) for rpc in alone]
+
+    @well_formed()
+    def deployment(self) -> Deployment:
+        origin = birth.origin(self.rpc, self.address, self._view("startBlock"))
+        return Deployment(self.settings.ledger, self.rpc.chain_id, self.address, origin)
+
+    @staticmethod
+    def signers(deployment: Deployment, batch: bytes, raw: bytes) -> Iterator[bytes]:
+        from sigmote.ethereum.ledger import proof  # pyrlp is slow to import.
+
+        return proof.signers(batch, raw, deployment.chain_id or 0, data(deployment.contract))
+
+    @well_formed()
+    def final(self, tip: Block) -> Block | None:
+        newest = self.rpc.call("eth_getBlockByNumber", "latest", False)
+        found = Finality(self.rpc, None).final_block(newest)
+        if found and found.height < tip.number:
+            return Block(found.height, found.hash.lower())
+        return tip if found else None
 
     def logs(self, topics: Sequence[object], first: int | None = None) -> Iterator[list[Log]]:
         """From whichever node serves, for a caller that follows the chain itself."""
@@ -164,7 +183,7 @@ class Ethereum(Reader):
 
     @cached_property
     def _follower(self) -> Witness:
-        return Witness(self.rpc, self.address, self._relays)
+        return Witness(self.rpc, self.address)
 
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
         return health.checks(self.rpc, self.settings, lambda: self.address, public_key)

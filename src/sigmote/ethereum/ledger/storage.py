@@ -1,7 +1,7 @@
 """The registry's storage, worked out from its events.
 
-A contract cannot list a mapping's keys, so no call shows that a device or a stream was left out.
-The root of its storage trie does.
+A contract cannot list a mapping's keys. For a registry that keeps no census, no call shows that a
+device or a stream was left out, but the root of its storage trie does.
 """
 
 import json
@@ -13,15 +13,19 @@ from itertools import groupby
 from eth_hash.auto import keccak
 
 from sigmote import batch, rlp  # A fault in our RLP could only miss the root.
-from sigmote.ethereum.ledger import contract
 from sigmote.ethereum.ledger.rpc import Rpc, data, number
 from sigmote.ledgers.base import DeviceKey, Stream
 from sigmote.transport.web import MAX_REPLY
 
-# The slots of contracts/Registry.sol. The first two hold the admins and `startBlock`.
+CODE_HASH = "db6aa88f5c81fc1ce13e966f9aaaf0d1ebae93be04f079af535034caabb95bf5"
+# The slots of that build of contracts/Registry.sol. The first two hold the admins and `startBlock`.
 _PLAIN = (0, 1)
 _KEY_OF, _KEYS, _HEADS, _ROOTS = 2, 3, 4, 5
 _ACTIVE, _RETIRED = 1, 2
+
+
+def root_place(device: bytes, root_batch: bytes) -> bytes:
+    return keccak(device + root_batch[2:30] + root_batch[batch.HEADER_SIZE :])
 
 
 class Storage:
@@ -36,7 +40,7 @@ class Storage:
         reply = rpc.optional("eth_getProof", address, slots, {"blockHash": block_hash})
         try:
             root, proofs = data(reply["storageHash"]), reply["storageProof"]
-            is_ours = data(reply["codeHash"]) == keccak(contract.ARTIFACT.runtime)
+            is_ours = data(reply["codeHash"]).hex() == CODE_HASH
             # Some chains keep their state in another kind of tree.
             if is_ours and keccak(data(proofs[0]["proof"][0])) == root:
                 return cls(root, [number(each["value"]) for each in proofs])
@@ -54,8 +58,7 @@ class Storage:
         head = stream.head
         self._map(_HEADS, stream.device + stream.id, head.hash + head.next.to_bytes(8))
 
-    def add_root(self, device: bytes, root_batch: bytes) -> None:
-        place = keccak(device + root_batch[2:30] + root_batch[batch.HEADER_SIZE :])
+    def add_root(self, place: bytes) -> None:
         self._map(_ROOTS, place, b"\1")
 
     def add_blanks(self, rpc: Rpc, address: str) -> None:

@@ -1,19 +1,19 @@
 """What one Ethereum node shows of a registry: its logs, held against the contract's state."""
 
+import pickle
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
-from typing import Any
+from itertools import groupby, pairwise
+from typing import IO, Any
 
-from sigmote import merkle
+from sigmote import ethereum
 from sigmote.batch import Head
-from sigmote.errors import SigmoteError
-from sigmote.ethereum.ledger import birth, contract, lag
+from sigmote.ethereum.ledger import birth, census, contract, lag
 from sigmote.ethereum.ledger.rpc import Rpc, block_time_ns, data, number, well_formed
-from sigmote.ethereum.ledger.storage import Storage
-from sigmote.ledgers.base import Block, Committed, DeviceKey, Moment, Stream
-from sigmote.ledgers.proofs import Relays
-from sigmote.ledgers.reader import Snapshot, incomplete
+from sigmote.ledgers.base import Block, Committed, DeviceKey, Moment, Stream, Transaction
+from sigmote.ledgers.proofs import is_root
+from sigmote.ledgers.reader import Found, Snapshot, Wanted, incomplete, is_wanted, undone
 
 Log = dict[str, Any]
 
@@ -23,6 +23,10 @@ _EVENTS = {
 _NO_START = "it has no log of the registry's creation, so it has dropped old logs or gives none"
 _AT_ODDS = "its logs lack {} that the contract's state has, so it drops logs or is behind with them"
 _NEAR = 64  # Blocks that are read in no time.
+_MAX_TOPICS = 100  # Nodes take up to 1,000 in a filter, and providers fewer.
+_PROBED_BLOCKS = 1000
+_COMMITTED = contract.topic("Committed")
+_UNKNOWN_ADMIN = ""
 
 
 @dataclass
@@ -40,16 +44,41 @@ class _Registry:
     """The address of each device's newest key."""
     opened: dict[tuple[bytes, bytes], int] = field(default_factory=dict)
     """The block of each device and stream's first batch."""
+    roots: dict[bytes, int] = field(default_factory=dict)
+    """The place in storage and the block of each root batch, where they were needed."""
+    resumed: int | None = None
+    """The first block that was read, if what came before it is from an archive."""
+    gathered: IO[bytes] | None = None
+    """The pages of `Committed` logs that came with the other events."""
 
 
 class Witness:
-    def __init__(self, rpc: Rpc, address: str, relays: Relays) -> None:
+    def __init__(self, rpc: Rpc, address: str) -> None:
         self.name = rpc.nodes.all[0].name
-        self._rpc, self._address, self._relays = rpc, address, relays
+        self._rpc, self._address = rpc, address
         self._known: _Registry | None = None
+        self._spool: IO[bytes] | None = None
 
     def close(self) -> None:
+        self.resume(None, False)
         self._rpc.nodes.close()
+
+    def resume(self, known: tuple[Snapshot, Block] | None, gather: bool) -> None:
+        if self._spool:
+            self._spool.close()
+        self._spool = tempfile.TemporaryFile() if gather else None  # noqa: SIM115
+        self._known = None
+        if known:
+            snapshot, block = known
+            keys = {ethereum.public_key_address(key.public_key): key for key in snapshot.keys}
+            self._known = _Registry(
+                *(0, 0, block.number + 1, block, _UNKNOWN_ADMIN, keys),
+                {key.device: address for address, key in keys.items()},
+                {stream.place: stream.start for stream in snapshot.streams},
+                {place: at for at, place in snapshot.marks},
+                block.number + 1,
+                self._spool,
+            )
 
     @well_formed()
     def newest(self) -> Block:
@@ -71,23 +100,56 @@ class Witness:
 
     @well_formed()
     def snapshot(self, block: Block, thorough: bool) -> Snapshot:
-        storage = Storage.of(self._rpc, self._address, block.hash) if thorough else None
         known = self._from_the_start(block)
-        snapshot = Snapshot(list(known.keys.values()), self._streams(known, block), bool(storage))
-        if storage is None:
+        snapshot = Snapshot(list(known.keys.values()), self._streams(known, block))
+        complete = self._is_counted(snapshot, block) or (
+            thorough and self._fills_storage(known, snapshot, block)
+        )
+        if not complete:
             self._check_keys(known, block)
-        elif not self._fills(storage, snapshot, block):
-            raise incomplete(self.name, _AT_ODDS.format("keys, streams or roots"))
+            self._check_kept(known, block)
+        marks = [(at, place) for place, at in known.roots.items()]
+        snapshot = replace(snapshot, complete=complete, marks=marks)
         if self.block(block.number) != block:
-            raise SigmoteError(f"the chain undid {block} meanwhile; run the command again")
+            raise undone(block)
         return replace(snapshot, behind=lag.evidence(self._rpc, block)) if thorough else snapshot
 
-    def history(self, stream: Stream, block: Block) -> Iterator[Committed]:
-        topics = [contract.topic("Committed"), *map(contract.id_topic, (stream.device, stream.id))]
+    def batches(self, wanted: Wanted, block: Block) -> Iterator[Found]:
+        from sigmote.ethereum.ledger import proof  # pyrlp is slow to import.
+
+        firsts = {stream.place: first for stream, first in wanted.items()}
+        registry = self._rpc.chain_id, data(self._address)
         with well_formed():
-            for page in self._logs(topics, stream.start, block.number):
-                transactions = self._transactions(page)
-                yield from map(self._committed, page, self._moments(page), transactions)
+            for page in self._batch_logs(list(wanted), block):
+                events = ((log, contract.fields("Committed", log)) for log in page)
+                chosen = [
+                    (log, event, place)
+                    for log, event in events
+                    if is_wanted(
+                        firsts, place := (event["device"], event["stream"]), event["batch"]
+                    )
+                ]
+                logs = [log for log, _, _ in chosen]
+                carriers = self._carriers(logs)
+                for (_, event, place), at in zip(chosen, self._moments(logs), strict=True):
+                    batch, carrier = event["batch"], carriers[at.block, at.index]
+                    signer = proof.signer(batch, carrier.raw, data(event["signer"]), *registry)
+                    yield place, Committed(batch, at, carrier.id, signer), carrier
+
+    @well_formed()
+    def transactions(self, moments: Sequence[Moment]) -> list[Transaction]:
+        numbers = sorted({each.block for each in moments})
+        asked = [(hex(each), False) for each in numbers]
+        headers = dict(zip(numbers, self._rpc.each("eth_getBlockByNumber", asked), strict=True))
+        logs = [
+            {
+                "blockNumber": hex(each.block),
+                "blockHash": headers[each.block]["hash"],
+                "transactionIndex": hex(each.index),
+            }
+            for each in moments
+        ]
+        return list(self._carriers(logs).values())
 
     def logs(self, topics: Sequence[object], first: int | None) -> Iterator[list[Log]]:
         """Pages up to the newest block, from `first` or else from the registry's creation."""
@@ -110,8 +172,17 @@ class Witness:
         ):
             (stated,) = self._views("startBlock", [()], tip)[0]
             first = birth.first_block(self._rpc, self._address, stated, tip.number)
-            known = _Registry(stated, first, first)
-        for page in self._logs([list(_EVENTS)], known.next_block, block.number):
+            known = _Registry(stated, first, first, gathered=self._spool)
+            if self._spool:
+                self._spool.truncate(0)
+        topics = [*_EVENTS, _COMMITTED] if known.gathered else list(_EVENTS)
+        for mixed in self._logs([topics], known.next_block, block.number):
+            page = [log for log in mixed if log["topics"][0] != _COMMITTED]
+            if known.gathered:
+                known.gathered.seek(0, 2)
+                pickle.dump(
+                    [log for log in mixed if log["topics"][0] == _COMMITTED], known.gathered
+                )
             timed = [log for log in page if _EVENTS[log["topics"][0]].startswith("Key")]
             moments = dict(zip(map(_order, timed), self._moments(timed), strict=True))
             for log in page:
@@ -143,7 +214,7 @@ class Witness:
     def _creates(self, known: _Registry, log: Log) -> bool:
         """A hand-over emits the same event as the constructor."""
         stated = number(log["blockNumber"]) == known.start_block
-        return stated or not self._transactions([log])[0].get("to")
+        return stated or not self._shown([log])[0].get("to")
 
     def _streams(self, known: _Registry, block: Block) -> list[Stream]:
         asked = [(known.latest[device], stream) for device, stream in known.opened]
@@ -162,29 +233,80 @@ class Witness:
         latest = self._views("keyOf", [[device] for device in known.latest], block)
         if [each[:2] for each in standings] != states or latest != [*zip(known.latest.values())]:
             raise incomplete(self.name, _AT_ODDS.format("a change of keys"))
-        if self._views("admin", [()], block) != [(known.admin,)]:
+        if known.admin and self._views("admin", [()], block) != [(known.admin,)]:
             raise incomplete(self.name, _AT_ODDS.format("a change of admin"))
 
-    def _fills(self, storage: Storage, snapshot: Snapshot, block: Block) -> bool:
-        """Whether the logs account for all of the storage. The dearer steps are seldom needed."""
+    def _check_kept(self, known: _Registry, block: Block) -> None:
+        """The log of the registry's creation shows that a node has all that follow. For one that
+        goes on from an archive, the first block after it that has any log must show that."""
+        numbers = range(known.resumed or block.number + 1, block.number + 1)[:_PROBED_BLOCKS]
+        for _, some in groupby(numbers, lambda each: (each - numbers.start).bit_length()):
+            asked = [(hex(each), False) for each in some]
+            for header in self._rpc.each("eth_getBlockByNumber", asked):
+                if number(header.get("logsBloom") or "0x0"):
+                    at = number(header["number"])
+                    if not any(self._rpc.logs({}, at, at)):
+                        raise incomplete(self.name, f"it has dropped the logs of block {at:,}")
+                    return
+
+    def _is_counted(self, snapshot: Snapshot, block: Block) -> bool:
+        """False for a registry that keeps no census."""
+        request = contract.request(self._address, "census", at=hex(block.number))
+        if (reply := self._rpc.optional("eth_call", *request)) in (None, "0x"):
+            return False
+        stated, found = contract.result("census", reply), census.of(snapshot.keys, snapshot.streams)
+        for what, theirs, ours in zip(("a change of keys", "a stream"), stated, found, strict=True):
+            if theirs != ours:
+                raise incomplete(self.name, _AT_ODDS.format(what))
+        return True
+
+    def _fills_storage(self, known: _Registry, snapshot: Snapshot, block: Block) -> bool:
+        """False if the node gives no storage root. The dearer steps are seldom needed."""
+        from sigmote.ethereum.ledger.storage import Storage
+
+        if not (storage := Storage.of(self._rpc, self._address, block.hash)):
+            return False
         for key in snapshot.keys:
             storage.add_key(key)
         for stream in snapshot.streams:
             storage.add_stream(stream)
-        if storage.is_whole():
-            return True
-        for device, root_batch in self._roots(snapshot.streams, block):
-            storage.add_root(device, root_batch)
-        if storage.is_whole():
-            return True
+        recent = [replace(each, start=known.resumed or 0) for each in snapshot.streams]
+        for streams in ([], recent if known.resumed else [], snapshot.streams):
+            known.roots |= self._roots(streams, block)
+            for place in known.roots:
+                storage.add_root(place)
+            if streams is recent:
+                storage.add_blanks(self._rpc, self._address)
+            if storage.is_whole():
+                return True
         storage.add_blanks(self._rpc, self._address)
-        return storage.is_whole()
+        if not storage.is_whole():
+            raise incomplete(self.name, _AT_ODDS.format("keys, streams or roots"))
+        return True
 
-    def _roots(self, streams: Sequence[Stream], block: Block) -> Iterator[tuple[bytes, bytes]]:
-        first = min((stream.start for stream in streams), default=block.number)
-        for page in self._logs([contract.topic("Committed")], first, block.number):
-            events = (contract.fields("Committed", log) for log in page)
-            yield from ((e["device"], e["batch"]) for e in events if _is_root(e["batch"]))
+    def _roots(self, streams: Sequence[Stream], block: Block) -> Iterator[tuple[bytes, int]]:
+        from sigmote.ethereum.ledger.storage import root_place
+
+        for page in self._batch_logs(streams, block) if streams else ():
+            for log in page:
+                if is_root((event := contract.fields("Committed", log))["batch"]):
+                    yield root_place(event["device"], event["batch"]), number(log["blockNumber"])
+
+    def _batch_logs(self, streams: Sequence[Stream], block: Block) -> Iterator[list[Log]]:
+        """Those of `streams`, and maybe others. What was gathered is not asked for again."""
+        topics: list[object] = [_COMMITTED]
+        for names in ({each.device for each in streams}, {each.id for each in streams}):
+            few = [contract.id_topic(name) for name in sorted(names)]
+            topics.append(None if len(few) > _MAX_TOPICS else few if few[1:] else few[0])
+        first, known = min(each.start for each in streams), self._known
+        if not (known and known.gathered and known.reached == block):
+            yield from self._logs(topics, first, block.number)
+            return
+        yield from self._logs(topics, first, (known.resumed or 0) - 1)
+        end = known.gathered.seek(0, 2)
+        known.gathered.seek(0)
+        while known.gathered.tell() < end:
+            yield pickle.load(known.gathered)
 
     def _views(self, function: str, asked: Sequence[Sequence[object]], block: Block) -> list[Any]:
         at = hex(block.number)
@@ -208,9 +330,12 @@ class Witness:
         times = {log["blockHash"]: log.get("blockTimestamp") or "0x0" for log in logs}
         unknown = [(block, False) for block, time in times.items() if not number(time)]
         times |= {b["hash"]: b["timestamp"] for b in self._rpc.each("eth_getBlockByHash", unknown)}
-        return [Moment(_order(log), block_time_ns(times[log["blockHash"]])) for log in logs]
+        return [
+            Moment(_order(log), block_time_ns(times[log["blockHash"]]), *_place(log))
+            for log in logs
+        ]
 
-    def _transactions(self, logs: Sequence[Log]) -> list[dict[str, Any]]:
+    def _shown(self, logs: Sequence[Log]) -> list[dict[str, Any]]:
         # By place, not by hash: geth drops old transactions from its index.
         places = [(log["blockHash"], log["transactionIndex"]) for log in logs]
         found = self._rpc.each("eth_getTransactionByBlockHashAndIndex", places)
@@ -219,20 +344,22 @@ class Witness:
             raise incomplete(self.name, f"it has lost block {lost:,}")
         return found
 
-    def _committed(self, log: Log, at: Moment, transaction: dict[str, Any]) -> Committed:
-        from sigmote.ethereum.ledger import proof  # pyrlp is slow to import.
+    def _carriers(self, logs: Sequence[Log]) -> dict[tuple[int, int], Transaction]:
+        """A transaction that many of `logs` share is fetched once."""
+        from sigmote.ethereum.ledger import proof
 
-        event, name = contract.fields("Committed", log), log["transactionHash"]
-        batch, place = event["batch"], (self._rpc.chain_id, data(self._address))
-        signer = proof.signer(batch, transaction, data(name), *place) or proof.relayed_signer(
-            batch, data(event["signer"]), transaction, *place
-        )
-        held = self._relays.held(batch) if _is_root(batch) else None
-        return Committed(batch, at, name, signer, held)
-
-
-def _is_root(batch: bytes) -> bool:
-    return len(batch) == merkle.SIZE and batch[1] == merkle.KIND
+        distinct, found = {_place(log): log for log in logs}, {}
+        shown = self._shown(list(distinct.values()))
+        for ((block, index), log), each in zip(distinct.items(), shown, strict=True):
+            block_hash, name = (
+                data(log["blockHash"]),
+                data(log.get("transactionHash") or each["hash"]),
+            )
+            raw = proof.raw(each, name)
+            found[block, index] = Transaction(
+                block, "0x" + block_hash.hex(), index, "0x" + name.hex(), raw
+            )
+        return found
 
 
 def _block(header: dict[str, Any]) -> Block:
@@ -240,6 +367,10 @@ def _block(header: dict[str, Any]) -> Block:
     return Block(number(header["number"]), name, block_time_ns(header["timestamp"]))
 
 
+def _place(log: Log) -> tuple[int, int]:
+    return number(log["blockNumber"]), number(log["transactionIndex"])
+
+
 def _order(log: Log) -> int:
-    block, transaction = number(log["blockNumber"]), number(log["transactionIndex"])
+    block, transaction = _place(log)
     return block << 64 | transaction << 32 | number(log["logIndex"])

@@ -7,14 +7,24 @@ from typing import Literal
 
 from sigmote.batch import Head
 from sigmote.fabric.blocks import Transaction
-from sigmote.ledgers.base import DeviceKey, Moment
+from sigmote.ledgers.base import DeviceKey, Moment, Stream
+from sigmote.ledgers.reader import Snapshot
 
 # In a batch. Nothing more is read here, since any device may send any body.
 _STREAM, _FIRST, _COUNT = slice(2, 18), slice(18, 26), slice(26, 30)
 
 
 def moment(transaction: Transaction) -> Moment:
-    return Moment(transaction.block << 32 | transaction.index, transaction.time_ns)
+    block, index = transaction.block, transaction.index
+    return Moment(block << 32 | index, transaction.time_ns, block, index)
+
+
+def function_of(transaction: Transaction, registry: bytes) -> bytes | None:
+    """What it calls, if it names this registry."""
+    if len(transaction.args) < 3:
+        return None
+    named = transaction.args[1].removeprefix(b"0x").lower()
+    return transaction.args[0] if named == registry.hex().encode() else None
 
 
 def _head_after(batch: bytes) -> Head:
@@ -29,15 +39,16 @@ def _unhex(argument: bytes) -> bytes:
 class Index:
     """Takes valid transactions in order, which the chaincode has therefore accepted."""
 
-    def __init__(self, chaincode: str, registry: bytes, first_block: int) -> None:
-        self.next_block = first_block
-        self.keys: dict[bytes, DeviceKey] = {}
+    def __init__(self, chaincode: str, registry: bytes, first_block: int, known: Snapshot) -> None:
+        """`known` is what the blocks before `first_block` amount to."""
+        self.first_block = self.next_block = first_block
+        self.keys: dict[bytes, DeviceKey] = {key.public_key: key for key in known.keys}
         """By public key, oldest first."""
-        self.latest: dict[bytes, bytes] = {}
+        self.latest: dict[bytes, bytes] = {key.device: key.public_key for key in known.keys}
         """Each device's newest public key."""
         self.blocks: dict[tuple[bytes, bytes], list[int]] = {}
-        """Where each (device, stream) has batches, oldest first."""
-        self.heads: dict[tuple[bytes, bytes], Head] = {}
+        """Where each (device, stream) has batches since `first_block`, oldest first."""
+        self.streams = {stream.place: stream for stream in known.streams}
         self._chaincode = chaincode
         self._registry = registry
 
@@ -45,7 +56,8 @@ class Index:
         function = self._function(transaction)
         if place := self.stream_of(transaction):
             self.blocks.setdefault(place, []).append(transaction.block)
-            self.heads[place] = _head_after(transaction.args[2])
+            start = self.streams[place].start if place in self.streams else transaction.block
+            self.streams[place] = Stream(*place, _head_after(transaction.args[2]), start)
         elif function == b"revoke":
             for device in map(_unhex, transaction.args[2:]):
                 self._retire(device, "revoked", transaction)
@@ -63,10 +75,8 @@ class Index:
         return (known.device, transaction.args[2][_STREAM]) if known else None
 
     def _function(self, transaction: Transaction) -> bytes | None:
-        if transaction.chaincode != self._chaincode or len(transaction.args) < 3:
-            return None
-        named = transaction.args[1].removeprefix(b"0x").lower()
-        return transaction.args[0] if named == self._registry.hex().encode() else None
+        is_ours = transaction.chaincode == self._chaincode
+        return function_of(transaction, self._registry) if is_ours else None
 
     def _retire(
         self, device: bytes, state: Literal["replaced", "revoked"], transaction: Transaction

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from sigmote import chains, hashes
@@ -17,12 +17,12 @@ from sigmote.ethereum import checksum_address
 from sigmote.fabric import blocks, identity
 from sigmote.fabric.client import Client, Refusal, open_link
 from sigmote.fabric.ledger import checks
-from sigmote.fabric.ledger.index import Index
+from sigmote.fabric.ledger.index import function_of
 from sigmote.fabric.ledger.settings import profile_of, registry_of, transport_of
 from sigmote.fabric.ledger.witness import Witness
 from sigmote.fabric.profile import Profile
 from sigmote.keystore import Key
-from sigmote.ledgers.base import Check, NewKey, NoRegistry, Settings, Stream
+from sigmote.ledgers.base import Check, Deployment, NewKey, NoRegistry, Settings, Stream
 from sigmote.ledgers.link import NativeLink
 from sigmote.ledgers.reader import LAG_S, Reader
 from sigmote.transport.web import Unreachable
@@ -112,14 +112,28 @@ class Fabric(Reader):
 
     def witnesses(self) -> list[Witness]:
         where = ("GetBlockByTxID", self.profile.channel, self.describe()["transaction"])
-        first = blocks.number(self.reader.query(*where, chaincode="qscc"))
+        birth = cache(lambda: blocks.number(self.reader.query(*where, chaincode="qscc")))
         return [
             Witness(
                 self._connect(self._member, peers=(peer,), orderers=(), endorsers=0),
-                Index(self.profile.chaincode, registry_of(self.settings), first),
+                self.profile.chaincode,
+                registry_of(self.settings),
+                birth,
             )
             for peer in self.profile.peers
         ]
+
+    def deployment(self) -> Deployment:
+        self.describe()
+        return Deployment(self.settings.ledger, None, f"0x{self._id()}")
+
+    @staticmethod
+    def signers(deployment: Deployment, batch: bytes, raw: bytes) -> Iterator[bytes]:
+        registry = bytes.fromhex(deployment.contract[2:])
+        with suppress(InputError):
+            found = blocks.read(raw, 0, 0)
+            if found and function_of(found, registry) == b"submit" and found.args[2] == batch:
+                yield from filter(None, [found.signer()])
 
     def streams(self, device: bytes | None = None) -> list[Stream]:
         """Their heads come from the blocks, since a peer has no old state. Its newest state must

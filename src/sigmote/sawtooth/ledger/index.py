@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from sigmote import ecdsa
-from sigmote.ledgers.base import DeviceKey, Moment
-from sigmote.ledgers.reader import incomplete
+from sigmote.ledgers.base import Block, DeviceKey, Moment
+from sigmote.ledgers.reader import Snapshot, incomplete
 from sigmote.sawtooth import family
 from sigmote.sawtooth.batches import CURVE
 from sigmote.sawtooth.family import Call
 from sigmote.sawtooth.ledger.api import Api, Json
 
 BLOCKS_A_PAGE = 64
-_STREAM = slice(2, 18)
+_HEADER, _STREAM = slice(54), slice(2, 18)
 
 
 def call_of(transaction: Json, registry: bytes) -> Call | None:
@@ -26,27 +26,34 @@ def call_of(transaction: Json, registry: bytes) -> Call | None:
     return call if call and call.registry == registry else None
 
 
+def transactions_of(block: Json) -> list[Json]:
+    return [each for batch in block["batches"] for each in batch["transactions"]]
+
+
 @dataclass(frozen=True)
 class Event:
     at: Moment
+    block_hash: str
     transaction: str
     signer: str
     verb: str
     args: list[bytes]
-    """Of a `submit`, only the stream's id."""
+    """Of a `submit`, only the batch's header."""
 
 
 class Index:
-    def __init__(self, registry: bytes) -> None:
+    def __init__(self, registry: bytes, known: tuple[Snapshot, Block] | None = None) -> None:
         self.registry = registry
-        self.head = ""
-        self._clear()
+        self.head = known[1].hash if known else ""
+        self._begin(*((known[0], known[1].number + 1) if known else (Snapshot([], []), 0)))
 
-    def _clear(self) -> None:
-        self.keys: dict[bytes, DeviceKey] = {}
+    def _begin(self, known: Snapshot, first_block: int) -> None:
+        self.first_block = first_block
+        self.keys = {key.public_key: key for key in known.keys}
+        self.starts = {stream.place: stream.start for stream in known.streams}
         self.batches: dict[tuple[bytes, bytes], list[Event]] = {}
-        """By device and stream."""
-        self._latest: dict[bytes, bytes] = {}
+        """By device and stream, since `first_block`."""
+        self._latest = {key.device: key.public_key for key in known.keys}
 
     def advance(self, api: Api, head: str) -> None:
         """Walk back from `head` to what is known, or to the registry's start after a fork."""
@@ -61,7 +68,7 @@ class Index:
             events = list(self._events(block))
             newest_first += reversed(events)
             if any(event.verb == "deploy" for event in events):
-                self._clear()
+                self._begin(Snapshot([], []), 0)
                 break
             if expected == self.head:
                 break
@@ -72,19 +79,20 @@ class Index:
         self.head = head
 
     def _events(self, block: Json) -> Iterator[Event]:
-        transactions = (each for batch in block["batches"] for each in batch["transactions"])
-        for place, transaction in enumerate(transactions, int(block["header"]["block_num"]) << 32):
+        number, name = int(block["header"]["block_num"]), block["header_signature"]
+        for index, transaction in enumerate(transactions_of(block)):
             if call := call_of(transaction, self.registry):
-                args = [call.args[0][_STREAM]] if call.verb == "submit" else call.args
+                args = [call.args[0][_HEADER]] if call.verb == "submit" else call.args
+                at = Moment(number << 32 | index, None, number, index)
                 signer = transaction["header"]["signer_public_key"]
-                yield Event(
-                    Moment(place, None), transaction["header_signature"], signer, call.verb, args
-                )
+                yield Event(at, name, transaction["header_signature"], signer, call.verb, args)
 
     def _take(self, event: Event) -> None:
         if event.verb == "submit":
             if key := self.keys.get(ecdsa.convert_public_key(CURVE, bytes.fromhex(event.signer))):
-                self.batches.setdefault((key.device, event.args[0]), []).append(event)
+                place = key.device, event.args[0][_STREAM]
+                self.starts.setdefault(place, event.at.block)
+                self.batches.setdefault(place, []).append(event)
         elif event.verb == "revoke":
             for device in event.args:
                 self._retire(device, "revoked", event.at)

@@ -2,33 +2,52 @@
 
 import hashlib
 from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import suppress
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
+from sigmote._core.messages import parse
+from sigmote.sawtooth import family
 from sigmote.sawtooth.ledger.api import Json
-from sigmote.sawtooth.messages_pb2 import TransactionHeader
+from sigmote.sawtooth.messages_pb2 import Transaction, TransactionHeader
 
 
-def signer(transaction: Json) -> bytes | None:
-    """The public key whose signature covers the payload, in a transaction as the API shows it."""
-    header = transaction["header"]
-    if header["payload_sha512"] != hashlib.sha512(b64decode(transaction["payload"])).hexdigest():
-        return None
+def raw(shown: Json) -> bytes:
+    """The API gives only the opened header, so it is written again as protobuf libraries do."""
+    fields = {
+        name: shown["header"].get(name) for name in TransactionHeader.DESCRIPTOR.fields_by_name
+    }
+    transaction = Transaction(
+        header=TransactionHeader(**fields).SerializeToString(),
+        header_signature=shown["header_signature"],
+        payload=b64decode(shown["payload"]),
+    )
+    return bytes(transaction.SerializeToString())
+
+
+def signer(signed: bytes) -> bytes | None:
+    """The public key whose signature covers the transaction's payload."""
     try:
-        point = bytes.fromhex(header["signer_public_key"])
+        transaction = parse(Transaction, signed)
+        header = parse(TransactionHeader, transaction.header)
+        if header.payload_sha512 != hashlib.sha512(transaction.payload).hexdigest():
+            return None
+        point = bytes.fromhex(header.signer_public_key)
         key = ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256K1(), point)
-        raw = bytes.fromhex(transaction["header_signature"])
-        signature = utils.encode_dss_signature(int.from_bytes(raw[:32]), int.from_bytes(raw[32:]))
-        key.verify(signature, _signed_bytes(header), ec.ECDSA(SHA256()))
+        pair = bytes.fromhex(transaction.header_signature)
+        signature = utils.encode_dss_signature(int.from_bytes(pair[:32]), int.from_bytes(pair[32:]))
+        key.verify(signature, transaction.header, ec.ECDSA(SHA256()))
     except (InvalidSignature, ValueError, TypeError):
         return None
     return key.public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
 
 
-def _signed_bytes(header: Json) -> bytes:
-    """The API gives only the opened header, so it is written again as protobuf libraries do."""
-    fields = {name: header.get(name) for name in TransactionHeader.DESCRIPTOR.fields_by_name}
-    return bytes(TransactionHeader(**fields).SerializeToString())
+def signers(batch: bytes, signed: bytes, registry: bytes) -> Iterator[bytes]:
+    with suppress(ValueError):
+        call = family.Call.parse(parse(Transaction, signed).payload)
+        if call and (call.verb, call.registry, call.args[:1]) == ("submit", registry, [batch]):
+            yield from filter(None, [signer(signed)])

@@ -11,10 +11,11 @@ from sigmote import ecdsa, sawtooth
 from sigmote._core.forms import checksum_address, to_address
 from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
-from sigmote.ledgers.base import Check, NewKey, NoRegistry, Settings
+from sigmote.ledgers.base import Check, Deployment, NewKey, NoRegistry, Settings
 from sigmote.ledgers.link import NativeLink
 from sigmote.ledgers.reader import Reader
 from sigmote.sawtooth.family import NOBODY, REGISTRY_SIZE, Call, RegistryRecord
+from sigmote.sawtooth.ledger import proof
 from sigmote.sawtooth.ledger.api import Api, ask, understood
 from sigmote.sawtooth.ledger.link import batcher_of, open_link, registry_of, secret_of
 from sigmote.sawtooth.ledger.witness import Witness
@@ -79,6 +80,14 @@ class Sawtooth(Reader):
         self._record()
         alone = (Api(replace(self.settings, rpc=(url,))) for url in self.settings.rpc)
         return [Witness(api, registry_of(self.settings)) for api in alone]
+
+    def deployment(self) -> Deployment:
+        self._record()
+        return Deployment(self.settings.ledger, None, f"0x{registry_of(self.settings).hex()}")
+
+    @staticmethod
+    def signers(deployment: Deployment, batch: bytes, raw: bytes) -> Iterator[bytes]:
+        return proof.signers(batch, raw, bytes.fromhex(deployment.contract[2:]))
 
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
         """There is no check of the clock: Sawtooth keeps no time."""

@@ -2,15 +2,15 @@
 transactions, where each lies under its sender's signature."""
 
 from base64 import b64decode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sigmote.batch import Head
-from sigmote.ledgers.base import Block, Committed, Stream
-from sigmote.ledgers.reader import Snapshot, incomplete
+from sigmote.ledgers.base import Block, Committed, Moment, Stream, Transaction
+from sigmote.ledgers.reader import Found, Snapshot, Wanted, incomplete, is_wanted
 from sigmote.sawtooth.family import HeadRecord
 from sigmote.sawtooth.ledger import proof
 from sigmote.sawtooth.ledger.api import Api, Json, understood
-from sigmote.sawtooth.ledger.index import Index, call_of
+from sigmote.sawtooth.ledger.index import Index, call_of, transactions_of
 
 TRANSACTIONS_A_PAGE = 40  # Their ids must fit the 8,190 bytes of a request's line.
 RECORDS_A_PAGE = 1000
@@ -25,6 +25,9 @@ class Witness:
     def close(self) -> None:
         self._api.nodes.close()
 
+    def resume(self, known: tuple[Snapshot, Block] | None, gather: bool) -> None:
+        self._index = Index(self._registry, known)
+
     @understood()
     def newest(self) -> Block:
         return _block(self._api.get("/blocks", limit=1)["data"][0])
@@ -33,8 +36,12 @@ class Witness:
     def block(self, number: int) -> Block | None:
         if (newest := self.newest()).number <= number:
             return newest if newest.number == number else None
-        start = f"0x{number:016x}"
-        return _block(self._api.get("/blocks", head=newest.hash, start=start, limit=1)["data"][0])
+        return _block(self._shown(number, newest))
+
+    def _shown(self, number: int, head: Block) -> Json:
+        page = self._api.get("/blocks", head=head.hash, start=f"0x{number:016x}", limit=1)
+        shown: Json = page["data"][0]
+        return shown
 
     @understood()
     def snapshot(self, block: Block, thorough: bool) -> Snapshot:
@@ -43,25 +50,37 @@ class Witness:
             record = HeadRecord.unpack(b64decode(entry["data"]))
             stream = bytes.fromhex(entry["address"][len(prefix) :])[:16]
             heads[record.device, stream] = Head(record.next, record.hash)
-        if heads.keys() != index.batches.keys():
+        if heads.keys() != index.starts.keys():
             raise incomplete(self.name, "its blocks and its state have different streams")
-        streams = [Stream(*place, heads[place]) for place in index.batches]
+        streams = [Stream(*place, heads[place], start) for place, start in index.starts.items()]
         return Snapshot(list(index.keys.values()), streams)
 
-    def history(self, stream: Stream, block: Block) -> Iterator[Committed]:
-        events = self._at(block).batches.get((stream.device, stream.id), [])
+    def batches(self, wanted: Wanted, block: Block) -> Iterator[Found]:
+        if min(stream.start for stream in wanted) < self._at(block).first_block:
+            self._index = None
+        known, firsts = self._at(block).batches, {s.place: first for s, first in wanted.items()}
+        events = [(p, e) for p in firsts for e in known.get(p, ()) if is_wanted(firsts, p, *e.args)]
+        events.sort(key=lambda each: each[1].at.order)
         for at in range(0, len(events), TRANSACTIONS_A_PAGE):
-            page = {event.transaction: event for event in events[at : at + TRANSACTIONS_A_PAGE]}
+            page = events[at : at + TRANSACTIONS_A_PAGE]
             with understood():
-                answer = self._api.get("/transactions", id=",".join(page), head=block.hash)
+                names = ",".join(event.transaction for _, event in page)
+                answer = self._api.get("/transactions", id=names, head=block.hash)
                 found = {each["header_signature"]: each for each in answer["data"]}
-                committed = [
-                    Committed(call.args[0], event.at, name, proof.signer(found[name]))
-                    for name, event in page.items()
-                    if name in found and (call := call_of(found[name], self._registry))
-                    if call.verb == "submit"
-                ]
-            yield from committed
+                for place, event in page:
+                    shown = found.get(event.transaction)
+                    if shown and (call := call_of(shown, self._registry)) and call.verb == "submit":
+                        carrier = _carrier(shown, event.at, event.block_hash)
+                        signer = proof.signer(carrier.raw)
+                        yield place, Committed(call.args[0], event.at, carrier.id, signer), carrier
+
+    @understood()
+    def transactions(self, moments: Sequence[Moment]) -> list[Transaction]:
+        newest, found = self.newest(), []
+        for at in moments:
+            block = self._shown(at.block, newest)
+            found.append(_carrier(transactions_of(block)[at.index], at, _block(block).hash))
+        return found
 
     @understood()
     def _at(self, block: Block) -> Index:
@@ -70,6 +89,10 @@ class Witness:
         index.advance(self._api, block.hash)
         self._index = index
         return index
+
+
+def _carrier(shown: Json, at: Moment, block_hash: str) -> Transaction:
+    return Transaction(at.block, block_hash, at.index, shown["header_signature"], proof.raw(shown))
 
 
 def _block(shown: Json) -> Block:
