@@ -8,40 +8,15 @@ from sigmote import audit, batch, keystore, ledgers, sealed
 from sigmote.audit import fleet
 from sigmote.devices import Roster
 from sigmote.errors import SigmoteError
-from sigmote.fabric import blocks, profile
-from sigmote.fabric.client import Client
+from sigmote.fabric import blocks
 from sigmote.keystore import Key
-from sigmote.ledgers.base import NewKey
-from sigmote.sawtooth.family import Call
 from sigmote.sawtooth.ledger import api
 from support.chains import system
-from support.registry import Sender, Site, make_rows, write_csv
+from support.every_ledger import DEVICE
+from support.registry import make_rows, write_csv
 
-DEVICE, FIRST, SEQUEL = b"d".ljust(16, b"\0"), b"1" * 16, b"2" * 16
+FIRST, SEQUEL = b"1" * 16, b"2" * 16
 ROWS = make_rows(12)
-
-
-@pytest.fixture(params=["embedded", "sawtooth_chain", system("fabric")])
-def place(request):
-    """A ledger with one device, and a function that submits a batch as that device."""
-    chain = request.getfixturevalue(request.param)
-    with ledgers.connect(ledgers.Settings(chain.ledger, (chain.url,))) as ledger:
-        key = Key.generate(ledger.curve)
-        site = Site(chain, ledger)
-        ledger.add(chain.admin, [NewKey(DEVICE, key.public_key)], 10**18)
-        registry = site.settings.contract[2:]
-
-        def submit(data):
-            if chain.ledger == "fabric":
-                with Client(profile.load(chain.url), key) as client:
-                    client.invoke("submit", registry, data)
-            elif chain.ledger == "sawtooth":
-                ledger._commit(key, Call("submit", bytes.fromhex(registry), [data]))
-            else:
-                assert Sender(site, DEVICE, key).submit(data)
-            return batch.head_after(data)
-
-        yield ledger, submit
 
 
 def test_a_sealed_sequel_repeats_clear_rows(place, cli, tmp_path):

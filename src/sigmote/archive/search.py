@@ -62,10 +62,10 @@ def during(index: Index, period: Period) -> Test:
         if page.times[0] < first <= page.times[1] or page.times[0] <= last < page.times[1]
         for each in index.batches(number)
     ]
-    near = [times for times in near if times != outline.NEVER]
+    known = [time for times in near if times != outline.NEVER for time in times]
     widened: Range = (
-        max((high for _, high in near if high < first), default=first),
-        min((low for low, _ in near if low > last), default=last),
+        max((time for time in known if time < first), default=first),
+        min((time for time in known if time > last), default=last),
     )
     gaps = index.where(lambda each: bool(each.flags & outline.GAP))
     edges = sorted(edge for gap in gaps for edge in (gap.first - 1, gap.end))

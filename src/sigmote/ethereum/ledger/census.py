@@ -8,6 +8,10 @@ from sigmote.ledgers.base import DeviceKey, Stream
 _CHANGES = {"active": b"\0", "replaced": b"\1", "revoked": b"\2"}
 
 
+def address(key: DeviceKey) -> bytes:
+    return hashes.keccak256(key.public_key[1:]).digest()[12:]
+
+
 def _running(entries: Iterable[bytes]) -> bytes:
     value = (1).to_bytes(32)
     for entry in entries:
@@ -19,8 +23,7 @@ def of(keys: Iterable[DeviceKey], streams: Iterable[Stream]) -> tuple[bytes, byt
     """What `census()` returns if these are all, and the streams are oldest first."""
     changes = []
     for key in keys:
-        address = hashes.keccak256(key.public_key[1:]).digest()[12:]
         for at, state in zip(key.changes, ("active", key.state), strict=False):
-            changes.append((at.order, key.device + address + _CHANGES[state]))
+            changes.append((at.order, key.device + address(key) + _CHANGES[state]))
     opened = (stream.device + stream.id for stream in streams)
     return _running(entry for _, entry in sorted(changes)), _running(opened)

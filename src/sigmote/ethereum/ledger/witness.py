@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from typing import IO, Any
 
-from sigmote import ethereum
 from sigmote.batch import Head
 from sigmote.ethereum.ledger import birth, census, contract, lag
 from sigmote.ethereum.ledger.rpc import Rpc, block_time_ns, data, number, well_formed
@@ -70,7 +69,7 @@ class Witness:
         self._known = None
         if known:
             snapshot, block = known
-            keys = {ethereum.public_key_address(key.public_key): key for key in snapshot.keys}
+            keys = {"0x" + census.address(key).hex(): key for key in snapshot.keys}
             self._known = _Registry(
                 *(0, 0, block.number + 1, block, _UNKNOWN_ADMIN, keys),
                 {key.device: address for address, key in keys.items()},

@@ -79,7 +79,9 @@ class Node:
             self._news = self.mine() and bool(self.waiting)
 
     def mine(self, even_empty: bool = False) -> bool:
-        header = self.blocks.next_header(int(time.time()))
+        # Else two chains that start within a second would have the same blocks.
+        extra = os.urandom(8 * (len(self.blocks.all) == 1))
+        header = self.blocks.next_header(int(time.time())).copy(extra_data=extra)
         state = self.blocks.state(header)
         ran = list(self._run_pool(state))
         if not ran and not even_empty:
@@ -89,7 +91,7 @@ class Node:
             "hash": block.header.hash.hex(),
             "timestamp": header.timestamp,
             "transactions": [transaction.raw.hex() for transaction, _ in ran],
-        }
+        } | ({"extra": extra.hex()} if extra else {})
         with self._journal.open("a") as journal:
             journal.write(json.dumps(record) + "\n")
         self.blocks.append(block)
@@ -134,7 +136,8 @@ class Node:
 
     def _replay_block(self, line: bytes) -> None:
         record = json.loads(line)
-        header = self.blocks.next_header(record["timestamp"])
+        extra = bytes.fromhex(record.get("extra", ""))
+        header = self.blocks.next_header(record["timestamp"]).copy(extra_data=extra)
         state = self.blocks.state(header)
         transactions = [evm.decode(bytes.fromhex(raw)) for raw in record["transactions"]]
         ran = [(each, evm.apply(state, each.message)) for each in transactions]
