@@ -97,6 +97,14 @@ def invocation(chaincode: str, *args: bytes) -> bytes:
     return encode((1, encode((1, spec))))
 
 
+def signed_update(admins: Sequence[Member], update: bytes) -> bytes:
+    signed = encode((1, update))
+    for admin in admins:
+        header = encode((1, admin.identity), (2, os.urandom(24)))
+        signed += encode((2, encode((1, header), (2, admin.sign(header + update)))))
+    return signed
+
+
 class Traffic:
     """A client of a running `chains.start("fabric")`, with the keys of all its CAs."""
 
@@ -199,11 +207,8 @@ class Traffic:
             if name:
                 read, write = (encode((2, encode((1, name), (2, each)))) for each in (read, write))
         update = encode((1, config.CHANNEL), (2, read), (3, write))
-        signed = encode((1, update))
-        for organisation in ("orderer", *self.organisations):
-            admin = self.enrol(organisation, "admin")
-            header = encode((1, admin.identity), (2, os.urandom(24)))
-            signed += encode((2, encode((1, header), (2, admin.sign(header + update)))))
+        admins = [self.enrol(each, "admin") for each in ("orderer", *self.organisations)]
+        signed = signed_update(admins, update)
         self.order([self.creator.seal(self.creator.header(CONFIG_UPDATE), signed)])
 
     def set_block_size(self, transactions: int, wait: str = "2s") -> None:

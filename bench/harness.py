@@ -36,6 +36,14 @@ class Row:
 
 
 @dataclass
+class Skipped:
+    """A row that this machine cannot measure. Its published figures stay as they are."""
+
+    name: str
+    why: str
+
+
+@dataclass
 class Result:
     rows: list[Row]
     summary: dict[str, Any] = field(default_factory=dict)
@@ -74,7 +82,7 @@ def interleave(sides: Mapping[str, Callable[[], float]], rounds: int = 25) -> di
     return best
 
 
-def rows_of_modules(package: str, words: Sequence[str]) -> list[Row]:
+def rows_of_modules(package: str, words: Sequence[str]) -> list[Any]:
     """From `rows(wanted)` of each module, those whose names hold one of the words, or all."""
 
     def wanted(name: str) -> bool:

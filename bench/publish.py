@@ -44,7 +44,7 @@ def _find(tree: Any, path: list[str]) -> Any:
     return _ABSENT if isinstance(tree, Mapping) else tree
 
 
-def _machine(facts: Mapping[str, Any]) -> str:
+def describe(facts: Mapping[str, Any]) -> str:
     name = f"{facts['cpu']} (family {facts['family']}, model {facts['model']})"
     return f"{name}, {facts['cores']} cores, {facts['compiler']}"
 
@@ -53,7 +53,9 @@ def _sources(results: Results) -> dict[str, list[Any]]:
     """By name, the places in which to look for a pattern's path."""
     found: dict[str, list[Any]] = {}
     for result in results:
-        found[result["suite"]] = [{"machine": _machine(result["machine"])}, result]
+        found[result["suite"]] = [{"machine": describe(result["machine"])}, result]
+        for row in result.get("skipped", ()):
+            found.setdefault(row["name"], [])
         for row in result["rows"]:
             found.setdefault(row["name"], []).extend([row, row["details"]])
     return found

@@ -7,7 +7,8 @@ import pytest
 import main
 import publish
 from harness import Result, Row
-from suites import hardware, platform
+from suites import hardware, platform, verify
+from suites.verify import p256
 
 
 def number(text):
@@ -83,3 +84,11 @@ def test_the_tile_stands_beside_our_own_software():
     cells = [{"our_ms": 1.0} for _ in platform.kromes.CELLS]
     first, *_ = platform.kromes_rows({"tile": [tile], "cells": cells})
     assert (first.name, first.speedup) == ("linux_ethereum_32", 6.0)
+
+
+def test_a_machine_without_ifma_keeps_those_figures(root, monkeypatch):
+    monkeypatch.setattr(p256, "_obstacle", lambda case: "this CPU has no AVX-512 IFMA")
+    page = (root / "docs/results/computers.md").read_text()
+    after, missing = publish.rewrite(page, [main._as_json("verify", verify.run(["_ifma"]))])
+    assert after == page
+    assert not [pattern for pattern in missing if "_ifma" in pattern]

@@ -36,6 +36,7 @@ CFFI = """
     abi.native ethereum.native protobuf rlp
     transport.native ipfs ledgers.link devices.enrolment relay.wire
     fabric.client fabric.verify.native fabric.verify.judge fabric.verify.checker
+    fabric.verify.channel fabric.verify.handover fabric.verify.world
     sawtooth.batches sawtooth.client
     batch coding merkle outbox delivery.client delivery.past audit.loops
     readings.cells readings.clock readings.columns readings.cursor readings.dates readings.delimited

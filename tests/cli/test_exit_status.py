@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.ledger import Ledger, transaction
+from fabric_ledger import Ledger, transaction
 from support.registry import make_rows, site, write_csv  # noqa: F401
 
 COMMAND = [sys.executable, "-m", "sigmote"]

@@ -11,12 +11,22 @@ from cryptography.hazmat.primitives.asymmetric.utils import (
 )
 from cryptography.hazmat.primitives.serialization import Encoding
 
+from fabric_ledger import (
+    call,
+    channel_policy,
+    definition,
+    implicit_policy,
+    outcome,
+    seal,
+    transaction,
+    writes,
+)
 from fabric_traffic import ENDORSER_TRANSACTION, ORDER, POLICIES, Member
 from sigmote.fabric.authority import Authority, new_key
 from sigmote.fabric.verify.certificates import _tagged
 from sigmote.protobuf import Message, encode
 from support import ledger
-from support.ledger import call, definition, issue, outcome, seal, transaction, writes
+from support.ledger import issue
 
 VALID, CREATOR, POLICY = "VALID", "BAD_CREATOR_SIGNATURE", "ENDORSEMENT_POLICY_FAILURE"
 ONE, TWO = "Org1MSP.peer", "Org2MSP.peer"
@@ -50,7 +60,7 @@ class Cases:
 
     def all(self):
         # Else an orderer would keep bad creators out of its blocks.
-        self.network.configure("Writers", ledger.channel_policy((0,)), POLICIES)
+        self.network.configure("Writers", channel_policy((0,)), POLICIES)
         for kind in (self.signatures, self.certificates, self.shapes, self.policies, self.changes):
             yield from kind()
 
@@ -239,7 +249,7 @@ class Cases:
             ),
         ]
         network.configure(
-            "Application/Endorsement", ledger.implicit_policy("ANY", "Endorsement"), POLICIES
+            "Application/Endorsement", implicit_policy("ANY", "Endorsement"), POLICIES
         )
         yield [("the channel's new policy", self.endorsed([self.two]), VALID)]
         ledger.extend_msp(network, "org2", (3, middle.certificate))

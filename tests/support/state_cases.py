@@ -7,11 +7,11 @@ import hashlib
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from fabric_ledger import channel_policy, definition, implicit_policy, signature_policy, transaction
 from fabric_traffic import ENDORSER_TRANSACTION, POLICIES, Member
 from sigmote.fabric.authority import _draft, _name, certificate_pem, new_key
 from sigmote.protobuf import Message, encode
 from support import ledger
-from support.ledger import definition, transaction
 from support.ledger_cases import CREATOR, ONE, POLICY, TWO, VALID, resigned
 
 CONFLICT, PHANTOM, REPEAT = "MVCC_READ_CONFLICT", "PHANTOM_READ_CONFLICT", "DUPLICATE_TXID"
@@ -43,7 +43,7 @@ def delete(key):
 
 def guard(key, rule):
     """Sets the key's own policy, or with None takes it away."""
-    policy = rule and ledger.signature_policy(rule)
+    policy = rule and signature_policy(rule)
     entries = [(2, encode((1, "VALIDATION_PARAMETER"), (2, policy)))] if rule else []
     return (4, encode((1, key), *entries))
 
@@ -287,7 +287,7 @@ class Cases:
 
     def settings(self):
         def rule(path, quantity):
-            policy = ledger.implicit_policy(quantity, path.partition("/")[2])
+            policy = implicit_policy(quantity, path.partition("/")[2])
             self.network.configure(path, policy, POLICIES)
 
         def alone():
@@ -365,7 +365,7 @@ class Cases:
             ("an Ed25519 CA's name alone", do(by=[unsigned]), POLICY),
         ]
         # Else an orderer would keep bad creators out of its blocks.
-        network.configure("Writers", ledger.channel_policy((0,)), POLICIES)
+        network.configure("Writers", channel_policy((0,)), POLICIES)
         wrong = resigned(do(creator=client), lambda _: client.sign(b"something else"))
         cut = resigned(do(creator=client), lambda signature: signature[:-1])
         yield [("a wrong Ed25519 signature", wrong, CREATOR), ("a cut one", cut, CREATOR)]

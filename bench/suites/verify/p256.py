@@ -7,7 +7,6 @@ best of its rounds for each turn, and the turns are added up.
 
 import hashlib
 import os
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
@@ -16,7 +15,8 @@ from pathlib import Path
 from subprocess import PIPE, Popen
 
 import peers
-from harness import ROOT, Row, one_core
+from harness import ROOT, Row, Skipped, machine, one_core
+from publish import describe
 from sigmote import ecdsa
 from sigmote._core.native import ffi, lib, text
 from sigmote.errors import SigmoteError
@@ -127,17 +127,18 @@ def _obstacle(case: Case) -> str | None:
     return None
 
 
-def rows(wanted: Callable[[str], bool]) -> Iterator[Row]:
+def rows(wanted: Callable[[str], bool]) -> Iterator[Row | Skipped]:
     backend = text(lib.sigmote_verifier_stats_of(ecdsa.verifier("p256")).backend)
     for name, case in CASES.items():
         if not wanted(name):
             continue
         if obstacle := _obstacle(case):
-            print(f"Skipped {name}: {obstacle}.", file=sys.stderr)
+            yield Skipped(name, obstacle)
             continue
         ours, peer = _microseconds(
             case, [("ours", case.threads, case.turn), (case.peer, 1, case.sample)]
         )
         details = {"backend": backend, "keys": case.keys, "signatures": case.signatures}
         details |= {"batch": case.batch, "clock": "wall" if case.threads > 1 else "CPU"}
+        details["machine"] = describe(machine())
         yield Row(name, "us", ours, peer, PEERS[case.peer], details=details)

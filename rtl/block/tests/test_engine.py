@@ -2,11 +2,12 @@
 
 import json
 
+from fabric_ledger import Ledger, transaction
 from sigmote.hw import design
 from sigmote.hw.block.engine import RtlEngine
 from sigmote.hw.block.machine import Machine
 from support import ledger_cases
-from support.ledger import Ledger, check, transaction, verdicts
+from support.ledger import check, verdicts
 
 RTL = "--engine", "rtl", "--engines", 2
 
@@ -22,7 +23,7 @@ def test_a_real_peers_blocks(cli, shared):
 
 def test_a_bad_endorsement_is_named(cli, tmp_path):
     ledger = Ledger()
-    good, bad = ledger.transaction(), ledger_cases.Cases(ledger)
+    good, bad = transaction(), ledger_cases.Cases(ledger)
     ledger.order([good, bad.endorsed([bad.one])])
     ledger.write(tmp_path / "blocks")
     said = cli("verify", "block", "blocks", *RTL, "--generic", status=1).stdout

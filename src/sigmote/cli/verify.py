@@ -68,20 +68,17 @@ def _from_peer(
     return sources.pull(client, first, last, advance)
 
 
-def _check(checker: "Checker", blocks: Iterator["Block"], path: Path | None) -> "Report":
-    from sigmote.fabric.verify import state
-
+def _check(checker: "Checker", blocks: Iterator["Block"]) -> "Report":
     due = 0.0
 
     def save() -> None:
         nonlocal due
-        if path and (now := time.monotonic()) >= due and (latest := checker.state):
-            state.save(path, latest)
+        if (now := time.monotonic()) >= due:
+            checker.save()
             due = now + max(SAVE_SECONDS, 20 * (time.monotonic() - now))
 
     report = checker.check(blocks, save)
-    due = 0.0
-    save()
+    checker.save()
     return report
 
 
@@ -97,9 +94,8 @@ def _list(kind: str, findings: list["Finding"], style: str) -> None:
 
 
 def _show(report: "Report") -> None:
-    from sigmote.fabric.verify.report import NEVER_CHECKED
-
-    _list("invalid", report.invalid, "red")
+    # What the peer itself refused comes last, since a sound ledger holds such transactions too.
+    _list("invalid", sorted(report.invalid, key=lambda each: each.code == each.peer), "red")
     _list("unchecked", report.unchecked, "yellow")
     channel = f" of channel {report.channel}" if report.channel else ""
     output.say(
@@ -113,10 +109,15 @@ def _show(report: "Report") -> None:
         f"{report.signatures:,} signatures",
         "bold",
     )
+    if report.wrong_flags:
+        output.say(f"The peer's flag is wrong for {report.wrong_flags:,} of them.", "red")
+    elif any(each.peer for each in report.invalid):
+        output.say("None of the peer's flags was found wrong.")
     anchor = "pinned" if report.pinned else "not pinned: see --trust"
     output.say(f"First hash {report.first_hash} ({anchor})")
     output.say(f"Last hash  {report.last_hash}")
-    output.say(f"Never checked: {'; '.join(NEVER_CHECKED)}.", "dim")
+    if report.never_checked:
+        output.say(f"Never checked: {'; '.join(report.never_checked)}.", "yellow")
 
 
 def _show_engine(figures: dict[str, Any]) -> None:
@@ -181,29 +182,18 @@ def block(
     tls_key: Annotated[Path | None, _peer_flag("The client certificate's key.")] = None,
     as_json: output.Json = False,
 ) -> None:
-    """Check hashes, signatures, certificates and endorsement policies. Exits with 1 if any fail.
+    """Repeat a peer's checks, from hashes to read conflicts. Exits with 1 if any fail.
 
-    Example: sigmote verify block ledgersData/chains/chains/mychannel --state check.json
+    Example: sigmote verify block ledgersData/chains/chains/mychannel --state check.db
     """
-    from sigmote.fabric.verify import Checker, state
+    from sigmote.fabric.verify import Checker
 
     if engine != "rtl" and (engines or generic):
         raise InputError("--engines and --generic set up the block machine; add --engine rtl")
     pinned = None if trust is None else _hash(trust)
-    saved = state.load(state_file) if state_file else None
-    first = saved.report.last_block if saved else first
-    if last is not None and last < first:
-        raise InputError(
-            f"--to {last} lies before block {first}, where this check starts; raise it"
-        )
+    if not (files or peer):
+        raise InputError("there is nothing to check; give block files, or --peer PROFILE")
     with ExitStack() as stack:
-        if files:
-            blocks = _from_files(stack, files, first, last)
-        elif peer:
-            options = Options(client_cert=tls_cert, client_key=tls_key)
-            blocks = _from_peer(stack, peer, key, options, first, last)
-        else:
-            raise InputError("there is nothing to check; give block files, or --peer PROFILE")
         rtl = None
         if engine == "rtl":
             # Imported here, so that the software's start does not pay for the simulator's tools.
@@ -214,11 +204,21 @@ def block(
             machine = Machine(design.load("block", **({"Engines": engines} if engines else {})))
             rtl = RtlEngine(stack.enter_context(machine), known_keys=not generic)
         checker = stack.enter_context(
-            Checker(trust=pinned, state=saved, engine=rtl, threads=threads)
+            Checker(trust=pinned, state=state_file, engine=rtl, threads=threads)
         )
-        if saved:
-            output.note(f"Resuming after block {first}; earlier blocks are not read again.")
-        report = _check(checker, blocks, state_file)
+        if checker.needs_from is not None:
+            first = checker.needs_from
+            output.note(f"Resuming at block {first}; earlier blocks are not read again.")
+        if last is not None and last < first:
+            raise InputError(
+                f"--to {last} lies before block {first}, where this check starts; raise it"
+            )
+        if peer and not files:
+            options = Options(client_cert=tls_cert, client_key=tls_key)
+            blocks = _from_peer(stack, peer, key, options, first, last)
+        else:
+            blocks = _from_files(stack, files or [], first, last)
+        report = _check(checker, blocks)
     passed = report.passed and not (strict and report.unchecked_transactions)
     if as_json:
         simulated = {"engine": rtl.figures()} if rtl else {}

@@ -4,18 +4,29 @@ import random
 from dataclasses import replace
 
 import pytest
+from cryptography import x509
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, utils
-from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hashes import SHA3_256, SHA256
 
+from fabric_ledger import (
+    Ledger,
+    capabilities,
+    channel_policy,
+    definition,
+    stored,
+    transaction,
+    writes,
+)
 from fabric_traffic import POLICIES, VALUES, Member
 from sigmote.errors import InputError
 from sigmote.fabric.authority import Authority, new_key
-from sigmote.fabric.verify import Checker, runs, sources
+from sigmote.fabric.verify import Checker, judge, runs, sources
 from sigmote.protobuf import Message, encode
 from support import ledger, ledger_cases
-from support.ledger import Ledger, check, definition, issue, transaction, verdicts, writes
-from support.ledger_cases import ONE, POLICY, TWO
+from support.ledger import check, issue, verdicts
+from support.ledger_cases import CREATOR, ONE, POLICY, TWO
+from support.state_cases import guard, put, read, results, scan
 
 
 @pytest.fixture
@@ -37,14 +48,8 @@ def last(made):
     return verdicts(check(made.blocks), made.blocks[-1])
 
 
-class Edwards(Member):
-    def sign(self, message):
-        return self.key.sign(message)
-
-
 def edwards(authority, msp_id, role):
-    member = issue(authority, msp_id, (role,), ed25519.Ed25519PrivateKey.generate())
-    return Edwards(member.msp_id, member.certificate, member.key)
+    return issue(authority, msp_id, (role,), ed25519.Ed25519PrivateKey.generate())
 
 
 def test_each_case_gets_the_peers_flag(crafted):
@@ -101,7 +106,7 @@ def test_another_engine_gives_the_same_verdicts(crafted):
 @pytest.mark.parametrize("is_stored", [False, True])
 def test_no_flipped_byte_passes(made, is_stored):
     made.order([made.transaction()])
-    blocks = [ledger.stored(b)[2:] if is_stored else b for b in made.blocks]
+    blocks = [stored(b)[2:] if is_stored else b for b in made.blocks]
     chance = random.Random(1)
     # Nothing covers the empty metadata entries at the end, nor a first block's empty signatures.
     ends = [len(b) - (20 if n == 0 else 4) for n, b in enumerate(blocks)]
@@ -151,7 +156,7 @@ def test_only_the_orderers_may_sign_a_block(made):
 
 
 def test_a_forged_configuration_is_not_adopted(made):
-    made.settings["Orderer/BlockValidation", POLICIES] = ledger.channel_policy((0,))
+    made.settings["Orderer/BlockValidation", POLICIES] = channel_policy((0,))
     made.reconfigure(signers=[])
     made.order([made.transaction()], signers=[])
     assert faults(check(made.blocks)) == [(n, "BAD_ORDERER_SIGNATURE") for n in (2, 3)]
@@ -171,7 +176,7 @@ def bft(made, count, quorum):
     consenters = [encode((1, n), (4, m.msp_id), (5, m.certificate)) for n, m in members.items()]
     made.settings["Orderer/Orderers", VALUES] = encode(*((1, each) for each in consenters))
     named = [encode((1, 2), (2, member.identity)) for member in members.values()]
-    made.configure("Orderer/BlockValidation", ledger.channel_policy((quorum, *named)), POLICIES)
+    made.configure("Orderer/BlockValidation", channel_policy((quorum, *named)), POLICIES)
     return list(members.items())
 
 
@@ -198,29 +203,44 @@ def test_a_first_block_that_changes_the_orderers_must_be_pinned():
     assert check(made.blocks[2:], trust=made.hashes[2]).passed
 
 
-def test_ed25519_is_unchecked_unless_it_does_not_matter():
+def test_ed25519_signs_transactions_and_blocks():
     made = Ledger("V3_0")
-    client = edwards(made.authority("org1"), "Org1MSP", "client")
+    client, second = (edwards(made.authority("org1"), "Org1MSP", "client") for _ in range(2))
     peer = edwards(made.authority("org2"), "Org2MSP", "peer")
     stranger = edwards(Authority.create("stranger"), "Org1MSP", "client")
-    sets = [made.peers[0], peer], [peer], [*made.peers, peer]
+    orderer = edwards(made.authority("orderer"), "OrdererMSP", "orderer")
+    creators = client, second, replace(second, key=client.key), stranger
+    sets = [made.peers[0], peer], [made.peers[0], replace(peer, key=client.key)]
+    made.order([made.transaction()], [replace(orderer, key=client.key)])
     made.order(
-        [
-            transaction(client, made.peers),
-            transaction(client, []),
-            transaction(stranger, made.peers),
-        ]
-        + [transaction(made.creator, each) for each in sets]
+        [transaction(each, made.peers) for each in creators]
+        + [transaction(made.creator, each) for each in sets],
+        [orderer],
     )
-    assert last(made) == [
-        "UNCHECKED",
-        POLICY,
-        "BAD_CREATOR_SIGNATURE",
-        "UNCHECKED",
-        POLICY,
-        "VALID",
-    ]
-    assert all("Ed25519" in each.reason for each in check(made.blocks).unchecked)
+    assert last(made) == ["VALID", "VALID", CREATOR, CREATOR, "VALID", POLICY]
+    assert faults(check(made.blocks)) == [(2, "BAD_ORDERER_SIGNATURE")]
+
+
+@pytest.mark.parametrize(("curve", "family"), [(ec.SECP384R1(), "SHA2"), (ec.SECP256R1(), "SHA3")])
+def test_other_curves_and_sha3(made, curve, family):
+    class Other(Member):
+        is_low = True
+
+        def sign(self, message):
+            signed = self.key.sign(message, ec.ECDSA(SHA256() if family == "SHA2" else SHA3_256()))
+            r, s = utils.decode_dss_signature(signed)
+            return utils.encode_dss_signature(
+                r, sorted([s, curve.group_order - s])[not self.is_low]
+            )
+
+    ledger.extend_msp(made, "org1", (8, encode((1, family))))
+    keys = (ec.generate_private_key(curve) for _ in range(3))
+    good, high, wrong = (
+        Other(**vars(issue(made.authority("org1"), "Org1MSP", key=k))) for k in keys
+    )
+    high.is_low, wrong.key = False, good.key
+    made.order([transaction(each, []) for each in (good, high, wrong)])
+    assert last(made) == [POLICY, CREATOR, CREATOR]
 
 
 def test_ed25519_is_invalid_before_fabric_3(made):
@@ -228,40 +248,93 @@ def test_ed25519_is_invalid_before_fabric_3(made):
     assert last(made) == ["BAD_CREATOR_SIGNATURE"]
 
 
-def test_a_block_whose_orderer_is_unchecked_does_not_pass():
-    made = Ledger("V3_0")
-    made.order([made.transaction()], [edwards(made.authority("orderer"), "OrdererMSP", "orderer")])
+def unknowable(made, organisation, role):
+    """A member whose certificate has constraints that we do not evaluate."""
+    limits = x509.NameConstraints([x509.DNSName("example.org")], None)
+    msp_id = f"{organisation.capitalize()}MSP"
+    return issue(made.authority(organisation), msp_id, (role,), extensions=[limits])
+
+
+def test_a_block_whose_orderer_is_unchecked_does_not_pass(made):
+    made.order([made.transaction()], [unknowable(made, "orderer", "orderer")])
     report = check(made.blocks)
-    assert (report.passed, report.invalid, report.unchecked_blocks, report.valid) == (
-        False,
-        [],
-        1,
-        2,
+    assert (report.passed, report.invalid, report.unchecked_blocks) == (False, [], 1)
+
+
+def test_doubt_spreads_only_to_what_an_unchecked_transaction_may_have_changed(made):
+    def do(*operations, creator=made.creator):
+        return transaction(creator, made.peers, results=results(*operations, namespace="sigmote"))
+
+    odd = unknowable(made, "org1", "client")
+    made.order([do(put("a"), put("c"), guard("c", (1, ONE)), creator=odd), do(put("b"))])
+    made.order(
+        [do(read("a", (2, 0)), put("d")), do(read("a")), do(scan("", "b", [])), do(put("c"))]
     )
+    assert last(made) == ["UNCHECKED"] * 4
+    made.order([do(read("d")), do(read("b", (2, 1))), do(read("a"), read("b")), do(put("a"))])
+    assert last(made) == ["UNCHECKED", "VALID", "MVCC_READ_CONFLICT", "VALID"]
+    made.order([do(read("a", (4, 3)))])
+    assert last(made) == ["VALID"]
 
 
-def test_key_level_policies_make_their_chaincode_unchecked(made):
-    made.order([made.transaction("_lifecycle", definition("other"))])
-    sets = writes("sigmote", {"key": b"1"}, key_policy=(1, ONE))
-    refused = transaction(made.creator, [], results=sets)
-    made.order([refused, made.transaction(), made.transaction(results=sets), made.transaction()])
-    assert last(made) == [POLICY, "VALID", "VALID", "UNCHECKED"]
-    made.order([made.transaction(), made.transaction("other")])
-    assert last(made) == ["UNCHECKED", "VALID"]
+def test_a_write_that_only_couchdb_refuses_is_unchecked_if_the_peer_says_so(made):
+    values = {"_key": b"1"}, {"key": b'{"_rev": 1}'}, {"key": b'{"rev": 1}'}, {"_other": b"1"}
+    made.order(
+        [made.transaction(results=writes("sigmote", v)) for v in values], flags=[24] * 3 + [0]
+    )
+    assert last(made) == ["UNCHECKED", "UNCHECKED", "FLAG_MISMATCH", "VALID"]
 
 
-def test_a_definition_counts_from_the_next_block_and_only_if_it_committed(made):
+def test_a_definition_counts_from_the_next_block_and_whatever_its_flag(made):
     def define(rule, sequence):
         return made.transaction("_lifecycle", definition("sigmote", (1, rule), sequence))
 
     def probes():
         return [transaction(made.creator, [peer]) for peer in made.peers]
 
-    made.order([define(ONE, 2), define(TWO, 2), *probes()])
-    assert last(made) == ["VALID", "VALID", POLICY, POLICY]
+    made.order([define(ONE, 2), *probes()])
+    assert last(made) == ["VALID", POLICY, POLICY]
     made.order([define(TWO, 3)], flags=[11])
     made.order(probes())
-    assert last(made) == ["VALID", POLICY]
+    assert last(made) == [POLICY, "VALID"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ("unsigned", "do not meet /Channel/Admins"),
+        ("a member's", "do not meet /Channel/Admins"),
+        ("forged", "do not meet /Channel/Admins"),
+        ("smuggled", "not what its update makes"),
+        ("replayed", "a version out of turn"),
+        ("skipped", "does not follow 0"),
+    ],
+)
+def test_orderers_alone_cannot_change_the_configuration(made, fault, words):
+    made.settings["Application/Endorsement", POLICIES] = channel_policy((0,))
+    forger = replace(made.admins[0], key=new_key())
+    made.admins = {"unsigned": [], "a member's": [made.orderer], "forged": [forger]}.get(
+        fault, made.admins
+    )
+    made.versions = {} if fault == "replayed" else made.versions
+    made.sequence += fault == "skipped"
+    made.reconfigure(extra=encode((VALUES, encode((1, "More")))) if fault == "smuggled" else b"")
+    made.order([transaction(made.creator, [])])
+    change, call = check(made.blocks).invalid
+    assert (change.code, call.code) == ("INVALID_CONFIG_TRANSACTION", POLICY)
+    assert words in change.reason
+
+
+def test_a_change_whose_admin_is_unchecked_is_unchecked(made):
+    made.admins = [unknowable(made, "orderer", "admin")]
+    made.reconfigure()
+    assert last(made) == ["UNCHECKED"]
+
+
+def test_a_judge_that_holds_too_much_is_replaced(crafted, monkeypatch):
+    whole = check(crafted[0].blocks)
+    monkeypatch.setattr(judge, "MAX_HELD", 0)
+    assert check(crafted[0].blocks) == whole
 
 
 def test_what_cannot_be_known_is_unchecked(made):
@@ -273,24 +346,31 @@ def test_what_cannot_be_known_is_unchecked(made):
     crowd = transaction(made.creator, made.peers * 33)
     made.order([made.transaction("deep"), made.transaction("custom"), crowd])
     assert last(made) == ["UNCHECKED"] * 3
-    made.configure("Application/Capabilities", ledger.capabilities("V1_4_2"))
+    made.configure("Application/Capabilities", capabilities("V1_4_2"))
     made.order([made.transaction()])
     assert last(made) == ["UNCHECKED"]
 
 
-def test_from_a_later_configuration_earlier_chaincodes_are_unchecked(made):
+def test_from_a_later_configuration_no_call_is_valid_but_faults_are_found(made):
     made.reconfigure()
-    made.order([made.transaction("_lifecycle", definition("new"))])
+    made.order([made.transaction("_lifecycle", definition("new")), again := made.transaction()])
     forger = replace(made.creator, key=new_key())
-    made.order([made.transaction(), made.transaction("new"), transaction(forger, made.peers)])
+    bad = transaction(forger, made.peers), transaction(made.creator, [], "new"), again
+    made.order([made.transaction(), made.transaction("new"), *bad])
     report = check(made.blocks[2:])
-    assert verdicts(report, made.blocks[-1]) == ["UNCHECKED", "VALID", "BAD_CREATOR_SIGNATURE"]
+    assert verdicts(report, made.blocks[-1]) == [
+        *["UNCHECKED"] * 2,
+        CREATOR,
+        POLICY,
+        "DUPLICATE_TXID",
+    ]
+    assert "read conflicts" in report.never_checked
 
 
 def test_the_peers_flags_never_make_a_transaction_valid(made):
     bad = transaction(made.creator, [])
     made.order([bad, *(made.transaction() for _ in range(3))], flags=[0, 11, 10, 0])
-    assert last(made) == [POLICY, "UNCHECKED", "FLAG_MISMATCH", "VALID"]
+    assert last(made) == [POLICY, "FLAG_MISMATCH", "FLAG_MISMATCH", "VALID"]
     made.order([made.transaction()], flags=[0, 0])
     assert faults(check(made.blocks)) == [(3, "BAD_BLOCK")]
 

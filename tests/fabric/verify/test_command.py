@@ -1,20 +1,24 @@
 """`sigmote verify block`, its files and its state."""
 
 import base64
+import hashlib
 import json
 import os
-from contextlib import suppress
+import shutil
+import sqlite3
+from contextlib import closing, suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import usage
+from fabric_ledger import Ledger, stored, transaction, varint, writes
 from sigmote.errors import InputError
-from sigmote.fabric.verify import Checker, runs, sources, state
+from sigmote.fabric.verify import Checker, runs, sources
 from sigmote.fabric.verify.config import Config
 from sigmote.protobuf import Message, encode
-from support.ledger import Ledger, check, stored, transaction, varint
+from support.ledger import check
 
 
 @pytest.fixture(scope="module")
@@ -103,7 +107,8 @@ def test_a_resumed_check_ends_as_an_unbroken_one(cli, made, tmp_path):
     whole = read(path).to_json()
     path.write_bytes(path.read_bytes()[:-9])
     assert "truncated" in cli("verify", "block", path, "--state", "s", status=2).stderr
-    assert state.load(tmp_path / "s").report.last_block == 5
+    with Checker(state=tmp_path / "s") as checker:
+        assert checker.needs_from == 5
     resumed = cli("verify", "block", made.write(path), "--state", "s", "--json", status=1)
     assert json.loads(resumed.stdout) == whole
 
@@ -113,31 +118,64 @@ def test_it_resumes_after_any_block(made, tmp_path, monkeypatch):
     path, saved = made.write(tmp_path / "blockfile"), []
 
     def save():
-        saved.append(tmp_path / f"{len(saved)}.json")
-        state.save(saved[-1], checker.state)
+        checker.save()
+        saved.append(shutil.copy(tmp_path / "state", tmp_path / f"{len(saved)}.db"))
 
-    with Checker(threads=1) as checker:
+    with Checker(threads=1, state=tmp_path / "state") as checker:
         whole = checker.check(sources.Files([path]).blocks(), save)
+        with pytest.raises(InputError, match="another check is using"):
+            Checker(state=tmp_path / "state")
     for number in range(7):
-        assert read(path, first=number, state=state.load(saved[number])) == whole
-    assert check(made.blocks[3:], state=state.load(saved[2])) == whole
+        assert read(path, first=number, state=saved[number]) == whole
+    assert check(made.blocks[3:], state=saved[2]) == whole
 
     for blocks, words in ((Ledger().blocks[1:], "does not continue"), ([], "do not reach")):
         with pytest.raises(InputError, match=words):
-            check(blocks, state=state.load(saved[1]))
+            check(blocks, state=saved[1])
     with pytest.raises(InputError, match="correct `trust="):
-        check(made.blocks[1:], state=state.load(saved[1]), trust=bytes(32))
+        check(made.blocks[1:], state=saved[1], trust=bytes(32))
 
-    good = saved[3].read_text()
-    for text, words in (
-        (good.replace('"version": 1', '"version": 2'), "use a newer sigmote"),
-        (good.replace('"valid": 4', '"valid": 5'), "damaged"),
-        (good[:-1], "damaged"),
-        ("[]", "damaged"),
-    ):
-        saved[0].write_text(text)
+    changes = {
+        "PRAGMA user_version = 3": "use a newer sigmote",
+        "PRAGMA application_id = 0": "no state file",
+        "UPDATE progress SET state = state || ' '": "damaged",
+        "DROP TABLE ids": "damaged",
+    }
+    for file, (change, words) in zip(saved, changes.items(), strict=False):
+        with closing(sqlite3.connect(file, isolation_level=None)) as database:
+            database.execute(change)
         with pytest.raises(InputError, match=words):
-            state.load(saved[0])
+            read(path, first=saved.index(file), state=file)
+    for content in (saved[5].read_bytes()[:5000], b"[]", b"", b"\xff\0"):
+        saved[0].write_bytes(content)
+        with pytest.raises(InputError):
+            Checker(state=saved[0])
+        assert saved[0].read_bytes() == content
+
+
+def test_a_state_of_version_1_is_made_again_if_its_blocks_are_there(cli, made, tmp_path):
+    early = check(made.blocks[:3]).to_json()
+    report = {k: v for k, v in early.items() if k not in ("passed", "never_checked", "wrong_flags")}
+    config = Message(made.blocks[0]).message(2).packed(1).packed(1).blob(2).hex()
+    body = {"report": report, "config": config, "chaincodes": {"definitions": {}, "gap": "gone"}}
+    digest = hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
+    old = json.dumps({"version": 1, "sha256": digest, "state": body})
+
+    def resume(blocks, status):
+        (tmp_path / "s").write_text(old)
+        (tmp_path / "blockfile").write_bytes(b"".join(map(stored, blocks)))
+        return cli("verify", "block", "blockfile", "--state", "s", "--json", status=status)
+
+    assert json.loads(resume(made.blocks, 1).stdout) == check(made.blocks).to_json()
+    assert check(made.blocks[6:], state=tmp_path / "s") == check(made.blocks)
+    later = json.loads(resume(made.blocks[1:], 0).stdout)
+    assert (later["blocks"], later["unchecked_transactions"]) == (7, 3) and later["never_checked"]
+    other = Ledger()
+    other.order([other.transaction()])
+    assert "does not continue" in resume(other.blocks, 2).stderr
+    assert [
+        each.read_text() for each in tmp_path.glob("*s*") if each.name.strip(".")[0] == "s"
+    ] == [old]
 
 
 @settings(max_examples=80)
@@ -155,13 +193,12 @@ def test_a_damaged_configuration_is_read_or_refused(made, data):
 @pytest.mark.long
 def test_a_gigabyte_in_flat_memory(tmp_path):
     made = Ledger()
-    # The same transactions in every block, which only a peer's index of ids would notice.
-    envelopes = [made.transaction() for _ in range(500)]
     peaks = []
     for gigabytes in (0.4, 1):
         with (tmp_path / "blockfile_000000").open("ab") as file:
             while file.tell() < gigabytes * 2**30:
-                made.order(envelopes)
+                keys = ({os.urandom(30).hex(): b"1"} for _ in range(500))
+                made.order([made.transaction(results=writes("sigmote", each)) for each in keys])
                 file.writelines(map(stored, made.blocks))
                 made.blocks.clear()
         used = usage.of_command("verify", "block", tmp_path, "--json", "--threads", "2")

@@ -5,12 +5,12 @@ import random
 
 import pytest
 
+from fabric_ledger import outcome, transaction, writes
 from fabric_traffic import Traffic
-from sigmote import chains
 from sigmote.fabric.verify import sources
 from sigmote.fabric.verify.native import code_name
 from sigmote.protobuf import Message, encode
-from support import ledger, ledger_cases
+from support import fabric, ledger, ledger_cases
 
 pytestmark = pytest.mark.system
 
@@ -22,7 +22,7 @@ def flags(blocks):
 def mutants(network, count):
     """Well-signed transactions, each with one bit of its results or its event flipped."""
     chance, peers = random.Random(7), [network.enrol(name, "peer") for name in ("org1", "org2")]
-    results = ledger.writes("sigmote", {"first": b"1", "second": b"2"})
+    results = writes("sigmote", {"first": b"1", "second": b"2"})
     event = encode((1, "sigmote"), (3, "event"))
     # A read conflict keeps them from being applied, since a write without a value stops a peer.
     read = encode((1, encode((1, "key"), (2, encode((1, 999))))))
@@ -33,13 +33,13 @@ def mutants(network, count):
         both[place] ^= 1 << chance.randrange(8)
         if both[place] & 7 == 3:
             continue  # A group. Fabric 2.1 lets any tag end one; today's decoder and ours do not.
-        answer = ledger.outcome("sigmote", stale + bytes(both[: len(results)]))
+        answer = outcome("sigmote", stale + bytes(both[: len(results)]))
         answer += encode((2, bytes(both[len(results) :])))
-        yield ledger.transaction(network.creator, peers, answer=answer)
+        yield transaction(network.creator, peers, answer=answer)
 
 
 def test_verdicts_equal_the_peers_flags(cli, tmp_path):
-    with chains.start("fabric", data=tmp_path / "network") as chain, Traffic(chain) as network:
+    with fabric.start(data=tmp_path / "network") as chain, Traffic(chain) as network:
         # So that a transaction and its repeat share a block.
         network.configure("Orderer/BatchSize", encode((1, 20), (2, 1 << 24), (3, 1 << 24)))
         network.configure("Orderer/BatchTimeout", encode((1, "1s")))
@@ -62,11 +62,9 @@ def test_verdicts_equal_the_peers_flags(cli, tmp_path):
     ours = [code for block in everything for code in ledger.verdicts(report, block)]
     names = [name for name, _ in expected]
     assert list(zip(names, flags(crafted), strict=True)) == expected
-    assert ours[1:] == [
-        flag.replace("MVCC_READ_CONFLICT", "VALID") for flag in flags(everything[1:])
-    ]
+    assert ours[1:] == flags(everything[1:])
     assert set(flags(endorsed)) == {"VALID"}
     assert len(set(flags(mutated))) >= 4
     assert len(from_files["invalid"]) == len(report.invalid)
-    assert {each["peer"] for each in from_files["unchecked"]} == {"MVCC_READ_CONFLICT"}
+    assert from_files["unchecked"] == from_files["never_checked"] == []
     assert all(each["code"] == each["peer"] for each in from_files["invalid"])

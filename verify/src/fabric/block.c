@@ -60,10 +60,7 @@ static bool split_message(sigmote_block *block, span *envelopes, span metadata[M
 static uint8_t *put(uint8_t *at, uint8_t tag, span value) {
     *at++ = tag;
     *at++ = (uint8_t)value.size;
-    if (value.size > 0) {
-        memcpy(at, value.data, value.size);
-    }
-    return at + value.size;
+    return span_copy(at, value);
 }
 
 static void encode_header(sigmote_block *block) {
@@ -134,7 +131,7 @@ static void sum_up(sigmote_block *block, sigmote_block_transaction *txs, span fl
         block->fault = "the peer's flags are not one for each transaction";
     }
     for (size_t i = 0; i < count; i++) {
-        txs[i].peer_flag = flags.size == count ? flags.data[i] : SIGMOTE_TX_NOT_VALIDATED;
+        txs[i].peer_flag = flags.size == count ? flags.data[i] : SIGMOTE_TX_NO_FLAG;
         block->changes_rules |= txs[i].writes_lifecycle;
         if (txs[i].is_config && count > 1) {
             settle(&txs[i], SIGMOTE_TX_INVALID_CONFIG_TRANSACTION,

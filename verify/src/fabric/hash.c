@@ -58,6 +58,10 @@ static void hash_alone(sigmote_cpu cpu, uint8_t *target, parts all) {
     sigmote_sha256_final(&context, target);
 }
 
+void sigmote_digest_of(uint8_t out[32], const span *spans, size_t count) {
+    hash_alone(sigmote_cpu_detect(), out, (parts){{spans}, count, false});
+}
+
 static void push(queue *q, uint8_t *target, parts all) {
     size_t size = 0;
     for (size_t i = 0; i < all.count; i++) {

@@ -1,33 +1,28 @@
-/* What the rules have answered about identities and scopes, kept by their bytes. */
+/* Values of one size, kept by a pair of byte strings. */
 #ifndef SIGMOTE_FABRIC_MEMORY_H
 #define SIGMOTE_FABRIC_MEMORY_H
 
 #include "fabric/wire.h"
 
-enum { MEMORY_BUCKETS = 1 << 14, KEPT_PRINCIPALS = 512 };
-
-/* It stays where it is until its memory is cleared. */
-typedef struct sigmote_block_entry {
-    struct sigmote_block_entry *next;
-    uint64_t hash;
-    size_t sizes[2];
-    union {
-        sigmote_block_policy policy;
-        struct {
-            sigmote_block_signer signer;
-            uint64_t asked[KEPT_PRINCIPALS / 64], is[KEPT_PRINCIPALS / 64];
-        };
-    };
-    uint8_t key[];
-} entry;
-
 typedef struct memory {
-    size_t bytes;
-    entry *buckets[MEMORY_BUCKETS];
+    size_t value_size;
+    size_t hashed_tail; /* Only so many bytes at the end of each string choose the bucket. */
+    uint64_t seed;
+    size_t bytes, count, bucket_count;
+    struct entry **buckets;
+    struct slab *slab;
 } memory;
 
-/* The entry for this pair, made zeroed if there was none. NULL without memory. */
-entry *sigmote_memory_find(memory *table, bool *is_new, span first, span second);
+void sigmote_memory_init(memory *table, size_t value_size, size_t hashed_tail);
+
+/* The value for this pair, made zeroed if there was none. It stays where it is until the table is
+ * cleared. NULL without memory. */
+void *sigmote_memory_find(memory *table, bool *is_new, span first, span second);
+
+/* Of a value: its pair as one string, and a hash of it that outlasts a clearing. */
+span sigmote_memory_key(const memory *table, const void *value);
+uint64_t sigmote_memory_hash(const void *value);
+
 void sigmote_memory_clear(memory *table);
 
 #endif

@@ -18,25 +18,25 @@ signer_set sigmote_signer_set(const sigmote_block_signature *signatures, size_t 
 
 static bool is_principal(const sigmote_block_rules *rules, const sigmote_block_signature *signature,
                          uint32_t principal) {
+    member *who = signature->member;
     if (principal >= KEPT_PRINCIPALS) {
-        return rules->is_principal(rules->context, &signature->identity, principal);
+        return rules->is_principal(rules->context, &who->signer, &signature->identity, principal);
     }
-    entry *signer = signature->signer;
     uint64_t bit = (uint64_t)1 << principal % 64;
-    if (!(signer->asked[principal / 64] & bit)) {
-        signer->asked[principal / 64] |= bit;
-        if (rules->is_principal(rules->context, &signature->identity, principal)) {
-            signer->is[principal / 64] |= bit;
+    if (!(who->asked[principal / 64] & bit)) {
+        who->asked[principal / 64] |= bit;
+        if (rules->is_principal(rules->context, &who->signer, &signature->identity, principal)) {
+            who->is[principal / 64] |= bit;
         }
     }
-    return signer->is[principal / 64] & bit;
+    return who->is[principal / 64] & bit;
 }
 
 static uint64_t without_repeats(const signer_set *set, uint64_t mask) {
     for (size_t i = 1; i < set->count; i++) {
-        const uint8_t *name = set->signatures[i].signer->signer.name;
+        const uint8_t *name = set->signatures[i].member->signer.name;
         for (size_t j = 0; j < i; j++) {
-            if (mask >> j & 1 && memcmp(name, set->signatures[j].signer->signer.name, 32) == 0) {
+            if (mask >> j & 1 && memcmp(name, set->signatures[j].member->signer.name, 32) == 0) {
                 mask &= ~((uint64_t)1 << i);
             }
         }

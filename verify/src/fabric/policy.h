@@ -2,7 +2,15 @@
 #ifndef SIGMOTE_FABRIC_POLICY_H
 #define SIGMOTE_FABRIC_POLICY_H
 
-#include "fabric/memory.h"
+#include "fabric/wire.h"
+
+enum { KEPT_PRINCIPALS = 512 };
+
+/* What the rules have said of an identity. */
+typedef struct sigmote_block_member {
+    sigmote_block_signer signer;
+    uint64_t asked[KEPT_PRINCIPALS / 64], is[KEPT_PRINCIPALS / 64];
+} member;
 
 /* The signatures in the mask `good` hold, and those in `unsure` may. */
 typedef struct signer_set {

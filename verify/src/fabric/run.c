@@ -99,7 +99,7 @@ sigmote_block_signature *sigmote_run_add_signature(block_reader *reader, span id
                                                    span head, span tail) {
     sigmote_block_signature *added = APPEND(reader, signature);
     if (added != NULL) {
-        added->identity = identity;
+        added->identity = identity, added->value = der;
         added->message[0] = head, added->message[1] = tail;
         added->state = decode(added->item.signature, der);
     }
@@ -117,6 +117,7 @@ void *sigmote_run_scratch(sigmote_block_run *run, size_t size) {
 
 void sigmote_block_run_clear(sigmote_block_run *run) {
     run->block_count = run->transaction_count = run->signature_count = run->scope_count = 0;
+    run->sets_key_policy = false;
 }
 
 void sigmote_block_run_free(sigmote_block_run *run) {

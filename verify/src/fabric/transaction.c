@@ -1,6 +1,7 @@
 /* One envelope, checked in the peer's order so that the first fault gets the peer's code. Each step
  * returns whether to go on. */
 #include "fabric/run.h"
+#include <sigmote/hex.h>
 
 enum { CONFIG = 1, CONFIG_UPDATE = 2, ENDORSER_TRANSACTION = 3 };
 
@@ -70,10 +71,18 @@ static bool read_action(sigmote_block_transaction *tx, span *action_payload, spa
     return true;
 }
 
-static void add_scope(block_reader *reader, span chaincode, span collection, bool sets_key_policy) {
+static void add_scope(block_reader *reader, sigmote_block_scope written) {
     sigmote_block_scope *scope = sigmote_run_add_scope(reader);
     if (scope != NULL) {
-        *scope = (sigmote_block_scope){chaincode, collection, sets_key_policy};
+        *scope = written;
+        reader->run->sets_key_policy |= written.sets_key_policy;
+    }
+}
+
+static void count_keys(block_reader *reader, const wire_message *set) {
+    reader->keys += (size_t)set->count[1] + set->count[2] + set->count[3] + set->count[4];
+    if (reader->keys > SIGMOTE_BLOCK_MAX_KEYS && reader->status == SIGMOTE_OK) {
+        reader->status = SIGMOTE_ERR_LIMIT;
     }
 }
 
@@ -86,8 +95,10 @@ static bool read_namespace(block_reader *reader, sigmote_block_transaction *tx, 
     if (!sigmote_wire_read(&set, space.bytes[2], SHAPE_PUBLIC_SET)) {
         return false;
     }
+    count_keys(reader, &set);
     if (set.count[3] > 0 || set.count[4] > 0) {
-        add_scope(reader, *name, (span){0}, set.count[4] > 0);
+        add_scope(reader,
+                  (sigmote_block_scope){*name, {0}, space.bytes[2], false, set.count[4] > 0});
         tx->writes_lifecycle |= span_equals(*name, lifecycle);
     }
     for (span each; space.count[3] > 0 && sigmote_wire_next(&data, &each, 3);) {
@@ -95,8 +106,10 @@ static bool read_namespace(block_reader *reader, sigmote_block_transaction *tx, 
         if (!sigmote_wire_read(&set, collection.bytes[2], SHAPE_HASHED_SET)) {
             return false;
         }
+        count_keys(reader, &set);
         if (set.count[2] > 0 || set.count[3] > 0) {
-            add_scope(reader, *name, collection.bytes[1], set.count[3] > 0);
+            add_scope(reader, (sigmote_block_scope){*name, collection.bytes[1], collection.bytes[2],
+                                                    true, set.count[3] > 0});
         }
     }
     return true;
@@ -135,7 +148,7 @@ static void cover_chaincode(block_reader *reader, const sigmote_block_transactio
             return;
         }
     }
-    add_scope(reader, name, (span){0}, false);
+    add_scope(reader, (sigmote_block_scope){.chaincode = name});
 }
 
 static bool read_outcome(block_reader *reader, sigmote_block_transaction *tx, span extension,
@@ -206,4 +219,37 @@ void sigmote_transaction_read(block_reader *reader, sigmote_block_transaction *t
     }
     tx->signature_count = reader->run->signature_count - tx->first_signature;
     tx->scope_count = reader->run->scope_count - tx->first_scope;
+}
+
+/* The peer computes an id where there is none, as there is none in a configuration. */
+static bool compute_id(uint8_t out[32], span data) {
+    wire_message envelope, header, channel, sender;
+    if (!sigmote_wire_read(&envelope, data, SHAPE_FLAT) ||
+        !sigmote_wire_read(&header, envelope.bytes[1], SHAPE_FIRST_NESTED)) {
+        return false;
+    }
+    sigmote_wire_merge(&header, envelope.bytes[1], 1);
+    if (!sigmote_wire_read(&channel, header.bytes[1], SHAPE_CHANNEL_HEADER) ||
+        !read_signature_header(&sender, header.bytes[2])) {
+        return false;
+    }
+    sigmote_digest_of(out, (span[]){sender.bytes[2], sender.bytes[1]}, 2);
+    return true;
+}
+
+bool sigmote_transaction_id(uint8_t out[32], const sigmote_block_transaction *tx) {
+    if (tx->is_call && tx->code != SIGMOTE_TX_BAD_PROPOSAL_TXID) {
+        memcpy(out, tx->id_digest, 32);
+        return true;
+    }
+    if (tx->id.size == 0) {
+        return compute_id(out, tx->envelope);
+    }
+    char lower[64];
+    if (tx->id.size != sizeof lower ||
+        sigmote_hex_decode(out, 32, (const char *)tx->id.data, sizeof lower) != SIGMOTE_OK) {
+        return false;
+    }
+    sigmote_hex_encode(lower, out, 32);
+    return memcmp(lower, tx->id.data, sizeof lower) == 0;
 }

@@ -59,4 +59,12 @@ static inline bool span_equals(span a, span b) {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
+/* Returns where the copy ends. */
+static inline uint8_t *span_copy(uint8_t *out, span from) {
+    if (from.size > 0) {
+        memcpy(out, from.data, from.size);
+    }
+    return out + from.size;
+}
+
 #endif

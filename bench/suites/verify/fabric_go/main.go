@@ -1,5 +1,7 @@
 // The checks of `sigmote verify block`, written as plainly and cheaply as Go allows: each message is
-// decoded once, and each identity is validated once. A peer does more.
+// decoded once, each identity is validated once, and all state stays in memory. A peer does more.
+// It leaves out what the measured ledgers hardly hold: range queries, keys' own policies, and the
+// admins' signatures on a change of configuration.
 //
 // For each line of standard input it checks the block file that its argument names, and prints the
 // CPU nanoseconds that took, and how many transactions were valid and signatures verified.
@@ -76,9 +78,16 @@ func (c *cursor) list() [][]byte {
 	return items
 }
 
+type key struct{ chaincode, collection, name string }
+
+type version struct{ block, transaction uint64 }
+
 type ledger struct {
 	*channel
 	definitions       map[string][]byte
+	ids               map[string]struct{}
+	versions          map[key]version
+	now               version
 	height            uint64
 	lastHash          []byte
 	valid, signatures int
@@ -108,11 +117,13 @@ func (l *ledger) checkBlock(c cursor) {
 		orderers = l.verify(orderers, creator, each.Signature, signed.Value, each.SignatureHeader, header)
 	}
 	require(l.ordering(orderers), "the policy for blocks")
-	seen := make(map[string]bool, len(envelopes))
-	for _, envelope := range envelopes {
+	flags := metadata[common.BlockMetadataIndex_TRANSACTIONS_FILTER]
+	for place, envelope := range envelopes {
+		l.now = version{number, uint64(place)}
 		id := l.checkTransaction(decode[common.Envelope](envelope))
-		require(!seen[id], "a new id")
-		seen[id] = true
+		_, isRepeat := l.ids[id]
+		require((id == "" || !isRepeat) && flags[place] == 0, "a new id, and the peer's flag")
+		l.ids[id] = struct{}{}
 		l.valid++
 	}
 }
@@ -168,18 +179,33 @@ func (l *ledger) checkOutcome(called string, outcome *peer.ChaincodeAction, endo
 		require(l.policy(l.definitions, chaincode, collection)(endorsers), "an endorsement policy")
 		covered = covered || chaincode == called
 	}
+	var written []key
 	for _, space := range decode[rwset.TxReadWriteSet](outcome.Results).NsRwset {
-		writes := decode[kvrwset.KVRWSet](space.Rwset).Writes
-		if len(writes) > 0 {
+		set := decode[kvrwset.KVRWSet](space.Rwset)
+		require(len(set.RangeQueriesInfo)+len(set.MetadataWrites) == 0, "only reads and writes")
+		for _, read := range set.Reads {
+			l.checkRead(key{space.Namespace, "", read.Key}, read.Version)
+		}
+		for _, write := range set.Writes {
+			written = append(written, key{space.Namespace, "", write.Key})
+		}
+		if len(set.Writes) > 0 {
 			endorsed(space.Namespace, "")
 		}
 		for _, each := range space.CollectionHashedRwset {
-			if len(decode[kvrwset.HashedRWSet](each.HashedRwset).HashedWrites) > 0 {
+			hashed := decode[kvrwset.HashedRWSet](each.HashedRwset)
+			for _, read := range hashed.HashedReads {
+				l.checkRead(key{space.Namespace, each.CollectionName, string(read.KeyHash)}, read.Version)
+			}
+			for _, write := range hashed.HashedWrites {
+				written = append(written, key{space.Namespace, each.CollectionName, string(write.KeyHash)})
+			}
+			if len(hashed.HashedWrites) > 0 {
 				endorsed(space.Namespace, each.CollectionName)
 			}
 		}
 		if space.Namespace == lifecycleName {
-			for _, write := range writes {
+			for _, write := range set.Writes {
 				l.definitions[write.Key] = write.Value
 				clear(l.policies)
 			}
@@ -188,13 +214,21 @@ func (l *ledger) checkOutcome(called string, outcome *peer.ChaincodeAction, endo
 	if !covered {
 		endorsed(called, "")
 	}
+	for _, each := range written {
+		l.versions[each] = l.now
+	}
+}
+
+func (l *ledger) checkRead(read key, then *kvrwset.Version) {
+	now, exists := l.versions[read]
+	require(exists == (then != nil) && now == version{then.GetBlockNum(), then.GetTxNum()}, "a read")
 }
 
 func check(path string) *ledger {
 	file, err := os.Open(path)
 	require(err == nil, "opening the block file")
 	defer file.Close()
-	l := &ledger{definitions: map[string][]byte{}}
+	l := &ledger{definitions: map[string][]byte{}, ids: map[string]struct{}{}, versions: map[key]version{}}
 	var block []byte
 	for reader := bufio.NewReader(file); ; {
 		size, err := binary.ReadUvarint(reader)

@@ -12,7 +12,6 @@ from cryptography import x509
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils
-from cryptography.hazmat.primitives.serialization import Encoding
 from cryptography.x509.oid import ExtendedKeyUsageOID, ExtensionOID, NameOID
 
 MAX_CHAIN = 10
@@ -29,6 +28,7 @@ DAMAGE = (
 )
 """What `cryptography` raises for a certificate or a CRL that it cannot read."""
 
+_SET, _NESTED = 0x31, (0x30, 0x31)
 _PEM = re.compile(rb"^-----BEGIN [^\n-]*-----\s*?\n([A-Za-z0-9+/=\s]*)^-----END ", re.MULTILINE)
 _UNDERSTOOD = {
     ExtensionOID.KEY_USAGE,
@@ -64,17 +64,46 @@ def _tagged(tag: int, content: bytes) -> bytes:
     return bytes([tag]) + length + content
 
 
+def _elements(der: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """The head and the content of each."""
+    while der:
+        head = 2 + max(der[1] - 0x80, 0)
+        end = head + (int.from_bytes(der[2:head]) if head > 2 else der[1])
+        yield der[:head], der[head:end]
+        der = der[end:]
+
+
+def _in_order(der: bytes, depth: int = 4, is_set: bool = False) -> bytes:
+    """Sorts the sets in its names, and moves nothing else. Fabric CA wrote a member's units in any
+    order until Go 1.15, which peers accept and `cryptography` does not."""
+    parts = [
+        head
+        + (_in_order(body, depth - 1, head[0] == _SET) if depth and head[0] in _NESTED else body)
+        for head, body in _elements(der)
+    ]
+    return b"".join(sorted(parts) if is_set else parts)
+
+
+def _load(der: bytes) -> x509.Certificate:
+    try:
+        return x509.load_der_x509_certificate(der)
+    except ValueError:
+        return x509.load_der_x509_certificate(_in_order(der))
+
+
 class Certificate:
     def __init__(self, pem: bytes) -> None:
         try:
             with warnings.catch_warnings(action="ignore"):
-                self.x509 = own = x509.load_der_x509_certificate(der_of(pem))
+                self._der = der_of(pem)
+                self.x509 = own = _load(self._der)
                 self.key, self._extensions = own.public_key(), own.extensions
                 self.subject, self.issuer = own.subject, own.issuer
                 self.serial = own.serial_number
                 self.start, self.end = own.not_valid_before_utc, own.not_valid_after_utc
-        except DAMAGE:
+        except (IndexError, *DAMAGE):
             raise Refused("its certificate cannot be read") from None
+        self._signed = b"".join(next(_elements(next(_elements(self._der))[1])))
         units = self.subject.get_attributes_for_oid(NameOID.ORGANIZATIONAL_UNIT_NAME)
         self.units = [str(unit.value) for unit in units]
         constraints = self.extension(x509.BasicConstraints)
@@ -89,7 +118,13 @@ class Certificate:
         if not parent.is_ca or (usage and not usage.key_cert_sign):
             return False
         try:
-            self.x509.verify_directly_issued_by(parent.x509)
+            method = self.x509.signature_algorithm_parameters
+            if self._signed == self.x509.tbs_certificate_bytes:
+                self.x509.verify_directly_issued_by(parent.x509)
+            elif isinstance(method, ec.ECDSA) and isinstance(parent.key, ec.EllipticCurvePublicKey):
+                parent.key.verify(self.x509.signature, self._signed, method)
+            else:
+                return False
             return not isinstance(self.x509.signature_hash_algorithm, hashes.SHA1 | hashes.MD5)
         except (InvalidSignature, *DAMAGE):
             return False
@@ -105,26 +140,32 @@ class Certificate:
         return None
 
     def with_low_s(self, parent: "Certificate") -> bytes:
-        """Anyone can negate the `s` of a certificate, so Fabric names it by this form of it."""
-        der, signature = self.x509.public_bytes(Encoding.DER), self.x509.signature
+        """Anyone can negate the `s` of a certificate, so Fabric hashes a chain in this form."""
+        der, signature = self._der, self.x509.signature
         is_ecdsa = isinstance(self.x509.signature_algorithm_parameters, ec.ECDSA)
         if not (is_ecdsa and isinstance(parent.key, ec.EllipticCurvePublicKey)):
             return der
         r, s = utils.decode_dss_signature(signature)
         low = utils.encode_dss_signature(r, min(s, parent.key.curve.group_order - s))
-        signed = der[
-            der.index(self.x509.tbs_certificate_bytes) : -len(_tagged(3, b"\0" + signature))
-        ]
+        signed = der[der.index(self._signed) : -len(_tagged(3, b"\0" + signature))]
         return _tagged(0x30, signed + _tagged(3, b"\0" + low))
+
+    def fingerprint(self, msp_id: str) -> bytes:
+        """The same whichever `s` it has. verify/src/fabric/signers.c computes it too."""
+        unique = self.x509.signature
+        if isinstance(self.x509.signature_algorithm_parameters, ec.ECDSA):
+            r, _ = utils.decode_dss_signature(unique)
+            unique = r.to_bytes(max(32, (r.bit_length() + 7) // 8))
+        signed = hashlib.sha256(self._signed).digest()
+        return hashlib.sha256(signed + unique + msp_id.encode()).digest()
 
 
 Chain = tuple[Certificate, ...]
 """From a certificate up to its root."""
 
 
-def digest_of(chain: Chain, count: int | None = None, algorithm: str = "sha256") -> bytes:
-    """Of the chain, or of its first `count` certificates."""
-    pairs = list(zip(chain, (*chain[1:], chain[-1]), strict=True))[:count]
+def digest_of(chain: Chain, algorithm: str) -> bytes:
+    pairs = zip(chain, (*chain[1:], chain[-1]), strict=True)
     return hashlib.new(algorithm, b"".join(own.with_low_s(up) for own, up in pairs)).digest()
 
 
@@ -171,3 +212,23 @@ def chain_of(
     if not good:
         raise Refused(paths[0][1] if paths else "its certificate is from an unknown CA")
     return good[0]
+
+
+def starts_like(
+    chain: Chain, roots: Sequence[Certificate], intermediates: Sequence[Certificate]
+) -> tuple[int, int]:
+    """The first and last second at which a certificate like the chain's first may begin, and get
+    this chain and no other. A CA that was renewed with its old key gives it two."""
+
+    def span(path: Chain) -> tuple[int, int]:
+        start, end = max(each.start for each in path[1:]), min(each.end for each in path[1:])
+        return int(start.timestamp()) - 1, int(end.timestamp()) - 1
+
+    own, (first, last) = chain[0].start.timestamp(), span(chain)
+    for other in _paths(chain[0], roots, intermediates):
+        start, end = span(other)
+        if end < own:
+            first = max(first, end + 1)
+        elif start > own:
+            last = min(last, start - 1)
+    return first, last

@@ -133,8 +133,14 @@ class Config:
         roles = [self._signed_by(msp.any_member(each)) for each in sorted(msp_ids)]
         return [Rule(Gate.OUT_OF, needed, len(roles)), *roles]
 
+    def named_policy(self, path: str) -> Policy:
+        return self._named(self._root, path)
+
     def ordering_policy(self) -> Policy:
-        return self._named(self._root, "Orderer/BlockValidation")
+        return self.named_policy("Orderer/BlockValidation")
+
+    def key_policy(self, data: bytes) -> Policy:
+        return self._signature_policy(parse(pb.SignaturePolicyEnvelope, data))
 
     def application_policy(self, data: bytes) -> Policy:
         """From a `peer.ApplicationPolicy`."""

@@ -1,40 +1,60 @@
 """The C judge, the answers that it asks for, and its verdicts in words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 from sigmote._core.native import CData, Guard, check, ffi, lib, text
 from sigmote.errors import InputError
+from sigmote.fabric.verify import changes, signatures
 from sigmote.fabric.verify.config import NEVER, Config, Policy, TooComplex
-from sigmote.fabric.verify.engine import Engine, Job, Signed
 from sigmote.fabric.verify.lifecycle import Chaincodes, Unchecked
 from sigmote.fabric.verify.msp import Identity
+from sigmote.fabric.verify.native import Signature, Verdict, raw, words
+from sigmote.fabric.verify.world import World
 
 MAX_NAME = 200
-MAX_TABULATED = 8
+MAX_HELD = 20_000
+"""Roughly, in rules and principals. A judge that holds more is replaced."""
 
+Fault = tuple[str, str]
+"""A block's code and reason."""
+
+_KINDS = {65: lib.SIGMOTE_SIGNER_P256, 32: lib.SIGMOTE_SIGNER_ED25519}
 _FAULTS = {
     lib.SIGMOTE_SIGNATURE_WRONG: "its signature is wrong",
     lib.SIGMOTE_SIGNATURE_HIGH_S: "its signature has a high s",
     lib.SIGMOTE_SIGNATURE_MALFORMED: "its signature cannot be read",
+    lib.SIGMOTE_SIGNATURE_UNCHECKED: "its signature is not strict DER",
     lib.SIGMOTE_SIGNATURE_PENDING: "its signature was not needed",
 }
 
 
-def raw(span: CData) -> bytes:
-    return bytes(ffi.buffer(span.data, span.size)) if span.size else b""
+def _usable(compile_policy: Callable[[], Policy | None]) -> Policy | None:
+    try:
+        return compile_policy()
+    except TooComplex:
+        raise Unchecked("its policy is too deep or too long") from None
+    except InputError:
+        return NEVER  # As in a peer, nobody meets a policy that cannot be read.
 
 
-def words(span: CData) -> str:
-    return raw(span).decode(errors="replace")
+def _set_key(out: CData, key: bytes) -> None:
+    out.kind, out.public_key = _KINDS[len(key)], key
 
 
 class Judge:
     """For one configuration of one channel."""
 
-    def __init__(self, channel: str, config: Config, chaincodes: Chaincodes) -> None:
-        self.config, self._chaincodes = config, chaincodes
-        self._guard = Guard()
+    def __init__(
+        self, channel: str, config: Config, chaincodes: Chaincodes, world: World, verifier: CData
+    ) -> None:
+        self.channel, self.config, self._chaincodes = channel, config, chaincodes
+        self._world, self._verifier, self._guard = world, verifier, Guard()
         self._held: dict[object, CData] = {}
+        self._families: list[Identity] = []
+        self._weight = 0
         self._rules = rules = ffi.new("sigmote_block_rules *")
         self._point(rules.channel, channel.encode())
         try:
@@ -45,28 +65,62 @@ class Judge:
             rules,
             signer=self._signer,
             consenter=self._consenter,
+            verify=self._verify,
             is_principal=self._is_principal,
             policy=self._policy,
-            key_policy_set=self._key_policy_set,
+            key_policy=self._key_policy,
         )
-        if not (handle := lib.sigmote_block_judge_new(rules)):
+        if not (handle := lib.sigmote_block_judge_new(rules, verifier)):
             raise MemoryError
-        self.handle = handle
+        self._handle = handle
 
     def close(self) -> None:
-        lib.sigmote_block_judge_free(self.handle)
-        self.handle = ffi.NULL
+        lib.sigmote_block_judge_free(self._handle)
+        self._handle = ffi.NULL
 
-    def call(self, function: Callable[..., int], *arguments: object) -> int:
-        result = function(self.handle, *arguments)
+    @property
+    def is_full(self) -> bool:
+        return self._weight + len(self.config.principals) > MAX_HELD
+
+    def _call(self, function: Callable[..., int], *arguments: object) -> int:
+        result = function(self._handle, *arguments)
+        self._world.reraise()
         self._guard.reraise()
         return result
 
-    def step(self, function: Callable[..., int], run: CData, first: int, end: int) -> None:
-        check(self.call(function, run, first, end), "cannot check the blocks")
+    def settle(
+        self, run: CData, first: int, end: int, verify: Callable[..., None] | None = None
+    ) -> None:
+        """Gives these blocks their verdicts. `verify` stands in for the batch verifier."""
+        doing = "cannot check the blocks"
+        check(self._call(lib.sigmote_block_identify, run, first, end), doing)
+        if verify:
+            verify(self, run, first, end)
+        else:
+            check(lib.sigmote_block_verify(self._verifier, run, first, end), doing)
+        check(self._call(lib.sigmote_block_decide, self._world.handle, run, first, end), doing)
+
+    def would_do(self, run: CData, tx: int, good: int) -> Verdict:
+        return Verdict(self._call(lib.sigmote_block_would_do, self._world.handle, run, tx, good))
+
+    def check_change(self, config: Config) -> str | None:
+        """As `changes.check`."""
+        return changes.check(self.channel, self.config, config, self._approves)
+
+    def _approves(self, rules: Policy, update: bytes, approvals: list[changes.Approval]) -> Verdict:
+        def span(data: bytes) -> tuple[CData, int]:
+            return ffi.from_buffer("uint8_t[]", data), len(data)
+
+        spans = [(span(who), [span(head), span(update)], span(own)) for who, head, own in approvals]
+        policy, verdict = ffi.new("sigmote_block_policy *"), ffi.new("sigmote_block_verdict *")
+        self._give(policy, rules)
+        signed = ffi.new("sigmote_block_signed[]", spans)
+        status = self._call(lib.sigmote_block_approves, verdict, policy, signed, len(spans))
+        check(status, "cannot check the admins' signatures")
+        return Verdict(verdict[0])
 
     def forget_policies(self) -> None:
-        lib.sigmote_block_judge_forget(self.handle, False)
+        lib.sigmote_block_judge_forget(self._handle)
 
     def _point(self, span: CData, data: bytes) -> None:
         if data not in self._held:
@@ -76,21 +130,43 @@ class Judge:
     def _give(self, out: CData, policy: Policy) -> None:
         if (key := tuple(policy)) not in self._held:
             self._held[key] = ffi.new("sigmote_block_rule[]", policy)
+            self._weight += len(policy)
         out.code, out.rules, out.rule_count = lib.SIGMOTE_TX_VALID, self._held[key], len(policy)
 
-    def _signer(self, _: CData, out: CData, serialized: CData) -> None:
+    def _signer(self, _: CData, out: CData, family: CData, serialized: CData) -> None:
         identity = self.config.identify(raw(serialized))
         out.is_member, out.name = not identity.refusal, identity.name
         if identity.unchecked:
             out.kind = lib.SIGMOTE_SIGNER_UNCHECKED
         elif identity.public_key:
-            out.kind, out.public_key = lib.SIGMOTE_SIGNER_P256, identity.public_key
+            _set_key(out, identity.public_key)
+        if identity.msp and not (identity.refusal or identity.unchecked):
+            if out.kind != lib.SIGMOTE_SIGNER_ED25519 and not (out.kind and identity.msp.is_sha2):
+                out.kind = lib.SIGMOTE_SIGNER_OTHER
+            elif family and (found := identity.msp.family(identity)):
+                self._families.append(replace(identity, chain=()))
+                self._weight += 1
+                _set_key(family.issuer, found.issuer_key)
+                self._point(family.revoked, found.revoked)
+                family.first_start, family.last_start = found.starts
+                family.number = len(self._families)
 
     def _consenter(self, _: CData, out: CData, number: int) -> None:
         self._point(out, self.config.consenters.get(number, b""))
 
-    def _is_principal(self, _: CData, serialized: CData, number: int) -> bool:
-        identity = self.config.identify(raw(serialized))
+    def _verify(self, _: CData, signer: CData, what: CData) -> Signature:
+        signed = b"".join(map(raw, what.message)), raw(what.value)
+        if signer.kind == lib.SIGMOTE_SIGNER_ED25519:
+            return signatures.ed25519_holds(ffi.buffer(signer.public_key, 32)[:], *signed)
+        identity = self.config.identify(raw(what.identity))
+        assert identity.msp
+        return signatures.ecdsa_holds(identity.chain[0].key, identity.msp.is_sha2, *signed)
+
+    def _is_principal(self, _: CData, signer: CData, serialized: CData, number: int) -> bool:
+        if signer.family:
+            identity = replace(self._families[signer.family - 1], name=bytes(signer.name))
+        else:
+            identity = self.config.identify(raw(serialized))
         try:
             return bool(
                 identity.msp and identity.msp.satisfies(identity, self.config.principals[number])
@@ -99,23 +175,22 @@ class Judge:
             return False
 
     def _policy_of(self, scope: CData) -> Policy | None:
-        try:
-            names = words(scope.chaincode), words(scope.collection)
-            return self._chaincodes.policy(self.config, *names)
-        except TooComplex:
-            raise Unchecked("its policy is too deep or too long") from None
-        except InputError:
-            return NEVER  # As in a peer, nobody meets a policy that cannot be read.
+        names = words(scope.chaincode), words(scope.collection)
+        return _usable(partial(self._chaincodes.policy, self.config, *names))
 
     def _policy(self, _: CData, out: CData, scope: CData) -> None:
+        out.lifetime = self._chaincodes.lifetime(words(scope.chaincode), words(scope.collection))
         try:
             if (policy := self._policy_of(scope)) is not None:
                 self._give(out, policy)
         except Unchecked:
             out.code = lib.SIGMOTE_TX_UNCHECKED
 
-    def _key_policy_set(self, _: CData, scope: CData) -> None:
-        self._chaincodes.note_key_policy(words(scope.chaincode))
+    def _key_policy(self, _: CData, out: CData, number: int) -> None:
+        with suppress(Unchecked):
+            self._give(
+                out, _usable(partial(self.config.key_policy, self._world.policy(number))) or NEVER
+            )
 
     def _identity(self, signature: CData) -> Identity:
         return self.config.identify(raw(signature.identity))
@@ -128,6 +203,16 @@ class Judge:
             fault = identity.refusal or identity.unchecked or _FAULTS.get(signature.state)
             told.append(f"{identity.label}: {fault or 'good'}")
         return "; ".join(told) or "there are no signatures"
+
+    def ordering_fault(self, run: CData, block: CData) -> Fault | None:
+        if block.ordered == Verdict.MET and block.signatures_hold:
+            return None
+        signers = self.signers(run, block.first_signature, block.signature_count)
+        if not block.signatures_hold:
+            return "BAD_ORDERER_SIGNATURE", f"an orderer's signature is bad ({signers})"
+        if block.ordered == Verdict.UNMET:
+            return "BAD_ORDERER_SIGNATURE", f"the policy for blocks is not met ({signers})"
+        return "UNCHECKED", f"the orderers' signatures are not checked ({signers})"
 
     def explain(self, run: CData, tx: CData) -> str:
         why = text(tx.why)
@@ -145,61 +230,3 @@ class Judge:
         if tx.blames_creator:
             return f"{why} ({self.signers(run, tx.first_signature, 1)})"
         return why
-
-
-def _signed(signature: CData, tail: bytes = b"") -> Signed:
-    message = b"".join(map(raw, signature.message)) + tail
-    return Signed(message, bytes(signature.item.public_key), bytes(signature.item.signature))
-
-
-def _pending(run: CData, first: int, count: int) -> dict[int, CData]:
-    found = {place: run.signatures[first + place] for place in range(count)}
-    return {p: each for p, each in found.items() if each.state == lib.SIGMOTE_SIGNATURE_PENDING}
-
-
-def _least_sets(judge: Judge, run: CData, tx: int, places: list[int]) -> tuple[int, ...] | None:
-    if len(places) > MAX_TABULATED:
-        return None
-    masks = [0]
-    for place in places:
-        masks += [mask | 1 << place for mask in masks]
-    verdicts = [judge.call(lib.sigmote_block_would_do, run, tx, mask) for mask in masks]
-    least: list[int] = []
-    for mask, verdict in enumerate(verdicts):
-        covered = any(mask & each == each for each in least)
-        # Under Fabric's greedy rules, one more endorsement can spoil a set that would have done.
-        if verdict == lib.SIGMOTE_BLOCK_UNSURE or (covered and verdict != lib.SIGMOTE_BLOCK_MET):
-            return None
-        if verdict == lib.SIGMOTE_BLOCK_MET and not covered:
-            least.append(mask)
-    return tuple(least)
-
-
-def _jobs(judge: Judge, run: CData, block: CData) -> Iterator[tuple[Job, list[CData]]]:
-    header = bytes(block.header)[: block.header_size]
-    orderers = list(_pending(run, block.first_signature, block.signature_count).values())
-    yield Job(block.number, None, None, tuple(_signed(s, header) for s in orderers), None), orderers
-    for index in range(block.transaction_count):
-        number = block.first_transaction + index
-        tx = run.transactions[number]
-        pending = _pending(run, tx.first_signature, tx.signature_count)
-        job = Job(
-            block.number,
-            index,
-            _signed(pending[0]) if 0 in pending else None,
-            tuple(_signed(each) for place, each in pending.items() if place),
-            _least_sets(judge, run, number, [place - 1 for place in pending if place]),
-        )
-        yield job, list(pending.values())
-
-
-def verify_on(engine: Engine, judge: Judge, run: CData, first: int, end: int) -> None:
-    """In place of `sigmote_block_verify`."""
-    work = [w for b in range(first, end) for w in _jobs(judge, run, run.blocks[b]) if w[1]]
-    answers = engine.verify([job for job, _ in work]) if work else []
-    for (_, signatures), verdicts in zip(work, answers, strict=True):
-        for signature, verdict in zip(signatures, verdicts, strict=True):
-            if verdict is not None:
-                signature.state = (
-                    lib.SIGMOTE_SIGNATURE_GOOD if verdict else lib.SIGMOTE_SIGNATURE_WRONG
-                )

@@ -1,8 +1,10 @@
 """The chaincodes that a channel has defined, followed through the writes of `_lifecycle`."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from sigmote._core.messages import parse
+from sigmote.errors import InputError
 from sigmote.fabric import messages_pb2 as pb
 from sigmote.fabric.verify.config import NEVER, Config, Policy
 
@@ -48,15 +50,15 @@ class Chaincodes:
         for definition in self.definitions.values():
             definition.doubt = why
 
-    def commit(self, results: bytes, is_checked: bool, is_flagged_valid: bool) -> None:
-        """A commit writes only the fields that change."""
+    def commit(self, results: bytes, is_checked: bool, has_committed: bool) -> None:
+        """A commit writes only the fields that change. `has_committed` is false if unknown."""
         for name, parts in _writes(results).items():
             sequence = parts["Sequence"].Int64 if "Sequence" in parts else 0
             known = self.definitions.get(name, Definition())
-            # Orderers' blocks have no flags. Of two commits of one sequence, the second conflicts.
-            if sequence <= known.sequence and not is_flagged_valid:
+            # Of two commits of one sequence, the second conflicts.
+            if sequence <= known.sequence and not has_committed:
                 continue
-            if sequence != known.sequence + 1:
+            if sequence > known.sequence + 1 or (self.gap and sequence <= known.sequence):
                 known.doubt = self.gap or "a definition of the chaincode was not seen"
             if not is_checked:
                 known.doubt = "the transaction that defined the chaincode is unchecked"
@@ -67,8 +69,21 @@ class Chaincodes:
                 known.collections = parts["Collections"].Bytes
             self.definitions[name] = known
 
-    def note_key_policy(self, name: str) -> None:
-        self.definitions.setdefault(name, Definition()).doubt = "it has key-level policies"
+    def _collection(self, name: str, collection: str) -> pb.StaticCollectionConfig | None:
+        package = parse(pb.CollectionConfigPackage, self.definitions[name].collections)
+        statics = (each.static_collection_config for each in package.config)
+        return next((each for each in statics if each.name == collection), None)
+
+    def lifetime(self, name: str, collection: str) -> int:
+        """For how many blocks a collection keeps a key; 0 is for ever."""
+        with suppress(InputError):
+            if (
+                collection
+                and name in self.definitions
+                and (own := self._collection(name, collection))
+            ):
+                return int(own.block_to_live)
+        return 0
 
     def policy(self, config: Config, name: str, collection: str) -> Policy | None:
         """None if there is no such chaincode."""
@@ -90,9 +105,8 @@ class Chaincodes:
             return NEVER if collection else config.lifecycle_policy()
         if not collection:
             return config.application_policy(validation.validation_parameter)
-        for each in parse(pb.CollectionConfigPackage, definition.collections).config:
-            if (static := each.static_collection_config).name == collection:
-                return config.application_policy(
-                    static.endorsement_policy or validation.validation_parameter
-                )
+        if own := self._collection(name, collection):
+            return config.application_policy(
+                own.endorsement_policy or validation.validation_parameter
+            )
         return NEVER

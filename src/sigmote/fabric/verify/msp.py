@@ -2,11 +2,12 @@
 
 import hashlib
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519
+from cryptography.x509.oid import SignatureAlgorithmOID
 
 from sigmote._core.messages import parse
 from sigmote.errors import InputError
@@ -21,6 +22,8 @@ MAX_PRINCIPAL_DEPTH = 8
 MEMBER, ADMIN, CLIENT, PEER, ORDERER = range(5)
 BY_ROLE, BY_UNIT, BY_IDENTITY, BY_ANONYMITY, COMBINED = range(5)
 _X509 = 0
+_GO_CURVES = (ec.SECP224R1, ec.SECP256R1, ec.SECP384R1, ec.SECP521R1)
+_FAMILY_SIGNATURES = (SignatureAlgorithmOID.ECDSA_WITH_SHA256, SignatureAlgorithmOID.ED25519)
 _ROLE_UNITS = {
     CLIENT: "client_ou_identifier",
     PEER: "peer_ou_identifier",
@@ -52,9 +55,26 @@ class Identity:
     refusal: str | None = None
     unchecked: str | None = None
     public_key: bytes | None = None
+    """65 bytes on P-256, or 32 for Ed25519."""
     name: bytes = bytes(32)
     units: tuple[str, ...] = ()
     certifiers: bytes = b""
+    chain: Chain = field(default=(), repr=False)
+
+
+@dataclass(frozen=True)
+class Family:
+    """What the C code needs in order to accept certificates like a member's."""
+
+    issuer_key: bytes
+    starts: tuple[int, int]
+    revoked: bytes
+
+
+def _raw_key(certificate: Certificate) -> bytes | None:
+    if isinstance(certificate.key, ed25519.Ed25519PublicKey):
+        return certificate.key.public_bytes_raw()
+    return public_key_of(certificate.x509)
 
 
 def unwrap(value: bytes) -> tuple[bool, pb.FabricMSPConfig]:
@@ -82,7 +102,7 @@ class Msp:
                 raise InputError(f"the MSP {self.id} cannot be set up: {error}") from None
 
     def _set_up(self, config: pb.FabricMSPConfig) -> None:
-        self._sha2 = config.crypto_config.signature_hash_family in ("", "SHA2")
+        self.is_sha2 = config.crypto_config.signature_hash_family in ("", "SHA2")
         self._chain_hash = (
             config.crypto_config.identity_identifier_hash_function or "SHA256"
         ).lower()
@@ -91,30 +111,30 @@ class Msp:
             for pems in (config.root_certs, config.intermediate_certs)
         )
         self._above_others = {up for each in self._intermediates for up in self._chain(each)[1:]}
-        self._admins = {self._name(self._chain(Certificate(pem))) for pem in config.admins}
+        self._admins = {
+            self._chain(Certificate(pem))[0].fingerprint(self.id) for pem in config.admins
+        }
         self._crls = [
             x509.load_der_x509_crl(certificates.der_of(crl) if b"-----" in crl[:64] else crl)
             for crl in config.revocation_list
         ]
         self._revoked: dict[Certificate, set[int]] = {}
+        self._packed: dict[Certificate, bytes] = {}
         self._units = set(map(self._unit, config.organizational_unit_identifiers))
         nodes = config.fabric_node_ous
         self._roles = {
-            role: self._unit(getattr(nodes, field))
-            for role, field in _ROLE_UNITS.items()
+            role: self._unit(getattr(nodes, setting))
+            for role, setting in _ROLE_UNITS.items()
             if nodes.enable
-            and nodes.HasField(field)
+            and nodes.HasField(setting)
             and self._version >= (Version.V1_1 if role in (CLIENT, PEER) else Version.V1_4_3)
         }
 
     def _chain(self, certificate: Certificate) -> Chain:
         return certificates.chain_of(certificate, self._roots, self._intermediates)
 
-    def _name(self, chain: Chain) -> bytes:
-        return hashlib.sha256(self.id.encode() + certificates.digest_of(chain, 1)).digest()
-
     def _certifiers(self, chain: Chain) -> bytes:
-        return certificates.digest_of(chain, algorithm=self._chain_hash)
+        return certificates.digest_of(chain, self._chain_hash)
 
     def _unit(self, unit: pb.FabricOUIdentifier) -> tuple[str, bytes]:
         """Its name, and the chain that must have issued it, if it names one."""
@@ -140,7 +160,7 @@ class Msp:
     def _refusal(self, chain: Chain, certifiers: bytes) -> str | None:
         own = chain[0]
         is_ed25519 = isinstance(own.key, ed25519.Ed25519PublicKey) and self._version >= Version.V3_0
-        if not (isinstance(own.key, ec.EllipticCurvePublicKey) or is_ed25519):
+        if not (isinstance(getattr(own.key, "curve", None), _GO_CURVES) or is_ed25519):
             return "the channel does not allow its kind of key"
         if own.is_ca or len(chain) == 1:
             return "a CA's certificate is no identity"
@@ -159,11 +179,6 @@ class Msp:
         return None
 
     def _beyond_us(self, chain: Chain) -> str | None:
-        if public_key_of(chain[0].x509) is None:
-            is_ed25519 = isinstance(chain[0].key, ed25519.Ed25519PublicKey)
-            return "its key is Ed25519" if is_ed25519 else "its key is not on P-256"
-        if not self._sha2:
-            return "its MSP signs with SHA-3"
         limits = (x509.NameConstraints, x509.PolicyConstraints)
         if any(each.extension(kind) for each in chain for kind in limits):
             return "its chain has name or policy constraints"
@@ -176,19 +191,31 @@ class Msp:
         label, key = f"a signer of {self.id}", None
         try:
             own = Certificate(pem)
-            label, key = (
-                f"{own.subject.rfc4514_string()[:200]} of {self.id}",
-                public_key_of(own.x509),
-            )
+            label, key = f"{own.subject.rfc4514_string()[:200]} of {self.id}", _raw_key(own)
             chain = self._chain(own)
-            name, certifiers = self._name(chain), self._certifiers(chain[1:] or chain)
+            name, certifiers = own.fingerprint(self.id), self._certifiers(chain[1:] or chain)
         except Refused as refused:
             return Identity(label, refusal=str(refused), public_key=key)
         except certificates.DAMAGE:
             return Identity(label, refusal="its chain cannot be read")
         refusal = self._refusal(chain, certifiers)
         unchecked = None if refusal else self._beyond_us(chain)
-        return Identity(label, self, refusal, unchecked, key, name, tuple(own.units), certifiers)
+        units = tuple(own.units)
+        return Identity(label, self, refusal, unchecked, key, name, units, certifiers, chain)
+
+    def family(self, identity: Identity) -> Family | None:
+        """None unless it is a member, under a kind of CA that the C code knows."""
+        if identity.refusal or identity.unchecked or not self.is_sha2:
+            return None
+        own, issuer = identity.chain[:2]
+        key = _raw_key(issuer)
+        if key is None or own.x509.signature_algorithm_oid not in _FAMILY_SIGNATURES:
+            return None
+        if issuer not in self._packed:
+            serials = sorted(each for each in self._serials_revoked_by(issuer) if 0 < each < 2**256)
+            self._packed[issuer] = b"".join(each.to_bytes(32) for each in serials)
+        starts = certificates.starts_like(identity.chain, self._roots, self._intermediates)
+        return Family(key, starts, self._packed[issuer])
 
     def _has_role(self, identity: Identity, role: int) -> bool:
         if role == ADMIN and identity.name in self._admins:

@@ -17,6 +17,29 @@ def code_name(code: int) -> str:
     return str(_CODES.get(code, f"CODE_{code}")).removeprefix("SIGMOTE_TX_")
 
 
+def raw(span: CData) -> bytes:
+    return bytes(ffi.buffer(span.data, span.size)) if span.size else b""
+
+
+def words(span: CData) -> str:
+    return raw(span).decode(errors="replace")
+
+
+class Verdict(IntEnum):
+    UNMET = lib.SIGMOTE_BLOCK_UNMET
+    UNSURE = lib.SIGMOTE_BLOCK_UNSURE
+    MET = lib.SIGMOTE_BLOCK_MET
+
+
+class Signature(IntEnum):
+    """What a library has found."""
+
+    GOOD = lib.SIGMOTE_SIGNATURE_GOOD
+    WRONG = lib.SIGMOTE_SIGNATURE_WRONG
+    HIGH_S = lib.SIGMOTE_SIGNATURE_HIGH_S
+    UNCHECKED = lib.SIGMOTE_SIGNATURE_UNCHECKED
+
+
 class Gate(IntEnum):
     SIGNED_BY = lib.SIGMOTE_RULE_SIGNED_BY
     OUT_OF = lib.SIGMOTE_RULE_OUT_OF
@@ -43,8 +66,9 @@ class Run:
         if status == lib.SIGMOTE_ERR_LIMIT:
             raise InputError(
                 f"{block.place}: the block is oversized, with over {lib.SIGMOTE_BLOCK_MAX_SIGNERS} "
-                f"orderers' signatures or {lib.SIGMOTE_BLOCK_MAX_PARTS:,} transactions, signatures "
-                "and written chaincodes together; is the file damaged?"
+                f"orderers' signatures, {lib.SIGMOTE_BLOCK_MAX_KEYS:,} keys, or "
+                f"{lib.SIGMOTE_BLOCK_MAX_PARTS:,} transactions, signatures and written chaincodes "
+                "together; is the file damaged?"
             )
         if status == lib.SIGMOTE_ERR_MALFORMED:
             raise InputError(

@@ -5,14 +5,11 @@ from typing import Any
 
 MAX_INVALID = 100_000
 MAX_UNCHECKED = 1000
+MAX_WRONG_FLAGS = 1000
 MAX_REASON = 1000
 
-NEVER_CHECKED = (
-    "read conflicts",
-    "transaction ids repeated from earlier blocks",
-    "the admins' signatures on a change of configuration",
-)
-"""The peer's flag stands for the first two, and the orderers' signatures for the third."""
+BEYOND_A_GAP = ("read conflicts", "transaction ids repeated from blocks that are missing")
+"""What cannot be checked without every block from block 0 on."""
 
 
 @dataclass(frozen=True)
@@ -43,10 +40,13 @@ class Report:
     invalid_transactions: int = 0
     unchecked_blocks: int = 0
     unchecked_transactions: int = 0
+    wrong_flags: int = 0
+    """How many of the invalid transactions have a flag that no honest peer gave."""
+    never_checked: list[str] = field(default_factory=list)
     invalid: list[Finding] = field(default_factory=list)
     unchecked: list[Finding] = field(default_factory=list)
 
-    def add(self, finding: Finding) -> None:
+    def add(self, finding: Finding, has_wrong_flag: bool = False) -> None:
         """Beyond the limits it is only counted, so that memory stays flat."""
         kind, limit = (
             ("unchecked", MAX_UNCHECKED)
@@ -55,7 +55,10 @@ class Report:
         )
         counter = f"{kind}_{'blocks' if finding.transaction is None else 'transactions'}"
         setattr(self, counter, getattr(self, counter) + 1)
-        if len(listed := getattr(self, kind)) < limit:
+        self.wrong_flags += has_wrong_flag
+        # Honest conflicts must not crowd a forged flag out of the list.
+        is_rare = has_wrong_flag and self.wrong_flags <= MAX_WRONG_FLAGS
+        if len(listed := getattr(self, kind)) < limit or is_rare:
             listed.append(finding)
 
     @property
@@ -64,4 +67,4 @@ class Report:
         return not (self.invalid_blocks or self.invalid_transactions or self.unchecked_blocks)
 
     def to_json(self) -> dict[str, Any]:
-        return {"passed": self.passed, **asdict(self), "never_checked": list(NEVER_CHECKED)}
+        return {"passed": self.passed, **asdict(self)}

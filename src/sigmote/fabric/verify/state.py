@@ -1,23 +1,20 @@
-"""The file that lets a check go on where it stopped.
-
-docs/operate/verification.md has the format.
-"""
+"""How far a check has come, kept in its database so that it can go on from there."""
 
 import hashlib
 import json
-import os
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from sigmote._core import textfile
-from sigmote._core.outputs import drafted
 from sigmote.errors import InputError
+from sigmote.fabric.verify.database import MAGIC, Database, damaged, too_new
 from sigmote.fabric.verify.lifecycle import Chaincodes, Definition
 from sigmote.fabric.verify.report import Finding, Report
 
-VERSION = 1
 MAX_BYTES = 512 << 20
+
+_FAULTS = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 
 @dataclass
@@ -25,47 +22,65 @@ class State:
     report: Report
     config: bytes
     chaincodes: Chaincodes
+    is_whole: bool
+    has_key_policies: bool
+    lacks_keys: bool = False
+    """It is of version 1, which kept no ids and no keys."""
 
 
-def _digest(body: object) -> str:
-    return hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
-def save(path: Path, state: State) -> None:
-    body = json.loads(json.dumps(asdict(state), default=bytes.hex))
-    with drafted(path) as file:
-        json.dump({"version": VERSION, "sha256": _digest(body), "state": body}, file)
-        file.flush()
-        os.fsync(file.fileno())
+def save(database: Database, state: State) -> None:
+    text = json.dumps(state, default=lambda x: x.hex() if isinstance(x, bytes) else vars(x))
+    with database.faults():
+        database.sql.execute("REPLACE INTO progress VALUES (1, ?, ?)", [_digest(text), text])
+        database.commit()
 
 
 def _definition(sequence: int, validation: str, collections: str, doubt: str) -> Definition:
     return Definition(sequence, bytes.fromhex(validation), bytes.fromhex(collections), doubt)
 
 
-def _state(report: dict[str, Any], config: str, chaincodes: dict[str, Any]) -> State:
+def _state(report: dict[str, Any], config: str, chaincodes: dict[str, Any], **rest: bool) -> State:
     for kind in ("invalid", "unchecked"):
         report[kind] = [Finding(**each) for each in report[kind]]
     definitions = {name: _definition(**each) for name, each in chaincodes["definitions"].items()}
-    return State(
-        Report(**report), bytes.fromhex(config), Chaincodes(definitions, chaincodes["gap"])
-    )
+    known = Chaincodes(definitions, chaincodes["gap"])
+    return State(Report(**report), bytes.fromhex(config), known, **rest)
 
 
-def load(path: Path) -> State | None:
-    """None if there is no such file yet."""
+def _of_version_1(path: Path) -> State:
+    saved = json.loads(textfile.read(path, MAX_BYTES))
+    if saved["version"] != 1:
+        raise too_new(path)
+    if saved["sha256"] != _digest(json.dumps(saved["state"], sort_keys=True)):
+        raise damaged(path)
+    return _state(**saved["state"], is_whole=False, has_key_policies=False, lacks_keys=True)
+
+
+def _latest(database: Database) -> State | None:
+    with database.faults():
+        row = database.sql.execute("SELECT sha256, state FROM progress").fetchone()
+    if row and row[0] != _digest(row[1]):
+        raise damaged(database.path)
+    return _state(**json.loads(row[1])) if row else None
+
+
+def open_file(path: Path) -> tuple[Database, State | None]:
+    """There is no state until a check has saved one."""
     if not path.exists():
         if not path.parent.is_dir():
             raise InputError(f"there is no folder {path.parent} for the state file; make it")
-        return None
-    text = textfile.read(path, MAX_BYTES)
+        return Database(path, replaces=True), None
+    with path.open("rb") as file:
+        is_json = file.read(len(MAGIC)) != MAGIC
+    database = Database(path, replaces=is_json)
     try:
-        saved = json.loads(text)
-        version = saved["version"]
-        if version == VERSION and saved["sha256"] == _digest(saved["state"]):
-            return _state(**saved["state"])
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        version = VERSION
-    if version != VERSION:
-        raise InputError(f"{path} is not a state file of version {VERSION}; use a newer sigmote")
-    raise InputError(f"{path} is damaged, or is no state file; name another to start again")
+        return database, _of_version_1(path) if is_json else _latest(database)
+    except BaseException as error:
+        database.close()
+        if isinstance(error, _FAULTS) and not isinstance(error, InputError):
+            raise damaged(path) from None
+        raise
