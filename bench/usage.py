@@ -6,6 +6,8 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from sigmote.errors import SigmoteError
+
 # A small parent, since a child's peak starts at its parent's size.
 _PARENT = """
 import json, resource, subprocess, sys
@@ -22,6 +24,11 @@ class Usage:
     printed: str
     cpu_seconds: float
     peak_mib: float
+
+    def checked(self, what: str) -> "Usage":
+        if self.status != 0:
+            raise SigmoteError(f"{what} ended with status {self.status}", "run it alone to see why")
+        return self
 
 
 def of_process(*words: object, env: Mapping[str, str] | None = None, heard: bool = True) -> Usage:

@@ -60,11 +60,11 @@ def test_no_flipped_bit_or_cut_changes_a_row(filled, kept):
 
 
 EDITS = {
-    "UPDATE batches SET batch = batch || x'00' WHERE first = 4": 2,
+    "UPDATE batches SET start = start + 1 WHERE first = 4": 2,
     "UPDATE batches SET batch = 7 WHERE first = 8": 1,
     "DELETE FROM batches WHERE first = 8": 1,
     "DELETE FROM entries WHERE first = 8": 3,
-    "UPDATE transactions SET raw = x'00' WHERE block = (SELECT max(block) FROM transactions)": 1,
+    "UPDATE transactions SET id = '' WHERE block = (SELECT max(block) FROM transactions)": 1,
     "DELETE FROM manifest": 4,
     "UPDATE manifest SET seal = substr(seal, 1, 32)": 4,
     "CREATE VIEW more AS SELECT 1": 4,
@@ -109,7 +109,9 @@ def forging(path):
         yield state, pairs
         shelves.cut(store, place, shelf, 0)
         for entry, found in pairs:
-            shelves.put(store, place, entry, found)
+            shelves.put(
+                store, place, entry, found, shelves.transaction(store, entry.at, entry.carrier)
+            )
             shelves.extend(shelf, entry)
         shelf.sound = shelf.head.next
         state.snapshot.streams[0] = replace(state.snapshot.streams[0], head=shelf.head)

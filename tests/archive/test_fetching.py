@@ -12,6 +12,7 @@ import pytest
 
 from sigmote import archive, batch, chains, ledgers, merkle
 from sigmote.archive import cache
+from sigmote.devices import Roster
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ethereum.ledger import proof
 from sigmote.keystore import Key
@@ -214,7 +215,7 @@ def test_a_tail_that_is_undone_is_replaced(anvil):
             assert read(site, rpc=node.url) == read(site, offline=True) == ROWS[:4] + ROWS[8:]
         assert node.calls[TRANSACTION] == 1
         with archive.opened(site.ledger) as held:
-            assert [key.state for key in held.keys()] == ["active"]
+            assert [key.state for key in Roster(held).keys.values()] == ["active"]
             assert [held.evidence(height, "header") for height in heights] == [b"kept", None]
 
 

@@ -18,19 +18,12 @@ import usage
 from deployment import deploy, relay
 from harness import Result, Row
 from sigmote import chains, keystore
-from sigmote.errors import SigmoteError
 from sigmote.keystore import Key
 from sigmote.readings import sample
-from suites.scale import files
+from suites.scale import day, files
 from suites.scale.files import Form
 
-CASES = ("plain", "sealed", "merkle", *files.FORMS, "large")
-
-
-def _checked(used: usage.Usage, what: str) -> usage.Usage:
-    if used.status != 0:
-        raise SigmoteError(f"{what} ended with status {used.status}", "run it by itself to see why")
-    return used
+CASES = ("plain", "sealed", "merkle", *files.FORMS, "large", "day")
 
 
 @dataclass
@@ -74,8 +67,10 @@ class _Bench:
             if case not in ("plain", "text", "wide", "large"):
                 del commands["read"], commands["csv"], commands["html"]
             for command, words in commands.items():
-                env = os.environ | {"SIGMOTE_PASSWORD": ""}
-                yield command, _checked(usage.of_command(*words, env=env, heard=False), command)
+                with tempfile.TemporaryDirectory() as cache:  # Each starts without an archive.
+                    env = os.environ | {"SIGMOTE_PASSWORD": "", "SIGMOTE_ARCHIVE_CACHE": cache}
+                    used = usage.of_command(*words, env=env, heard=False)
+                yield command, used.checked(command)
 
     def rows(self, case: str, file: Path, form: Form) -> Iterator[Row]:
         """The best of some rounds, in which the sides take turns."""
@@ -83,7 +78,7 @@ class _Bench:
         ours: dict[str, list[usage.Usage]] = {}
         theirs = []
         for _ in range(1 if case == "large" else self.rounds):
-            theirs.append(_checked(usage.of_process(*program), "pyarrow").cpu_seconds)
+            theirs.append(usage.of_process(*program).checked("pyarrow").cpu_seconds)
             for command, used in self.once(case, file, form):
                 ours.setdefault(command, []).append(used)
         for command, runs in ours.items():
@@ -118,7 +113,11 @@ def run(arguments: list[str]) -> Result:
             form, file = files.FORMS.get(case, files.PLAIN), plain
             if case in files.FORMS:
                 file = files.write(form, plain, folder / f"other{form.suffix}")
-            elif case == "large" and not chosen.large:
+            elif case in ("large", "day") and not chosen.large:
+                continue
+            elif case == "day":
+                site = deploy(chain)
+                rows += day.rows(site, bench.key(site.key), folder, chosen.large, chosen.rounds)
                 continue
             elif case == "large":
                 file = sample.write(folder / "large.csv", chosen.large)

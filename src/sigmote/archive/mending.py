@@ -9,7 +9,7 @@ from sigmote.archive import shelves
 from sigmote.archive.manifest import Manifest, Shelf
 from sigmote.archive.shelves import Entry
 from sigmote.archive.store import Damage, Store
-from sigmote.archive.update import Progress, is_signed
+from sigmote.archive.update import Progress, is_sound
 from sigmote.ledgers import proofs
 from sigmote.ledgers.base import Committed, Moment, Transaction
 from sigmote.ledgers.reader import Place
@@ -50,12 +50,11 @@ def check_proofs(store: Store, state: Manifest, progress: Progress) -> None:
             for entry, found, carrier in _batches(store, place, shelf):
                 header, held = batch.read_header(found.batch), found.held
                 signers = ledgers.signers(state.deployment, found.batch, carrier.raw)
-                follows = (header.stream, header.previous) == (place[1], again.head)
-                is_sound = follows and is_signed(found, keys.get(found.signer or b""), place[0])
+                fits = is_sound(place, again.head, entry, header, keys)
                 has_rows = held and not held.fault
                 if (
                     (found.signer and found.signer not in signers)
-                    or (header.first < shelf.sound and not is_sound)
+                    or (header.first < shelf.sound and not fits)
                     or (held and not proofs.is_root(found.batch))
                     or (held and has_rows and not proofs.proves(held, found.batch))
                 ):
@@ -78,7 +77,7 @@ def salvage(old: Store, new: Store, state: Manifest) -> Manifest:
             for entry, found, carrier in _batches(old, place, shelf):
                 if entry.outline.end <= shelf.sound:
                     shelves.put_transaction(new, carrier)
-                    shelves.put(new, place, entry, found)
+                    shelves.put(new, place, entry, found, carrier)
                     shelves.extend(kept, entry)
         kept.sound = kept.head.next
         kept.start = shelf.start if kept.sound == shelf.sound else 0

@@ -22,6 +22,10 @@ PAGE_ROWS = 50_000
 
 _LAYOUT = struct.Struct(">32s32s32s65s16sqQQ")
 _NO_ROWS, _FALSE_ROWS = bytes(32), b"\xff" * 32
+_BATCH = """
+SELECT coalesce(batch, substr(raw, start + 1, size)), rows FROM batches JOIN transactions
+WHERE shelf = ? AND first = ? AND block = ? AND position = ?
+"""
 
 
 def _digest(data: bytes) -> bytes:
@@ -117,8 +121,8 @@ def entries(store: Store, place: Place, page: Page) -> list[Entry]:
 
 
 def committed(store: Store, place: Place, entry: Entry) -> Committed:
-    query = "SELECT batch, rows FROM batches WHERE shelf = ? AND first = ?"
-    data, rows = store.one([bytes] * 2, query, b"".join(place), entry.outline.first)
+    keys = b"".join(place), entry.outline.first, entry.at.block, entry.at.index
+    data, rows = store.one([bytes] * 2, _BATCH, *keys)
     held = proofs.FALSE if entry.rows == _FALSE_ROWS else None
     has_rows = entry.rows not in (_NO_ROWS, _FALSE_ROWS)
     if _digest(data) != entry.batch or (has_rows and _digest(rows) != entry.rows):
@@ -142,11 +146,14 @@ def spare_rows(store: Store, place: Place, root_batch: bytes) -> Held | None:
     return held if held and proofs.proves(held, root_batch) else None
 
 
-def put(store: Store, place: Place, entry: Entry, found: Committed) -> None:
+def put(store: Store, place: Place, entry: Entry, found: Committed, carrier: Transaction) -> None:
+    """A batch is stored only as a part of its transaction, unless a contract made it up."""
     key = b"".join(place), entry.outline.first
     rows = _join(found.held.served) if found.held else b""
     store.write("REPLACE INTO entries VALUES (?, ?, ?)", *key, entry.pack())
-    store.write("REPLACE INTO batches VALUES (?, ?, ?, ?)", *key, found.batch, rows)
+    start = carrier.raw.find(found.batch)
+    where = start, len(found.batch), found.batch if start < 0 else None
+    store.write("REPLACE INTO batches VALUES (?, ?, ?, ?, ?, ?)", *key, *where, rows)
 
 
 def cut(store: Store, place: Place, shelf: Shelf, end: int) -> None:

@@ -23,7 +23,8 @@ _SCHEMA = {
     "CREATE TABLE manifest (id INTEGER PRIMARY KEY, body BLOB, digest BLOB, seal BLOB)",
     "CREATE TABLE entries (shelf BLOB, first INT, record BLOB, PRIMARY KEY (shelf, first))"
     " WITHOUT ROWID",
-    "CREATE TABLE batches (shelf BLOB, first INT, batch BLOB, rows BLOB, UNIQUE (shelf, first))",
+    "CREATE TABLE batches (shelf BLOB, first INT, start INT, size INT, batch BLOB, rows BLOB,"
+    " UNIQUE (shelf, first))",
     "CREATE TABLE transactions (block INT, position INT, block_hash TEXT, id TEXT, raw BLOB,"
     " UNIQUE (block, position))",
     "CREATE TABLE evidence (block INT, kind TEXT, data BLOB, digest BLOB, UNIQUE (block, kind))",

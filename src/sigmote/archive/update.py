@@ -1,7 +1,7 @@
 """Brings an archive up to the ledger's newest block. It is saved now and then on the way."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, replace
 
@@ -12,12 +12,13 @@ from sigmote.archive.shelves import Entry
 from sigmote.archive.store import Store
 from sigmote.archive.views import Slice
 from sigmote.errors import SigmoteError
-from sigmote.ledgers.base import Basis, Block, Committed, DeviceKey, Held, Readable, Stream
+from sigmote.ledgers.base import Basis, Block, DeviceKey, Held, Readable, Stream
 from sigmote.ledgers.proofs import is_root
 from sigmote.ledgers.reader import Place, Reader, Snapshot, undone
 
 Choose = Callable[[Readable], Iterable[bytes]]
 """Given the registry's keys and streams, it names the devices that are wanted."""
+Keys = Mapping[bytes, DeviceKey]
 Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
 
 SAVE_EVERY_S = 2.0
@@ -28,8 +29,13 @@ def silent(label: str, total: int | None) -> AbstractContextManager[Callable[[in
     return nullcontext(lambda done: None)
 
 
-def is_signed(found: Committed | Entry, key: DeviceKey | None, device: bytes) -> bool:
-    return key is not None and key.device == device and key.in_force(found.at)
+def is_sound(
+    place: Place, head: batch.Head, entry: Entry, header: batch.Header, keys: Keys
+) -> bool:
+    """Whether a batch continues `head`, under a key that its device had then."""
+    key = keys.get(entry.signer or b"")
+    signed = key is not None and key.device == place[0] and key.in_force(entry.at)
+    return signed and (header.stream, header.previous) == (place[1], head)
 
 
 @dataclass
@@ -120,7 +126,9 @@ class Update:
             found = shelves.committed(self.store, place, entry)
             if (held := self._held(place, found.batch)) != found.held:
                 found, self._changed = replace(found, held=held), True
-                shelves.put(self.store, place, entry := Entry.of(found, entry.carrier), found)
+                carrier = shelves.transaction(self.store, entry.at, entry.carrier)
+                entry = Entry.of(found, entry.carrier)
+                shelves.put(self.store, place, entry, found, carrier)
         return entry
 
     def _fetch(self, streams: Sequence[Stream], snapshot: Snapshot) -> None:
@@ -140,21 +148,18 @@ class Update:
                 if carrier != last:
                     last, digest = carrier, shelves.put_transaction(self.store, carrier)
                     self._seen.setdefault(carrier.block, Block(carrier.block, carrier.block_hash))
-                done += self._add(place, found, digest, keys.get(found.signer or b""))
-                advance(done)
+                if is_root(found.batch):
+                    found = replace(found, held=self._held(place, found.batch))
+                shelves.put(self.store, place, entry := Entry.of(found, digest), found, carrier)
+                self._shelve(place, entry, batch.read_header(found.batch), keys)
+                advance(done := done + entry.outline.end - entry.outline.first)
                 if time.monotonic() > self._saved_at + SAVE_EVERY_S:
                     self._save()
 
-    def _add(self, place: Place, found: Committed, carrier: bytes, key: DeviceKey | None) -> int:
-        shelf, header = self.state.shelves[place], batch.read_header(found.batch)
-        if is_root(found.batch):
-            found = replace(found, held=self._held(place, found.batch))
-        follows = (header.stream, header.previous) == (place[1], shelf.head)
-        shelf.doubted |= not (follows and is_signed(found, key, place[0]))
-        shelves.put(self.store, place, entry := Entry.of(found, carrier), found)
+    def _shelve(self, place: Place, entry: Entry, header: batch.Header, keys: Keys) -> None:
+        shelf, self._changed = self.state.shelves[place], True
+        shelf.doubted |= not is_sound(place, shelf.head, entry, header, keys)
         shelves.extend(shelf, entry)
-        self._changed = True
-        return header.count
 
     def _check_head(self, stream: Stream, shelf: Shelf) -> None:
         """A stream only grows."""
