@@ -11,7 +11,7 @@ import pytest
 ORDER = """
     errors _sdk unixfs_pb2
     _core
-    rows passwords rlp aes cbor ecdsa protobuf hashes transport contracts sp800_22
+    rows pages passwords rlp aes cbor ecdsa protobuf hashes transport contracts sp800_22
     notes sealed hpke keystore abi ipfs
     blocks chains moments
     coding
@@ -21,8 +21,9 @@ ORDER = """
     archive
     ethereum sawtooth devices
     fabric payloads relay
-    settings hw delivery
+    settings hw
     platform audit
+    delivery
     session
     __init__
     cli
@@ -38,7 +39,7 @@ CFFI = """
     fabric.client fabric.verify.native fabric.verify.judge fabric.verify.checker
     fabric.verify.channel fabric.verify.handover fabric.verify.world
     sawtooth.batches sawtooth.client
-    batch coding merkle outbox delivery.client delivery.past audit.loops
+    batch coding merkle outbox delivery.client delivery.past delivery.prints audit.loops
     readings.cells readings.clock readings.columns readings.cursor readings.dates readings.delimited
     readings.keyed readings.numbers readings.scanner readings.single readings.table
 """

@@ -1,4 +1,4 @@
-add_library(sigmote_scan STATIC cell.c row.c split.c time.c)
+add_library(sigmote_scan STATIC cell.c prints.c row.c split.c time.c)
 target_include_directories(sigmote_scan PUBLIC include)
 target_compile_options(sigmote_scan PRIVATE -O3 -Wall -Wextra)
 # As one unit, with no symbol that could be replaced, the small functions are inlined.

@@ -119,11 +119,10 @@ def decode(batch: bytes, names: Sequence[str] | None = None) -> list[Row]:
     return [row for block in blocks(batch, names) for row in block]
 
 
-def leading(body: bytes, count: int) -> Iterator[tuple[int, Row]]:
-    """The first `count` rows of a body that names its channels, each with its place."""
+def leading(body: bytes, count: int) -> Iterator[Block]:
+    """The first `count` rows of a body that names its channels. They are numbered from 0."""
     reader = coding.Reader(of_body(Header(ROWS, bytes(16), Head(), count), body))
-    for block in reader.blocks(unpack_names(reader.names or b""), whole=False):
-        yield from enumerate(block, block.first or 0)
+    return reader.blocks(unpack_names(reader.names or b""), whole=False)
 
 
 def encode(

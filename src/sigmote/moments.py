@@ -146,8 +146,8 @@ def _widens(earlier: Said, later: Said) -> bool:
 
 
 def _apart(earlier: Said, later: Said, series: Sequence[str]) -> bool:
-    """Whether the two are of different sensors."""
-    return bool(series) and any(name in series for name in differing(earlier, later))
+    """Whether the two are of different sensors, or attach different files."""
+    return any(name == ATTACHMENT or name in series for name in differing(earlier, later))
 
 
 def _near(

@@ -1,17 +1,19 @@
 """The SDK's outbox, in a file that stands for flash. See docs/device/delivery.md."""
 
+import errno
 import os
+from array import array
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from sigmote import batch, coding
+from sigmote import batch, coding, pages
 from sigmote._core.native import CData, check, collect, ffi, lib, status_name
-from sigmote.blocks import Block
+from sigmote.blocks import NO_TIME, Block
 from sigmote.errors import InputError, SigmoteError
 from sigmote.rows import Row
 
@@ -86,9 +88,7 @@ def _find_geometry(path: Path) -> tuple[int, int, int] | None:
             check(status, f"cannot open {path}")
             if not flash.sector_size or offset % flash.sector_size:
                 raise InputError(f"{path} does not start at a sector; dump the outbox alone")
-            # The flash may have grown since that header was written.
-            sectors = max(flash.sector_count, -(-path.stat().st_size // flash.sector_size))
-            return flash.sector_size, sectors, flash.unit_size
+            return flash.sector_size, flash.sector_count, flash.unit_size
     with path.open("rb") as file:
         if (start := file.read(_SCAN_SIZE)).startswith(b"SGMO"[: len(start)]):
             raise _damaged(path)
@@ -102,6 +102,14 @@ def _damaged(path: Path) -> InputError:
         f"{path} is empty or cut short, so nothing says which rows it has sent; restore it from a "
         "copy, or remove it and send only the rows that `audit.of_file(FILE)` finds absent"
     )
+
+
+def _rename(draft: Path, path: Path) -> None:
+    draft.replace(path)
+    folder = os.open(path.parent, os.O_RDONLY)
+    with suppress(OSError):  # Some file systems cannot sync a folder.
+        os.fsync(folder)
+    os.close(folder)
 
 
 class Outbox:
@@ -120,6 +128,7 @@ class Outbox:
         self._channels: tuple[str, ...] | None = None
         self._keep: object = None
         self._cache, self._space = ffi.new("sigmote_posix_cache *"), coding.TextSpace()
+        self._inserts = ffi.new("sigmote_posix_inserts *", {"size": pages.SIZE})
         self._facts = ffi.new("sigmote_outbox_facts *")
         try:
             found = _find_geometry(self.path) if read_only or self.path.exists() else None
@@ -135,15 +144,55 @@ class Outbox:
             raise
 
     def _open_file(self, path: Path, geometry: tuple[int, int, int], read_only: bool) -> CData:
-        options = ffi.new("sigmote_posix_flash_options *", (*geometry, read_only, self._cache))
+        options = ffi.new(
+            "sigmote_posix_flash_options *", (*geometry, read_only, self._cache, self._inserts)
+        )
         self._check(lib.sigmote_posix_flash_open(self._file, os.fsencode(path), options), "open")
         return ffi.addressof(self._file, "flash")
 
     def _open(self, geometry: tuple[int, int, int], read_only: bool) -> None:
-        flash = self._open_file(self.path, geometry, read_only)
+        sector_size, sectors, unit = geometry
+        with self.path.open("rb") as file:
+            size, places = self.path.stat().st_size, pages.find(file.fileno(), sector_size)
+        self._place_pages(places)
+        # The flash may have grown since its headers were written.
+        sectors = max(sectors, -(-(size - len(places) * pages.SIZE) // sector_size), *places)
+        flash = self._open_file(self.path, (sector_size, sectors, unit), read_only)
+        if not read_only and os.fstat(self._file.fd).st_size != size:
+            self._check(lib.SIGMOTE_ERR_LOCKED, "open")
+        self.pages = pages.Pages(self._file.fd, sector_size, places)
+        """Where `send` remembers the rows."""
         if (status := lib.sigmote_outbox_open(self.native, flash)) == lib.SIGMOTE_ERR_NOT_FOUND:
             raise _damaged(self.path)
         self._check(status, "open")
+        if not read_only:
+            with self.writing():
+                self.pages.rewind(self.next)
+
+    def _place_pages(self, places: list[int]) -> None:
+        self._places = self._inserts.sectors = ffi.new("uint32_t[]", places)
+        self._inserts.count = len(places)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """For work on `pages`."""
+        try:
+            yield
+        except OSError as error:
+            self._file.error = error.errno or errno.EIO
+            self._check(lib.SIGMOTE_ERR_FLASH, "write")
+
+    def add_page(self) -> None:
+        facts, file = self.facts, self._file
+        # A firmware's flash stays in one piece, and so do the first journal and log of ours.
+        least = 2 if facts.sector_size == SECTOR_SIZE else facts.sectors
+        sectors = max(least, -(-file.file_size // facts.sector_size))
+        with self.writing():
+            erased = b"\xff" * (sectors * facts.sector_size - file.file_size)
+            os.pwrite(file.fd, erased, file.file_size + len(self.pages) * pages.SIZE)
+            file.file_size = sectors * facts.sector_size
+            self.pages.add(sectors)
+        self._place_pages(self.pages.sectors)
 
     def _create(self, geometry: tuple[int, int, int]) -> None:
         """It gets its name once it is whole, so a file that is cut short is never a new one."""
@@ -158,11 +207,16 @@ class Outbox:
         except BaseException:
             draft.unlink()
             raise
-        draft.replace(path)
-        folder = os.open(path.parent, os.O_RDONLY)
-        with suppress(OSError):  # Some file systems cannot sync a folder.
-            os.fsync(folder)
-        os.close(folder)
+        self.pages = pages.Pages(self._file.fd, geometry[0], [])
+        _rename(draft, path)
+
+    def become(self, other: "Outbox") -> None:
+        """Goes on as the other, which is closed, and whose file takes the place of this one's."""
+        other.sync()
+        _rename(other.path, self.path.resolve())
+        self.close()
+        vars(self).update(vars(other), path=self.path)
+        other._file = ffi.new("sigmote_posix_flash *", {"fd": -1})
 
     def __enter__(self) -> Self:
         return self
@@ -220,6 +274,11 @@ class Outbox:
     @property
     def current_stream(self) -> bytes:
         return bytes(self._progress().stream)
+
+    @property
+    def offset(self) -> int:
+        """A row's number, less its sequence number in the current stream."""
+        return 0 if self.current_stream == self.stream else int(self.native.state.origin) - 1
 
     @property
     def next(self) -> int:
@@ -303,16 +362,27 @@ class Outbox:
         self._check(lib.sigmote_source_read(source, out, 0, source.size), "read")
         return bytes(ffi.buffer(out))
 
-    def _entries(self, aside: bool) -> Iterator[Entry]:
+    def pending_blocks(self) -> Iterator[Block]:
+        """With their notes. `Block.first` is a sequence number."""
+        return (block for block, _ in self._blocks(aside=False))
+
+    def _blocks(self, aside: bool) -> Iterator[tuple[Block, str | None]]:
         flags = lib.SIGMOTE_BODY_NAMES | lib.SIGMOTE_BODY_TEXT
         for entry, reason in self._records(aside):
             body = bytes([entry.channels, flags]) + self._bytes(entry, "names")
             body += self._bytes(entry, "values")
-            for at, row in batch.leading(body, entry.skip + (entry.run or 1)):
-                if not entry.run:
-                    row = replace(row, time_ns=entry.time_ns if entry.has_time else None)
-                if at >= entry.skip:
-                    yield Entry(entry.sequence + at - entry.skip, row, reason)
+            for block in batch.leading(body, entry.skip + (entry.run or 1)):
+                if len(block) and not entry.run:
+                    time = entry.time_ns if entry.has_time else NO_TIME
+                    block = replace(block, times=array("q", [time]))
+                if (skip := max(0, entry.skip - (block.first or 0))) < max(len(block), 1):
+                    first = entry.sequence + (block.first or 0) + skip - entry.skip
+                    yield replace(block.slice(skip), first=first), reason
+
+    def _entries(self, aside: bool) -> Iterator[Entry]:
+        for block, reason in self._blocks(aside):
+            for sequence, row in enumerate(block, block.first or 0):
+                yield Entry(sequence, row, reason)
 
     def _flights(self) -> Iterator[CData]:
         for index in range(self.in_flight):

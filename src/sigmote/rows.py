@@ -12,6 +12,8 @@ MAX_CHANNELS = 255
 MAX_NAME_BYTES = 255
 MAX_TEXT_BYTES = 16384
 """Of all the text and units of one row, in UTF-8."""
+ATTACHMENT_CHANNEL = "attachment_bytes"
+"""The only channel of a row that `send` makes for a file that it attaches."""
 MANTISSAS = range(-(2**63), 2**63)
 EXPONENTS = range(-128, 128)
 TIMES_NS = range(-(2**63) + 1, 2**63)

@@ -96,15 +96,16 @@ def test_rows_that_were_stored_offline_are_checked_before_they_leave(desk):
     assert desk.offline("new", LATER).pending == 3
     with pytest.raises(InputError, match="are sealed"):
         desk.send("new", None)
-    assert desk.send("new", None, **SEAL).ok
+    with pytest.raises(InputError, match="cannot account"):
+        desk.send("new", None, **SEAL)
+    assert desk.send("new", None, readers=(READER,), **SEAL).ok
     assert desk.kinds() == {batch.SEALED}
 
 
-@pytest.mark.parametrize("failing", ["keys", "history"])
-def test_nothing_leaves_while_the_history_cannot_be_read(desk, monkeypatch, failing):
+def test_nothing_leaves_while_the_history_cannot_be_read(desk, monkeypatch):
     desk.send("far/private", ROWS, **SEAL)
     with monkeypatch.context() as patch:
-        patch.setattr(type(desk.site.ledger), failing, lambda *arguments: [])
+        patch.setattr(type(desk.site.ledger), "keys", lambda *arguments: [])
         report = desk.send("new", LATER)
     assert (report.pending, desk.kinds()) == (3, {batch.SEALED})
     assert "in_clear=" in report.problem
@@ -153,11 +154,10 @@ def test_a_note_that_cannot_be_read_may_have_named_a_reader(desk, monkeypatch):
 def test_a_grown_clear_file_does_not_go_twice_after_a_rotation(desk):
     desk.send("far/old", ROWS)
     desk.site.rotate(desk.device)
-    with pytest.raises(InputError, match="again="):
-        desk.send("new", make_rows(8))
+    assert desk.send("new", make_rows(8)).sent_before == 5
     assert desk.send("new", LATER).ok
     assert desk.send("newer", ROWS, again=True).ok
-    assert on_ledger(desk.site) == 13
+    assert on_ledger(desk.site) == 16
 
 
 def await_key(desk, url, key):

@@ -95,7 +95,7 @@ def test_a_bookmark_of_the_release_still_knows_its_file(desk):
     as_the_release_left_it(desk, 2)
     assert send(desk, "# Cold room 4\n" + TABLE).sent_before == 2
     assert signed(desk)[0] == []
-    with pytest.raises(InputError, match="has changed"):
+    with pytest.raises(InputError, match=r"line 3.* in conflict"):
         send(desk, TABLE.replace("1.6", "9.9"))
     assert send(desk, "# Cold room 4\n" + TABLE + MORE).sent_before == 2
     assert send(desk, "# Cold room 4\n" + TABLE + MORE).sent_before == 3

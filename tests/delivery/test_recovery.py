@@ -72,7 +72,7 @@ def test_a_restored_copy_goes_on_and_nothing_counts_twice(device):
     assert "new stream" in device.errors
     assert (report["committed"], report["lost"]) == (100, 0)
     assert report["stream"] != first["stream"]
-    assert repeats_in_whole(device, 100) == 30
+    assert (report["sent_before"], repeats_in_whole(device, 100)) == (80, 0)
     assert len(device.run("read")["readings"]) == 100
     assert send(device, 110)["stream"] == report["stream"]
 
@@ -130,7 +130,7 @@ def test_the_rows_of_an_outbox_without_a_journal_are_delivered(device):
             outbox.append(row)
     flip(device.outbox, 0, 0xFF)
     send(device, 55, status=2)
-    assert "no longer knows which files" in device.errors
+    assert "is damaged" in device.errors
     assert device.run("send", "--in-clear")["pending"] == 0
     repeats_in_whole(device, 55)
 

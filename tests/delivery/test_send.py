@@ -53,9 +53,8 @@ def test_files_are_remembered_and_a_changed_one_is_refused(site, outbox):
     for rows, total in ((a, 5), (b, 9), (a, 9), (b, 9)):
         assert delivery.send(site.ledger, key, outbox, rows).ok
         assert on_ledger(site) == total
-    for changed in (a[:3], [*a[:4], b[0]]):
-        with pytest.raises(InputError, match="again="):
-            delivery.send(site.ledger, key, outbox, changed)
+    with pytest.raises(InputError, match="again="):
+        delivery.send(site.ledger, key, outbox, [*a[:4], replace(b[0], time_ns=a[4].time_ns)])
     assert delivery.send(site.ledger, key, outbox, a, again=True).ok
     assert on_ledger(site) == 14
 

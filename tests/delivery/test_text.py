@@ -62,7 +62,7 @@ def test_text_is_named_before_it_is_stored_and_comes_back(desk):
 
 def test_changed_text_is_a_changed_input(desk):
     desk.send("new", rows := states(4))
-    with pytest.raises(InputError, match="has changed"):
+    with pytest.raises(InputError, match=r'in conflict.* in "state"'):
         desk.send("new", [Row(START_NS, {"t": 0}, b"", {"state": "BAD"}, {"t": "°C"}), *rows[1:]])
 
 
@@ -138,5 +138,4 @@ def test_a_row_over_the_limit_is_refused_before_any_is_stored(desk):
 
 def test_a_first_row_with_text_is_known_on_the_ledger(desk):
     desk.send("far/old", states(3))
-    with pytest.raises(InputError, match="again="):
-        desk.send("new", states(5))
+    assert desk.send("new", states(5)).sent_before == 3

@@ -18,7 +18,8 @@ enum {
     SIGMOTE_RELAY_SUBMIT = 1,
     SIGMOTE_RELAY_OBSERVE = 2,
     SIGMOTE_RELAY_OBSERVE_FINAL = 3,
-    SIGMOTE_RELAY_SEALED = 4
+    SIGMOTE_RELAY_SEALED = 4,
+    SIGMOTE_RELAY_HAS_ROWS = 5
 };
 
 typedef struct sigmote_relay_link_config {

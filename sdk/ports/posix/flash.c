@@ -22,10 +22,26 @@ static bool holds(const sigmote_flash *flash, uint64_t address, size_t size) {
     return address <= end && size <= end - address;
 }
 
+/* Where `address` lies in the file. Cuts `size` at the next insert. */
+static off_t locate(const sigmote_posix_flash *file, uint64_t address, size_t *size) {
+    uint64_t offset = address;
+    for (size_t i = 0; file->inserts != NULL && i < file->inserts->count; i++) {
+        uint64_t start = (uint64_t)file->inserts->sectors[i] * file->flash.sector_size;
+        if (start > address) {
+            *size = start - address < *size ? (size_t)(start - address) : *size;
+            break;
+        }
+        offset += file->inserts->size;
+    }
+    return (off_t)offset;
+}
+
 static sigmote_status write_all(sigmote_posix_flash *file, uint64_t address, const uint8_t *data,
                                 size_t size) {
     for (size_t done = 0; done < size;) {
-        ssize_t count = pwrite(file->fd, data + done, size - done, (off_t)(address + done));
+        size_t part = size - done;
+        off_t offset = locate(file, address + done, &part);
+        ssize_t count = pwrite(file->fd, data + done, part, offset);
         if (count < 0 && errno != EINTR) {
             return fail(file, errno);
         }
@@ -51,7 +67,9 @@ static sigmote_status write_erased(sigmote_posix_flash *file, uint64_t from, uin
 static sigmote_status read_all(sigmote_posix_flash *file, uint8_t *out, uint32_t address,
                                size_t size) {
     for (size_t done = 0; done < size;) {
-        ssize_t count = pread(file->fd, out + done, size - done, (off_t)address + (off_t)done);
+        size_t part = size - done;
+        off_t offset = locate(file, (uint64_t)address + done, &part);
+        ssize_t count = pread(file->fd, out + done, part, offset);
         if (count == 0) {
             memset(out + done, 0xff, size - done);
             break;
@@ -218,6 +236,13 @@ static void give(void *mutex) {
 
 static sigmote_status describe(sigmote_posix_flash *file,
                                const sigmote_posix_flash_options *options) {
+    const sigmote_posix_inserts *inserts = file->inserts = options->inserts;
+    if (inserts != NULL && inserts->count > 0) {
+        /* The file may have been cut within the last. */
+        uint64_t least = (uint64_t)inserts->sectors[inserts->count - 1] * options->sector_size;
+        uint64_t inserted = (uint64_t)inserts->count * inserts->size;
+        file->file_size = file->file_size > least + inserted ? file->file_size - inserted : least;
+    }
     uint64_t used = (file->file_size + options->sector_size - 1) / options->sector_size;
     uint64_t count = options->sector_count > 0 ? options->sector_count : used;
     if (used > count || count > UINT32_MAX || count * options->sector_size > FLASH_SIZE_MAX) {

@@ -13,9 +13,8 @@ from sigmote.audit.history import Sending, Span
 from sigmote.audit.loops import Array, Digester
 from sigmote.audit.scratch import Scratch
 from sigmote.blocks import NO_TIME, Block, Spool
-from sigmote.delivery.attachments import CHANNEL
 from sigmote.notes import Note
-from sigmote.rows import Row
+from sigmote.rows import ATTACHMENT_CHANNEL, Row
 
 
 class View(NamedTuple):
@@ -236,7 +235,7 @@ class History:
 
     @cached_property
     def is_attachment(self) -> Callable[[Array], Array]:
-        return self.where(lambda trait: trait.names == (CHANNEL,))
+        return self.where(lambda trait: trait.names == (ATTACHMENT_CHANNEL,))
 
     def by_view(self, positions: Array) -> Iterator[tuple[View, Array | slice]]:
         """Each view among these rows, and what selects its rows."""

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from sigmote.cli import output
-from sigmote.delivery import bookmarks, note
+from sigmote.delivery import note
 from sigmote.errors import InputError
 from sigmote.outbox import VERSION, Outbox
 from sigmote.settings.ledger import outbox_path
@@ -102,7 +102,6 @@ def outbox(
         raise InputError("--requeue and --discard exclude each other; choose one")
     with Outbox(path, read_only=not (requeue or discard)) as store:
         if requeue:
-            bookmarks.close(store)
             output.note(f"Queued {store.requeue():,} rows again.")
         if discard:
             store.discard_aside()

@@ -48,9 +48,24 @@ _FLAGS = {
         "Publish text too, on a device that has published only numbers. The outbox remembers it.",
         "--text",
     ),
+    "series": flag(
+        list[str],
+        "The column that tells a long table's sensors apart; repeatable.",
+        metavar="COLUMN",
+    ),
+    "correct": flag(
+        str,
+        "Sign values that replace earlier ones as a correction, for this reason.",
+        metavar="REASON",
+    ),
+    "decrypt_with": flag(
+        list[Path], "The key that opens what another outbox has sealed, to compare.", metavar="FILE"
+    ),
     "outbox": (OutboxFlag, None),
     "rows_per_tx": _count("At most this many rows a transaction."),
-    "again": _flag(bool, "Send even the rows that were sent before.", "--again"),
+    "again": _flag(
+        bool, "Send even the rows that were sent before, or are in conflict.", "--again"
+    ),
     "merkle": _flag(
         bool, "Commit only Merkle roots. The relay has the only copy of the rows.", "--merkle"
     ),
@@ -84,17 +99,17 @@ _FLAGS = {
 def send(
     context: typer.Context,
     flags: dict[str, Any],
-    file: Annotated[
-        str | None,
+    files: Annotated[
+        list[str] | None,
         typer.Argument(
-            metavar="FILE", help="A file of readings; - streams. Without it, what is pending."
+            metavar="[FILE]...", help="Files of readings; - streams. Without any, what is pending."
         ),
     ] = None,
     as_json: output.Json = False,
 ) -> None:
     """Store rows in an outbox, sign them and deliver them, each exactly once.
 
-    A run that was stopped resumes, and of a file that has grown only the new rows go.
+    It is safe to repeat: a row that the device has already is passed over, whatever file brings it.
 
     Example: sigmote send readings.csv --key device.json
     """
@@ -102,12 +117,13 @@ def send(
 
     try:
         with connection.session(context, flags) as session:
-            report = session.send(file)
+            report = session.send(files or None)
     except Undelivered as error:
         _show(error.report, as_json)
         raise
     _show(report, as_json)
     if not as_json:
+        file = files[0] if files and len(files) == 1 else None
         words = ("Next: sigmote audit", not report.live and file, flags["merkle"] and "--relay URL")
         output.note(" ".join(word for word in words if word))
 
@@ -117,7 +133,8 @@ def _show(report: "Sent", as_json: bool) -> None:
     if as_json:
         output.print_json({name: each for name, each in asdict(report).items() if name != "live"})
     elif not report.problem:
-        before = f"; {report.sent_before:,} were in {path} already" if report.sent_before else ""
+        before = f"; {report.sent_before:,} were sent already" if report.sent_before else ""
+        before += f"; {report.corrected:,} went as corrections" if report.corrected else ""
         output.say(
             f"{report.committed:,} of {report.rows:,} rows are committed, with "
             f"{report.transactions:,} transaction{'s' * (report.transactions != 1)} "

@@ -6,9 +6,7 @@ from pathlib import Path
 
 from sigmote import ipfs, transport
 from sigmote.errors import InputError
-from sigmote.rows import Row
-
-CHANNEL = "attachment_bytes"
+from sigmote.rows import ATTACHMENT_CHANNEL, Row
 
 
 def store(
@@ -31,5 +29,7 @@ def store(
             facts = file.stat()
             address = node.add(file, progress=lambda done: progress(before + done))  # noqa: B023
             before += facts.st_size
-            rows.append(Row(facts.st_mtime_ns, {CHANNEL: Decimal(facts.st_size)}, address.binary))
+            rows.append(
+                Row(facts.st_mtime_ns, {ATTACHMENT_CHANNEL: Decimal(facts.st_size)}, address.binary)
+            )
     return rows

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sigmote import transport
 from sigmote._core.native import CData, check, ffi, lib, status_name, status_text, text
 from sigmote.errors import InputError, SigmoteError
+from sigmote.keystore import Key
 from sigmote.ledgers.link import NativeLink
 from sigmote.outbox import Outbox
 from sigmote.rows import MAX_CHANNELS
@@ -41,6 +42,8 @@ class Policy:
     """Send in clear even if the device has sealed rows before. This is never remembered."""
     text: bool = False
     """Sign text even if the device has published only numbers so far. The outbox remembers it."""
+    readers: tuple[Key, ...] = ()
+    """Keys that open what the device has sealed through another outbox."""
 
 
 class DeliveryError(SigmoteError):
@@ -136,8 +139,12 @@ class Client:
 
     def reach(self) -> bool:
         """Whether any node answers. Each is tried once."""
-        while self.checking and self.native.failures < self._link.pointer.nodes:
+        tries, place = self._link.pointer.nodes, self._where()
+        while self.checking and self.native.failures < tries:
             self.poll(patient=True)
+            # A node that shows a setback has answered, and is asked once more.
+            if (now := self._where())[0] != place[0] or now[1] < place[1]:
+                tries, place = self.native.failures + self._link.pointer.nodes, now
         return not self.checking
 
     @property

@@ -1,7 +1,7 @@
 """Looks at a device's past before an outbox first sends for it.
 
-A new outbox knows neither that the device's rows are private nor which of them were sent. Rows may
-be stored while nobody can be asked, but none leaves in clear until somebody has answered.
+A new outbox does not know whether the device's rows are private. Rows may be stored while nobody
+can be asked, but none leaves in clear until somebody has answered.
 """
 
 from __future__ import annotations
@@ -10,13 +10,12 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from sigmote.delivery import bookmarks, neighbours, note, owner, past, privacy
+from sigmote.delivery import neighbours, note, owner, past, privacy
 from sigmote.delivery.client import Client, DeliveryError, Policy
-from sigmote.delivery.inputs import Whole
+from sigmote.delivery.memory import Memory
 from sigmote.delivery.publishing import Publisher
 from sigmote.errors import InputError, SigmoteError
 from sigmote.outbox import Outbox
-from sigmote.rows import Row
 
 if TYPE_CHECKING:
     from sigmote.keystore import Key
@@ -50,28 +49,36 @@ class Gate:
             policy.encrypt_to or policy.in_clear or kept.clear == self._identity.hex()
         )
         self._fresh = not (outbox.confirmed.next or outbox.flights())
-        self._first: Row | None = None
         self.publisher = Publisher(outbox, policy, notify)
         self._failing_since: float | None = None
         self._retry_at = 0.0
 
-    def try_early(self, client: Client, whole: Whole | None, *, live: bool, again: bool) -> None:
+    def enter(self, client: Client, has_input: bool) -> Memory:
+        """Makes the outbox the key's, and ready for rows."""
+        kept = note.read(self.outbox)
+        self._try_early(client, has_input)
+        owner.claim(self.outbox, self._key)
+        if has_input or self._policy.text:
+            self.publisher.remember()
+        memory = Memory(self.outbox)
+        if has_input or kept.memory or kept.files:
+            memory.keep()
+            memory.catch_up(self.publisher.signs_text)
+        return memory
+
+    def _try_early(self, client: Client, has_input: bool) -> None:
         """If a node answers, a refusal comes before any row is stored."""
         if self._policy.encrypt_to:
             self._warn_neighbours()
-        if not (whole or live) and self.outbox.next == self.outbox.final:
+        if not has_input and self.outbox.next == self.outbox.final:
             self._needed = False
-        if self._fresh and not (again or live):
-            stored = (entry.row for entry in self.outbox.pending())
-            first = whole.first if whole else next(stored, None)
-            self._first = first if first and first.time_ns is not None else None
-        if not (self._needed or self._first or (self.publisher.undecided and (whole or live))):
+        if not (self._needed or (self.publisher.undecided and has_input)):
             return
         # The client finds out within the policy's time-out whether anyone is there.
         answered = client.reach()
         try:
             if not answered:
-                self._refuse_if_private(others := self._kin(None))
+                self._refuse_if_private(others := self.kin(None))
                 self._decide_on_text(None, others)
             else:
                 self.look()
@@ -102,7 +109,7 @@ class Gate:
             self._retry_at = now + _PAUSE_S
         return not self._needed
 
-    def _kin(self, device: past.Past | None) -> list[neighbours.Neighbour]:
+    def kin(self, device: past.Past | None) -> list[neighbours.Neighbour]:
         """The device's other outboxes."""
         keys = device.keys if device else [note.fingerprint(self._key.public_key)]
 
@@ -117,7 +124,7 @@ class Gate:
 
     def _warn_neighbours(self) -> None:
         """The device's clear outboxes remember an answer that is about to become untrue."""
-        for other in self._kin(None) if self._fresh else ():
+        for other in self.kin(None) if self._fresh else ():
             if other.note.clear:
                 try:
                     other.ask_again()
@@ -154,30 +161,17 @@ class Gate:
 
     def look(self) -> None:
         """Raises `Refused`, or another `SigmoteError` if nobody could say."""
-        if not (self._needed or self._first or self.publisher.undecided):
+        if not (self._needed or self.publisher.undecided):
             return
-        device, first = past.ask(self._ledger, self._key), self._first
-        self._refuse_if_private(others := self._kin(device))
-        found = device.search(first)
+        device = past.ask(self._ledger, self._key)
+        self._refuse_if_private(others := self.kin(device))
+        found = device.search()
         self._refuse_if_private([], found.sealed)
-        had = [o for o in others if first and bookmarks.opens_with(o.note, first)]
-        old = next((other.path for other in had if device.owns(other.stream)), None)
-        if (old or found.row) and not device.owns(self.outbox.stream):
-            raise Refused(
-                "this device has sent the first of these rows before, through another outbox; go "
-                f"on with `outbox={old or 'and that outbox'}`, leave out the rows that were sent, "
-                "or send them all a second time with `again=True`"
-            )
-        if first and found.sealed and self._policy.encrypt_to:
-            self._notify(
-                "Warning: this device has sealed rows through another outbox. Any of them that "
-                "are in this input go a second time."
-            )
         if self.publisher.undecided:
             self._decide_on_text(device, others, past.signs_text(self._ledger, self._key, found))
         clear = {"clear": self._identity.hex()} if self._needed else {}
         note.remember(self.outbox, device=device.device.hex(), **clear)
-        self._needed, self._first = False, None
+        self._needed = False
 
 
 def _unchecked(error: SigmoteError) -> str:

@@ -5,7 +5,7 @@ docs/reference/formats/outbox.md describes it.
 
 import hashlib
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from sigmote.errors import InputError, SigmoteError
@@ -19,10 +19,24 @@ Text = Literal["on", "off", "unasked", "stored"]
 
 
 @dataclass(frozen=True)
+class Memory:
+    first: int
+    """The rows before this one were stored by an earlier version, or by a firmware."""
+    page: int = 0
+    """The pages before this one have been given up for what the ledger has."""
+    lost: int = 0
+    """The outbox's count of lost rows at that time."""
+    blind: bool = False
+    """Whether rows were stored while the ledger could not be asked what the device has."""
+
+
+@dataclass(frozen=True)
 class Note:
     state: Literal["ours", "foreign", "damaged"] = "ours"
     """A foreign one is a firmware's. Only ours has the other fields."""
     files: list[dict[str, Any]] = field(default_factory=list)
+    """The bookmarks of earlier versions."""
+    memory: Memory | None = None
     encrypt_to: str | None = None
     key: str | None = None
     """The `fingerprint` of the last key that used the outbox."""
@@ -72,7 +86,8 @@ def read(outbox: Outbox) -> Note:
             texts: dict[str, Any] = {
                 k: bytes.fromhex(content[k]).hex() for k in _TEXTS if k in content
             }
-            found = Note("ours", list(content["files"]), **texts)
+            memory = Memory(**content["memory"]) if "memory" in content else None
+            found = Note("ours", list(content["files"]), memory, **texts)
             if (text := content.get("text")) in (None, *get_args(Text)):
                 lone, latest = int(content.get("lone", 0)), content.get("latest_lone", ())
                 return replace(found, text=text, lone=lone, latest_lone=list(map(int, latest)))
@@ -88,6 +103,7 @@ def write(outbox: Outbox, **changes: Any) -> bool:
         return False
     if (new := replace(old, state="ours", **changes)) != old:
         texts = {name: text for name in _OPTIONAL if (text := getattr(new, name))}
+        texts |= {"memory": asdict(new.memory)} if new.memory else {}
         outbox.write_note(json.dumps({"version": VERSION, "files": new.files, **texts}).encode())
     return True
 

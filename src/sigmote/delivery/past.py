@@ -11,26 +11,22 @@ from sigmote import batch
 from sigmote._core.forms import to_address
 from sigmote._core.native import lib, status_text
 from sigmote.delivery import note
-from sigmote.delivery.inputs import without_labels
 from sigmote.errors import SigmoteError
-from sigmote.rows import Row
 
 if TYPE_CHECKING:
     from sigmote.keystore import Key
     from sigmote.ledgers.base import Ledger, Settings, Stream
 
-_AFTER_TAG = batch.HEADER_SIZE + 3
 _WITHHELD = b'"text":false'
 _OBSERVE, _HAS_SEALED = lib.SIGMOTE_RELAY_OBSERVE_FINAL, lib.SIGMOTE_RELAY_SEALED
 _AT_LATEST, _AT_DEVICE = slice(9, 17), slice(105, 121)
-_NEVER, _UNKNOWN = b"\0", b"\2"
+_HAS_ROWS = lib.SIGMOTE_RELAY_HAS_ROWS
+_NEVER, _YES, _UNKNOWN = b"\0", b"\1", b"\2"
 
 
 @dataclass(frozen=True)
 class Found:
     sealed: bool
-    row: bool = False
-    """Whether a clear batch is known to begin with the row that was searched for."""
     text: bool | None = None
     """Whether it signs text in clear, or has published only numbers. None if neither is known."""
 
@@ -45,7 +41,7 @@ class Past(Protocol):
     def disowns(self, stream: bytes) -> bool:
         """Whether the stream is known to be another device's."""
 
-    def search(self, row: Row | None) -> Found:
+    def search(self) -> Found:
         """Goes through the device's batches, up to the first that is sealed."""
 
 
@@ -59,7 +55,7 @@ def ask(ledger: Ledger, key: Key) -> Past:
     settings = ledger.settings
     if settings.relay:
         try:
-            return _Relayed(settings, key)
+            return Relayed(settings, key)
         except SigmoteError:
             if not settings.rpc:
                 raise
@@ -70,7 +66,7 @@ def signs_text(ledger: Ledger, key: Key, found: Found) -> bool | None:
     """A relay does not know, so behind one a node is asked, if any is set and answers."""
     if ledger.settings.relay and ledger.settings.rpc and found.text is None:
         with suppress(SigmoteError):
-            return _Direct(ledger, key).search(None).text
+            return _Direct(ledger, key).search().text
     return found.text
 
 
@@ -93,16 +89,14 @@ class _Direct:
     def disowns(self, stream: bytes) -> bool:
         return not self.owns(stream) and any(each.id == stream for each in self._ledger.streams())
 
-    def search(self, row: Row | None) -> Found:
-        wanted = _spellings(row) if row else []
-        seen, text = False, None
+    def search(self) -> Found:
+        text = None
         for stream in reversed(self._streams):
             end = 0
             for each in self._ledger.history(stream):
                 header = batch.read_header(each.batch)
                 if header.kind == batch.SEALED:
-                    return Found(True, seen, text)
-                seen = seen or any(all(part in each.batch for part in one) for one in wanted)
+                    return Found(True, text)
                 if header.kind in batch.ROW_KINDS and not text:
                     text = header.kind == batch.TEXT and _WITHHELD not in each.batch
                 end += header.count if header.first == end else 0
@@ -110,23 +104,10 @@ class _Direct:
                     break
             if end < stream.head.next:
                 raise SigmoteError("the node lacks some of its batches; use one with all history")
-        return Found(False, seen, text)
+        return Found(False, text)
 
 
-def _spellings(row: Row) -> list[list[bytes]]:
-    """What a batch holds that begins with the row, whether it was sent with its text or without.
-
-    A batch's first row is coded by itself, so after its tag its bytes are the same in any batch.
-    """
-    has_values = any(value is not None for value in row.values.values())
-    words = [] if has_values else [word.encode(errors="replace") for word in row.text.values()]
-    return [
-        [batch.encode(bytes(16), batch.Head(), [each], False)[_AFTER_TAG:], *words]
-        for each in (Row(row.time_ns, row.values, row.attachment), without_labels(row))
-    ]
-
-
-class _Relayed:
+class Relayed:
     """docs/reference/formats/relay.md has the requests."""
 
     def __init__(self, settings: Settings, key: Key) -> None:
@@ -161,10 +142,19 @@ class _Relayed:
         return reply[2:]
 
     def owns(self, stream: bytes) -> bool:
-        return any(self._ask(_OBSERVE, stream)[_AT_LATEST])
+        return self.head(stream) > 0
+
+    def head(self, stream: bytes) -> int:
+        return int.from_bytes(self._ask(_OBSERVE, stream)[_AT_LATEST])
 
     def disowns(self, stream: bytes) -> bool:
         return False
 
-    def search(self, row: Row | None) -> Found:
+    def has_rows(self) -> bool:
+        """As far as it knows: one of an earlier version knows only of sealed ones."""
+        with suppress(SigmoteError):
+            return self._sealed != _NEVER or self._ask(_HAS_ROWS) == _YES
+        return False
+
+    def search(self) -> Found:
         return Found(self._sealed != _NEVER)

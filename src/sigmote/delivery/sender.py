@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import queue
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from itertools import chain
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import chain, groupby
+from typing import TYPE_CHECKING, Any
 
 from sigmote import sealed
-from sigmote.blocks import Block, Spool
-from sigmote.delivery import bookmarks, inputs, note, owner, privacy
+from sigmote.blocks import Block, Spool, from_rows
+from sigmote.delivery import inputs, note, owner, privacy, renewal
+from sigmote.delivery.accounts import Accounts
 from sigmote.delivery.client import Client, DeliveryError, Policy
-from sigmote.delivery.gate import Gate
+from sigmote.delivery.gate import Gate, Refused
+from sigmote.delivery.intake import Intake, Wishes
+from sigmote.delivery.live import Live
 from sigmote.errors import InputError
 from sigmote.outbox import Outbox, OutboxFullError
 from sigmote.readings import Readings
@@ -27,10 +31,10 @@ if TYPE_CHECKING:
 
 _BURST_ROWS = 4096
 _BURST_BLOCKS = 16
-# An input of so many cells is stored in runs. A smaller one keeps a record, and a checksum, a row.
-_PACK_CELLS = 100_000
 _LIVE_POLL_MS = 20
 
+Input = inputs.Whole | Iterable[Row]
+"""One that is no `Whole` is live."""
 _Arrival = Row | Block | Exception | None
 
 
@@ -52,6 +56,10 @@ class Report:
     stream: str
     problem: str | None
     """Why delivery stopped short."""
+    corrected: int = 0
+    """Rows that were signed as corrections."""
+    held_back: int = 0
+    """Last lines that were left out because they may be cut."""
 
     @property
     def ok(self) -> bool:
@@ -59,64 +67,84 @@ class Report:
 
 
 class _Run:
-    def __init__(self, gate: Gate, client: Client, progress: Callable[[int], None]) -> None:
+    def __init__(
+        self, gate: Gate, client: Client, accounts: Accounts, progress: Callable[[int], None]
+    ) -> None:
         outbox = gate.outbox
         self.outbox, self.client, self._gate, self._progress = outbox, client, gate, progress
+        self._accounts, self._patient, self._interrupted = accounts, False, False
+        self.intakes: list[Intake] = []
+        self._of_pending, self._passed, self._rows = False, 0, 0
         self._lost_before = outbox.lost
-        self.rows = self.sent_before = 0
-        self._of_pending = self._interrupted = False
-        self._publisher = gate.publisher
-        # The input's rows from `_skip` on have the sequence numbers from `_start` on.
-        self._skip, self._start = 0, outbox.next
-
-    def _stored_end(self) -> int:
-        return min(self.outbox.next, self._start + self.rows - self._skip)
+        self._drained_at = -1
+        self._first = outbox.next
+        """The number of its first row."""
 
     def _settled(self) -> int:
-        return max(
-            0, self._skip + min(self.outbox.confirmed.next, self._stored_end()) - self._start
+        """About how many of the rows are committed."""
+        passed = sum(each.sent_before for each in self.intakes[-1:]) + self._passed
+        done = passed + max(0, self.outbox.confirmed.next - self._first)
+        return (
+            done
+            if self._of_pending
+            else min(done, self._rows + sum(e.rows for e in self.intakes[-1:]))
         )
 
-    def _poll(self, patient: bool = False, sleep_ms: int = 1000, final: bool = False) -> bool:
+    def carry_out(
+        self,
+        given: Iterable[Input] | None,
+        new_intake: Callable[..., Intake],
+        on_refusal: Callable[[InputError], None] | None,
+    ) -> Report:
+        try:
+            if given is None:
+                self.take_pending()
+            for each in given or ():
+                try:
+                    self._take(each, new_intake)
+                except InputError as error:
+                    if not on_refusal or isinstance(error, Refused):
+                        raise
+                    on_refusal(error)
+            self.drain()
+        except DeliveryError as error:
+            self.outbox.sync()
+            return self.report(str(error))
+        return self.report(None)
+
+    def _take(self, rows: Input, new_intake: Callable[..., Intake]) -> None:
+        if not isinstance(rows, inputs.Whole) or rows.period:
+            self._accounts.before_storing()
+        for last in self.intakes[-1:]:
+            self._passed, self._rows = self._passed + last.sent_before, self._rows + last.rows
+        self.intakes.append(intake := new_intake(make_room=self.make_room))
+        if isinstance(rows, inputs.Whole):
+            intake.take(rows, on_damage=self._accounts.settle)
+        else:
+            self.take_live(rows, Live(intake, getattr(rows, "name", "")))
+
+    def _poll(self, sleep_ms: int = 1000, final: bool = False) -> bool:
         if self._interrupted:
             raise KeyboardInterrupt
-        if not self._gate.allows(self.client, patient, sleep_ms):
+        if not self._gate.allows(self.client, self._patient, sleep_ms):
             return False
-        done = self.client.poll(patient=patient, sleep_ms=sleep_ms, final=final)
-        if self._of_pending and (undone := self._start - self.outbox.confirmed.next) > 0:
-            self._start -= undone
-            self.rows = self.sent_before = self.rows + undone
+        if not self.client.checking:
+            self._accounts.on_contact(self._patient)
+        done = self.client.poll(patient=self._patient, sleep_ms=sleep_ms, final=final)
+        if self._of_pending:  # The ledger may have undone some.
+            self._first = min(self._first, self.outbox.confirmed.next)
         self._progress(self._settled())
         return done
 
-    def _store(self, rows: Row | Block, pack: bool = False, patient: bool = False) -> None:
-        """Delivers meanwhile if the outbox is full."""
-        drained, outbox = False, self.outbox
-        while True:
-            start = outbox.next
-            try:
-                return (
-                    outbox.stage(rows) if isinstance(rows, Row) else outbox.stage_block(rows, pack)
-                )
-            except OutboxFullError:
-                if isinstance(rows, Block) and outbox.next > start:
-                    rows = rows.slice(outbox.next - start)
-                elif drained:
-                    raise OutboxFullError(
-                        f"{outbox.path} is full of set-aside rows; see `Outbox.set_aside()`"
-                    ) from None
-            drained = False
-            final = outbox.final
-            while not drained and outbox.final == final:
-                drained = self._poll(patient, final=True)
-
-    def _store_block(self, block: Block, rows: int, patient: bool = False) -> None:
-        """`rows` is the size of the input, as far as it is known."""
-        pack = len(block) > 1 and rows * len(block.columns) >= _PACK_CELLS
-        self._store(self._publisher.block(block), pack, patient)
-        if not len(block):
-            self.outbox.sync()
-            note.count_lone(self.outbox)
+    def make_room(self) -> None:
+        outbox, final = self.outbox, self.outbox.final
+        if final == outbox.next == self._drained_at:
+            raise OutboxFullError(
+                f"{outbox.path} is full of set-aside rows; see `Outbox.set_aside()`"
+            )
+        while not self._poll(final=True) and outbox.final == final:
+            pass
+        self._drained_at = final
 
     def drain(self) -> None:
         self.outbox.sync()
@@ -125,56 +153,29 @@ class _Run:
             pass
 
     def take_pending(self) -> None:
-        self._start, self._lost_before = (
-            self.outbox.confirmed.next,
-            self.outbox.facts.lost_confirmed,
-        )
-        self.rows = self.sent_before = self.outbox.next - self._start
-        self._of_pending = True
+        if self._accounts.again:
+            self._accounts.before_storing()
+        self._first, self._of_pending = self.outbox.confirmed.next, True
+        self._lost_before = self.outbox.facts.lost_confirmed
 
-    def take_whole(self, whole: inputs.Whole, again: bool) -> None:
-        publisher = self._publisher
-        bookmark = bookmarks.begin(self.outbox, whole, publisher.signs_text, again)
-        self.rows, self._skip, self._start = bookmark.rows, bookmark.skip, bookmark.start
-        self.sent_before, self._lost_before = bookmark.stored(self.outbox), bookmark.lost
-        new, signed = self.rows - self.sent_before, publisher.note(whole.note)
-        if not (new or (signed and bookmarks.lacks(bookmark, signed))):
-            return
-        publisher.announce(whole.blocks(self.sent_before), whole.note)
-        first = signed and replace(signed, rows=new)
-        for block in whole.blocks(self.sent_before) if new else [Block(b"")]:
-            self._store_block(replace(block, note=first), new)
-            first = None
-        if signed:
-            bookmarks.record(self.outbox, bookmark, signed)
-
-    def _take(self, arrival: Row | Block) -> None:
-        if isinstance(arrival, Row) and not (arrival.text or arrival.units):
-            self._store(arrival, patient=True)
-            self.rows += 1
-            return
-        block = Block.of([arrival]) if isinstance(arrival, Row) else arrival
-        self._publisher.announce([block], block.note)
-        self._store_block(block, self.rows + len(block), patient=True)
-        self.rows += len(block)
-
-    def take_live(self, rows: Iterable[Row]) -> None:
+    def take_live(self, rows: Iterable[Row], live: Live) -> None:
         """Never gives up on the ledger while the input lasts."""
-        bookmarks.close(self.outbox)
+        self._patient = True
         if isinstance(rows, Readings):
             arrivals: queue.Queue[_Arrival] = queue.Queue(_BURST_BLOCKS)
             source = _ending(inputs.noted(rows))
             threading.Thread(target=_read_into, args=(arrivals, source), daemon=True).start()
-            self._take_arrivals(arrivals)
+            self._take_arrivals(arrivals, live)
         else:
-            self._take_generated(rows)
+            self._take_generated(rows, live)
+        self._patient = False
 
-    def _take_generated(self, rows: Iterable[Row]) -> None:
+    def _take_generated(self, rows: Iterable[Row], live: Live) -> None:
         """A program's iterator may be bound to its thread, as a SQLite cursor is. So it runs here,
         and delivery in another."""
         arrivals: queue.Queue[_Arrival] = queue.Queue(_BURST_ROWS)
         with ThreadPoolExecutor(1) as pool:
-            taking = pool.submit(self._take_arrivals, arrivals)
+            taking = pool.submit(self._take_arrivals, arrivals, live)
             try:
                 for arrival in _ending(rows):
                     _hand_over(arrivals, arrival, taking)
@@ -184,43 +185,70 @@ class _Run:
                 with suppress(queue.Full):
                     arrivals.put_nowait(None)
 
-    def _take_arrivals(self, arrivals: queue.Queue[_Arrival]) -> None:
+    def _take_arrivals(self, arrivals: queue.Queue[_Arrival], live: Live) -> None:
         idle = False
-        while True:
-            burst = _take_waiting(arrivals, self.client.idle_s if idle else 0)
-            for item in burst:
-                if item is None:
+        try:
+            while True:
+                burst = _take_waiting(arrivals, self.client.idle_s if idle else 0)
+                for item in _in_blocks(burst):
+                    if isinstance(item, Block):
+                        live.take(item)
+                        continue
+                    live.end()
+                    if item:
+                        raise item
                     return
-                if isinstance(item, Exception):
+                if burst:
                     self.outbox.sync()
-                    raise item
-                self._take(item)
-            if burst:
-                self.outbox.sync()
-            idle = self._poll(patient=True, sleep_ms=0 if burst else _LIVE_POLL_MS)
+                idle = self._poll(sleep_ms=0 if burst else _LIVE_POLL_MS)
+        except InputError:
+            self.outbox.sync()
+            raise
 
     def report(self, problem: str | None) -> Report:
-        outbox = self.outbox
-        own = range(self._start - self._skip, self._stored_end())
-        aside = sum(span.start in own for span, _ in outbox.spans(aside=True))
-        lost = max(0, outbox.lost - self._lost_before)
-        kept = note.read(outbox) if self._of_pending else note.Note()
-        lone = kept.lone_within(self._start, outbox.next)
-        settled = self._settled() - kept.lone_within(self._start, outbox.confirmed.next)
-        committed = max(0, settled - aside - lost)
+        outbox, intakes = self.outbox, self.intakes
+        confirmed, lost_before = outbox.confirmed.next, self._lost_before
+        set_aside = [span.start for span, _ in outbox.spans(aside=True)]
+        if self._of_pending:
+            kept = note.read(outbox)
+            rows = before = outbox.next - self._first - kept.lone_within(self._first, outbox.next)
+            settled = confirmed - self._first - kept.lone_within(self._first, confirmed)
+            aside = sum(number >= self._first for number in set_aside)
+        else:
+            own = [each for intake in intakes for each in intake.own_rows()]
+            lost_before = min([lost_before, *(each.lost for each in own)])
+            waiting = sum(each.marks.count(1, max(0, confirmed - each.start)) for each in own)
+            aside = sum(each.has(number) for number in set_aside for each in own)
+            rows, before = (sum(getattr(i, n) for i in intakes) for n in ("rows", "sent_before"))
+            settled = before + sum(len(each) for i in intakes for each in i.stored) - waiting
+        lost = max(0, outbox.lost - lost_before)
+        committed = max(0, min(settled, rows) - aside - lost)
         return Report(
-            rows=self.rows - lone,
+            rows=rows,
             committed=committed,
             verified=committed if self.client.checked else 0,
             lost=lost,
             duplicates=max(0, self.client.latest - outbox.next),
-            pending=max(0, self.rows - lone - committed - aside - lost),
+            pending=max(0, rows - committed - aside - lost),
             set_aside=aside,
-            sent_before=self.sent_before - lone,
+            sent_before=before,
             transactions=self.client.batches,
             stream=outbox.current_stream.hex(),
             problem=problem,
+            corrected=sum(each.corrected for each in intakes),
+            held_back=sum(each.held_back for each in intakes),
         )
+
+
+def _in_blocks(burst: list[_Arrival]) -> Iterator[Block | Exception | None]:
+    """Rows that came together are stored together. A bad one stops none before it."""
+    for is_row, alike in groupby(burst, lambda item: isinstance(item, Row)):
+        items: list[Any] = list(alike)
+        try:
+            blocks = list(from_rows(items)) if is_row else items
+        except InputError:
+            blocks = list(_ending(Block.of([row]) for row in items))
+        yield from blocks
 
 
 def _ending(rows: Iterable[Row | Block]) -> Iterator[_Arrival]:
@@ -260,26 +288,41 @@ def send(
     *,
     live: bool = False,
     again: bool = False,
+    correct: str | None = None,
+    series: Sequence[str] = (),
     progress: Callable[[int], None] = lambda settled: None,
     notify: Callable[[str], None] = lambda message: None,
 ) -> Report:
     """Deliver what `outbox` holds, and `rows`. A held-up delivery is reported, not raised.
 
-    Unless `live`, `rows` may be read more than once, and those that this outbox took in before are
-    skipped. Rows without a time are known again only if they come from `readings.open`.
+    Unless `live`, `rows` may be read more than once, and none is stored if one is refused. A row
+    that the device has for its time is passed over. Rows without a time are known again only if
+    they come from `readings.open`. docs/operate/send.md describes `again`, `correct` and `series`.
 
-    `InputError` says that the outbox is another device's, or that the device has sealed rows
-    before and the policy has neither `encrypt_to` nor `in_clear`.
+    `InputError` says that a row is in conflict with one that was sent, that the outbox is another
+    device's or cannot account for rows on the ledger, or that the device has sealed rows before
+    and the policy has neither `encrypt_to` nor `in_clear`.
     """
     if isinstance(rows, Iterator) and not live:
         raise InputError("these rows can be read only once; pass a list, or set live=True")
-    policy = policy or Policy()
-    if rows is not None and not (live or again) and note.read(outbox).state == "damaged":
-        raise InputError(
-            f"{outbox.path} is damaged, and no longer knows which files it has sent; deliver its "
-            "rows without naming a file, and send those that `audit.of_file()` finds absent "
-            "with `again=True`"
-        )
+    with closing(Spool()) as spool:
+        given = None if rows is None else [rows if live else inputs.Whole(rows, spool)]
+        wishes = Wishes(again, correct, tuple(series))
+        return send_each(ledger, key, outbox, given, policy or Policy(), wishes, progress, notify)
+
+
+def send_each(
+    ledger: Ledger,
+    key: Key,
+    outbox: Outbox,
+    given: Iterable[Input] | None,
+    policy: Policy,
+    wishes: Wishes,
+    progress: Callable[[int], None],
+    notify: Callable[[str], None],
+    on_refusal: Callable[[InputError], None] | None = None,
+) -> Report:
+    """As `send`, for several inputs. With `on_refusal`, one that is refused stops no other."""
     owner.check(ledger, key, outbox, policy.confirmations)
     if reader := privacy.recipient(outbox, policy):
         if policy.wrapper:
@@ -287,27 +330,26 @@ def send(
         sealer = sealed.Sealer(reader)
         policy = replace(policy, wrapper=sealer.wrapper, encrypt_to=reader)
         privacy.commit_to(outbox, reader, notify)  # Even if the ledger turns out to be away.
-    with (
-        closing(Spool()) as spool,
-        ledger.link(key, policy.confirmations) as link,
-        closing(Client(outbox, link, policy, notify)) as client,
-    ):
-        whole = None if rows is None or live else inputs.Whole(rows, spool)
-        gate = Gate(ledger, key, outbox, link, policy, notify)
-        gate.try_early(client, whole, live=live, again=again)
-        owner.claim(outbox, key)
-        if rows is not None or policy.text:
-            gate.publisher.remember()
-        run = _Run(gate, client, progress)
-        try:
-            if rows is None:
-                run.take_pending()
-            elif whole:
-                run.take_whole(whole, again)
-            else:
-                run.take_live(rows)
-            run.drain()
-        except DeliveryError as error:
-            outbox.sync()
-            return run.report(str(error))
-        return run.report(None)
+    while True:
+        with (
+            ledger.link(key, policy.confirmations) as link,
+            closing(Client(outbox, link, policy, notify)) as client,
+        ):
+            gate = Gate(ledger, key, outbox, link, policy, notify)
+            memory = gate.enter(client, has_input=given is not None)
+            accounts = Accounts(ledger, key, memory, gate, client, policy, wishes.again, notify)
+            doubled = accounts.before_pending()
+            if not (doubled and renewal.is_possible(outbox)):
+                if doubled:
+                    notify(
+                        f"Warning: {len(doubled):,} pending rows have reached the ledger through "
+                        "another outbox. They go again, and an audit counts a file's once."
+                    )
+                run = _Run(gate, client, accounts, progress)
+                return run.carry_out(
+                    given,
+                    partial(Intake, memory, gate.publisher, wishes, notify=notify),
+                    on_refusal,
+                )
+        notify(f"{len(doubled):,} pending rows have reached the ledger through another outbox.")
+        renewal.renew(outbox, doubled, gate.publisher.signs_text)

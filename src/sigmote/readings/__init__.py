@@ -47,15 +47,23 @@ class Readings:
         """The number of rows; None for a live input that has any. Headings alone are 0 rows."""
         self.note = Note()
         """What a file says besides its rows; for a live input, what it said before the first."""
+        self.path = source.path
+        self.held_back: int | None = None
+        """The number of a last line that was left out because it may be cut."""
+        self.unended: str | None = None
+        """If the last row's line has no end, the channel in which it stops, or "" for none."""
         self._worded: set[str] = set()
         self._spool: Spool | None = None
         self._layout: Layout | None = None
         try:
-            self._layout = self._await_layout() if self.live else Layout(source, options, report)
+            self._layout = self._settled_layout()
         except EmptyError:
             if not source.ended:
                 raise
-            self.count = 0
+            self.count, report.quiet = 0, False
+            if source.ending.doubt:
+                list((cursor := source.cursor()).lines())
+                self._hold_back(cursor.line)
             return
         report.quiet = False
         self._layout.warn()
@@ -66,6 +74,33 @@ class Readings:
         for column, name in columns.channels.items() if self.live else ():
             if any(judge(cell, rules).text.size for cell in columns.values(column)):
                 self._worded.add(name)
+
+    def _settled_layout(self) -> Layout:
+        """Whether a last line without an end is read depends on the layout of those before it."""
+        ending = self._source.ending
+        again = self._options.hold_back
+
+        def found() -> Layout:
+            if self.live:
+                return self._await_layout()
+            return Layout(self._source, self._options, self._report)
+
+        try:
+            layout = found()
+        except InputError:
+            if not (again and ending.line):
+                raise
+            ending.settle(None)
+            return found()
+        ending.settle(layout.table.separator)
+        return found() if again and ending.line else layout
+
+    def _hold_back(self, line: int) -> None:
+        self.held_back = line
+        self._report.warn(
+            f"line {line} has no line end and {self._source.ending.doubt}, so it may be cut and is "
+            "held back; it goes with the next `send` once it is whole, or has a line end"
+        )
 
     def _await_layout(self) -> Layout:
         """Wait for the first row, and a moment longer if its meaning is in doubt."""
@@ -82,9 +117,16 @@ class Readings:
 
     def _scan(self, scanner: Scanner) -> Iterator[Block]:
         self._report.begin()
-        for block in scanner.blocks(self._source.cursor(to_the_end=True), self.live):
+        cursor, ending = self._source.cursor(to_the_end=True), self._source.ending
+        for block in scanner.blocks(cursor, self.live):
             self._worded.update(column.name for column in block.columns if column.text)
+            if self._layout and ending.line and len(block) and block.lines[-1] == cursor.cut_line:
+                column = self._layout.table.last_column(ending.line)
+                if column is not None:
+                    self.unended = self._layout.columns.channels.get(column, "")
             yield block
+        if ending.doubt:
+            self._hold_back(cursor.line)
 
     def _check(self, stack: ExitStack | None, progress: Callable[[int], None]) -> None:
         """The one parse of a file. Its blocks are kept for as long as `stack` is open."""
@@ -106,6 +148,7 @@ class Readings:
             since_ns=scan.since_ns if timed else None,
             until_ns=scan.until_ns if timed else None,
             below=below + self._source.beside,
+            held_back=self.held_back is not None,
             skipped=report.skipped,
             skipped_lines=tuple(report.skipped_lines),
         )
@@ -181,7 +224,7 @@ def open(
         raise report.error(f"{error.strerror}; check the path and its permissions") from None
     with ExitStack() as stack:
         stack.callback(os.close, descriptor)
-        readings = Readings(Source(descriptor, options.encoding, report, stack), options, report)
+        readings = Readings(Source(descriptor, options, report, stack), options, report)
         if not readings.live:
             readings._check(stack if keep else None, progress)
         yield readings

@@ -7,17 +7,19 @@ from collections.abc import Iterator
 from itertools import chain
 
 from sigmote._core import textfile
+from sigmote.readings.ending import Ending
 from sigmote.readings.report import Report
 from sigmote.readings.table import MAX_LINE
 
 # Unwritten flash, DOS's end of file, and the mark of a file that was joined on.
 _PADDING = re.compile(rb"(?m)^(?:[\0\x1a]|\xef\xbb\xbf)++|(?<![\0\x1a])[\0\x1a]++$")
 _NOT_ASCII = re.compile(rb"(?m)^[\0-\t\v-\x7f]*+[\x80-\xff].*")
+_CONTEXT = 1 << 16
 
 
 class Decoder:
-    def __init__(self, encoding: str | None, report: Report) -> None:
-        self._encoding, self._report = encoding, report
+    def __init__(self, encoding: str | None, report: Report, ending: Ending) -> None:
+        self._encoding, self._report, self._ending = encoding, report, ending
         self._narrow = ""
 
     def text(self, chunks: Iterator[bytes], whole: bool) -> Iterator[bytes]:
@@ -30,7 +32,7 @@ class Decoder:
         self._say(self._encoding or "utf-8")
         if self._encoding:
             chunks, self._narrow = self._transcoded(chunks, self._encoding, whole), "utf_8"
-        rest, after_return = b"", False
+        rest, after_return, before = b"", False, b"\n"
         for chunk in filter(None, chunks):
             # A line is given out at its CR, so the LF of a CRLF may come with the next chunk.
             fresh = chunk.removeprefix(b"\n") if after_return else chunk
@@ -41,10 +43,12 @@ class Decoder:
             end = rest.rfind(b"\n") + 1
             if len(rest) - end > MAX_LINE:
                 end = rest.rfind(b",") + 1 or len(rest)
-            yield self._tidy(rest[:end])
+            yield (piece := self._tidy(rest[:end]))
             rest = rest[end:]
-        if whole:
-            yield self._tidy(rest)
+            before = piece if len(piece) > _CONTEXT else (before + piece)[-_CONTEXT:]
+        last = self._tidy(rest) if whole else b""
+        if not (last.strip() and before.endswith(b"\n")) or self._ending.admits(before, last):
+            yield last
 
     def _say(self, encoding: str) -> None:
         facts = self._report.facts

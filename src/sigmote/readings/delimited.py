@@ -30,6 +30,8 @@ def _records(sample: list[tuple[int, str]], separator: str, report: Report) -> l
 
 
 class Delimited(Table):
+    separator: str
+
     def __init__(self, sample: list[tuple[int, str]], options: Options, report: Report) -> None:
         super().__init__()
         self._report, self._released = report, options.released
@@ -54,8 +56,8 @@ class Delimited(Table):
         self.has_row_names = len(self.names) > len(found.names) > 0
         shifted = len(self.names) > len(found.names) >= len(found.units)
         self.units = [""] * shifted + found.units
-        self.point_is_usual = self._separator != ";"
-        name = separators.NAMES.get(self._separator, quote(self._separator))
+        self.point_is_usual = self.separator != ";"
+        name = separators.NAMES.get(self.separator, quote(self.separator))
         report.facts["Format"] = f"delimited text, separator: {name}"
         report.facts["Headings"] = f"line {found.line}" if found.line else "none"
 
@@ -64,17 +66,17 @@ class Delimited(Table):
     ) -> header.Header:
         report = self._report
         if options.header_line is None and (cast := seabird.find(sample)):
-            self._separator, (found, self.time_column, self.time_unit) = " ", cast
+            self.separator, (found, self.time_column, self.time_unit) = " ", cast
             return found
         records = cache(lambda separator: _records(sample, separator, report))
         find = cache(lambda separator: header.find(records(separator), options))
         if options.separator is not None:
-            self._separator = separators.named(options.separator)
+            self.separator = separators.named(options.separator)
         else:
-            self._separator = hint or separators.detect(sample, find, options.released)
-        if header.stands_alone(records(self._separator), options.header_line, self._separator):
+            self.separator = hint or separators.detect(sample, find, options.released)
+        if header.stands_alone(records(self.separator), options.header_line, self.separator):
             raise report.no_rows(empty=True)
-        table = find(self._separator)
+        table = find(self.separator)
         if (
             table
             and options.header_line is None
@@ -104,7 +106,7 @@ class Delimited(Table):
             return names
         columns, kinds = self._columns, self._kinds
         dated = kinds.index(Kind.DATE) if Kind.DATE in kinds else None
-        if self._separator == " " and dated is not None and Kind.CLOCK in kinds[dated:][:2]:
+        if self.separator == " " and dated is not None and Kind.CLOCK in kinds[dated:][:2]:
             self._split_time = dated
             return names
         if dated == 0:
@@ -116,7 +118,7 @@ class Delimited(Table):
             unnamed_first = kinds[-1] is not Kind.EMPTY and are_row_numbers(whole)
         # Without a point anywhere, the extra cell may be the second half of 21,5.
         pointless = not any("." in "".join(column) for column in columns)
-        if self._separator == "," and pointless and not dated and not quoted:
+        if self.separator == "," and pointless and not dated and not quoted:
             unnamed_first = unnamed_first and not all(c.isdigit() for c in columns[-1])
         return ["", *names] if unnamed_first else names
 
@@ -128,7 +130,7 @@ class Delimited(Table):
         top: set[tuple[str, ...]] = set()
         headings: Record | None = None
         after_aside, asides = False, 0
-        for line, cells in separators.records(cursor, self._separator):
+        for line, cells in separators.records(cursor, self.separator):
             if line < self._header.data[0][0]:
                 top.add(tuple(cells))
                 if line != self._header.line and line >= self._start:
@@ -167,7 +169,7 @@ class Delimited(Table):
                 yield line, cells
 
     def _prepare(self) -> None:
-        separator, joined = self._separator, self._split_time
+        separator, joined = self.separator, self._split_time
         first = next((each for each in self._kinds if each is not Kind.EMPTY), None)
         self._dialect = ffi.new("sigmote_scan_dialect *", {"max_line": MAX_LINE})
         self._dialect.separator = separator.encode()[:1] or b"\0"
@@ -176,9 +178,14 @@ class Delimited(Table):
         self._dialect.joined = -1 if joined is None else joined
 
     def hurry(self, scan: CData, cursor: Cursor) -> None:
-        if self._separator.isascii() and not self._order:
+        if self.separator.isascii() and not self._order:
             self._dialect.width, self._dialect.may_be_short = len(self.names), self._short_rows_seen
             lib.sigmote_scan_lines(scan, cursor.input, self._dialect)
+
+    def last_column(self, line: str) -> int | None:
+        cells = separators.split(line, self.separator) or line.split(self.separator)
+        column = len(cells) - 1 - (self._split_time is not None)
+        return self._order[column] if column < len(self._order) else column
 
     def _starts_a_table(self, cells: list[str]) -> bool:
         if not set(cells) & set(self.names) >= _INFLUX:
@@ -220,7 +227,7 @@ class Delimited(Table):
 
     def _are_headings(self, cells: list[str]) -> bool:
         filled = [cell for cell in cells if cell.strip()]
-        wide = len(filled) >= self._width and self._separator != " "
+        wide = len(filled) >= self._width and self.separator != " "
         if any(self.units) and not self._released and len(cells) == self._width:
             wide |= header.only_units(cells)  # The rows below would keep the old units.
             filled = cells
@@ -231,7 +238,7 @@ class Delimited(Table):
     def _text(self, cells: list[str]) -> str:
         """The same with any separator, quotes, padding or decimal mark."""
         pointed = [c.replace(",", ".") if re.fullmatch(r" *-?\d+,\d+ *", c) else c for c in cells]
-        text = (" " if self._separator in (" ", separators.GAPS) else ",").join(pointed)
+        text = (" " if self.separator in (" ", separators.GAPS) else ",").join(pointed)
         parts = re.split(r"[,;\t|]", text.replace('"', ""))
         return ", ".join(" ".join(part.split()) for part in parts).strip(", ")
 
@@ -255,7 +262,7 @@ class Delimited(Table):
         """Of a short line only the values go, as its words are no cells of the table."""
         # With spaces between the cells, a comment's mark and a time of day each make one more.
         shift = len(cells) - self._width
-        shift = shift if self._separator == " " and 0 < shift <= 2 else 0
+        shift = shift if self.separator == " " and 0 < shift <= 2 else 0
         hidden = {column + more for column in self.left_out for more in range(shift + 1)}
         wide = len(cells) >= self._width - 1
         return [
@@ -271,9 +278,9 @@ class Delimited(Table):
             if not any(map(str.strip, cells[width:])):
                 del cells[width:]
                 return True
-            commas = "quote numbers with a decimal comma, " if self._separator == "," else ""
+            commas = "quote numbers with a decimal comma, " if self.separator == "," else ""
             problem = f"{counts}; {commas}give each column a heading, or correct the line"
-        elif self._separator.isspace() and self._separator != "\t":
+        elif self.separator.isspace() and self.separator != "\t":
             problem = f"{counts}; write NA for each missing value"
         elif cut and not self._short_rows_seen:
             problem = f"{counts}, and no line end, so the file seems cut short; complete the line"

@@ -42,6 +42,7 @@ class LineProtocol(Keyed):
     def __init__(self, cursor: Cursor, report: Report) -> None:
         super().__init__(cursor, report)
         report.facts["Format"] = "InfluxDB's line protocol"
+        self.separator = " "
 
     def _items(self, cursor: Cursor) -> Iterator[Item]:
         asides = self._report.above

@@ -25,5 +25,7 @@ class Options:
     timezone: str | None = None
     fold: Fold | None = None
     skip_bad_rows: bool = False
+    hold_back: bool = False
+    """No flag: leave out a last line that may be cut, as `send` does."""
     released: bool = False
     """No flag: read as version 0.1 did, to compare with the rows that it sent."""

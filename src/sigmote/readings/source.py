@@ -8,11 +8,14 @@ import tempfile
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import chain
+from pathlib import Path
 
 from sigmote.readings.cursor import Cursor
 from sigmote.readings.decoding import Decoder
+from sigmote.readings.ending import Ending
+from sigmote.readings.options import Options
 from sigmote.readings.report import Report
 
 MAX_LOOKAHEAD = 1 << 22
@@ -22,6 +25,7 @@ MIN_UNPACKED = 64 << 20
 
 _CHUNK = 1 << 18
 _QUIET_SECONDS = 0.05
+_WATCH_SECONDS = 1.2
 _GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": "is an old or a locked workbook; save it as xlsx, without a password",
@@ -32,12 +36,18 @@ _NOT_TEXT = {
 }
 
 
+def _path_of(descriptor: int, status: os.stat_result, name: str) -> str | None:
+    for path in map(os.path.realpath, (name, f"/dev/fd/{descriptor}")):
+        with suppress(OSError):
+            if os.path.samestat(Path(path).stat(), status):
+                return path
+    return None
+
+
 class Source:
     """A file is read as it stood when opened, as often as needed. A pipe is read once."""
 
-    def __init__(
-        self, descriptor: int, encoding: str | None, report: Report, stack: ExitStack
-    ) -> None:
+    def __init__(self, descriptor: int, options: Options, report: Report, stack: ExitStack) -> None:
         status = os.fstat(descriptor)
         if stat.S_ISDIR(status.st_mode):
             raise report.error("is a folder; name a file in it")
@@ -46,9 +56,12 @@ class Source:
         """Whether all that there will be is known."""
         self.beside: tuple[str, ...] = ()
         """The lines of a workbook's other sheets."""
-        self._descriptor, self._encoding, self._report = descriptor, encoding, report
+        self._descriptor, self._encoding, self._report = descriptor, options.encoding, report
         self._start = 0 if self.live else os.lseek(descriptor, 0, os.SEEK_CUR)
         self._size, self._stack = status.st_size, stack
+        self.ending = Ending(options.hold_back, self._grows)
+        self.path = None if self.live else _path_of(descriptor, status, report.name)
+        """The file's own, without links."""
         self._ahead = bytearray()
         self._gzipped = False
         if self.live:
@@ -104,9 +117,17 @@ class Source:
         """At the start of what can be had without waiting, or of all that will come."""
         chunks = self._gunzipped() if self._gzipped else self._chunks(to_the_end)
         whole = to_the_end or self.ended
-        return Cursor(
-            Decoder(self._encoding, self._report).text(chunks, whole), whole, self._report
-        )
+        decoder = Decoder(self._encoding, self._report, self.ending)
+        return Cursor(decoder.text(chunks, whole), whole, self._report)
+
+    def _grows(self) -> bool:
+        """A file that was written to a moment ago is watched for the rest of that moment."""
+        deadline = time.monotonic() + _WATCH_SECONDS
+        while self.path and (status := os.fstat(self._descriptor)).st_size <= self._size:
+            if abs(time.time() - status.st_mtime) > _WATCH_SECONDS or time.monotonic() > deadline:
+                return False
+            time.sleep(_QUIET_SECONDS)
+        return bool(self.path)
 
     def _chunks(self, to_the_end: bool) -> Iterator[bytes]:
         if self.live:

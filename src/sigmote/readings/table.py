@@ -36,6 +36,8 @@ class Table(ABC):
         """Whether 1.234 can be taken as a decimal without further evidence."""
         self.companions: dict[int, tuple[str, int]] = {}
         """Columns that hold the "text" or the "unit" of another column."""
+        self.separator: str | None = None
+        """Of a line's cells, unless it is JSON."""
         self.left_out: dict[int, str] = {}
         """Columns that are never sent, and why."""
 
@@ -46,6 +48,10 @@ class Table(ABC):
     @abstractmethod
     def hurry(self, scan: CData, cursor: "Cursor") -> None:
         """Between two records, let the scanner add the rows that follow and need no care."""
+
+    def last_column(self, line: str) -> int | None:
+        """In which a row's line stops, if a longer line could be the same row."""
+        return None
 
     def name(self, column: int) -> str:
         return tidy(self.names[column]) or f"column_{column + 1}"

@@ -43,7 +43,7 @@ class Desk:
                 return self._take(parsed)
             if isinstance(parsed, Observation):
                 return self._view(parsed)
-            return wire.sealed(self._has_sealed(parsed.key))
+            return wire.sealed(self._has_sealed(parsed.key, parsed.any_kind))
         except Refusal as refusal:
             return refusal.encode()
         except SigmoteError as error:
@@ -64,15 +64,14 @@ class Desk:
         reply = wire.view(standing.status, standing.height, *heads)
         return reply + standing.device * asked.with_finality
 
-    def _has_sealed(self, key: bytes) -> bool | None:
+    def _has_sealed(self, key: bytes, any_kind: bool) -> bool | None:
         with self._chain.held() as tip:
             (standing,) = self._chain.standings([Question(key, bytes(16))])
         if standing.status == Status.NOT_REGISTERED:
             return False
         # The queue first, since a batch leaves it only once it is on the ledger.
-        return self._store.has_sealed(standing.device) or self._sealed.has(
-            standing.device, tip.final
-        )
+        queued = not any_kind and self._store.has_sealed(standing.device)
+        return queued or self._sealed.has(standing.device, tip.final, any_kind)
 
     def _take(self, signed: Signed) -> bytes:
         question = Question(signed.signer, signed.header.stream)

@@ -61,6 +61,8 @@ class Observation:
 @dataclass(frozen=True)
 class SealedQuestion:
     key: bytes
+    any_kind: bool = False
+    """Whether any batch counts, and not only a sealed one."""
 
 
 def domain(chain_id: int, contract: str) -> bytes:
@@ -77,8 +79,8 @@ def parse(request: bytes, own_domain: bytes) -> Signed | Observation | SealedQue
     body = request[_AT_BODY:]
     if len(body) == 36 and request[1] in _OBSERVE:
         return Observation(Question(body[:20], body[20:]), _OBSERVE[request[1]])
-    if len(body) == 20 and request[1] == lib.SIGMOTE_RELAY_SEALED:
-        return SealedQuestion(body)
+    if len(body) == 20 and request[1] in (lib.SIGMOTE_RELAY_SEALED, lib.SIGMOTE_RELAY_HAS_ROWS):
+        return SealedQuestion(body, request[1] == lib.SIGMOTE_RELAY_HAS_ROWS)
     if not body or request[1] != lib.SIGMOTE_RELAY_SUBMIT:
         raise Refusal(lib.SIGMOTE_ERR_REFUSED, "the request is malformed")
     try:

@@ -68,11 +68,11 @@ class Session:
         self._closed = False
 
     def send(self, source: Source = None, **settings: Any) -> Sent:
-        """Store, sign and deliver a file, rows or a table; without one, what is pending.
+        """Store, sign and deliver a file, a list of files, rows or a table; else what is pending.
 
-        It returns once every row is committed, and raises `Undelivered` otherwise. Rows that this
-        outbox has had are not sent again. An iterator is a live stream, as a pipe is: each row goes
-        as it comes, and counts as new.
+        It returns once every row is committed, and raises `Undelivered` otherwise. A row that the
+        device has for its time is passed over. An iterator is a live stream, as a pipe is: each row
+        goes as it comes.
         """
         from sigmote.session import sending
 

@@ -1,18 +1,23 @@
 """What `Session.send` does."""
 
-from collections.abc import Iterator, Mapping, Sized
-from contextlib import ExitStack
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
-from functools import partial
+from itertools import chain, islice
+from os import PathLike
 from typing import Any
 
 from sigmote import delivery, ledgers, merkle
+from sigmote.blocks import Spool
+from sigmote.delivery.inputs import Whole
+from sigmote.delivery.intake import Wishes
+from sigmote.delivery.sender import send_each
 from sigmote.errors import InputError, SigmoteError
 from sigmote.outbox import Outbox
 from sigmote.readings import Readings
 from sigmote.rows import Row
 from sigmote.session import privacy
-from sigmote.session.call import Call, Source
+from sigmote.session.call import Call, Listener, Source, open_file, reading_options
 from sigmote.settings.ledger import outbox_path
 
 
@@ -52,32 +57,83 @@ def send(call: Call, source: Source) -> Sent:
             "`merkle=True` leaves clear rows with a relay", "give `relay=`, and no `encrypt_to=`"
         )
     path = outbox_path(flags["outbox"], settings.key)
-    if source is None and not flags["attach"] and not path.exists():
+    if source is None and not (flags["attach"] or flags["again"] or path.exists()):
         raise InputError(f"there is no outbox {path} to deliver", "name a FILE, or - to stream")
-    policy = _policy(flags)
+    wishes = Wishes(flags["again"], flags["correct"], tuple(flags["series"] or ()))
+    policy = replace(_policy(flags), readers=privacy.readers(flags["decrypt_with"], call.unlock))
+    inputs = _Inputs(call, source)
     with ExitStack() as stack:
-        rows = stack.enter_context(call.rows(source))
-        if isinstance(rows, Readings):
-            live, count = rows.live, rows.count
-        else:
-            live, count = isinstance(rows, Iterator), len(rows) if isinstance(rows, Sized) else None
-        key = call.unlock(flags["key"])
+        each = stack.enter_context(closing(inputs.opened()))
+        first = list(islice(each, 1))  # A bad input is refused before anything else is touched.
         if flags["merkle"]:
-            policy = replace(policy, wrapper=stack.enter_context(merkle.wrapper(key.secret)))
+            policy = replace(policy, wrapper=stack.enter_context(merkle.wrapper()))
+        key = call.unlock(flags["key"])
         ledger = stack.enter_context(ledgers.connect(settings))
         store = stack.enter_context(Outbox(path, size=flags["outbox_size"] << 20))
-        store.drop_oldest = flags["drop_oldest"] and live
+        store.drop_oldest = flags["drop_oldest"] and inputs.live and not inputs.several
         attached = []
         if flags["attach"]:
             delivery.require_public(ledger, key, store, policy)
             attached = _attach(call)
-        run = partial(delivery.send, ledger, key, store, policy=policy, again=flags["again"])
-        with call.listener.progress("Sending", count) as advance:
-            report = run(rows, live=live, progress=advance, notify=call.listener.note)
-            for row in attached:  # Each is an input of its own, to be remembered by itself.
-                if not report.problem:
-                    report = _sum(report, run([row]))
-    return _delivered(Sent(**vars(report), outbox=str(path), live=live))
+        given, notify = None if source is None else chain(first, each), call.listener.note
+        refused = inputs.refuse if inputs.several else None
+        with call.listener.progress("Sending", inputs.count) as advance:
+            report = send_each(ledger, key, store, given, policy, wishes, advance, notify, refused)
+            if attached and not report.problem:
+                later = delivery.send(ledger, key, store, attached, policy, again=wishes.again)
+                report = _sum(report, later)
+    inputs.check(report)
+    return _delivered(Sent(**vars(report), outbox=str(path), live=inputs.live))
+
+
+class _Inputs:
+    """Of several files only one is open at a time, and one that is refused stops no other."""
+
+    def __init__(self, call: Call, source: Source) -> None:
+        listed = isinstance(source, list | tuple) and bool(source)
+        paths = listed and all(isinstance(each, str | PathLike) for each in source)
+        self._call, self._sources = call, source if paths else [source] * (source is not None)
+        self.several, self.live = len(self._sources) > 1, False
+        self.count: int | None = None
+        self._refused: list[InputError] = []
+
+    def opened(self) -> Generator[Whole | Iterable[Row], None, None]:
+        for source in self._sources:
+            with ExitStack() as stack:
+                try:
+                    yield self._open(stack, source)
+                except InputError as error:
+                    if not self.several:
+                        raise
+                    self.refuse(error)
+
+    def _open(self, stack: ExitStack, source: Source) -> Whole | Iterable[Row]:
+        call = self._call
+        if isinstance(source, str | PathLike):
+            options = replace(reading_options(call.flags), hold_back=True)
+            quiet = Listener(call.listener.note) if self.several else call.listener
+            source = stack.enter_context(open_file(source, options, quiet))
+        rows: Iterable[Row] = stack.enter_context(call.rows(source))
+        if rows.live if isinstance(rows, Readings) else isinstance(rows, Iterator):
+            self.live = True
+            return rows
+        whole = Whole(rows, stack.enter_context(closing(Spool())))
+        self.count = None if self.several else whole.count
+        return whole
+
+    def refuse(self, error: InputError) -> None:
+        for earlier in self._refused[-1:]:
+            self._call.listener.note(f"Refused: {earlier}")
+        self._refused.append(error)
+
+    def check(self, report: delivery.Report) -> None:
+        """Raises the last refusal, if there was one."""
+        for error in self._refused[-1:]:
+            self._call.listener.note(
+                f"{len(self._refused):,} of {len(self._sources):,} files were refused. Of the "
+                f"others' {report.rows:,} rows, {report.committed:,} are committed."
+            )
+            raise error
 
 
 def _sum(one: delivery.Report, later: delivery.Report) -> delivery.Report:

@@ -59,17 +59,26 @@ typedef struct sigmote_posix_cache {
     uint8_t lines[SIGMOTE_POSIX_LINES][SIGMOTE_POSIX_LINE];
 } sigmote_posix_cache;
 
+/* Stretches of a file that are no part of its flash, such as the memory of `sigmote send`. One more
+ * may be added at any time, at the file's end. */
+typedef struct sigmote_posix_inserts {
+    uint32_t size;           /* Of each. */
+    size_t count;
+    const uint32_t *sectors; /* Each stands before this sector. They ascend. */
+} sigmote_posix_inserts;
+
 /* The file is the start of a flash dump. It grows by whole sectors as they are programmed, and
  * whatever lies past its end reads as erased. */
 typedef struct sigmote_posix_flash {
     sigmote_flash flash; /* Refers to this struct, which must stay where it is. */
-    uint64_t file_size;
+    uint64_t file_size; /* Without its inserts. */
     int error; /* errno of the latest failure */
     int fd;
     bool sync_failed;
     sigmote_posix_cache *cache;
     sigmote_lock lock;
     uint64_t mutex[8]; /* Room for a pthread_mutex_t. */
+    const sigmote_posix_inserts *inserts;
 } sigmote_posix_flash;
 
 typedef struct sigmote_posix_flash_options {
@@ -78,6 +87,7 @@ typedef struct sigmote_posix_flash_options {
     uint32_t unit_size;
     bool read_only; /* Creates nothing, takes no lock, and fails every program and erase. */
     sigmote_posix_cache *cache; /* Optional. Only the holder of the lock may then use the flash. */
+    const sigmote_posix_inserts *inserts; /* Optional. It must last as long as the file is open. */
 } sigmote_posix_flash_options;
 
 /* Opens `path`, or creates it for its owner alone. SIGMOTE_ERR_LOCKED while another writer has it
