@@ -33,6 +33,9 @@
 
 #include <sigmote/status.h>
 
+/* Keep every poll short, on a slow core. */
+#include <sigmote/sliced.h>
+
 /* Make a key, and the line that registers it. */
 #include <sigmote/ecdsa.h>
 #include <sigmote/enrol.h>

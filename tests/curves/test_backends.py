@@ -62,7 +62,7 @@ def test_inverses(backend, curve):
 
 
 def doubling_scalars(n):
-    """The last addition meets equal points only if k is twice its addend; see multiply.c."""
+    """The last addition meets equal points only if k is twice its addend; see comb.h."""
     for teeth, spacing in [*GENERATOR["COMBS"].values(), (4, 1)]:
         for signs in itertools.product((1, -1), repeat=teeth):
             yield 2 * sum(sign << spacing * i for i, sign in enumerate(signs)) % n

@@ -47,6 +47,11 @@ def test_a_signer_links_nothing_else(signer):
     assert not {"sigmote_p256", "sigmote_multiply", "sigmote_field_sqrt", "malloc"} & set(symbols)
 
 
+def test_a_signer_links_no_slices_and_nothing_that_runs_in_variable_time(signer):
+    symbols = subprocess.check_output(["arm-none-eabi-nm", signer], text=True).split()
+    assert [name for name in symbols if "_var" in name or "sliced" in name] == []
+
+
 def test_a_signer_fits_its_budget(signer):
     sizes = subprocess.check_output(["arm-none-eabi-size", signer], text=True).splitlines()[1]
     flash, data, zeroed = map(int, sizes.split()[:3])

@@ -48,6 +48,19 @@ sigmote_status sigmote_software_key_init_sign_only(sigmote_software_key *key,
                                                    const sigmote_curve *curve,
                                                    const uint8_t secret[32]);
 
+/* A public key, and a tag that ties it to its secret. It is no secret itself: keep it in flash, or
+ * in RAM that lasts through sleep. */
+typedef struct sigmote_key_cache {
+    uint8_t bytes[84];
+} sigmote_key_cache;
+
+/* As `sigmote_software_key_init`, but takes the public key from `cache`, for two blocks of SHA-256.
+ * A cache that is blank, damaged, forged or another key's is never used: it is made anew, and
+ * `*renewed` says to store it. SIGMOTE_ERR_PROVIDER if the processor miscalculated meanwhile. */
+sigmote_status sigmote_software_key_init_cached(sigmote_software_key *key, sigmote_key_cache *cache,
+                                                bool *renewed, const sigmote_curve *curve,
+                                                const uint8_t secret[32]);
+
 /* A new key; store `key->secret` to keep it. It tests and conditions about 1.3 KB of `entropy`:
  * SIGMOTE_ERR_ENTROPY when that fails, is stuck or is badly biased. SIGMOTE_PENDING starts over, so
  * put a slow source behind a `sigmote_random`. */

@@ -114,6 +114,20 @@ static sigmote_status create_key(sigmote_software_key *key, const sigmote_curve 
     return stored(nvs_commit(nvs));
 }
 
+/* A cache that cannot be read or stored costs only time. */
+static sigmote_status wake_key(sigmote_software_key *key, const sigmote_curve *curve,
+                               const uint8_t secret[32], nvs_handle_t nvs) {
+    sigmote_key_cache cache = {0};
+    size_t size = sizeof cache;
+    bool renewed;
+    (void)nvs_get_blob(nvs, "public", &cache, &size);
+    TRY(sigmote_software_key_init_cached(key, &cache, &renewed, curve, secret));
+    if (renewed && nvs_set_blob(nvs, "public", &cache, sizeof cache) == ESP_OK) {
+        (void)nvs_commit(nvs);
+    }
+    return SIGMOTE_OK;
+}
+
 sigmote_status sigmote_esp_key_open(sigmote_software_key *key, const sigmote_curve *curve) {
     nvs_handle_t nvs;
     TRY(stored(nvs_open("sigmote", NVS_READWRITE, &nvs)));
@@ -124,7 +138,7 @@ sigmote_status sigmote_esp_key_open(sigmote_software_key *key, const sigmote_cur
     if (error == ESP_ERR_NVS_NOT_FOUND) {
         status = create_key(key, curve, nvs);
     } else if (error == ESP_OK && size == sizeof secret) {
-        status = sigmote_software_key_init(key, curve, secret);
+        status = wake_key(key, curve, secret, nvs);
     }
     nvs_close(nvs);
     sigmote_wipe(secret, sizeof secret);

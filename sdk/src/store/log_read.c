@@ -3,6 +3,7 @@
 #include "store/log.h"
 #include "store/record.h"
 #include "store/sector.h"
+#include "store/seek.h"
 
 /* A record with a sound checksum that does not parse is passed over like a damaged one. */
 static sigmote_status parsed(const sigmote_reader *reader) {
@@ -107,25 +108,6 @@ static sigmote_status next_in_log(const sigmote_outbox *outbox, sigmote_cursor *
         }
     }
     return next_row(outbox, cursor, entry, log->head.offset);
-}
-
-/* The start of the last sector that begins at or before row `from`. Rows that wait to be final may
- * fill many sectors before it. */
-static sigmote_status seek(const sigmote_outbox *outbox, sigmote_cursor *cursor,
-                           sigmote_queue queue, uint64_t from) {
-    const sigmote_log *log = &outbox->logs[queue];
-    *cursor =
-        (sigmote_cursor){.place = {log->tail.sector, log->tail.serial, SIGMOTE_SECTOR_HEADER_SIZE}};
-    while (cursor->place.serial != log->head.serial) {
-        sigmote_place following;
-        sector_header header;
-        TRY(sigmote_sector_after(outbox, &following, &header, queue, &cursor->place));
-        if (header.first > from) {
-            break;
-        }
-        cursor->place = following;
-    }
-    return SIGMOTE_OK;
 }
 
 /* Whether the entry has rows from `from` on. A run is cut down to those. */

@@ -12,6 +12,7 @@
 #include <sigmote/hardened.h>
 #include <sigmote/hmac.h>
 #include <sigmote/keccak.h>
+#include <sigmote/sliced_key.h>
 #include <valgrind/memcheck.h>
 
 static sigmote_cpu cpu;
@@ -36,6 +37,14 @@ static void use_curve(const sigmote_curve *curve) {
     CHECK_OK(sigmote_sign_digest(&key.key, &signature, secret + 32));
     CHECK_OK(sigmote_sign_hedged(&key, &signature, secret + 32, secret + 64));
     CHECK_OK(sigmote_sign_blinded(&key, &signature, secret + 32, &entropy));
+    sigmote_sliced_key sliced;
+    CHECK_OK(sigmote_sliced_key_init(&sliced, &key, sigmote_sliced_least_cycles()));
+    while (sigmote_sign_digest(&sliced.key, &signature, key.key.public_key) == SIGMOTE_PENDING) {
+    }
+    sigmote_key_cache cache = {0};
+    for (bool renewed = true; renewed;) {
+        CHECK_OK(sigmote_software_key_init_cached(&key, &cache, &renewed, curve, secret));
+    }
     CHECK_OK(sigmote_ecdh(&key, shared, key.key.public_key, 65));
 }
 

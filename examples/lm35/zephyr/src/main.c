@@ -32,9 +32,16 @@ static bool open_key(void) {
         return sigmote_software_key_generate(&key, sigmote_secp256k1(), &entropy) == SIGMOTE_OK &&
                settings_save_one("sigmote/key", key.secret, sizeof key.secret) == 0;
     }
+    sigmote_key_cache cache = {0};
+    bool renewed = false;
+    (void)settings_load_one("sigmote/public", &cache, sizeof cache);
     bool good = size == sizeof secret &&
-                sigmote_software_key_init(&key, sigmote_secp256k1(), secret) == SIGMOTE_OK;
+                sigmote_software_key_init_cached(&key, &cache, &renewed, sigmote_secp256k1(),
+                                                 secret) == SIGMOTE_OK;
     sigmote_wipe(secret, sizeof secret);
+    if (renewed) {
+        (void)settings_save_one("sigmote/public", &cache, sizeof cache);
+    }
     return good;
 }
 

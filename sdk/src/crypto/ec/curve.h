@@ -28,7 +28,7 @@ typedef struct jacobian {
     num x, y, z;
 } jacobian;
 
-/* A scalar's 256 signs are read in `spacing` passes, `teeth` at a time; see multiply.c. */
+/* A scalar's 256 signs are read in `spacing` passes, `teeth` at a time; see comb.h. */
 typedef struct comb {
     const affine *table;
     unsigned teeth, spacing;

@@ -129,6 +129,11 @@ void sigmote_inversion_apply(inversion *state) {
 #endif
 }
 
+void sigmote_inversion_batch(inversion *state) {
+    divsteps(state);
+    sigmote_inversion_apply(state);
+}
+
 void sigmote_inversion_finish(inversion *state, const invert_job *job) {
     lift(&state->d, &state->m, 0);
     lift(&state->d, &state->m, mask_if_negative(state->f.v[DIGITS - 1]));

@@ -43,6 +43,8 @@ typedef struct inversion {
 void sigmote_inversion_start(inversion *state, const invert_job *job);
 /* Applies `batch`, which the caller has found, along with the next `delta`. */
 void sigmote_inversion_apply(inversion *state);
+/* Finds the next batch, and applies it. */
+void sigmote_inversion_batch(inversion *state);
 /* Wipes the state. */
 void sigmote_inversion_finish(inversion *state, const invert_job *job);
 

@@ -28,15 +28,11 @@ sigmote_status sigmote_secret_draw(const sigmote_entropy *entropy, uint8_t out[3
 
 void sigmote_presignature_set_point(const sigmote_curve *curve, presignature *out,
                                     jacobian *product) {
-    affine point;
     sigmote_field_store(curve, &product->z, &product->z);
     const invert_job jobs[] = {{&curve->constants->p, &product->z},
                                {&curve->constants->n, &out->nonce_inverse}};
     curve->invert(jobs, 2);
-    sigmote_field_load(curve, &product->z, &product->z);
-    sigmote_point_scale(curve, &point, &product->x, &product->y, &product->z);
-    sigmote_wipe(product, sizeof *product);
-    out->recovery_id = sigmote_scalar_from_point(curve, &out->r, &point);
+    sigmote_presignature_take_point(curve, out, product);
 }
 
 sigmote_status sigmote_presign(const sigmote_software_key *key, presignature *out,

@@ -32,6 +32,16 @@ sigmote_status sigmote_presignature_finish(const sigmote_curve *curve, sigmote_s
 void sigmote_presignature_set_point(const sigmote_curve *curve, presignature *out,
                                     jacobian *product);
 
+/* The end of that, once z has been taken out of the field's form and inverted. */
+static inline void sigmote_presignature_take_point(const sigmote_curve *curve, presignature *out,
+                                                   jacobian *product) {
+    affine point;
+    sigmote_field_load(curve, &product->z, &product->z);
+    sigmote_point_scale(curve, &point, &product->x, &product->y, &product->z);
+    sigmote_wipe(product, sizeof *product);
+    out->recovery_id = sigmote_scalar_from_point(curve, &out->r, &point);
+}
+
 /* Whether the number is from 1 to n - 1. That much is public: one that is not is never used. */
 bool sigmote_secret_load(const sigmote_curve *curve, num *out, const uint8_t secret[32]);
 

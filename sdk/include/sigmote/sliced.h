@@ -1,0 +1,27 @@
+/* Short steps: on a slow core a signature is made in slices, so that no poll passes a bound.
+ *
+ *     sigmote_sliced_key_init(&sliced, &software, 480000);  // 10 ms at 48 MHz
+ *     config.key = &sliced.key;
+ *     sigmote_sliced_poll(&sliced, &device.client, &wake_ms);  // in place of sigmote_client_poll
+ *
+ * docs/device/signing.md says what the bound covers. */
+#ifndef SIGMOTE_SLICED_H
+#define SIGMOTE_SLICED_H
+
+#include <sigmote/client.h>
+#include <sigmote/sliced_key.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* As `sigmote_client_poll`, for a client whose link signs with `key`. While a signature is under
+ * way it makes one slice, and asks to be called again at once. It also keeps each batch to as many
+ * rows as can be encoded or hashed within the key's bound, but at least one. */
+sigmote_status sigmote_sliced_poll(sigmote_sliced_key *key, sigmote_client *client,
+                                   uint64_t *wake_ms);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

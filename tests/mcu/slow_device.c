@@ -1,0 +1,160 @@
+/* A whole device with a sliced key, for test_short_steps.py, which carries its traffic. */
+#include <sigmote/device.h>
+#include <sigmote/sliced.h>
+#include <string.h>
+
+enum { SECTOR = 4096, SECTORS = 16, WIRE = 8192 };
+
+static struct {
+    uint32_t connections, sent, arrived, taken;
+    uint8_t out[WIRE], in[WIRE];
+} wire;
+
+static uint8_t cells[SECTORS * SECTOR];
+static uint64_t ticks;
+static sigmote_software_key software;
+static sigmote_sliced_key sliced;
+static sigmote_device device;
+
+static sigmote_status read_cells(void *context, uint8_t *out, uint32_t address, size_t size) {
+    memcpy(out, (uint8_t *)context + address, size);
+    return SIGMOTE_OK;
+}
+
+static sigmote_status program(void *context, uint32_t address, const uint8_t *data, size_t size) {
+    memcpy((uint8_t *)context + address, data, size);
+    return SIGMOTE_OK;
+}
+
+static sigmote_status erase(void *context, uint32_t sector) {
+    memset((uint8_t *)context + (size_t)sector * SECTOR, 0xff, SECTOR);
+    return SIGMOTE_OK;
+}
+
+static uint64_t ticks_ms(void *context) {
+    (void)context;
+    return ticks;
+}
+
+static bool unix_ns(void *context, int64_t *out) {
+    *out = INT64_C(1700000000000000000) + (int64_t)ticks_ms(context) * 1000000;
+    return true;
+}
+
+static sigmote_status entropy(void *context, uint8_t *out, size_t size) {
+    static uint32_t state = 1;
+    (void)context;
+    for (size_t i = 0; i < size; i++) {
+        state = state * 1664525 + 1013904223;
+        out[i] = (uint8_t)(state >> 24);
+    }
+    return SIGMOTE_OK;
+}
+
+static sigmote_status connect(void *context) {
+    (void)context;
+    wire.connections++;
+    wire.sent = wire.arrived = wire.taken = 0;
+    return SIGMOTE_OK;
+}
+
+static sigmote_status send(void *context, size_t *sent, const uint8_t *data, size_t size) {
+    (void)context;
+    *sent = size < WIRE - wire.sent ? size : WIRE - wire.sent;
+    memcpy(wire.out + wire.sent, data, *sent);
+    wire.sent += *sent;
+    return *sent > 0 ? SIGMOTE_OK : SIGMOTE_PENDING;
+}
+
+static sigmote_status receive(void *context, size_t *received, uint8_t *out, size_t capacity) {
+    (void)context;
+    *received = capacity < wire.arrived - wire.taken ? capacity : wire.arrived - wire.taken;
+    memcpy(out, wire.in + wire.taken, *received);
+    wire.taken += *received;
+    return *received > 0 ? SIGMOTE_OK : SIGMOTE_PENDING;
+}
+
+static void close(void *context) {
+    (void)context;
+}
+
+/* The test's side of the connection. `facts` gets the bytes sent, the bytes not yet received, and
+ * the number of connections so far. */
+void take(uint8_t out[WIRE], uint32_t facts[3]) {
+    memcpy(out, wire.out, wire.sent);
+    memcpy(facts, (uint32_t[]){wire.sent, wire.arrived - wire.taken, wire.connections}, 12);
+    wire.sent = 0;
+}
+
+void give(const uint8_t *data, uint32_t size) {
+    memcpy(wire.in, data, size);
+    wire.arrived = size;
+    wire.taken = 0;
+}
+
+typedef struct settings {
+    uint32_t chain_id, channels, max_cycles; /* 0 cycles: the key is not sliced. */
+} settings;
+
+/* The texts must last. A second call is a reset, which keeps the flash. */
+sigmote_status start(const sigmote_ledger *ledger, const settings *with, const uint8_t secret[32],
+                     const char *url, const char *contract) {
+    static const char *const channels[] = {
+        "air_temperature", "soil_temperature", "relative_humidity", "air_pressure",
+        "wind_speed",      "wind_direction",   "rainfall",          "battery_voltage"};
+    static const sigmote_flash flash = {.context = cells,
+                                        .read = read_cells,
+                                        .program = program,
+                                        .erase = erase,
+                                        .sector_size = SECTOR,
+                                        .sector_count = SECTORS,
+                                        .unit_size = 4};
+    static const sigmote_clock clock = {.ticks_ms = ticks_ms, .unix_ns = unix_ns};
+    static const sigmote_entropy source = {.read = entropy};
+    static sigmote_endpoint node = {.stream = {NULL, connect, send, receive, close}};
+    const sigmote_device_config config = {.ledger = ledger,
+                                          .contract = contract,
+                                          .chain_id = with->chain_id,
+                                          .channels = channels,
+                                          .channel_count = with->channels,
+                                          .key = with->max_cycles ? &sliced.key : &software.key,
+                                          .flash = &flash,
+                                          .clock = &clock,
+                                          .entropy = &source,
+                                          .node = &node};
+    if (ticks == 0) {
+        memset(cells, 0xff, sizeof cells);
+    }
+    (void)sigmote_url_parse(&node.url, url);
+    sigmote_status status = sigmote_software_key_init(&software, sigmote_secp256k1(), secret);
+    if (status == SIGMOTE_OK && with->max_cycles) {
+        status = sigmote_sliced_key_init(&sliced, &software, with->max_cycles);
+    }
+    return status == SIGMOTE_OK ? sigmote_device_start(&device, &config) : status;
+}
+
+/* Values of 62 bits that follow no pattern make the longest rows, and zeros the most in a sector.
+ */
+sigmote_status append(bool is_long) {
+    sigmote_value values[SIGMOTE_DEVICE_CHANNELS] = {0};
+    for (size_t i = 0; is_long && i < SIGMOTE_DEVICE_CHANNELS; i++) {
+        (void)entropy(NULL, (uint8_t *)&values[i].mantissa, sizeof values[i].mantissa);
+        values[i].mantissa /= 2;
+        values[i].exponent = (int8_t)-(values[i].mantissa & 7);
+    }
+    ticks += 7;
+    return sigmote_outbox_append_now(&device.outbox,
+                                     &(sigmote_clock){NULL, ticks_ms, unix_ns, 0, 0}, values);
+}
+
+/* `times` gets the wait until the next poll is due, and then the client's phase. */
+sigmote_status poll(uint32_t passed_ms, uint32_t times[2]) {
+    uint64_t wake_ms;
+    ticks += passed_ms;
+    sigmote_status status = sliced.software != NULL
+                                ? sigmote_sliced_poll(&sliced, &device.client, &wake_ms)
+                                : sigmote_client_poll(&device.client, &wake_ms);
+    times[0] = wake_ms > ticks ? (uint32_t)(wake_ms - ticks) : 0;
+    times[1] = device.client.phase;
+    return status;
+}
