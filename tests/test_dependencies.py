@@ -117,6 +117,11 @@ def test_help_loads_no_library_that_only_some_commands_use():
     assert not loaded & {"google.protobuf", "jinja2", "numpy", "sigmote.platform.schema", "yaml"}
 
 
+def test_sending_a_file_loads_no_numpy():
+    code = "import sys, sigmote.cli.send, sigmote.session.sending; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
 @pytest.mark.parametrize("line", ["--help", "demo --html report.html"])
 def test_the_everyday_commands_need_no_extra(plain, line):
     ended = plain(line)

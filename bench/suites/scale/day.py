@@ -58,6 +58,8 @@ def rows(site: Deployment, key: Path, folder: Path, size: int, rounds: int) -> I
     history, days = _files(folder, size, len(_WAYS) * rounds)
     best = dict.fromkeys(_WAYS, float("inf"))
     with patch.dict(os.environ, env):
+        early = min(command("send", _head(history, folder, n), cache="sender") for n in (1, 2, 3))
+        late = float("inf")
         sent, again = (command("send", history, cache="sender") for _ in range(2))
         first = command("audit", history)
         os.environ["SIGMOTE_ARCHIVE_CACHE"] = str(folder / "auditor")
@@ -65,7 +67,7 @@ def rows(site: Deployment, key: Path, folder: Path, size: int, rounds: int) -> I
             session.audit(_head(history, folder), extent="excerpt")  # It loads the modules.
             session.read(since="2200-01-01")
             for way, path in zip(_WAYS * rounds, days, strict=True):
-                command("send", path, cache="sender")
+                late = min(late, command("send", path, cache="sender"))
                 since = path.read_text().splitlines()[1].partition(",")[0]
                 works: dict[str, Callable[[], float]] = {
                     "audit_day": partial(command, "audit", path),
@@ -78,13 +80,14 @@ def rows(site: Deployment, key: Path, folder: Path, size: int, rounds: int) -> I
         details = {"first_over_this": first / seconds}
         unlike = "one day against the whole history"
         yield Row(way, "CPU s", seconds, first, _FIRST_AUDIT, details=details, unlike=unlike)
+    yield Row("send_day", "CPU s", late, early, "one more day, at the history's start")
     details, unlike = {"first_over_this": sent / again}, "no row is sent the second time"
     yield Row(
         "send_again", "CPU s", again, sent, "its first sending", details=details, unlike=unlike
     )
 
 
-def _head(history: Path, folder: Path) -> Path:
+def _head(history: Path, folder: Path, days: int = 1) -> Path:
     with history.open("rb") as file:
-        (folder / "head.csv").write_bytes(b"".join(islice(file, 1 + _DAY_ROWS)))
+        (folder / "head.csv").write_bytes(b"".join(islice(file, 1 + days * _DAY_ROWS)))
     return folder / "head.csv"

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-import numpy as np
-
 from sigmote import batch, coding, merkle, sealed
 from sigmote.blocks import NO_TIME, Block
 from sigmote.errors import InputError
@@ -103,6 +101,8 @@ def of(committed: Committed, readers: Mapping[str, Key]) -> Outline:
 def _of_rows(bare: Outline, batches: list[bytes], committed_ns: int | None) -> Outline:
     whole = bare._replace(flags=NAMES * any(map(batch.has_names, batches[:1])))
     for block in _blocks(batches):
+        import numpy as np  # `send` opens an archive too, and mostly outlines nothing.
+
         times = np.asarray(block.times)
         timed = times[times != NO_TIME]
         untimed = len(timed) < len(times)
