@@ -135,6 +135,24 @@ def test_a_pruned_node_is_fine_for_what_the_archive_has(either):
     assert read(either, offline=True) == ROWS
 
 
+def test_so_is_one_that_has_dropped_whole_blocks(site, tmp_path):
+    sender = site.device("a")
+    sender.send(ROWS[:8])
+    last = site.ledger.rpc.height() - 1
+
+    def check(method, params):
+        first = params[0]["fromBlock"] if method == "eth_getLogs" else str(params[:1])[2:-2]
+        is_old = first[:2] == "0x" and 0 < int(first, 16) <= last
+        if method in ("eth_getLogs", "eth_getBlockByNumber") and is_old:
+            raise Error("pruned history unavailable", 4444)
+
+    for kept in None, tmp_path / "kept":
+        read(site, archive=kept)
+    sender.send(ROWS[8:])
+    with counting(site.chain, check) as node:
+        assert read(site, rpc=node.url) == read(site, rpc=node.url, archive=kept) == ROWS
+
+
 def test_an_old_registry_needs_no_old_logs_for_its_roots_and_no_proofs_to_miss_new_ones(embedded):
     for site in released_site_on(embedded):
         sender = site.device("a")

@@ -55,6 +55,8 @@ def digits(contract: str) -> str:
 
 
 def path_of(deployment: Deployment) -> Path:
+    if not deployment.origin and (found := at_address(deployment)):
+        return found[0]  # The node may have dropped the block that would tell.
     address = f"{kind(deployment.ledger)}-{digits(deployment.contract)}-{deployment.chain_id or 0}"
     return folder() / f"{address}-{digits(deployment.origin)[:24] or 0}.v{VERSION}"
 

@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from sigmote.archive import cache, footing, manifest, mending
@@ -12,7 +13,8 @@ from sigmote.archive.store import Damage, Store, Unusable, locked
 from sigmote.archive.update import Choose, Progress, Update
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers.base import Basis, Deployment
-from sigmote.ledgers.reader import Incomplete, Reader
+from sigmote.ledgers.reader import Passing, Reader
+from sigmote.transport.web import Unreachable
 
 _log = logging.getLogger(__name__)
 
@@ -58,7 +60,8 @@ class Keeper:
 
     def update(self, damage: Damage | None = None) -> tuple[Manifest, Basis]:
         """`damage` is what a reader of the file has met."""
-        with locked(self.store.path):
+        waiting = partial(self.progress, "Waiting for another run to update the archive", None)
+        with locked(self.store.path, waiting):
             self.store = self._reopened()
             state = None
             try:
@@ -89,6 +92,8 @@ class Keeper:
         state, is_ours = manifest.load(self.store, self.secret)
         state, wanted = state or self._fresh(), self._fresh().deployment
         found = state.deployment
+        if not (found.origin and wanted.origin):  # Its blocks will tell.
+            found = replace(found, origin=wanted.origin)
         if replace(found, ledger=wanted.ledger) == wanted:
             return state, is_ours
         if not self.kept:
@@ -106,7 +111,8 @@ class Keeper:
 
     def _run(self, store: Store, state: Manifest, spare: Store | None = None) -> Basis:
         assert self.ledger
-        self.pin.__exit__(Damage, Damage(), None)  # Whether the last block stands is found anew.
+        with suppress(SigmoteError):  # Whether the last block still stands is found anew.
+            self.pin.close()
         name, progress = str(self.store.path), self.progress
         update = Update(self.ledger, store, state, self.secret, name, self.choose, progress, spare)
         return update.run(self.pin)
@@ -121,11 +127,14 @@ class Keeper:
             raise footing.behind(state.block, str(self.store.path))
         try:
             return self._rebuild(None, base.block.number if base.block else -1)
-        except Incomplete:
+        except (Unreachable, Unusable, Passing):
+            raise
+        except SigmoteError:  # Each kind of node has its own way to say that it is pruned.
             mending.check_proofs(self.store, state, self.progress)
-            state.vouched = False
-            manifest.save(self.store, state, self.secret)
-            return state, self._run(self.store, state)
+        state.vouched = False
+        basis = self._run(self.store, state)
+        manifest.save(self.store, state, self.secret)
+        return state, basis
 
     def _mend(self, damage: Damage, sealed: bool) -> tuple[Manifest, Basis]:
         path = self.store.path

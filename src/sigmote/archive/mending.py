@@ -42,8 +42,6 @@ def check_proofs(store: Store, state: Manifest, progress: Progress) -> None:
     """Works out again all that the index says, from the signed bytes alone."""
     keys, done = {key.public_key: key for key in state.snapshot.keys}, 0
     total = sum(shelf.head.next for shelf in state.shelves.values())
-    if state.shelves.keys() - {stream.place for stream in state.snapshot.streams} and state.settled:
-        raise Damage("it has batches of a stream that it does not list")
     with progress("Checking the archive", total) as advance:
         for place, shelf in state.shelves.items():
             again = replace(shelf, pages=[], head=batch.Head(), last=None)

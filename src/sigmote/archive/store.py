@@ -6,8 +6,8 @@ See docs/reference/formats/archive.md.
 import fcntl
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ APPLICATION_ID = int.from_bytes(b"SGAR")
 
 _MAGIC = b"SQLite format 3\0"
 _AT_VERSION, _AT_APPLICATION = slice(60, 64), slice(68, 72)
-_BUSY_S = 600
+_BUSY_S, _BRIEFLY_MS = 600, 200
 _SCHEMA = {
     "CREATE TABLE manifest (id INTEGER PRIMARY KEY, body BLOB, digest BLOB, seal BLOB)",
     "CREATE TABLE entries (shelf BLOB, first INT, record BLOB, PRIMARY KEY (shelf, first))"
@@ -73,7 +73,9 @@ def check_kind(path: Path) -> None:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(
+    path: Path, waiting: Callable[[], AbstractContextManager[object]] = nullcontext
+) -> Iterator[None]:
     """Only one process at a time brings an archive up to date. A kill frees the lock."""
     name = path.with_name(f".{path.name[:200]}.lock")
     while True:
@@ -82,7 +84,7 @@ def locked(path: Path) -> Iterator[None]:
         except OSError as error:
             raise Unusable(path, error) from None
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            _lock(descriptor, waiting)
             if os.fstat(descriptor).st_nlink:  # Else its last holder has removed it.
                 try:
                     yield
@@ -91,6 +93,14 @@ def locked(path: Path) -> Iterator[None]:
                 return
         finally:
             os.close(descriptor)
+
+
+def _lock(descriptor: int, waiting: Callable[[], AbstractContextManager[object]]) -> None:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        with waiting():
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
 
 
 class Store:
@@ -159,7 +169,9 @@ class Store:
     def remember(self, text: str, *values: object) -> None:
         """Commits what only saves time later, if the file can be written."""
         with suppress(Unusable, Damage):
+            self.query(f"PRAGMA busy_timeout = {_BRIEFLY_MS}")
             self.write(text, *values)
             self.commit()
+            self.query(f"PRAGMA busy_timeout = {_BUSY_S * 1000}")
             return
         self.close()

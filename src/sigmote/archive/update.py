@@ -74,7 +74,8 @@ class Update:
         if (final := ledger.final(basis.block)) and final.number > _number(state.final):
             state.final = final
         self._seen = {block.number: block for block in [*state.tail, basis.block]}
-        self._saved_at, self._changed = time.monotonic(), base.undone or basis.block != old
+        self._saved_at = time.monotonic()
+        self._changed = base.undone or interrupted or basis.block != old or not state.settled
         shown = Slice(ledger.settings, ledger.curve, snapshot.keys, snapshot.streams, {})
         devices = set(self.choose(shown) if self.choose else (k.device for k in snapshot.keys))
         streams = [stream for stream in snapshot.streams if stream.device in devices]

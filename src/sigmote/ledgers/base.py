@@ -105,7 +105,8 @@ class Deployment:
     chain_id: int | None
     contract: str
     origin: str = ""
-    """The hash of the block that made it, or of block 0. Empty where a registry's id is unique."""
+    """The hash of the block that made it, or of block 0. Empty where a registry's id is unique, or
+    the node has dropped that block."""
 
 
 @dataclass(frozen=True)

@@ -114,8 +114,11 @@ def _follow(call: Call, scan: _Scan, subjects: Sequence[Subject]) -> None:
             for subject in subjects
             if any(s.head.next > firsts.get(s.device, {}).get(s.id, 0) for s in subject.streams)
         ]
-        for finding in scan.run(changed, firsts).tally.findings:
+        tally = scan.run(changed, firsts).tally
+        for finding in tally.findings:
             note(str(finding.worded(call.listener.wording)))
+        if unread := tally.counts["sealed"]:
+            note(f"{unread:,} rows are sealed and not shown; `decrypt_with=` opens them.")
         for stream in (stream for subject in changed for stream in subject.streams):
             stood(stream.place, stream.head)
         _await_block(call, held)

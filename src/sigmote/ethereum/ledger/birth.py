@@ -21,8 +21,10 @@ def first_block(rpc: Rpc, address: str, stated: int, height: int) -> int:
 
 def origin(rpc: Rpc, address: str, stated: int) -> str:
     """The hash of the block that made the registry, or else of block 0. It needs no log, so a node
-    that has dropped them gives the same."""
+    that has dropped them gives the same. Empty if the node has dropped the block as well."""
     header = rpc.optional("eth_getBlockByNumber", hex(stated), False)
+    if not header and stated <= rpc.height():
+        return ""
     if not (header and _may_create(header, address)):
         header = rpc.optional("eth_getBlockByNumber", "0x0", False)
     return "0x" + data(header["hash"]).hex() if header else ""

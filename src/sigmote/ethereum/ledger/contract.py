@@ -7,6 +7,8 @@ from sigmote.ethereum.ledger.rpc import data, well_formed
 
 ARTIFACT = contracts.load("Registry")
 VERSION = 1
+HASH_WITHOUT_CENSUS = "db6aa88f5c81fc1ce13e966f9aaaf0d1ebae93be04f079af535034caabb95bf5"
+"""Of the code of the registries that were deployed before the contract had `census`."""
 
 _ENTRIES = {entry["name"]: entry for entry in ARTIFACT.abi if "name" in entry}
 _MEANINGS = {

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from sigmote import ethereum
+from sigmote import ethereum, hashes
 from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import contract
 from sigmote.ethereum.ledger.rpc import Rpc, block_time_ns, data, number, post, well_formed
@@ -96,4 +96,6 @@ def _contract(rpc: Rpc, registry: Callable[[], str]) -> Check:
     except SigmoteError as error:
         return Check.failed("contract", error)
     build = "the code that sigmote ships" if code == contract.ARTIFACT.runtime else "another build"
+    if hashes.keccak256(code).digest().hex() == contract.HASH_WITHOUT_CENSUS:
+        build = "the code that sigmote shipped before registries kept a census"
     return Check("contract", True, f"{address} is version {contract.VERSION}, {build}")

@@ -13,12 +13,12 @@ from itertools import groupby
 from eth_hash.auto import keccak
 
 from sigmote import batch, rlp  # A fault in our RLP could only miss the root.
+from sigmote.ethereum.ledger import contract
 from sigmote.ethereum.ledger.rpc import Rpc, data, number
 from sigmote.ledgers.base import DeviceKey, Stream
 from sigmote.transport.web import MAX_REPLY
 
-CODE_HASH = "db6aa88f5c81fc1ce13e966f9aaaf0d1ebae93be04f079af535034caabb95bf5"
-# The slots of that build of contracts/Registry.sol. The first two hold the admins and `startBlock`.
+# The slots of contracts/Registry.sol before it had one. The first two hold the admins and `startBlock`.
 _PLAIN = (0, 1)
 _KEY_OF, _KEYS, _HEADS, _ROOTS = 2, 3, 4, 5
 _ACTIVE, _RETIRED = 1, 2
@@ -40,7 +40,7 @@ class Storage:
         reply = rpc.optional("eth_getProof", address, slots, {"blockHash": block_hash})
         try:
             root, proofs = data(reply["storageHash"]), reply["storageProof"]
-            is_ours = data(reply["codeHash"]).hex() == CODE_HASH
+            is_ours = data(reply["codeHash"]).hex() == contract.HASH_WITHOUT_CENSUS
             # Some chains keep their state in another kind of tree.
             if is_ours and keccak(data(proofs[0]["proof"][0])) == root:
                 return cls(root, [number(each["value"]) for each in proofs])
