@@ -56,7 +56,8 @@ class TestOneEdit:
         edited = rows[:index] + rows[index + 1 :]
         edited.insert(30, rows[index])
         result = Memory().send(rows).audit(edited)
-        assert (found(result), result.tally.counts["verified"]) == ([("moved", 31, 1)], 99)
+        assert (result.passed, result.tally.counts["verified"]) == (timed, 99 + timed)
+        assert timed or found(result) == [("moved", 31, 1)]
 
 
 def test_digits_count_but_the_order_of_channels_and_the_sign_of_zero_do_not():
@@ -115,9 +116,9 @@ def test_a_file_that_was_sent_twice(stream):
         assert result.tally.counts["altered"] == 1
 
 
-def test_rows_that_were_sent_again_fail_it():
+def test_rows_that_were_sent_again_are_counted():
     result = Memory().send(ROWS[:60]).send(ROWS[55:]).audit(ROWS)
-    assert (result.passed, counts(result)) == (False, (100, 100, 100, 0, 5, 0))
+    assert (result.passed, counts(result)) == (True, (100, 100, 100, 0, 5, 0))
 
 
 def test_rows_that_are_not_on_the_ledger():

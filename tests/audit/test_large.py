@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from sigmote import audit, batch, merkle
-from sigmote.audit import pairing, scratch
+from sigmote.audit import by_order, by_time, scratch, timeline
 from sigmote.audit.sides import History
 from sigmote.ledgers.base import Held
 from sigmote.notes import Note
@@ -25,11 +25,14 @@ def test_the_size_of_a_window_changes_no_verdict(monkeypatch, seed, timed):
     edited.insert(chance.randrange(150), edited.pop(chance.randrange(250, 340)))
     del edited[160 : 160 + seed]
     whole = ledger.audit(edited).to_json()
-    for module in scratch, pairing:
+    for module in scratch, by_order, by_time:
         monkeypatch.setattr(module, "WINDOW", 32)
+    monkeypatch.setattr(timeline, "_MARKED", 4)
+    monkeypatch.setattr(timeline, "_SLAB_MARKS", 5)
     monkeypatch.setattr(scratch, "_RESIDENT", 0)
     assert ledger.audit(edited).to_json() == whole
-    assert whole["kinds"].items() >= {"changed": 1, "moved": 1, "gap": 7}.items()
+    assert whole["kinds"].items() >= {"changed": 1, "gap": 7}.items()
+    assert ("moved" in whole["kinds"]) != timed
 
 
 @pytest.fixture

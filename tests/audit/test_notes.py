@@ -89,7 +89,7 @@ def test_a_file_must_be_whole_even_between_batches(saved):
     assert found(ledger.audit_file(saved(log(12, "", "")))) == [("removed", 12, 4)]
     lines = log(16, "", "").splitlines(keepends=True)
     tail = saved("".join(lines[:2] + lines[10:]))
-    assert "began at 2026-01-13T08:00:00Z when sent" in details(ledger.audit_file(tail))[0]
+    assert found(ledger.audit_file(tail)) == [("removed", 0, 8)]
     assert ledger.audit_file(tail, "excerpt").passed
 
 

@@ -199,7 +199,7 @@ def test_sealed_rows_hide_no_change_to_a_file(home):
     home.write(ROWS[:10] + ROWS[20:])
     assert home.run("audit rows.csv --json", 1)["sealed"] == 10
     home.write([*ROWS[21:], ROWS[20]])
-    assert home.run("audit rows.csv --json", 1)["kinds"] == {"moved": 1}
+    assert home.run("audit rows.csv --json")["unchecked"] == ["15 of the device's rows"]
 
 
 def test_a_batch_that_does_not_decrypt_is_unproven(home):

@@ -7,6 +7,7 @@ from sigmote import audit, batch, readings
 from sigmote._core.native import lib
 from sigmote.devices import Roster
 from sigmote.ledgers.base import Committed, DeviceKey, Moment, Stream
+from sigmote.notes import Note
 from support.registry import START_NS, make_rows
 
 A, B = b"a".ljust(16, b"\0"), b"b".ljust(16, b"\0")
@@ -41,6 +42,14 @@ class Memory:
         note = None if old else note if text else replace(note, above=(), below=())
         self.commit(lambda stream, head: batch.encode(stream, head, rows[:per_batch], note=note))
         return self.send(rows[per_batch:], per_batch)
+
+    def send_noted(self, rows, file=None, how="new", device=A, **marks):
+        """These rows of a `file` of rows, under the note that `send` would sign."""
+        times = [row.time_ns for row in file or rows if row.time_ns is not None]
+        names = tuple(sorted({name for row in file or rows for name in row.values}))
+        note = Note(min(times), max(times), rows=len(rows), channels=names, how=how, **marks)
+        self.commit(lambda stream, head: batch.encode(stream, head, rows[:7], note=note), device)
+        return self.send(rows[7:], 7, device=device)
 
     def audit_file(self, path, extent="batches", **options):
         wishes = audit.Wishes(skip_bad_rows=options.get("skip_bad_rows", False))

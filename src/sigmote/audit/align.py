@@ -1,25 +1,21 @@
-"""Lines a file's rows up with a device's, without holding either in memory."""
+"""Lines up the rows of a file without times with a device's, holding neither in memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from sigmote.audit.loops import Array
 from sigmote.audit.sides import History
-from sigmote.blocks import NO_TIME
 
 # After a difference, this many equal rows show where the two sides are in step again. Short runs
-# occur by chance among rows without a time, so they are sought only between longer ones.
+# occur by chance, so they are sought only between longer ones.
 _RUNS = (16, 4, 1)
 _REMEMBERED = 1 << 15  # Places on each side, while looking for a run.
 
-Test = Callable[[Array, Array], Array]
-
 
 class Run(NamedTuple):
-    """Rows that are in step. The first and the last are equal, and the others are equal too or
-    have the same time."""
+    """Rows that are equal and in step."""
 
     row: int
     position: int
@@ -42,7 +38,7 @@ def _copies(history: History, starts: Array) -> Iterator[int]:
     size = len(history.file)
     while size and len(starts):
         start = int(starts[0])
-        same = _leading(history, history.equal, range(size), range(start, start + size))
+        same = _leading(history, range(size), range(start, start + size))
         if same == size:
             yield start
             starts = starts[starts >= start + size]
@@ -50,11 +46,12 @@ def _copies(history: History, starts: Array) -> Iterator[int]:
             starts = starts[history.equal(np.full(len(starts), same), starts + same)]
 
 
-def _leading(history: History, test: Test, rows: range, positions: range) -> int:
-    """How many pass `test`, from the start of both ranges on."""
+def _leading(history: History, rows: range, positions: range) -> int:
+    """How many are equal, from the start of both ranges on."""
     limit = min(len(rows), len(positions))
     for steps in history.file.scratch.steps(range(limit)):
-        passed = test(rows.start + rows.step * steps, positions.start + positions.step * steps)
+        ours, theirs = (each.start + each.step * steps for each in (rows, positions))
+        passed = history.equal(ours, theirs)
         if not passed.all():
             return int(steps[passed.argmin()])
     return limit
@@ -70,28 +67,13 @@ def _split(history: History, rows: range, positions: range, sizes: Sequence[int]
         return
     while found := _next_run(history, rows, positions, sizes[0]):
         a, b = found
-        back = _leading(history, history.equal, rows[:a][::-1], positions[:b][::-1])
+        back = _leading(history, rows[:a][::-1], positions[:b][::-1])
         a, b = a - back, b - back
         yield from _split(history, rows[:a], positions[:b], sizes[1:])
-        size = _in_step(history, rows[a:], positions[b:])
+        size = max(_leading(history, rows[a:], positions[b:]), 1)
         yield Run(rows[a], positions[b], size)
         rows, positions = rows[a + size :], positions[b + size :]
     yield from _split(history, rows, positions, sizes[1:])
-
-
-def _in_step(history: History, rows: range, positions: range) -> int:
-    """A time that its neighbours lack keeps the sides in step through a row that differs."""
-    times = history.file.times
-
-    def follows(ours: Array, theirs: Array) -> Array:
-        own = times[ours]
-        alone = (own != times[ours - 1]) & (own != times.take(ours + 1, mode="clip"))
-        timely: Array = alone & (own != NO_TIME) & (own == history.times[theirs])
-        return timely | history.equal(ours, theirs)
-
-    size = _leading(history, follows, rows, positions)
-    ends = rows[:size][::-1], positions[:size][::-1]
-    return max(size - _leading(history, lambda *both: ~history.equal(*both), *ends), 1)
 
 
 class _Places:

@@ -7,6 +7,8 @@ from sigmote.audit.results import Difference
 from sigmote.audit.sides import View
 from sigmote.rows import Row, format_time
 
+_MAX_SHOWN = 200
+
 Cell = tuple[str | None, str | None, str | None]
 
 
@@ -48,7 +50,19 @@ def _shown(cell: Cell, other: Cell) -> str | None:
     return " ".join(filter(None, (value, text, unit))) or None
 
 
+def replaced(first: Row, later: Row) -> str:
+    """How a row on the ledger contradicts an earlier one."""
+    return "; ".join(
+        f"{each.channel} was {each.file}, and was then signed as {each.ledger}"
+        for each in differences(first, later, View())
+        if each.file and each.ledger
+    )
+
+
 def resemble(row: Row, partner: Row, view: View) -> bool:
-    """All but one field is equal, and that is more than nothing."""
-    fields = len(cells(row, view)) + (row.time_ns is not None)
-    return fields > 1 and len(differences(row, partner, view)) == 1
+    """All but one cell is equal, and that is more than nothing."""
+    return len(cells(row, view)) > 1 and len(differences(row, partner, view)) == 1
+
+
+def quoted(text: str) -> str:
+    return f'"{text}"' if len(text) <= _MAX_SHOWN else f'"{text[:_MAX_SHOWN]}..."'

@@ -1,17 +1,25 @@
 """Says what became of each row of a file, once it is paired with a device's rows on the ledger."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from sigmote.audit import cells, frame
+from sigmote.archive import Period
+from sigmote.audit import cells, exported, frame
+from sigmote.audit.by_order import ByOrder
+from sigmote.audit.by_time import ByTime
+from sigmote.audit.conflicts import Rulings
+from sigmote.audit.ends import Owed
 from sigmote.audit.history import Span
 from sigmote.audit.loops import Array
-from sigmote.audit.pairing import Extent, Fate, Pairing
-from sigmote.audit.results import Finding, Tally
+from sigmote.audit.pairing import Extent, Fate, Pairing, is_paired
+from sigmote.audit.results import Finding, Tally, seconds
 from sigmote.audit.sides import BARE, History, View
+from sigmote.audit.timeline import Times
 from sigmote.blocks import NO_TIME, Words
 from sigmote.notes import Note
 from sigmote.rows import format_time
@@ -22,45 +30,84 @@ _REASONS = {
     Fate.ABSENT: "not on the ledger",
     Fate.DUPLICATE: "the ledger has this more than once",
 }
+_UNREAD = {
+    "uncompared": "sealed, so their times are not known",
+    "missing": "behind a root, so their times are not known",
+}
+_NEAR_INSERTION = 128
 _PAIRED = range(Fate.SAME, Fate.UNPROVEN + 1)
 _WORDS = ["" if fate < Fate.SAME else fate.name.lower() for fate in Fate]
 
 
 class Comparison:
+    """It needs the history only while it is made."""
+
     def __init__(
-        self, history: History, copies: list[int], device: str | None, extent: Extent
+        self,
+        history: History,
+        device: str,
+        extent: Extent,
+        asked: Times,
+        owed: Owed,
+        rulings: Rulings,
+        shown: Period,
     ) -> None:
-        self._history, self._file, self._device = history, history.file, device
-        self._windows = history.file.scratch.windows
-        self._pairing = Pairing(history, copies, extent)
-        self.copies = copies
-        """Where the ledger has the whole file."""
+        """`shown` is the period whose rows `fates` and `flaws` number."""
+        self._history, self._file, self._device = history, history.file, device or None
+        self._windows, self._shown = history.scratch.windows, shown
+        self._pairing: Pairing
+        if self._file.untimed == len(self._file) > 0:
+            self._pairing = ByOrder(history, asked, extent)
+        else:
+            self._pairing = ByTime(history, asked, owed, extent, rulings.respelt)
+        self.owed, self.period = owed, self._file.period
+        self.shift_ns, self.shifted = self._pairing.shift_ns, self._pairing.shifted
+        """By how much how many of the file's times are later than the ledger's."""
         self.tally = Tally()
-        self.tally.counts["rows"] = len(self._file)
-        self.others = 0
+        self.tally.merge(rulings.tally)
+        self.others = history.outside
         """Rows of the device that have nothing to do with the file."""
         self.without_text = 0
         """Rows of the file that have text or units, and were sent without them."""
-        self.period = self._file.period
-        """The file's earliest and latest time."""
         self.first_noted: int | None = None
         """The line of the first row that was sent under a note."""
         self._touched = np.zeros(len(history.trait_of), bool)
         self._judge_file()
         self._judge_spare()
-        if not (self.tally.counts["lost"] or self.tally.counts["altered"]):
+        counts = self.tally.counts
+        if not (counts["lost"] or counts["altered"]):
             self._judge_links()
-        if not self.tally.counts["sealed"]:
-            self._judge_sealed(extent)
-        self.frame = frame.judge(history, self._touched, copies, extent, self.without_text)
+        unread = self._judge_holes(extent)
+        whole = self._pairing.copies if isinstance(self._pairing, ByOrder) else []
+        loose: Extent = "excerpt" if asked != Times() else extent
+        self.frame = frame.judge(history, self._touched, whole, loose, self.without_text)
+        self.frame.unchecked |= unread
         for kind, reason, stream, sequence in self.frame.faults:
             self._report(kind, reason, stream=stream.hex(), sequence=sequence)
-        self.tally.counts["skipped"] = self.frame.signed.skipped if self.frame.signed else 0
+        for reason in owed.faults if self.is_clean and not self._file.as_exported else ():
+            self._report("note", reason)
+        if outside := len(self._file) - counts["rows"]:
+            self.frame.unchecked[f"{outside:,} of the file's rows"] = "outside the period"
+        counts["skipped"] = self.frame.signed.skipped if self.frame.signed else 0
+
+    @property
+    def is_clean(self) -> bool:
+        """But for rows that were sent twice, and for corrections."""
+        faults = ("lost", "altered", "frame", "sealed", "conflicts")
+        return not any(self.tally.counts[name] for name in faults)
+
+    @property
+    def copies(self) -> int:
+        """How often the ledger has the whole file."""
+        counts = self.tally.counts
+        whole = counts["verified"] == counts["rows"] > 0
+        return 1 + counts["duplicates"] // counts["rows"] if whole else 0
 
     @property
     def channels(self) -> list[str]:
         """The file's, but for those that were left out."""
-        return [name for name in self._file.channels if name not in self.frame.ignored]
+        others = exported.ORIGIN if self._file.as_exported else self.frame.ignored
+        return [name for name in self._file.channels if name not in others]
 
     @property
     def note(self) -> Note | None:
@@ -71,20 +118,23 @@ class Comparison:
     def has_text(self) -> bool:
         return any(name in self._file.text_channels for name in self.channels)
 
+    def to_json(self) -> dict[str, object]:
+        shift = {"seconds": seconds(self.shift_ns), "rows": self.shifted} if self.shifted else None
+        return {"copies": self.copies, "other_rows": self.others, "times_off_by": shift}
+
     def _judge_file(self) -> None:
         history, counts = self._history, self.tally.counts
-        doubted = history.where(lambda trait: bool(trait.doubt))
         for window in self._windows(range(len(self._file))):
             fates, partners = self._pairing.fates[window].copy(), self._pairing.partners[window]
-            paired = np.flatnonzero(fates <= Fate.CHANGED.value)
+            paired = np.flatnonzero(is_paired(fates))
             positions = partners[paired]
-            self._touched[history.spans[positions]] = True
             self._note_views(paired + window.start, positions)
-            unproven = paired[doubted(positions)]
+            unproven = paired[history.is_doubted(positions)]
             fates[unproven[fates[unproven] == Fate.SAME]] = Fate.UNPROVEN
-            wrong = np.flatnonzero(fates != Fate.SAME.value)
+            wrong = np.flatnonzero(fates > Fate.SAME.value)
+            counts["rows"] += int(np.count_nonzero(fates != Fate.ASIDE.value))
             counts["committed"] += len(paired)
-            counts["verified"] += len(fates) - len(wrong)
+            counts["verified"] += int(np.count_nonzero(fates == Fate.SAME.value))
             # Rows share a finding while their partners follow one another in one span.
             sources = partners[wrong]
             placed = fates[wrong] <= Fate.UNPROVEN
@@ -98,7 +148,7 @@ class Comparison:
         for view, some in self._history.by_view(positions) if len(rows) else ():
             ours = rows[some]
             if view.noted:
-                line = int(file.lines[ours[0]])
+                line = int(file.lines[ours.min()])
                 self.first_noted = min(self.first_noted or line, line)
             if not view.text and file.text_channels:
                 full = View()
@@ -131,7 +181,7 @@ class Comparison:
             place, trait = self._place(partner), history.trait(partner)
             reason = trait.doubt if fate == Fate.UNPROVEN else reason
             if fate == Fate.CHANGED:
-                both = self._file.row(row), history.row(partner)
+                both = self._file.row(row), history.partner(partner)
                 place["differences"] = cells.differences(*both, trait.view)
         elif not reason:
             reason = history.holes[partner][1].cause
@@ -141,6 +191,7 @@ class Comparison:
     def _judge_spare(self) -> None:
         for window in self._windows(range(len(self._history))):
             fates = self._pairing.ledger_fates[window]
+            self._touched[self._history.spans[window][is_paired(fates)]] = True
             self.others += int(np.count_nonzero(fates == Fate.FREE.value))
             wrong = np.flatnonzero(fates >= Fate.DUPLICATE.value)
             positions = wrong + window.start
@@ -148,30 +199,41 @@ class Comparison:
             self._report_runs(positions, fates[wrong], causes, self._describe_spare)
 
     def _describe_spare(self, position: int, fate: Fate, count: int) -> None:
-        row = self._pairing.row_before(position)
-        where = "before its first row" if row is None else f"after line {self._file.lines[row]}"
-        reason = _REASONS.get(fate, f"on the ledger, but missing from the file {where}")
+        where = self._pairing.where_missing(position)
+        reason = _REASONS.get(fate, f"on the ledger, but missing from the file{where}")
         self._report(_WORDS[fate], reason, count=count, **self._place(position))
 
     def _reaches(self) -> dict[bytes, range]:
-        ranges = map(range, *(each.tolist() for each in self._pairing.reach()))
-        return dict(zip(self._history.stream_starts, ranges, strict=True))
+        """In each stream, from the first batch that has a row of the file to the last."""
+        history, found = self._history, dict[bytes, range]()
+        for span in np.flatnonzero(self._touched).tolist():
+            stream = history.traits[history.trait_of[span]].stream
+            start = found[stream].start if stream in found else history.start(span)
+            found[stream] = range(start, history.start(span + 1))
+        return found
 
     def _judge_links(self) -> None:
         """The file's rows are tied to the head only if the chain holds after them too."""
-        reaches = self._reaches()
+        reaches = self._reaches() if self._history.unlinked else {}
         for position, span in self._history.unlinked:
             if (reach := reaches.get(span.stream.id)) and position >= reach.stop:
                 reason = f"the chain from the file to the head is cut here: {span.reason}"
                 self._report("unlinked", reason, **_start(span))
 
-    def _judge_sealed(self, extent: Extent) -> None:
-        """Sealed rows among the file's may be ones that it lacks."""
-        reaches = self._reaches()
+    def _judge_holes(self, extent: Extent) -> dict[str, str]:
+        """Unread rows among the file's may be ones that it lacks. Others are only named."""
+        reaches = self._reaches() if self._history.holes else {}
+        told, unread = self.tally.counts.copy(), Counter[str]()
         for position, span in self._history.holes:
-            among = position in reaches.get(span.stream.id, range(0))[1:]
-            if span.state == "sealed" and (among or extent == "all"):
-                self._report("uncompared", span.reason, count=span.count, **_start(span))
+            among = extent == "all" or position in reaches.get(span.stream.id, range(0))[1:]
+            kind = "uncompared" if span.state == "sealed" else span.state
+            if told[kind] or not (among or kind in _UNREAD):
+                continue
+            if among and kind in _UNREAD:
+                self._report(kind, span.reason, count=span.count, **_start(span))
+            else:
+                unread[_UNREAD.get(kind, "given up or undone, amid the file's")] += span.count
+        return {f"{count:,} of the device's rows": why for why, count in unread.items()}
 
     def _place(self, position: int) -> dict[str, Any]:
         return {
@@ -183,19 +245,38 @@ class Comparison:
     def _report(self, kind: str, reason: str, **more: Any) -> None:
         self.tally.add(Finding(kind, reason, device=self._device, **more))
 
+    def is_the_files(self, positions: Array) -> Array:
+        """Whether the file has or should have these rows of the ledger."""
+        fates = self._pairing.ledger_fates[positions]
+        found: Array = is_paired(fates) | (fates == Fate.REMOVED)
+        return found
+
+    @cached_property
+    def _shown_fates(self) -> Array:
+        history, fates = self._history, self._pairing.ledger_fates
+        tape, insertions = history.scratch.tape("u1"), np.array(self._pairing.insertions, int)
+        for positions in history.windows():
+            near = np.isin(positions, insertions.clip(0, len(history) - 1))
+            marked = fates[positions] | near.astype("u1") * _NEAR_INSERTION
+            tape.add(marked[self._shown.mask(history.when(positions))])
+        return tape.done()
+
+    @property
+    def shown_rows(self) -> int:
+        return len(self._shown_fates)
+
     def fates(self, rows: range) -> Words:
         """For these ledger rows: "same", a kind of finding, or "" if it is not the file's."""
         words = [word.encode() for word in _WORDS]
-        codes = self._pairing.ledger_fates[rows.start : rows.stop].astype("i4")
+        codes = (self._shown_fates[rows.start : rows.stop] % _NEAR_INSERTION).astype("i4")
         return Words(codes, np.cumsum([0, *map(len, words)], dtype="i4"), b"".join(words))
 
     def flaws(self) -> Iterator[Array]:
-        """The ledger positions at which the file differs."""
-        yield np.array(self._pairing.insertions, int)
-        for window in self._windows(range(len(self._history))):
-            fates = self._pairing.ledger_fates[window]
+        """The ledger rows at which the file differs."""
+        for window in self._windows(range(len(self._shown_fates))):
+            fates = self._shown_fates[window]
             flawed = np.isin(fates, (Fate.CHANGED, Fate.MOVED, Fate.REMOVED))
-            yield np.flatnonzero(flawed) + window.start
+            yield np.flatnonzero(flawed | (fates >= _NEAR_INSERTION)) + window.start
 
 
 def _time(time_ns: int) -> str | None:

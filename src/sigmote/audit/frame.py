@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sigmote.audit import sendings
+from sigmote.audit.cells import quoted
 from sigmote.audit.history import Sending
 from sigmote.audit.loops import Array
 from sigmote.audit.pairing import Extent
@@ -18,9 +19,9 @@ from sigmote.audit.sides import File, History, Trait
 from sigmote.notes import Note
 from sigmote.readings import cells, zones
 from sigmote.readings.report import Aligned
-from sigmote.rows import format_time
+from sigmote.rows import ATTACHMENT_CHANNEL
 
-_MAX_SHOWN = 200
+_OTHER_CHANNEL = "a channel that the device has in this period, and the file has not"
 _MAX_MOVED = 50
 """How far among the signed lines that it lacks a file's line is looked for."""
 _TIMES = re.compile(r"(no zone stated|read as|zone stated as|zone stated in) ?(.*?), under (.*)")
@@ -47,6 +48,8 @@ class Frame:
     """The file's channels that were left out when it was sent."""
     left_out: list[str] = field(default_factory=list)
     """Channels that were signed, and ignored only now."""
+    first_lines: list[str] = field(default_factory=list)
+    """Lines that the file lacks, and with which an earlier file brought some of its rows."""
 
 
 def judge(
@@ -54,21 +57,29 @@ def judge(
 ) -> Frame:
     """`touched` says of each span whether it has a row of the file."""
     file = history.file
-    end = history.stop(int(np.flatnonzero(touched).max(initial=-1)))
-    closing = {int(history.sending_of[touched].max(initial=-1))}
-    closing |= {int(history.sending_of[history.spans[at + len(file) - 1]]) for at in copies}
-    versions = [each for index in sorted(closing) for each in _versions(history, index, end)]
+    carriers = [history.parcels[index].sending for index in np.unique(history.parcel_of[touched])]
+    own = _own(history, carriers) if touched.any() else []
+    versions = own or _closing(history, touched, copies)
     versions = versions[-1:] if extent == "all" else versions
     traits = [history.traits[index] for index in np.unique(history.trait_of[touched])]
     order = traits[-1].names if traits else ()
-    frames = [_against(file, version, extent, order) for version in versions]
-    frames = frames or [_against(file, None, extent, order)]
-    # A version that was signed with its lines outranks one that went without them.
-    frame = min(frames, key=lambda f: (not (f.signed and f.signed.text), len(f.faults), -f.lines))
-    _judge_columns(frame, file, traits, extent)
+    tried = [(_against(file, each, extent, order), each) for each in [*versions] or [None]]
+    frame, version = min(tried, key=lambda each: _misfit(each[0]))
+    _judge_columns(frame, history, traits, extent)
     if file.note and extent != "excerpt":
-        indices = np.unique(history.sending_of[touched])
-        _judge_joined(frame, file.note, [history.sendings[n][1] for n in indices if n >= 0])
+        others = [*dict.fromkeys(filter(None, carriers))]
+        if own and version:
+            # Rows that came before the file itself was sent may have come in any other file.
+            ranks = {each: rank for rank, (_, each) in enumerate(history.sendings)}
+            earlier = [each for each in others if ranks.get(each, -1) < ranks[version]]
+            others = [each for each in others if ranks.get(each, -1) > ranks[version]]
+            frame.first_lines = [*dict.fromkeys(line for _, line in _lacking(file.note, earlier))]
+        for sending, line in _lacking(file.note, others):
+            if sending.note.of_file() != (version and version.note.of_file()):
+                reason = (
+                    f"some rows were signed with the line {quoted(line)}, and the file lacks it"
+                )
+                frame.faults.append(Fault("note", reason, sending.stream, sending.sequence))
     if not traits:
         frame.unchecked.clear()  # Nothing was compared.
     if without_text:
@@ -77,17 +88,41 @@ def judge(
     return frame
 
 
-def _versions(history: History, index: int, end: int) -> Iterator[Sending]:
-    """The sending that has the file's last row, if any has, and the later ones that brought only
-    a new note for the same period. Without times, these must follow at `end`."""
-    note = history.file.note
-    if index >= 0:
-        yield (sending := history.sendings[index][1])
-        note = sending.note
-    for position, later in history.sendings[index + 1 :]:
-        follows = position == end or (position > end and later.note.since_ns is not None)
-        if follows and note and later.note.rows == 0 and _period(later.note) == _period(note):
-            yield later
+def _misfit(frame: Frame) -> tuple[bool, int, int]:
+    """A version that was signed with its lines outranks one that went without them."""
+    return not (frame.signed and frame.signed.text), len(frame.faults), -frame.lines
+
+
+def _own(history: History, carriers: Sequence[Sending | None]) -> list[Sending]:
+    """The sendings of a file with this one's period and channels, whichever brought its rows."""
+    file, carried = history.file, {*carriers}
+    periods = {file.period, file.note and _period(file.note)} - {None, (None, None)}
+    alike = [each for _, each in history.sendings if _period(each.note) in periods]
+    if named := [each for each in alike if _has_channels(each.note, file)]:
+        return named
+    return [e for e in alike if e in carried or not (e.note.rows or e.note.channels)]
+
+
+def _has_channels(note: Note, file: File) -> bool:
+    names = tuple(sorted(file.channels.keys() - {*note.ignored}))
+    return note.channels == Note(channels=names).fitted().channels
+
+
+def _closing(history: History, touched: Array, copies: Sequence[int]) -> list[Sending]:
+    """The sending that has the file's last row, and the later ones that brought only a new note
+    for the same period. Without times, these must follow at once."""
+    file, last = history.file, np.flatnonzero(touched)[-1:]
+    spans = {*last.tolist(), *(int(history.spans[at + len(file) - 1]) for at in copies)}
+    found = []
+    for span in sorted(spans):
+        sending, end = history.parcels[history.parcel_of[span]].sending, history.start(span + 1)
+        note = sending.note if sending else file.note
+        found += [sending] if sending else []
+        for position, later in history.sendings:
+            follows = position == end or (position > end and later.note.since_ns is not None)
+            if follows and note and later.note.rows == 0 and _period(later.note) == _period(note):
+                found.append(later)
+    return found
 
 
 def _period(note: Note) -> tuple[int | None, int | None]:
@@ -101,7 +136,7 @@ def _against(file: File, sending: Sending | None, extent: Extent, order: Sequenc
         frame.unchecked = dict.fromkeys(signed.above + signed.below, "only rows were given")
         frame.unchecked |= sendings.marks(signed)
         return frame
-    reasons = [*_lines(frame, file, signed, extent, order), *_marks(frame, note, sending, extent)]
+    reasons = [*_lines(frame, file, signed, extent, order), *_marks(frame, note, sending)]
     reasons += _times(frame, note, signed, file.period)
     if sending:
         frame.faults = [Fault("note", each, sending.stream, sending.sequence) for each in reasons]
@@ -188,21 +223,18 @@ def _offsets(name: str, period: tuple[int, int]) -> object:
     return [datetime.fromtimestamp(end // 10**9, zone).utcoffset() for end in period]
 
 
-def _judge_joined(frame: Frame, note: Note, touched: Sequence[Sending]) -> None:
+def _lacking(note: Note, sendings: Sequence[Sending]) -> Iterator[tuple[Sending, str]]:
     """Rows of another file must not pass under this one's title. A period within a later one is
     that of the same file, before it grew."""
     fitted = note.fitted()
     lines = {*note.above, *note.below, *fitted.above, *fitted.below}
     later = (2**63, -(2**63))
-    for sending in reversed(touched):
+    for sending in reversed(sendings):
         since, until = _period(sending.note)
         if since is None or until is None or (later[0] <= since and until <= later[1]):
             continue
-        signed = sending.note.above + sending.note.below if sending is not touched[-1] else ()
-        later = since, until
-        for line in (line for line in signed if line not in lines):
-            reason = f"some rows were signed with the line {quoted(line)}, and the file lacks it"
-            frame.faults.append(Fault("note", reason, sending.stream, sending.sequence))
+        later, signed = (since, until), sending.note.above + sending.note.below
+        yield from ((sending, line) for line in signed if line not in lines)
 
 
 def _meaning(units: set[str], line: str) -> tuple[str, ...]:
@@ -234,7 +266,7 @@ def _difference(
     return lacking, [*added, *ours[at:]]
 
 
-def _marks(frame: Frame, note: Note, sending: Sending | None, extent: Extent) -> Iterator[str]:
+def _marks(frame: Frame, note: Note, sending: Sending | None) -> Iterator[str]:
     frame.unchecked |= dict.fromkeys(note.ignored, "left out of this audit")
     frame.unchecked |= sendings.bad_rows(note, "a bad row, passed over by this audit")
     if not sending:
@@ -243,28 +275,45 @@ def _marks(frame: Frame, note: Note, sending: Sending | None, extent: Extent) ->
     frame.unchecked |= sendings.marks(signed)
     if note.skipped > signed.skipped:
         yield f"{note.skipped:,} of the file's rows are bad, and {signed.skipped:,} were when sent"
-    if extent != "excerpt" and None not in (note.since_ns, signed.since_ns):
-        was, now = signed.since_ns or 0, note.since_ns or 0
-        if now > was and note.until_ns == signed.until_ns:
-            yield f"the file began at {format_time(was)} when sent, and now at {format_time(now)}"
 
 
-def _judge_columns(frame: Frame, file: File, traits: Sequence[Trait], extent: Extent) -> None:
+def _judge_columns(frame: Frame, history: History, traits: Sequence[Trait], extent: Extent) -> None:
+    file = history.file
     signed = {name for trait in traits for name in trait.names}
     ignored = frame.ignored = {name for trait in traits for name in trait.view.ignored}
     frame.unchecked |= dict.fromkeys(sorted(ignored), sendings.IGNORED)
     frame.left_out = [name for name in (file.note.ignored if file.note else ()) if name in signed]
+    as_sent = frame.signed and _has_channels(frame.signed, file)
+    gone = {name: trait for trait in traits for name in trait.foreign}
     # Even a column whose cells are all empty says something by its heading.
-    if complete := [trait for trait in traits if trait.view.noted and trait.view.text]:
-        for name in file.channels:
-            if name not in signed and name not in ignored:
-                reason = f"the file has a column {quoted(name)}, which was not signed"
-                frame.faults.append(Fault("column", reason, complete[0].stream, None))
-        gone = {*complete[-1].names} - {*file.channels, *frame.left_out}
-        for name in sorted(gone) if file.note and extent != "excerpt" else ():
+    complete = [trait for trait in traits if trait.view.noted and trait.view.text]
+    for name in file.channels if complete and not (as_sent or file.as_exported) else ():
+        if name not in signed and name not in ignored:
+            reason = f"the file has a column {quoted(name)}, which was not signed"
+            frame.faults.append(Fault("column", reason, complete[0].stream, None))
+    if complete and file.note and extent != "excerpt":
+        empty = {*complete[-1].names} - {*file.channels, *frame.left_out}
+        gone |= dict.fromkeys(empty, complete[-1])
+    for name, trait in sorted(gone.items()):
+        if extent == "all" or not (as_sent or _went_without(history, name)):
             reason = f"the column {quoted(name)} was signed, and the file lacks it"
-            frame.faults.append(Fault("column", reason, complete[-1].stream, None))
+            frame.faults.append(Fault("column", reason, trait.stream, None))
+    if period := file.period:
+        for parcel in history.parcels:
+            if parcel.times and parcel.times.low <= period.high and period.low <= parcel.times.high:
+                others = parcel.cells - file.channels.keys() - {ATTACHMENT_CHANNEL, *frame.left_out}
+                frame.unchecked |= dict.fromkeys(sorted(others), _OTHER_CHANNEL)
 
 
-def quoted(text: str) -> str:
-    return f'"{text}"' if len(text) <= _MAX_SHOWN else f'"{text[:_MAX_SHOWN]}..."'
+def _went_without(history: History, name: str) -> bool:
+    """Whether the rows at both ends of the file were once sent without this channel."""
+    file = history.file
+    narrow = [
+        parcel.times
+        for parcel in history.parcels
+        if parcel.times and parcel.names and name not in parcel.names
+        if history.shares_a_channel(parcel.names)
+    ]
+    if file.as_exported or not file.period:
+        return False
+    return all(any(low <= end <= high for low, high in narrow) for end in file.period)

@@ -2,21 +2,23 @@
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from itertools import chain, count, islice, tee
 
 import numpy as np
 
-from sigmote.audit import align, sendings
+from sigmote.audit import conflicts, device, ends, sendings, shift
 from sigmote.audit.compare import Comparison
-from sigmote.audit.device import DeviceAudit, Subject, Watcher
+from sigmote.audit.device import DeviceAudit, Subject, Watcher, Wishes
 from sigmote.audit.pairing import Extent
 from sigmote.audit.scratch import Scratch
 from sigmote.audit.sides import BARE, File, History
+from sigmote.audit.timeline import Times
 from sigmote.blocks import NO_TIME, Block, Spool, Table, from_rows
 from sigmote.errors import InputError
+from sigmote.ledgers.base import Readable
 from sigmote.notes import MAX_SKIPPED_LINES, Note
 from sigmote.readings import Readings
 from sigmote.rows import Row
@@ -41,48 +43,38 @@ class Proof:
 
 @dataclass
 class Prover:
-    """What it returns works until `stack` is closed."""
-
-    stack: ExitStack
-    candidates: Sequence[Subject]
-    fetch: Callable[[Subject, Watcher], DeviceAudit]
+    source: Readable
+    wishes: Wishes
     extent: Extent
-    skip_bad_rows: bool
+    watcher: Watcher
     _has_old_rows: bool = False
 
-    def prove(self, rows: Rows) -> Proof:
-        file = self._file(rows)
-        proof = self._prove(file)
-        if proof.score[1] and self._has_old_rows and isinstance(rows, Readings):
-            with suppress(InputError):  # The first release refused some files.
-                proof = self._as_released(rows, file, proof) if not rows.live else proof
+    def prove(self, rows: Rows, candidates: Sequence[Subject]) -> Proof:
+        with closing(Spool()) as kept:
+            file = _file(rows, kept)
+            proof = self.prove_file(file, candidates)
+            if proof.score[1] and self._has_old_rows and isinstance(rows, Readings):
+                with suppress(InputError):  # The first release refused some files.
+                    proof = proof if rows.live else self._as_released(rows, file, proof, candidates)
         return proof
 
-    def _file(self, rows: Rows) -> File:
-        if isinstance(rows, Readings) and not rows.live:
-            return File(Scratch(), rows.blocks, rows.note)
-        kept = self.stack.enter_context(closing(Spool()))
-        note = rows.note if isinstance(rows, Readings) else None
-        for block in rows.blocks() if isinstance(rows, Readings) else _numbered(rows):
-            note = sendings.with_news(note, block.note) if note and block.note else note
-            if len(block):
-                kept.add(block)
-        return File(Scratch(), kept.__iter__, note)
-
-    def _as_released(self, rows: Readings, file: File, proof: Proof) -> Proof:
+    def _as_released(
+        self, rows: Readings, file: File, proof: Proof, candidates: Sequence[Subject]
+    ) -> Proof:
         """The first release missed some zones and times. The rows that it may have sent, which
         come before any with a note, are tried as it read them."""
         line = proof.comparison.first_noted or _LAST_LINE
-        kept = self.stack.enter_context(closing(Spool()))
         before = (b.slice(0, bisect_left(b.lines, line)) for b in rows.as_released().blocks())
         after = (b.slice(bisect_left(b.lines, line)) for b in rows.blocks())
-        for block in filter(len, chain(before, after)):
-            kept.add(block)
-        mixed = File(Scratch(), kept.__iter__, rows.note, line)
-        skipped, lines = _passed_over(file, mixed)
-        if not len(mixed) or (skipped and not self.skip_bad_rows) or _reads_alike(file, mixed):
-            return proof
-        second = self._prove(mixed)
+        with closing(Spool()) as kept:
+            for block in filter(len, chain(before, after)):
+                kept.add(block)
+            mixed = File(Scratch(), kept.__iter__, rows.note, line)
+            skipped, lines = _passed_over(file, mixed)
+            refused = skipped and not self.wishes.skip_bad_rows
+            if not len(mixed) or refused or _reads_alike(file, mixed):
+                return proof
+            second = self.prove_file(mixed, candidates)
         if second.score <= proof.score:
             return proof
         lost = {*file.text_channels, *(file.channels.keys() - mixed.channels.keys())}
@@ -94,28 +86,71 @@ class Prover:
         unchecked |= sendings.bad_rows(Note(skipped=skipped, skipped_lines=lines), _REFUSED)
         return second
 
-    def _prove(self, file: File) -> Proof:
-        """Against the first device that has a whole copy, or else the likeliest."""
-        best, sender, top, copies = History(file), None, list[int](), list[int]()
+    def prove_file(self, file: File, candidates: Sequence[Subject]) -> Proof:
+        """Only the file's period is read, unless what is wrong with the file lies beyond it."""
+        asked = Times.of(self.wishes.period)
+        times = asked if file.untimed else ends.expected(file.period, asked, self.extent)
+        proof, partial = self._best(file, candidates, asked if times == ends.NEVER else times)
+        owed, (verified, failed) = proof.comparison.owed, proof.score
+        shifted = proof.comparison.shifted
+        if partial and (shifted or -failed > verified) and shifted < -failed:
+            return self._best(file, candidates, Times())[0]
+        if partial and proof.sender and owed.faults and not shifted:
+            return self._best(file, [proof.sender.subject], owed.times)[0]
+        return proof
+
+    def _best(self, file: File, candidates: Sequence[Subject], times: Times) -> tuple[Proof, bool]:
+        """Against the first device that passes, or else the likeliest. Also whether any of the
+        devices has rows at other times."""
+        wishes, partial = replace(self.wishes, period=times.period()), False
+        best, sender, top, proof = History(file), None, list[int](), None
         best.finish()
-        self.stack.callback(lambda: best.close())
-        for subject in self.candidates:
-            with ExitStack() as loser:
-                history = loser.enter_context(closing(History(file)))
-                audit = self.fetch(subject, history.add)
-                history.finish()
-                self._has_old_rows |= any(view.old for view in history.views)
-                copies = align.whole_copies(history)
-                sure = bool(copies) or len(self.candidates) == 1
-                if sure or (score := _likelihood(history, audit.tally.counts["sealed"])) > top:
-                    loser.pop_all()
-                    best.close()
-                    best, sender = history, audit
-                    if sure:
-                        break
-                    top = score
-        name = sender.subject.device.name if sender else None
-        return Proof(sender, Comparison(best, copies, name, self.extent))
+        with ExitStack() as stack:
+            stack.callback(lambda: best.close())
+            for subject in candidates:
+                with ExitStack() as loser:
+                    history = loser.enter_context(closing(History(file)))
+                    view = device.during(self.source, wishes.period, subject.readers)
+                    audit = device.walk(view, subject, wishes, history, self.watcher)
+                    partial |= bool(history.outside) or audit.passed_over > 0
+                    self._has_old_rows |= any(view.old for view in history.views)
+                    score = _likelihood(history, audit) if len(candidates) > 1 else [1]
+                    tried = self._compare(history, audit) if score[0] else None
+                    if tried and tried.comparison.is_clean and tried.score[0]:
+                        return tried, False
+                    if score > top:
+                        loser.pop_all()
+                        best.close()
+                        best, sender, top, proof = history, audit, score, tried
+            return proof or self._compare(best, sender), partial
+
+    def _compare(self, history: History, audit: DeviceAudit | None) -> Proof:
+        asked, file = Times.of(self.wishes.period), history.file
+        name = audit.subject.device.name if audit else ""
+        owed = ends.owed(history, asked, self.extent)
+        rulings = conflicts.judge(history, name, owed.times)
+        shown = audit.wishes.period if audit else self.wishes.period
+        comparison = Comparison(history, name, self.extent, asked, owed, rulings, shown)
+        if audit:
+            audit.tally.merge(rulings.tally)
+            comparison.tally.counts["repeats"] = audit.tally.counts["repeats"]
+            untimed = comparison.is_the_files if file.untimed else None
+            device.survey(audit, history, self.wishes, owed.times, untimed)
+            if audit.trace:
+                for positions in comparison.flaws():
+                    audit.trace.mark(positions, "altered")
+        return Proof(audit, comparison)
+
+
+def _file(rows: Rows, kept: Spool) -> File:
+    if isinstance(rows, Readings) and not rows.live:
+        return File(Scratch(), rows.blocks, rows.note)
+    note = rows.note if isinstance(rows, Readings) else None
+    for block in rows.blocks() if isinstance(rows, Readings) else _numbered(rows):
+        note = sendings.with_news(note, block.note) if note and block.note else note
+        if len(block):
+            kept.add(block)
+    return File(Scratch(), kept.__iter__, note)
 
 
 def _numbered(rows: Table | Iterable[tuple[int, Row]]) -> Iterator[Block]:
@@ -150,13 +185,16 @@ def _reads_alike(one: File, other: File) -> bool:
     return all(np.array_equal(ours[rows], theirs[rows]) for rows, _ in windows)
 
 
-def _likelihood(history: History, unread: int) -> list[int]:
-    """That a device sent the file: by rows that they share, then by times, then by sealed rows."""
-    file, rows_shared, times_shared = history.file, 0, 0
-    for rows, positions in history.meetings():
-        theirs = np.arange(positions.start, positions.stop)
-        for view, some in history.by_view(theirs):
-            rows_shared += int(file.has(rows, view, np.unique(history.keys[theirs[some]])).sum())
-        times = np.unique(history.times[positions])
-        times_shared += int(file.has(rows, None, times[times != NO_TIME]).sum())
-    return [rows_shared, times_shared, unread > 0, -abs(unread - len(file))]
+def _likelihood(history: History, audit: DeviceAudit) -> list[int]:
+    """That a device sent the file, by a sample: first whether it has every row, then how many,
+    then whether it has all at other times, then by times alone, and then by sealed rows."""
+    file, unread = history.file, audit.tally.counts["sealed"]
+    rows = shift.sample(file)
+    rows = rows[audit.wishes.period.mask(file.times[rows]) | (file.times[rows] == NO_TIME)]
+    same, alike = (shift.present(history, rows, by)[0] for by in (np.zeros(1, int), None))
+    own = (Times(time, time) for time in file.times[rows].tolist() if time != NO_TIME)
+    timely = sum(bool(history.is_kin(history.timeline.between(each)).any()) for each in own)
+    kin = sum(history.shares_a_channel(trait.names) for trait in history.traits) > 0
+    whole = len(rows) > 0 and bool(same.all())
+    due = kin and audit.tally.counts["rows"] > 0
+    return [whole, same.sum(), alike.all(), timely, unread > 0, due, -abs(unread - len(file))]

@@ -30,7 +30,20 @@ KINDS = {
     "uncompared": "sealed",
     "note": "frame",
     "column": "frame",
+    "conflict": "conflicts",
+    "corrected": "corrections",
 }
+_RARE = ("conflicts", "corrections", "completed", "sealed", "repeats", "skipped")
+_QUOTING = ("note", "column", "conflict", "corrected")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def seconds(length_ns: int | None) -> float | None:
+    """For JSON, in which whole seconds have no fraction."""
+    return length_ns and (length_ns / 10**9 if length_ns % 10**9 else length_ns // 10**9)
 
 
 @dataclass(frozen=True)
@@ -70,14 +83,14 @@ class Finding:
         expected = (earlier.kind, earlier.reason, earlier.stream, after(earlier.sequence))
         return (
             not self.differences
-            and KINDS[self.kind] != "frame"
+            and self.kind not in _QUOTING
             and (self.kind, self.reason, self.stream, self.sequence) == expected
             and self.row == after(earlier.row)
         )
 
     def worded(self, wording: Wording) -> Finding:
-        """The reasons of the frame quote what was signed."""
-        return self if KINDS[self.kind] == "frame" else replace(self, reason=wording(self.reason))
+        """Some reasons quote what was signed."""
+        return self if self.kind in _QUOTING else replace(self, reason=wording(self.reason))
 
     @property
     def place(self) -> str:
@@ -90,7 +103,8 @@ class Finding:
         if self.row is not None:
             return f"{numbers('row', self.row)} ({'from ' * (self.count > 1)}line {self.line})"
         stream = f"device {self.device}, stream {(self.stream or '')[:8]}"
-        return f"{stream}, {numbers('sequence number', self.sequence or 0)}"
+        time = f" ({'from' if self.count > 1 else 'at'} {self.time})" if self.time else ""
+        return f"{stream}, {numbers('sequence number', self.sequence or 0)}{time}"
 
     @property
     def detail(self) -> str:
@@ -142,7 +156,7 @@ class Tally:
         return not any(self.counts[kind] for kind in KINDS)
 
     def totals(self) -> dict[str, int]:
-        names = (*COUNTS, *(name for name in ("sealed", "repeats", "skipped") if self.counts[name]))
+        names = (*COUNTS, *(name for name in _RARE if self.counts[name]))
         return {name: self.counts[name] for name in names}
 
     def to_json(self) -> dict[str, object]:

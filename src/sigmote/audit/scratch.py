@@ -59,8 +59,12 @@ class Scratch:
             rows, size = rows[size:], min(size * 4, WINDOW)
 
     def _release(self, rows: int) -> None:
+        if rows > WINDOW // 16:
+            self.release()
+
+    def release(self) -> None:
         """Pages count as this process's until it lets go of them. What they hold is kept."""
-        if rows > WINDOW // 16 and sum(map(len, self._maps)) > _RESIDENT:
+        if sum(map(len, self._maps)) > _RESIDENT:
             for mapped in self._maps:
                 mapped.madvise(mmap.MADV_DONTNEED)
 

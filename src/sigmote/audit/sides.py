@@ -1,18 +1,22 @@
 """The two things that are compared: a file's rows, and one device's rows on the ledger."""
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from functools import cached_property
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from sigmote.audit import loops
+from sigmote.audit import loops, timeline
 from sigmote.audit.history import Sending, Span
 from sigmote.audit.loops import Array, Digester
 from sigmote.audit.scratch import Scratch
-from sigmote.blocks import NO_TIME, Block, Spool
+from sigmote.audit.timeline import Timeline, Times
+from sigmote.blocks import NO_TIME, Block, Column, Spool
 from sigmote.notes import Note
 from sigmote.rows import ATTACHMENT_CHANNEL, Row
 
@@ -39,7 +43,7 @@ BARE = View(text=False)
 
 def _keys(block: Block, view: View) -> Array:
     digester = Digester(block).add_values(view.ignored)
-    return (digester.add_text(view.ignored) if view.text else digester).keys() + view.salt
+    return (digester.add_text(view.ignored) if view.text else digester).keys()
 
 
 def _row(block: Block, at: int) -> Row:
@@ -53,21 +57,27 @@ class File:
         blocks: Callable[[], Iterable[Block]],
         note: Note | None,
         read_as_old: int = 0,
+        as_exported: Callable[[Span], Block] | None = None,
     ) -> None:
         """`note` is None for rows that come without their file. The rows before the line
         `read_as_old` were read as the first release did, and equal only rows that it may have sent.
+        An export has `as_exported`, which gives the ledger's rows the form that they have in it.
         """
         self.scratch, self.blocks, self.note = scratch, blocks, note
+        self.as_exported = as_exported
         self.channels: dict[str, None] = {}
+        self.untimed = 0
         self.text_channels: dict[str, None] = {}
         """Those with text or units."""
         self._keys: dict[View, Array] = {}
-        self._sorted: dict[View | None, Array] = {}
         self._cursor: tuple[int, Block, Iterator[Block]] | None = None
         times, lines = scratch.tape("i8"), scratch.tape("i8")
+        self._starts = [0]
         for block in blocks():
+            self._starts.append(self._starts[-1] + len(block))
             times.add(block.times)
             lines.add(block.lines)
+            self.untimed += int(np.count_nonzero(np.asarray(block.times) == NO_TIME))
             self.channels |= dict.fromkeys(block.names)
             self.text_channels |= {c.name: None for c in block.columns if c.text or c.units}
         self.times, self.lines = times.done(), lines.done()
@@ -76,59 +86,60 @@ class File:
     def __len__(self) -> int:
         return len(self.times)
 
+    @property
+    def views(self) -> Collection[View]:
+        """Those whose keys have been made."""
+        return self._keys.keys()
+
     def keys(self, view: View) -> Array:
         """A row's key stands for its time and for what `view` takes of its cells."""
         if view not in self._keys:
             tape, unfit = self.scratch.tape("u8"), 0 if view.old else self._old_rows
             for block in self.blocks():
-                keys = _keys(block, view)
+                keys = _keys(block, view) + view.salt
                 keys[:unfit] += loops.salt("unfit")
                 tape.add(keys)
                 unfit = max(unfit - len(block), 0)
             self._keys[view] = tape.done()
         return self._keys[view]
 
-    def has(self, rows: slice, view: View | None, wanted: Array) -> Array:
-        """Whether a window of the rows has each of these keys, or without a view, times."""
-        if view not in self._sorted:
-            items = self.keys(view) if view else self.times
-            tape = self.scratch.tape(items.dtype.str)
-            for window in self.scratch.windows(range(len(self))):
-                tape.add(np.sort(items[window]))
-            self._sorted[view] = tape.done()
-        known = self._sorted[view][rows]
-        found: Array = known.take(known.searchsorted(wanted), mode="clip") == wanted
-        return found
-
     @cached_property
-    def periods(self) -> list[tuple[slice, int, int]]:
-        return _periods(self.scratch, self.times)
+    def timeline(self) -> Timeline:
+        return Timeline(self.scratch, self.times)
 
-    @cached_property
-    def period(self) -> tuple[int, int] | None:
+    @property
+    def period(self) -> Times | None:
         """Its earliest and its latest time."""
-        ends = []
-        for rows, low, high in self.periods:
-            if high != NO_TIME:
-                times = self.times[rows]
-                ends += [int(times[times != NO_TIME].min()) if low == NO_TIME else low, high]
-        return (min(ends), max(ends)) if ends else None
+        return self.timeline.ends
 
     def row(self, position: int) -> Row:
-        """Quick for positions that rise."""
-        if not self._cursor or position < self._cursor[0]:
-            self._cursor = 0, Block(b""), iter(self.blocks())
-        start, block, rest = self._cursor
-        while position >= start + len(block):
-            start, block = start + len(block), next(rest)
-        self._cursor = start, block, rest
-        return _row(block, position - start)
+        index = bisect_right(self._starts, position) - 1
+        return _row(self._block(index), position - self._starts[index])
+
+    def _block(self, index: int) -> Block:
+        """Quick for indices that rise."""
+        if not self._cursor or index < self._cursor[0]:
+            self._cursor = -1, Block(b""), iter(self.blocks())
+        at, block, rest = self._cursor
+        for _ in range(index - at):
+            block = next(rest)
+        self._cursor = index, block, rest
+        return block
 
 
-def _periods(scratch: Scratch, times: Array) -> list[tuple[slice, int, int]]:
-    """Each window, with its least and its greatest time."""
-    windows = scratch.windows(range(len(times)))
-    return [(rows, int(times[rows].min()), int(times[rows].max())) for rows in windows]
+class Standing(IntEnum):
+    """What later rows of its time have made of a row on the ledger."""
+
+    STANDS = 0
+    SPARE = 1
+    """Another row says the same, unless its sender, who could not tell us, meant both."""
+    RIVAL = 2
+    """It contradicts an earlier row."""
+    DOUBLED = 3
+    REPEAT = 4
+    WIDENED = 5
+    CUT = 6
+    CORRECTED = 7
 
 
 class Trait(NamedTuple):
@@ -139,39 +150,90 @@ class Trait(NamedTuple):
     doubt: str
     """Why its rows are unproven, if they are."""
     names: tuple[str, ...]
+    foreign: frozenset[str]
+    """The channels in which it has cells, and which the file lacks."""
+
+
+@dataclass(eq=False, slots=True)
+class Parcel:
+    """Rows that went together: a sending of a file, or else one batch."""
+
+    stream: bytes
+    sending: Sending | None
+    times: Times | None = None
+    """By its note, or else by its rows."""
+    names: frozenset[str] = frozenset()
+    cells: frozenset[str] = frozenset()
+    """Those of the names that its own rows have."""
+    rows: int = 0
+
+    @property
+    def note(self) -> Note | None:
+        return self.sending.note if self.sending else None
+
+
+def _period(note: Note) -> Times | None:
+    since, until = note.since_ns, note.until_ns
+    return None if since is None or until is None else Times(since, until)
+
+
+def _has_cells(column: Column) -> bool:
+    parts = column.present, *(each.codes for each in (column.text, column.units) if each)
+    return any(each is not None and (each[0] or np.any(each)) for each in parts)
 
 
 class History:
-    """A device's rows, numbered by their positions from 0. Add its spans, and then `finish`."""
+    """A device's rows, numbered by their positions from 0. Add its spans, and then `finish`.
 
-    def __init__(self, file: File) -> None:
-        self.file, scratch = file, file.scratch
+    With a file, each row gets a key for its time and its cells in the file's channels.
+    """
+
+    def __init__(self, file: File | None = None) -> None:
+        self._file, self.scratch = file, file.scratch if file is not None else Scratch()
         self._size = 0
-        self._tapes = [scratch.tape(dtype) for dtype in ("u8", "u8", "i8", "u4")]
+        self._tapes = [self.scratch.tape(dtype) for dtype in ("i8", "u4", "u8")]
         self._blocks = Spool()
-        self._latest: tuple[int, Block] | None = None
+        self._block = lru_cache(4)(self._blocks.__getitem__)
         self._traits: dict[Trait, int] = {}
         # These have an item for each span with rows.
-        self._starts, self._firsts = array("q"), array("Q")
-        self._trait_of, self._sending_of = array("i"), array("i")
+        self._starts, self._firsts, self._committed = array("q"), array("Q"), array("q")
+        self._trait_of, self._parcel_of = array("i"), array("i")
+        self._origins: list[Span] = []
         self._cuts = array("q")
+        self._noted: dict[Sending, int] = {}
+        self._batch: int | None = None
+        self.parcels: list[Parcel] = []
+        self.channels: dict[str, None] = {}
         self.stream_starts: dict[bytes, int] = {}
         self.sendings: list[tuple[int, Sending]] = []
         """Each with the position at which it starts."""
         self.holes: list[tuple[int, Span]] = []
         """The spans that stand for rows but have none, at their positions."""
         self.unlinked: list[tuple[int, Span]] = []
+        self.unended: list[int] = []
+        """The rows that came from a line without an end."""
+        self.untimed = self.outside = 0
+        """Rows without a time, and rows that a view of a period left out."""
 
     def __len__(self) -> int:
         return self._size
 
+    @property
+    def file(self) -> File:
+        assert self._file is not None
+        return self._file
+
     def close(self) -> None:
         self._blocks.close()
+        self._block.cache_clear()
 
     def add(self, span: Span) -> None:
         if span.sending and span.block and span.block.note is span.sending.note:
             self.sendings.append((self._size, span.sending))
             self._cuts.append(self._size)
+            self._parcel(span.sending)
+        self.outside += span.count if span.state == "outside" else 0
+        self._batch = None if span.starts_batch or span.block is None else self._batch
         if not span.counts:
             return
         sending = span.sending if span.covered else None
@@ -192,38 +254,83 @@ class History:
         else:
             self.holes.append((self._size, span))
 
+    def _parcel(self, sending: Sending) -> int:
+        if sending not in self._noted:
+            self._noted[sending], self._batch = len(self.parcels), None
+            note = sending.note
+            parcel = Parcel(sending.stream, sending, _period(note), frozenset(note.channels))
+            self.parcels.append(parcel)
+        return self._noted[sending]
+
+    def _join(self, span: Span, block: Block, sending: Sending | None) -> int:
+        """Put the rows in their parcel."""
+        if sending and sending.note.rows:
+            index = self._parcel(sending)
+        elif (index := -1 if self._batch is None else self._batch) < 0:
+            index = self._batch = len(self.parcels)
+            self.parcels.append(Parcel(span.stream.id, sending))
+        parcel, times = self.parcels[index], np.asarray(block.times)
+        parcel.cells = _shared(parcel.cells.union(block.names))
+        parcel.names = _shared(parcel.names | parcel.cells)
+        parcel.rows += len(block)
+        times = times[times != NO_TIME] if times.min() == NO_TIME else times
+        self.untimed += len(block) - len(times)
+        if len(times) and not (sending and sending.note.rows and _period(sending.note)):
+            ends = int(times.min()), int(times.max()), *(parcel.times or ())
+            parcel.times = Times(min(ends), max(ends))
+        if sending and sending.note.unended:
+            reached = parcel.rows, span.first + span.count - sending.sequence
+            self.unended += [self._size + len(block) - 1] * (sending.note.rows in reached)
+        return index
+
     def _add_rows(self, span: Span, block: Block, sending: Sending | None) -> None:
-        names = tuple(block.names)
-        ignored = set(span.sending.note.ignored if span.sending else ()).difference(names)
-        view = View(span.with_text, frozenset(ignored & self.file.channels.keys()), bool(sending))
+        file, view, foreign = self._file, View(span.with_text, noted=bool(sending)), set[str]()
+        shown = block
+        if file is not None:
+            if file.as_exported:
+                shown, view = file.as_exported(span), View()
+                self._origins.append(replace(span, block=None))
+            elif span.sending:
+                ignored = set(span.sending.note.ignored).difference(block.names)
+                view = view._replace(ignored=frozenset(ignored & file.channels.keys()))
+            others = {c.name: c for c in shown.columns if c.name not in file.channels}
+            foreign = {name for name, column in others.items() if _has_cells(column)}
+            self._tapes[2].add(_keys(shown, view._replace(ignored=frozenset(others))) + view.salt)
         doubt = span.reason if span.state == "unproven" else ""
-        trait = Trait(view, span.stream.id, doubt, names)
-        digester = Digester(block).add_values()
-        bare = digester.keys()
-        keys = (digester.add_text().keys() if view.text else bare) + view.salt
-        index = np.full(len(block), len(self._starts), "u4")
-        for tape, items in zip(self._tapes, (keys, bare, block.times, index), strict=True):
-            tape.add(items)
-        self._blocks.add(block)
+        trait = Trait(view, span.stream.id, doubt, tuple(shown.names), frozenset(foreign))
+        self._tapes[0].add(block.times)
+        self._tapes[1].add(np.full(len(block), len(self._starts), "u4"))
+        columns = [each if _has_cells(each) else Column(each.name) for each in block.columns]
+        self._blocks.add(replace(block, columns=columns))
         self._starts.append(self._size)
         self._firsts.append(span.first)
+        self._committed.append(NO_TIME if span.ledger_time_ns is None else span.ledger_time_ns)
         self._trait_of.append(self._traits.setdefault(trait, len(self._traits)))
-        # Another family's sendings may have come between.
-        places = reversed(range(len(self.sendings) if sending else 0))
-        self._sending_of.append(next((n for n in places if self.sendings[n][1] is sending), -1))
+        self._parcel_of.append(self._join(span, block, sending))
+        self.channels |= dict.fromkeys(block.names)
         self.stream_starts.setdefault(span.stream.id, self._size)
         self._size += len(block)
 
     def finish(self) -> None:
-        self.keys, self.bare_keys, self.times, self.spans = (each.done() for each in self._tapes)
+        self.times, self.spans, self.keys = (each.done() for each in self._tapes)
+        self.standing = self.scratch.zeros(self._size, "u1")
+        self.timeline = Timeline(self.scratch, self.times)
         self.traits = list(self._traits)
-        self.trait_of, self.sending_of = np.asarray(self._trait_of), np.asarray(self._sending_of)
+        self.trait_of, self.parcel_of = np.asarray(self._trait_of), np.asarray(self._parcel_of)
         self.cuts = np.unique([0, *self._cuts, self._size])
         """Where a sending starts or ends, or a batch that is part of none or of a live one."""
-        views = {trait.view: None for trait in self.traits}
-        self.views = list(views)
+        self.views = list({trait.view: None for trait in self.traits})
         self._view_of = self._by_span(lambda trait: self.views.index(trait.view))
-        self._periods = _periods(self.file.scratch, self.times)
+        self.is_doubted = self.where(lambda trait: bool(trait.doubt))
+        self.is_attachment = self.where(lambda trait: trait.names == (ATTACHMENT_CHANNEL,))
+        self.is_kin = self.where(lambda trait: self.shares_a_channel(trait.names))
+
+    def shares_a_channel(self, names: Collection[str]) -> bool:
+        """With the file. Without one, or where either has no channel, any row is its business."""
+        file = self._file
+        if file is None or file.as_exported or not (file.channels and names):
+            return True
+        return not file.channels.keys().isdisjoint(names)
 
     def _by_span(self, of: Callable[[Trait], int]) -> Array:
         return np.array([of(trait) for trait in self.traits], int).take(self.trait_of)
@@ -231,19 +338,21 @@ class History:
     def where(self, test: Callable[[Trait], bool]) -> Callable[[Array], Array]:
         """Tells of some positions whether their rows have such a trait."""
         chosen = self._by_span(test).astype(bool)
+        if chosen.all() or not chosen.any():
+            return lambda positions: np.full(len(positions), chosen.any())
         return lambda positions: chosen.take(self.spans[positions])
 
-    @cached_property
-    def is_attachment(self) -> Callable[[Array], Array]:
-        return self.where(lambda trait: trait.names == (ATTACHMENT_CHANNEL,))
+    def windows(self) -> Iterator[Array]:
+        return (np.arange(w.start, w.stop) for w in self.scratch.windows(range(self._size)))
 
     def by_view(self, positions: Array) -> Iterator[tuple[View, Array | slice]]:
-        """Each view among these rows, and what selects its rows."""
+        """Each view among these rows, and what selects its rows. The fullest comes first."""
         if len(self.views) == 1:
             yield self.views[0], slice(None)
             return
         codes = self._view_of[self.spans[positions]]
-        yield from ((self.views[code], codes == code) for code in np.unique(codes))
+        for code in sorted(np.unique(codes), key=lambda code: not self.views[code].text):
+            yield self.views[code], codes == code
 
     def expected(self, rows: Array, positions: Array) -> Array:
         """The keys that the rows at `positions` would have, were they these `rows` of the file."""
@@ -256,31 +365,67 @@ class History:
         same: Array = self.expected(rows, positions) == self.keys[positions]
         return same
 
-    def meetings(self) -> Iterator[tuple[slice, slice]]:
-        """Each window of the file with each window of the ledger whose period it touches."""
-        scratch = self.file.scratch
-        for rows, low, high in self.file.periods:
-            for positions, since, until in self._periods:
-                if since <= high and low <= until:
-                    yield from ((rows, each) for each in scratch.windows(_range(positions)))
+    def when(self, positions: Array) -> Array:
+        """A row without a time counts at the time of its commit."""
+        times: Array = self.times[positions]
+        if not self.untimed:
+            return times
+        return np.where(times == NO_TIME, np.asarray(self._committed)[self.spans[positions]], times)
 
-    def stop(self, span: int) -> int:
-        """The position after a span's last row."""
-        return self._starts[span + 1] if span + 1 < len(self._starts) else self._size
+    def around(self, position: int) -> tuple[int | None, int | None]:
+        """The times of the rows before and after a hole."""
+        before, after = (
+            self.time(at) if 0 <= at < self._size else None for at in (position - 1, position)
+        )
+        return before, after
+
+    def time(self, position: int) -> int | None:
+        return None if (time := int(self.times[position])) == NO_TIME else time
+
+    def parcel_at(self, positions: Array) -> Array:
+        found: Array = self.parcel_of[self.spans[positions]]
+        return found
+
+    def start(self, span: int) -> int:
+        """The position of a span's first row."""
+        return self._starts[span] if span < len(self._starts) else self._size
 
     def trait(self, position: int) -> Trait:
         return self.traits[int(self.trait_of[self.spans[position]])]
 
     def sequence(self, position: int) -> int:
         span = int(self.spans[position])
-        return self._firsts[span] + position - self._starts[span]
+        return self._firsts[span] + int(position) - self._starts[span]
 
     def row(self, position: int) -> Row:
         span = int(self.spans[position])
-        if not self._latest or self._latest[0] != span:
-            self._latest = span, self._blocks[span]
-        return _row(self._latest[1], position - self._starts[span])
+        return _row(self._block(span), int(position) - self._starts[span])
+
+    def partner(self, position: int) -> Row:
+        """The row in the file's terms."""
+        span = int(self.spans[position])
+        at = position - self._starts[span]
+        block = self._block(span).slice(at, at + 1)
+        if self.file.as_exported:
+            origin = self._origins[span]
+            block = self.file.as_exported(replace(origin, first=origin.first + at, block=block))
+        kept = [column for column in block.columns if column.name in self.file.channels]
+        return _row(replace(block, columns=kept), 0)
+
+    def blocks(self) -> Iterator[Block]:
+        return iter(self._blocks)
+
+    def gather(self, positions: Array) -> Iterator[tuple[Array, Block, Array]]:
+        """Some indices into `positions`, a block that has their rows, and their places in it."""
+        order = positions.argsort()
+        spans = self.spans[positions[order]]
+        for start, stop in pairwise([*timeline.starts(spans), len(order)]):
+            span, some = int(spans[start]), order[start:stop]
+            rows = positions[some] - self._starts[span]
+            yield some, self._block(span).slice(rows[0], rows[-1] + 1), rows - rows[0]
 
 
-def _range(rows: slice) -> range:
-    return range(rows.start, rows.stop)
+@lru_cache(256)
+def _shared(names: frozenset[str]) -> frozenset[str]:
+    """One copy for the many batches that have them."""
+    return names

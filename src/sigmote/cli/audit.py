@@ -14,9 +14,19 @@ _FLAGS = {
     **verdict.CHOICE,
     "extent": flag(
         Literal["excerpt", "batches", "all"],
-        "What FILE must account for: itself, the batches it touches, or all of its device.",
+        "What FILE must account for: its own period, whole files as sent, or all of its device.",
         default="batches",
     ),
+    **connection.PERIOD,
+    "expect_every": flag(
+        str, "Fail if a device is silent for longer: 10m, 2h.", metavar="INTERVAL"
+    ),
+    "limit": flag(
+        list[str],
+        "List where a channel leaves a range: 'temp=2..8', 'rh=..60'. May be repeated.",
+        metavar="CHANNEL=LOW..HIGH",
+    ),
+    "accept_corrections": flag(bool, "Pass in spite of corrected rows.", "--accept-corrections"),
     "ipfs": flag(str, "kubo's API, for attachments.", metavar="URL"),
     **verdict.HTML,
     **verdict.CSV,
@@ -40,7 +50,7 @@ def audit(
 ) -> None:
     """Prove FILE against the ledger, digit for digit. Without FILE, prove every device's history.
 
-    Example: sigmote audit office.csv --html report.html
+    Example: sigmote audit office.csv --limit 'temp=2..8' --expect-every 10m --html report.html
     """
     printed = verdict.printed(flags, json=as_json)
     with connection.session(context, flags) as session:

@@ -35,7 +35,8 @@ COMMANDS = {
 
 # The members of a JSON result that hold messages. Any other may hold a user's text.
 _MESSAGES = {"basis", "found", "nodes_not_compared", "problem", "reason", "remarks", "remedy"}
-_QUOTING = ("note", "column")  # The kinds of finding whose reasons quote what was signed.
+# The kinds of finding whose reasons quote what was signed.
+_QUOTING = ("note", "column", "conflict", "corrected")
 
 SETTING = re.compile(r'`([a-z][a-z_]*=[^`"\n]*)`')
 _CALL = re.compile(rf"\b({'|'.join(map(re.escape, COMMANDS))})\(([^`\n]*?)\)(?=[`\"]|$)")

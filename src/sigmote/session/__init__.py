@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import ExitStack
+from datetime import timedelta
 from io import IOBase
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -29,7 +30,7 @@ __all__ = ["Listener", "Session", "connect"]
 
 # What a program may give in place of a file's name.
 _OBJECTS = {"key": Key, "decrypt_with": Key, "encrypt_to": bytes, "csv": IOBase, "html": IOBase}
-_OBJECTS |= {"since": object, "until": object}
+_OBJECTS |= {"since": object, "until": object, "expect_every": timedelta}
 
 
 def _checked(keywords: Mapping[str, Any], *commands: str) -> dict[str, Any]:

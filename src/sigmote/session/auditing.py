@@ -4,13 +4,14 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
 from sigmote import audit, sealed
 from sigmote._core import outputs
-from sigmote.audit import Audit, Subject, export, fleet, report
-from sigmote.audit.device import Watcher
+from sigmote.audit import Audit, Subject, asked, export, exported, fleet, report
+from sigmote.audit.device import Watcher, during
 from sigmote.audit.history import Span
 from sigmote.audit.results import Wording
 from sigmote.blocks import Table
@@ -110,30 +111,24 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
     if flags["scheduler"] and source is None and flags["decrypt_with"]:
         raise InputError("`scheduler=` would send the key of `decrypt_with=` away", "leave one out")
     keys = privacy.readers(flags["decrypt_with"], call.unlock)
-    wishes = audit.Wishes(flags["late"] * 10**9, flags["html"] is not None, flags["skip_bad_rows"])
+    wishes = _wishes(call)
+    is_export = isinstance(source, str | os.PathLike) and exported.is_export(Path(source))
     with ExitStack() as stack:
         page, sheet = (stack.enter_context(writing(flags[n], bool(keys))) for n in ("html", "csv"))
-        rows = stack.enter_context(call.rows(source))
+        rows = Path(source) if is_export else stack.enter_context(call.rows(source))
         seen = behind.recall(call.settings) if rows is None else None
         ledger, subjects = stack.enter_context(archives.opened(call, keys))
-        basis = ledger.basis
         if rows is None:
             name, result = None, _of_ledger(call, ledger, subjects, wishes, watchers)
-            if seen and result.passed:
-                behind.check(seen, ledger, basis)
+            if seen and result.is_whole:
+                behind.check(seen, ledger, ledger.basis)
         else:
-            name = rows.name if isinstance(rows, Readings) else "rows"
-            numbered = rows if isinstance(rows, Readings | Table) else enumerate(rows, 1)
+            name = rows.name if isinstance(rows, Readings) else str(rows) if is_export else "rows"
             with progress(call, subjects, *watchers) as watcher:
-                proof = audit.of_file(ledger, numbered, subjects, wishes, flags["extent"], watcher)
-                result = stack.enter_context(proof)
-            if result.comparison:
-                frame = result.comparison.frame
-                frame.unchecked = (
-                    dict(_passed_over(call, isinstance(rows, Readings))) | frame.unchecked
-                )
-        result.basis = basis
+                result = _of_rows(call, ledger, rows, subjects, wishes, watcher)
+        result.basis, result.wishes = ledger.basis, wishes
         verdict = verdict_of(result, keys)
+        verdict.check_limits()
         _check_attachments(call, ledger, verdict)
         if page:
             wording = call.listener.wording
@@ -141,6 +136,38 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
         if sheet:
             _export(call, ledger, verdict, sheet)
     return verdict
+
+
+def _wishes(call: Call) -> audit.Wishes:
+    flags = call.flags
+    every = flags["expect_every"]
+    return audit.Wishes(
+        flags["late"] * 10**9,
+        flags["html"] is not None,
+        flags["skip_bad_rows"],
+        archives.period(call),
+        bool(flags["accept_corrections"]),
+        None if every is None else asked.interval(every),
+        tuple(dict.fromkeys(map(asked.Limit.parse, flags["limit"] or ()))),
+    )
+
+
+def _of_rows(
+    call: Call,
+    ledger: Readable,
+    rows: Source,
+    subjects: Sequence[Subject],
+    wishes: audit.Wishes,
+    watcher: Watcher,
+) -> Audit:
+    how = subjects, wishes, call.flags["extent"], watcher
+    if isinstance(rows, Path):
+        return audit.of_export(ledger, rows, *how)
+    numbered = rows if isinstance(rows, Readings | Table) else enumerate(rows, 1)
+    with audit.of_file(ledger, numbered, *how) as result:
+        frame = result.comparisons[0].frame
+        frame.unchecked = dict(_passed_over(call, isinstance(rows, Readings))) | frame.unchecked
+        return result
 
 
 def _passed_over(call: Call, is_file: bool) -> Iterator[tuple[str, str]]:
@@ -162,6 +189,7 @@ def _of_ledger(
     watchers: Sequence[Watcher],
 ) -> Audit:
     scheduler, workers = call.flags["scheduler"], call.flags["workers"]
+    ledger = during(ledger, wishes.period, subjects[0].readers if subjects else ())
     if (len(subjects) > 1 or scheduler) and not watchers:
         with call.listener.progress("Auditing the fleet", sum(s.size for s in subjects)) as advance:
             audits = fleet.audit_fleet(ledger, subjects, wishes, scheduler, workers, advance)
@@ -191,9 +219,11 @@ def _check_attachments(call: Call, ledger: Readable, result: Audit) -> None:
 
 
 def _export(call: Call, ledger: Readable, result: Audit, out: IO[str]) -> None:
-    """Reads the history again, up to the same heads, rather than keep it from the audit."""
+    """Reads the same rows again, rather than keep them from the audit."""
     subjects = [device.subject for device in result.devices]
-    fates = result.comparison.fates if result.comparison else None
+    fates = result.fates if result.comparison else None
     with export.table(out, fates) as table, progress(call, subjects, table.add) as watcher:
-        for subject in subjects:
-            audit.audit_device(ledger, subject, audit.Wishes(), watcher)
+        for device in result.devices:
+            wishes = replace(device.wishes, trace=False, by_time=False)
+            source = during(ledger, wishes.period, device.subject.readers)
+            audit.audit_device(source, device.subject, wishes, watcher)

@@ -54,7 +54,8 @@ class _Scan:
                 new = {s.id: range(read.get(s.id, 0), s.head.next) for s in subject.streams}
                 source = self.held.between(new, self.keys)
             part = _Part(**vars(subject), wanted=self.period, firsts=read or {})
-            audits.append(audit.audit_device(source, part, audit.Wishes(), *self.watchers))
+            wishes = audit.Wishes(by_time=False)
+            audits.append(audit.audit_device(source, part, wishes, *self.watchers))
         result = Audit.of_ledger(audits)
         result.basis = self.held.basis
         return auditing.verdict_of(result, self.keys)

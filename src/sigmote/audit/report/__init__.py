@@ -5,11 +5,12 @@ import time
 from collections.abc import Iterator
 
 from sigmote._core import pages
-from sigmote.audit import Audit, Wishes
+from sigmote.audit import Audit, Wishes, remarks
+from sigmote.audit.asked import spell
+from sigmote.audit.cells import quoted
 from sigmote.audit.compare import Comparison
-from sigmote.audit.frame import quoted
 from sigmote.audit.report import plot
-from sigmote.audit.results import KINDS, Wording
+from sigmote.audit.results import KINDS, Wording, counted
 from sigmote.devices import ids, when
 from sigmote.ledgers import Settings
 from sigmote.rows import format_time
@@ -23,23 +24,20 @@ _SHOWN = 10
 def conclusion(result: Audit, wording: Wording = str) -> Iterator[str]:
     """The verdict in words, and then what helps to read it."""
     yield from _verdict(result, wording)
+    yield from remarks.remarks(result)
     yield from footing(result, wording)
 
 
-def _scope(comparison: Comparison) -> str:
-    rows, frame, period = comparison.tally.counts["rows"], comparison.frame, comparison.period
+def _scope(result: Audit, comparison: Comparison) -> str:
+    rows, lines = result.tally.counts["rows"], comparison.frame.lines
     cells = "values, text and units" if comparison.has_text else "values"
     cells = "values" if comparison.without_text == rows else cells
-    covered = f"the {cells} of {_counted(len(comparison.channels), 'channel')}"
-    covered += f" in {_counted(rows, 'row')}"
-    if period:
-        covered += f", from {format_time(period[0])} to {format_time(period[1])}"
-    lines = f", and {_counted(frame.lines, 'line')} around the table" if frame.lines else ""
-    return f"That covers {covered}{lines}."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    covered = f"the {cells} of {counted(len(comparison.channels), 'channel')}"
+    covered += f" in {counted(rows, 'row')}"
+    if period := remarks.period(result):
+        covered += f",{period}"
+    around = f", and {counted(lines, 'line')} around the table" if lines else ""
+    return f"That covers {covered}{around}."
 
 
 def _unchecked(result: Audit) -> Iterator[str]:
@@ -59,7 +57,14 @@ def footing(result: Audit, wording: Wording = str) -> Iterator[str]:
     made = f", made at {format_time(basis.block.time_ns)}" if basis.block.time_ns else ""
     agreed = f", on which {len(basis.nodes)} nodes agree" if len(basis.nodes) > 1 else ""
     yield f"As of {basis.block}{made}{agreed}."
-    if len(basis.nodes) == 1 and (age := basis.block.long_ago()):
+    if basis.offline:
+        yield "No node was asked, so nothing after that block is known."
+    if not basis.vouched:
+        yield (
+            "The archive was made elsewhere. Its signatures and hashes were checked again, but "
+            "that its keys, its block and its ends are the ledger's is only its own word."
+        )
+    if len(basis.nodes) == 1 and not basis.offline and (age := basis.block.long_ago()):
         yield wording(
             f"That block is {age} old, and nothing after it is covered. Either the chain is idle "
             "or this node is behind; a second `rpc=URL` would tell."
@@ -76,58 +81,98 @@ def _verdict(result: Audit, wording: Wording) -> Iterator[str]:
     if attachments and attachments == sum(counts[kind] for kind in KINDS):
         yield f"Failed: the rows are proven, but {attachments:,} of their attachments are not."
         return
-    if not comparison:
-        if not result.passed:
-            yield "Failed: the ledger's history is not whole and proven."
-        elif counts["sealed"]:
-            yield "Passed: the order, count and signer of every row are proven."
-        elif counts["rows"]:
-            count = len(result.devices)
-            whose = f"{count:,} devices" if count > 1 else _name(result)
-            yield f"Passed: every row of {whose} is signed, and hashed into the ledger's head."
-        else:
-            yield "Nothing to prove: the ledger has no rows."
-        if counts["sealed"]:
-            yield f"The {_sealed(result, wording)}"
-        return
-    device = _name(result) if result.devices else "any device"
+    if comparison:
+        yield from _of_file(result, comparison, wording)
+    else:
+        yield from _of_ledger(result, wording)
+    yield from (f"Failed: {fault}." for fault in remarks.faults(result, wording))
+    if not (comparison and result.passed and counts["rows"]) and (period := remarks.period(result)):
+        yield f"That is for {_name(result)},{period}."
+    if comparison and not counts["sealed"]:
+        yield from _hints(result, comparison, wording)
+
+
+def _of_ledger(result: Audit, wording: Wording) -> Iterator[str]:
+    counts = result.tally.counts
+    if not result.is_whole:
+        yield "Failed: the ledger's history is not whole and proven."
+    elif result.passed and counts["sealed"]:
+        yield "Passed: the order, count and signer of every row are proven."
+    elif result.passed and counts["rows"]:
+        yield f"Passed: every row of {_name(result)} is signed, and hashed into the ledger's head."
+    elif result.passed:
+        yield f"Nothing to prove: the ledger has no rows{_in_period(result)}."
+    if counts["sealed"]:
+        yield f"The {_sealed(result, wording)}"
+
+
+def _of_file(result: Audit, comparison: Comparison, wording: Wording) -> Iterator[str]:
+    counts, device = result.tally.counts, _name(result)
     if result.passed and not counts["rows"]:
-        yield "Nothing to prove: the file has no rows."
+        yield f"Nothing to prove: the file has no rows{_in_period(result)}."
     elif result.passed:
         yield f"Passed: the ledger has every row, digit for digit, signed by {device}."
-        yield _scope(comparison)
+        yield _scope(result, comparison)
     elif counts["sealed"]:
         yield from _unread(result, device, wording)
-        return
-    else:
+    elif not result.is_whole:
         yield f"Failed: the file is not what the ledger has from {device}."
-    if len(comparison.copies) > 1:
-        yield f"The whole file was sent {len(comparison.copies)} times."
-    if comparison.others:
-        yield f"The device has {comparison.others:,} other rows, which the file does not cover."
-    yield from _hints(comparison, wording)
 
 
-def _hints(comparison: Comparison, wording: Wording) -> Iterator[str]:
+def _in_period(result: Audit) -> str:
+    return " in that period" * bool(result.wishes.period)
+
+
+def _hints(result: Audit, comparison: Comparison, wording: Wording) -> Iterator[str]:
     counts, frame = comparison.tally.counts, comparison.frame
-    if frame.left_out and counts["changed"]:
+    if comparison.copies > 1:
+        yield f"The whole file was sent {comparison.copies} times."
+    if comparison.others and len(result.devices) == 1:
+        yield f"The device has {comparison.others:,} other rows, which the file does not cover."
+    if frame.first_lines:
+        lines = ", ".join(map(quoted, frame.first_lines[:_SHOWN]))
+        yield f"Some of its rows were first signed in another file, which said {lines}."
+    if frame.left_out and counts["column"]:
         names = ", ".join(map(quoted, frame.left_out))
         yield f"The device signed {names}, so {wording('`ignore=`')} cannot leave that out."
-    elif (counts["verified"] + counts["missing"]) * 10 < counts["rows"]:
-        yield wording(
-            "Little matches. Was the file sent, and with the same flags, such as `timezone=`?"
-        )
+    elif comparison.shifted or (counts["verified"] + counts["missing"]) * 10 < counts["rows"]:
+        yield wording(_mismatch(comparison))
         sent, now = (note.times if note else "" for note in (frame.signed, comparison.note))
         if sent and now and sent != now:
             yield f"Its times were sent as {quoted(sent)}, and are now read as {quoted(now)}."
-    elif counts["removed"]:
+    elif counts["absent"] == 1 and frame.signed and frame.signed.held_back:
+        yield "The file's last line was held back when it was sent, as it might have been cut."
+    elif counts["removed"] and comparison.owed.faults:
+        yield wording(
+            "The file is cut short. If it is meant to be a part, give its period as `since=` and "
+            "`until=`, or pass `extent=excerpt`."
+        )
+    elif counts["removed"] and not comparison.period:
         yield wording(
             "If the file is meant to be an excerpt, `extent=excerpt` allows other rows around it."
         )
 
 
+def _mismatch(comparison: Comparison) -> str:
+    rows, by = comparison.tally.counts["rows"], comparison.shift_ns
+    if not comparison.shifted:
+        return "Little matches. Was the file sent, and with the same flags, such as `timezone=`?"
+    some = (
+        "All times" if comparison.shifted == rows else f"{comparison.shifted:,} of {rows:,} times"
+    )
+    return (
+        f"{some} are off by the same amount: the file's are {spell(abs(by))} "
+        f"{'later' if by > 0 else 'earlier'} than the ledger's. "
+        "Was it sent with another `timezone=`?"
+    )
+
+
 def _name(result: Audit) -> str:
-    return f"device {result.devices[0].subject.device.name}"
+    if len(result.devices) == 1:
+        return f"device {result.devices[0].subject.device.name}"
+    names = [each.subject.device.name for each in result.devices]
+    listed = f" ({', '.join(names)})" * (len(names) <= _SHOWN)
+    return f"{len(names):,} devices{listed}" if names else "any device"
 
 
 def _sealed(result: Audit, wording: Wording) -> str:
@@ -139,7 +184,7 @@ def _sealed(result: Audit, wording: Wording) -> str:
 
 def _unread(result: Audit, device: str, wording: Wording) -> Iterator[str]:
     counts, history = result.tally.counts, result.devices[0].tally
-    if counts["lost"] or counts["altered"] or counts["duplicates"]:
+    if counts["lost"] or counts["altered"]:
         yield f"Failed: the file is not what the ledger has from {device}."
     yield f"Not proven: the {_sealed(result, wording)}"
     if history.clean:
