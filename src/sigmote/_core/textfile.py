@@ -28,6 +28,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def encoding(raw: bytes) -> str:
     """The codec for `raw`, which must end with a whole character."""
+    if raw.isascii() and b"\0" not in raw:  # Spares most commands the library's import.
+        return "utf_8"
     from charset_normalizer import CharsetMatch, from_bytes
 
     # The library's own ranking is for prose: it takes UTF-8 with a few units in it for cp1252.
