@@ -45,7 +45,9 @@ def test_a_correction_leaves_the_excursion(session, saved):
     session.send(saved(clean), correct="the probe was out")
     assert session.audit().to_json()["kinds"] == {"corrected": 3}
     assert not session.audit(saved(clean))
-    session.read(csv="back.csv")
+    read = session.read(csv="back.csv")
+    assert [row.values["temp"] > 9 for row in read if row.proof == "corrected"] == [True] * 3
+    assert (len(read), "proof" in read.to_pandas()) == (33, True)
     for source in None, saved(clean), "back.csv":
         verdict = session.audit(source, accept_corrections=True, limit="temp=2..8")
         assert verdict
@@ -69,5 +71,7 @@ def test_a_new_column_and_a_completed_line(session, saved):
     session.send(saved(wide[10:], HEAD.replace("\n", ",rh\n")))
     assert session.audit("log.csv")
     assert session.audit(saved(LINES[10:])).unchecked.keys() == {"rh"}
-    session.read(csv="back.csv")
+    read = session.read(csv="back.csv")
+    assert (len(read), read[9].text, "rh" in read[10].values) == (30, {"door": "shutting"}, True)
+    assert session.audit().to_json()["rows"] == 30
     assert session.audit("back.csv")

@@ -214,6 +214,12 @@ class Archive:
         unread = sum(page.unread for page in pages)
         return Extent(first_ns, last_ns, last.time_ns if last else None, unread)
 
+    def amended(self, device: bytes, readers: Sequence[Key] = ()) -> outline.Range:
+        """The times within which some of a device's rows may replace others."""
+        indices = (self._index(stream, self._opener(readers)) for stream in self.streams(device))
+        found = (o for each in indices for o in each.where(lambda o: o.flags & outline.AMENDS > 0))
+        return outline.hull(times for o in found for times in (o.times, o.sinces, o.untils))
+
     def has(self, stream: Stream, head: batch.Head) -> bool:
         """Whether the stream once stood at `head`."""
         return not head.next or (

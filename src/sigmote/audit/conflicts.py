@@ -14,7 +14,7 @@ from sigmote import moments
 from sigmote.audit import cells, timeline
 from sigmote.audit.loops import Array, Digester, salt, weighted
 from sigmote.audit.results import Finding, Tally
-from sigmote.audit.sides import History, Parcel, Standing
+from sigmote.audit.sides import SUPERSEDED, History, Parcel, Standing
 from sigmote.audit.timeline import Times
 from sigmote.blocks import Block, Column
 from sigmote.moments import Ruling, Said
@@ -36,8 +36,15 @@ _OUTCOME = np.dtype([("standing", "u1"), ("kind", "u1"), ("earlier", "i8")])
 @dataclass
 class Rulings:
     tally: Tally = field(default_factory=Tally)
+    superseded: int = 0
     respelt: list[tuple[Array, Array]] = field(default_factory=list)
     """Rows that repeat others with other digits, and those others. A file may have either."""
+
+    def count_in(self, tally: Tally) -> None:
+        """For a tally of all the rows that were judged."""
+        tally.counts.subtract(dict.fromkeys(("rows", "committed", "verified"), self.superseded))
+        tally.counts["repeats"] += self.superseded
+        tally.merge(self.tally)
 
 
 def _numbered(items: Iterable[Hashable]) -> Array:
@@ -133,6 +140,7 @@ class _Judge:
         places = np.repeat((sizes[examples].cumsum() - sizes[examples])[which], sizes)
         outcomes = table[places + np.arange(len(positions)) - firsts]
         history.standing[positions] = outcomes["standing"]
+        self.rulings.superseded += int(np.isin(outcomes["standing"], SUPERSEDED).sum())
         earlier = positions[firsts + outcomes["earlier"]]
         for code, kind in enumerate(_KINDS):
             some = (outcomes["kind"] == code) & history.is_kin(positions)

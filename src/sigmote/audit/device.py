@@ -157,7 +157,7 @@ def audit_device(
     with closing(History()) as history:
         audit = walk(ledger, subject, wishes, history, *watchers)
         times = Times.of(wishes.period)
-        audit.tally.merge(conflicts.judge(history, subject.device.name, times).tally)
+        conflicts.judge(history, subject.device.name, times).count_in(audit.tally)
         survey(audit, history, wishes, times, lambda at: wishes.period.mask(history.when(at)))
     return audit
 

@@ -68,7 +68,7 @@ def _escaped(words: Words, escape: Callable[[str], str]) -> Words:
 def _origin(span: Span) -> dict[str, Any]:
     transaction = span.source and span.source.transaction
     return dict(
-        zip(_AFTER, (format_time(span.ledger_time_ns), transaction, span.state), strict=True)
+        zip(_AFTER, (format_time(span.ledger_time_ns), transaction, span.proof), strict=True)
     )
 
 
@@ -85,7 +85,7 @@ def lines(span: Span) -> Iterator[str]:
             lead = f"{_in_line(ids.show(span.stream.device))} {' ' * (5 - digits)}"
             parts = [Part(span.first + start, lead, lead, " "), fixed(""), Part(some)]
             parts += [Part(None, "-"), *(p for each in some.columns for p in _line_cell(each))]
-            parts.append(fixed("\n" if span.state == "verified" else "  UNPROVEN\n"))
+            parts.append(fixed("\n" if span.proof == "verified" else f"  {span.proof.upper()}\n"))
             yield from lay_out(parts, len(some))
 
 

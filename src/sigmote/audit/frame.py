@@ -63,7 +63,8 @@ def judge(
     versions = versions[-1:] if extent == "all" else versions
     traits = [history.traits[index] for index in np.unique(history.trait_of[touched])]
     order = traits[-1].names if traits else ()
-    tried = [(_against(file, each, extent, order), each) for each in [*versions] or [None]]
+    notes: Sequence[Sending | None] = versions
+    tried = [(_against(file, each, extent, order), each) for each in notes or [None]]
     frame, version = min(tried, key=lambda each: _misfit(each[0]))
     _judge_columns(frame, history, traits, extent)
     if file.note and extent != "excerpt":

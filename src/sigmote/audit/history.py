@@ -72,6 +72,12 @@ class Span:
     """Whether its rows are of that sending."""
     with_text: bool = False
     """False where the sender may have left text and units out."""
+    corrected: bool = False
+    """Whether a later correction replaces its rows. Only a reading of the rows finds that out."""
+
+    @property
+    def proof(self) -> str:
+        return "corrected" if self.corrected else self.state
 
     @property
     def rows(self) -> list[Row]:

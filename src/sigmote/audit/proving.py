@@ -132,7 +132,7 @@ class Prover:
         shown = audit.wishes.period if audit else self.wishes.period
         comparison = Comparison(history, name, self.extent, asked, owed, rulings, shown)
         if audit:
-            audit.tally.merge(rulings.tally)
+            rulings.count_in(audit.tally)
             comparison.tally.counts["repeats"] = audit.tally.counts["repeats"]
             untimed = comparison.is_the_files if file.untimed else None
             device.survey(audit, history, self.wishes, owed.times, untimed)

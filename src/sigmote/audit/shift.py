@@ -64,7 +64,8 @@ def _candidates(history: History, rows: Array) -> Array:
     begun = times.min() - np.array([p.times.low for p in history.parcels if p.times], int)
     begun = begun[np.abs(begun).argsort()[:_MAX_TRIED]]
     shifts = np.unique(np.concatenate([_QUARTER_HOURS, voted, begun]))
-    return np.take(shifts, np.abs(shifts).argsort(kind="stable"))
+    nearest_first: Array = shifts[np.abs(shifts).argsort(kind="stable")]
+    return nearest_first
 
 
 def find(history: History) -> int:

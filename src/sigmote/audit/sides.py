@@ -142,6 +142,10 @@ class Standing(IntEnum):
     CORRECTED = 7
 
 
+SUPERSEDED = Standing.REPEAT, Standing.WIDENED, Standing.CUT
+"""Another row says all that these do, and is counted in their place."""
+
+
 class Trait(NamedTuple):
     """What many spans have in common."""
 

@@ -43,7 +43,7 @@ class Table:
             self._sample[column.name] = replace(
                 known, text=known.text or text, units=known.units or units
             )
-        self._origins.append((ids.show(span.stream.device), span.state))
+        self._origins.append((ids.show(span.stream.device), span.proof))
         self._waiting.add(span.block)
 
     def _groups(self) -> Iterator[list[tuple[Block, tuple[str, str]]]]:

@@ -109,7 +109,8 @@ class History(Sequence[Reading]):
         return frames.to_arrow(self._columns(exact))
 
     def _columns(self, exact: bool) -> dict[str, Any]:
-        names = ["device"] if self.verdict.proven else ["device", "proof"]
+        plain = self.verdict.proven and all(part.proof == "verified" for part in self._parts)
+        names = ["device"] if plain else ["device", "proof"]
         own = {name: [getattr(part, name) for part in self._parts] for name in names}
         return frames.gathered([part.block for part in self._parts], own, exact)
 
@@ -122,7 +123,7 @@ def read(call: Call, check: bool) -> History:
     def keep(span: Span) -> None:
         if span.block and span.size and span.counts and (span.state == "verified" or not check):
             device = ids.show(span.stream.device)
-            parts.append(_Part(span.block, device, span.ledger_time_ns, span.state))
+            parts.append(_Part(span.block, device, span.ledger_time_ns, span.proof))
 
     verdict = scanning.scan(call, keep)
     history = History(parts)

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 
 from sigmote import audit, batch
 from sigmote.archive import Archive, Period
-from sigmote.audit import Audit, Subject, export, history
+from sigmote.audit import Audit, Subject, export, history, revisions
 from sigmote.audit.device import Watcher
 from sigmote.audit.history import Span
+from sigmote.audit.timeline import Times
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Readable
@@ -30,10 +31,11 @@ class _Part(Subject):
 
     wanted: Period = field(default_factory=Period)
     firsts: Mapping[bytes, int] = field(default_factory=dict)
+    revised: revisions.Revised = field(default_factory=dict)
 
     def spans(self, ledger: Readable) -> Iterator[Span]:
         new = (s for s in super().spans(ledger) if s.first >= self.firsts.get(s.stream.id, 0))
-        return history.within(new, self.wanted)
+        return history.within(revisions.apply(new, self.revised), self.wanted)
 
 
 @dataclass
@@ -53,12 +55,20 @@ class _Scan:
             if read:
                 new = {s.id: range(read.get(s.id, 0), s.head.next) for s in subject.streams}
                 source = self.held.between(new, self.keys)
-            part = _Part(**vars(subject), wanted=self.period, firsts=read or {})
+            revised = {} if read else self._revised(subject)
+            part = _Part(**vars(subject), wanted=self.period, firsts=read or {}, revised=revised)
             wishes = audit.Wishes(by_time=False)
             audits.append(audit.audit_device(source, part, wishes, *self.watchers))
         result = Audit.of_ledger(audits)
         result.basis = self.held.basis
         return auditing.verdict_of(result, self.keys)
+
+    def _revised(self, subject: Subject) -> revisions.Revised:
+        low, high = self.held.amended(subject.device.id, self.keys)
+        times = Times(max(low, self.period.first_ns), min(high, self.period.last_ns))
+        if times.low > times.high:
+            return {}
+        return revisions.find(subject.spans(self.held.during(times.period(), self.keys)), times)
 
 
 def _check(call: Call) -> None:
