@@ -176,6 +176,26 @@ def test_an_old_registry_needs_no_old_logs_for_its_roots_and_no_proofs_to_miss_n
             read(site, rpc=node.url)
 
 
+def test_what_one_node_left_out_unnoticed_does_not_stay_out(embedded):
+    for site in released_site_on(embedded):
+        site.device("a").send(ROWS[:4])
+        last = site.ledger.rpc.height()
+        site.device("b").send(ROWS[4:])
+
+        def answer(method, params, forward, last=last):
+            if method == "eth_getProof":
+                raise Error("no such method")
+            found = forward()
+            if method == "eth_getLogs":
+                return [log for log in found if int(log["blockNumber"], 16) <= last]
+            return found
+
+        with proxy(embedded, each_call(answer)) as node:
+            found = read(site, rpc=node.url)
+        assert (found, found.verdict.basis.complete) == (ROWS[:4], False)
+        assert read(site) == ROWS
+
+
 def test_a_node_that_is_behind_or_has_rolled_back_final_blocks_is_refused(site):
     sender = site.device("a")
     early = site.ledger.rpc.height()

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass, replace
 
 from sigmote import batch
@@ -14,7 +14,7 @@ from sigmote.archive.views import Slice
 from sigmote.errors import SigmoteError
 from sigmote.ledgers.base import Basis, Block, DeviceKey, Held, Readable, Stream
 from sigmote.ledgers.proofs import is_root
-from sigmote.ledgers.reader import Place, Reader, Snapshot, undone
+from sigmote.ledgers.reader import Incomplete, Place, Reader, Snapshot, undone
 
 Choose = Callable[[Readable], Iterable[bytes]]
 """Given the registry's keys and streams, it names the devices that are wanted."""
@@ -59,10 +59,9 @@ class Update:
         start = start if base.block else None
         interrupted = any(shelf.sound < shelf.head.next for shelf in state.shelves.values())
         known = (before.as_of(start.number), start) if start else None
-        ledger.resume(known, gather=not (self.choose or interrupted))
         with self.progress("Reading the registry", None):
-            basis = pin.enter_context(ledger.pinned())
-            snapshot = ledger.snapshot()
+            basis = self._pinned(pin, known, gather=not (self.choose or interrupted))
+            snapshot = replace(ledger.snapshot(), complete=basis.complete)
         if base.block and basis.block.number < base.block.number:
             raise footing.behind(base.block, self.name)
         if base.block and ledger.block(base.block.number) != base.block:
@@ -75,7 +74,12 @@ class Update:
             state.final = final
         self._seen = {block.number: block for block in [*state.tail, basis.block]}
         self._saved_at = time.monotonic()
-        self._changed = base.undone or interrupted or basis.block != old or not state.settled
+        is_same = (basis.block, basis.complete, snapshot.differs(before)) == (
+            old,
+            before.complete,
+            None,
+        )
+        self._changed = base.undone or interrupted or not (is_same and state.settled)
         shown = Slice(ledger.settings, ledger.curve, snapshot.keys, snapshot.streams, {})
         devices = set(self.choose(shown) if self.choose else (k.device for k in snapshot.keys))
         streams = [stream for stream in snapshot.streams if stream.device in devices]
@@ -85,6 +89,15 @@ class Update:
         if self._changed:
             self._settle(basis.block, snapshot)
         return replace(basis, vouched=state.vouched)
+
+    def _pinned(self, pin: ExitStack, known: tuple[Snapshot, Block] | None, gather: bool) -> Basis:
+        """Keys and streams that may lack some are read again, or one node's omission would last."""
+        if known and not known[0].complete:
+            with suppress(Incomplete):
+                self.ledger.resume(None)
+                return pin.enter_context(self.ledger.pinned())
+        self.ledger.resume(known, gather)
+        return pin.enter_context(self.ledger.pinned())
 
     def _rewind(self, block: Block | None, start: Block | None) -> None:
         state, last = self.state, _number(block)
