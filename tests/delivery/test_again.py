@@ -161,9 +161,9 @@ def test_a_series_tells_the_sensors_of_a_long_table_apart(logger):
     logger.send(of(("roof", 1)))
     with pytest.raises(InputError, match="series="):
         logger.send(of(("cellar", 2)))
-    with pytest.raises(InputError, match="no channel"):
+    with pytest.raises(InputError, match="no column"):
         logger.send(of(("cellar", 2)), series="place")
-    logger.send(of(("cellar", 2)), series="at")
+    logger.send(of(("cellar", 2)), series="2")
     with pytest.raises(InputError, match="conflict"):
         logger.send(of(("cellar", 3)), series="at")
     assert logger.pipe(of(("shed", 7), ("cellar", 2), ("roof", 1))).sent_before == 2

@@ -80,7 +80,8 @@ def rows(site: Deployment, key: Path, folder: Path, size: int, rounds: int) -> I
         details = {"first_over_this": first / seconds}
         unlike = "one day against the whole history"
         yield Row(way, "CPU s", seconds, first, _FIRST_AUDIT, details=details, unlike=unlike)
-    yield Row("send_day", "CPU s", late, early, "one more day, at the history's start")
+    details = {"first_over_this": early / late}
+    yield Row("send_day", "CPU s", late, early, "a day at the history's start", details=details)
     details, unlike = {"first_over_this": sent / again}, "no row is sent the second time"
     yield Row(
         "send_again", "CPU s", again, sent, "its first sending", details=details, unlike=unlike

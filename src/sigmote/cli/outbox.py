@@ -11,6 +11,7 @@ import typer
 
 from sigmote.cli import output
 from sigmote.delivery import note
+from sigmote.delivery.memory import Memory
 from sigmote.errors import InputError
 from sigmote.outbox import VERSION, Outbox
 from sigmote.settings.ledger import outbox_path
@@ -101,6 +102,8 @@ def outbox(
     if requeue and discard:
         raise InputError("--requeue and --discard exclude each other; choose one")
     with Outbox(path, read_only=not (requeue or discard)) as store:
+        if requeue and note.read(store).files:
+            Memory(store).keep()  # Or the rows would count as the last bookmark's.
         if requeue:
             output.note(f"Queued {store.requeue():,} rows again.")
         if discard:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from sigmote.ledgers import Ledger
 
 _UNKNOWN_STREAM = bytes(16)
+_MANY_ROWS = 10_000
 
 
 class Accounts:
@@ -125,11 +126,13 @@ class Accounts:
             name: [each for each in ranges if not (closed and memory.is_old(name, each))]
             for name, ranges in self._unaccounted(heads).items()
         }
-        if any(wanted.values()):
-            try:
+        if (rows := sum(len(each) for some in wanted.values() for each in some)) > _MANY_ROWS:
+            self._notify(f"Reading {rows:,} rows from the ledger that the outbox does not know.")
+        try:
+            if rows:
                 self._learner.read(ledger, device, wanted, self._policy.readers)
-            except SigmoteError as error:
-                self._cause = error.cause
+        except SigmoteError as error:
+            self._cause = error.cause
         return heads
 
     def _is_stale(self, heads: dict[bytes, int]) -> bool:
@@ -158,7 +161,9 @@ class Accounts:
         old = next((each.path for each in self._gate.kin(None) if unread.get(each.stream)), None)
         cause = self._cause or ("they are sealed" if sealed else "the node does not show them all")
         reading = (
-            "give their key with `decrypt_with=`" if sealed else "give `rpc=` a node with them"
+            "give their key with `decrypt_with=`"
+            if sealed
+            else "give the `rpc=` or `relay=` that has them"
         )
         return Refused(
             f"the ledger has rows of this device that {self._outbox.path} cannot account for, and "

@@ -285,7 +285,7 @@ class Intake:
     def know_ends(self, since: int, until: int) -> None:
         """All rows of an input without a period went, so they show its ends themselves."""
         heading, period = note_fact(self.period_note(since, until))
-        last = range(self.outbox.next - 1, self.outbox.next)
+        last = range(self.outbox.next)[-1:]
         self.memory.add_fact(self.memory.own(heading), period, last)
 
     def _know(self, signed: Note) -> None:
@@ -296,6 +296,8 @@ class Intake:
     def sign_alone(self, signed: Note) -> None:
         """A note with a period is a file's, and has no rows. Another is news of a live input."""
         self._know(signed)
+        number = range(self.outbox.next, self.outbox.next + 1)
+        self.memory.add_fact(self.memory.own(Heading()), numbers=number)
         self._stage(Block(b"", note=signed if signed.how else replace(signed, rows=0)), False)
         self.outbox.sync()
         note.count_lone(self.outbox)

@@ -105,13 +105,15 @@ class _Summary:
     openings: list[str] | None = field(default_factory=list)
     """Of the marks of its runs; None if they are many."""
     amends: bool = False
+    end: int = 0
     records: int = 0
     damaged: bool = False
 
     def add(self, heading: Heading, start: int, stop: int, since: int, until: int) -> None:
         self.since, self.until = min(self.since, since), max(self.until, until)
         self.amends |= heading.amends
-        if heading.stream and stop > start:
+        self.end = max(self.end, stop) if heading.stream else self.end
+        if heading.stream and stop > start and not heading.note:
             _extend(self.own, [heading.stream, heading.offset, start, stop])
         if heading.covers:
             _extend(self.covers, list(heading.covers))
@@ -218,8 +220,7 @@ class Memory:
 
     def _summarise(self, page: int) -> None:
         summary = self._summaries[page]
-        end = max((stop for *_, stop in summary.own), default=0)
-        self._pages.summarise(page, end, json.dumps(asdict(summary)).encode())
+        self._pages.summarise(page, summary.end, json.dumps(asdict(summary)).encode())
 
     def _current(self) -> list[tuple[int, _Summary]]:
         return [each for each in self._summaries.items() if each[0] >= self.state.page]

@@ -93,6 +93,7 @@ class _Run:
     def carry_out(
         self,
         given: Iterable[Input] | None,
+        wishes: Wishes,
         new_intake: Callable[..., Intake],
         on_refusal: Callable[[InputError], None] | None,
     ) -> Report:
@@ -101,7 +102,7 @@ class _Run:
                 self.take_pending()
             for each in given or ():
                 try:
-                    self._take(each, new_intake)
+                    self._take(each, wishes, new_intake)
                 except InputError as error:
                     if not on_refusal or isinstance(error, Refused):
                         raise
@@ -112,12 +113,15 @@ class _Run:
             return self.report(str(error))
         return self.report(None)
 
-    def _take(self, rows: Input, new_intake: Callable[..., Intake]) -> None:
+    def _take(self, rows: Input, wishes: Wishes, new_intake: Callable[..., Intake]) -> None:
+        if isinstance(file := rows.file if isinstance(rows, inputs.Whole) else rows, Readings):
+            named = (c for name in wishes.series for c in file.channels_named(name, "`series=`"))
+            wishes = replace(wishes, series=tuple(named))
         if not isinstance(rows, inputs.Whole) or rows.period:
             self._accounts.before_storing()
         for last in self.intakes[-1:]:
             self._passed, self._rows = self._passed + last.sent_before, self._rows + last.rows
-        self.intakes.append(intake := new_intake(make_room=self.make_room))
+        self.intakes.append(intake := new_intake(wishes, self.make_room))
         if isinstance(rows, inputs.Whole):
             intake.take(rows, on_damage=self._accounts.settle)
         else:
@@ -348,7 +352,8 @@ def send_each(
                 run = _Run(gate, client, accounts, progress)
                 return run.carry_out(
                     given,
-                    partial(Intake, memory, gate.publisher, wishes, notify=notify),
+                    wishes,
+                    partial(Intake, memory, gate.publisher, notify=notify),
                     on_refusal,
                 )
         notify(f"{len(doubled):,} pending rows have reached the ledger through another outbox.")

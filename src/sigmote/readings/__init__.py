@@ -163,6 +163,13 @@ class Readings:
     def channels(self) -> list[str]:
         return list(self._layout.columns.channels.values()) if self._layout else []
 
+    def channels_named(self, name: str, flag: str) -> list[str]:
+        """By a heading or a column's number, as any `flag` names columns."""
+        if name in self.channels or not self._layout:
+            return [name]
+        columns = self._layout.columns
+        return [columns.channels.get(column, name) for column in columns.find(name, flag)]
+
     @property
     def text_channels(self) -> list[str]:
         """Those that have text, so far."""

@@ -31,10 +31,10 @@ class Columns:
         self._released, self._report = options.released, report
         self.values = cache(self._values)
         for name in options.ignore:
-            table.left_out |= dict.fromkeys(self._find(name, "`ignore=`"), "as `ignore=` says")
+            table.left_out |= dict.fromkeys(self.find(name, "`ignore=`"), "as `ignore=` says")
         self.stamp = stamp.Stamp()
         if options.time_column != ("none",):
-            named = [c for name in options.time_column for c in self._find(name, "`time_column=`")]
+            named = [c for name in options.time_column for c in self.find(name, "`time_column=`")]
             self.stamp = stamp.Finder(table, self.values, options, report).find(named)
         self.channels: dict[int, str] = {}
         self.spare: list[int] = []
@@ -54,7 +54,7 @@ class Columns:
         cells = (cells[column] for _, cells in self._sample if column < len(cells))
         return [cell for cell in cells if not is_empty(cell, self._rules)]
 
-    def _find(self, wanted: str, flag: str) -> list[int]:
+    def find(self, wanted: str, flag: str) -> list[int]:
         """The columns that a flag names, by heading or by number."""
         names = [tidy(name) for name in self._table.names]
         for fold in (str, str.casefold):
@@ -63,7 +63,7 @@ class Columns:
         numbered = {str(i + 1): i for i in range(len(names))}
         parts = [part.strip().removeprefix("column_") for part in wanted.split(",")]
         if len(parts) > 1:
-            return [column for part in parts for column in self._find(part, flag)]
+            return [column for part in parts for column in self.find(part, flag)]
         if parts[0] in numbered:
             return [numbered[parts[0]]]
         raise self._report.error(
