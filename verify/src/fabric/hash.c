@@ -4,7 +4,7 @@
 #include <sigmote/hex.h>
 #include <sigmote/sha2.h>
 
-enum { QUEUE_MESSAGES = 4096, QUEUE_BYTES = 6 << 20, DIGEST = 32 };
+enum { QUEUE_MESSAGES = 4096, QUEUE_BYTES = 6 << 20, DIGEST = 32, FEW_BLOCKS = 7 };
 
 typedef struct queue {
     sigmote_cpu cpu;
@@ -85,14 +85,17 @@ static void push(queue *q, uint8_t *target, parts all) {
     push_whole(q, target, message);
 }
 
-static void push_block(queue *q, sigmote_block_run *run, sigmote_block *block) {
-    span header = {block->header, block->header_size};
-    push_whole(q, block->hash, header);
+static void push_data(queue *q, sigmote_block_run *run, sigmote_block *block) {
     if (block->transaction_count > 0) {
         const sigmote_block_transaction *first = &run->transactions[block->first_transaction];
         push(q, block->data_digest,
              (parts){{.transactions = first}, block->transaction_count, true});
     }
+}
+
+static void push_header(queue *q, sigmote_block_run *run, sigmote_block *block) {
+    span header = {block->header, block->header_size};
+    push_whole(q, block->hash, header);
     for (size_t i = 0; i < block->signature_count; i++) {
         sigmote_block_signature *signature = &run->signatures[block->first_signature + i];
         span spans[] = {signature->message[0], signature->message[1], header};
@@ -133,9 +136,16 @@ sigmote_status sigmote_block_run_hash(sigmote_block_run *run, sigmote_cpu cpu) {
     }
     q->cpu = cpu;
     q->count = q->used = 0;
-    /* The long messages go first, so that the short ones fill the lanes beside them. */
+    /* The long messages go first, so that the short ones fill the lanes beside them. A few long
+     * ones would outlast all the others in half-empty vectors, so the SHA extensions take those. */
     for (size_t i = 0; i < run->block_count; i++) {
-        push_block(q, run, &run->blocks[i]);
+        push_data(q, run, &run->blocks[i]);
+    }
+    if (cpu & SIGMOTE_CPU_SHA && run->block_count <= FEW_BLOCKS) {
+        flush(q);
+    }
+    for (size_t i = 0; i < run->block_count; i++) {
+        push_header(q, run, &run->blocks[i]);
     }
     for (size_t i = 0; i < run->transaction_count; i++) {
         sigmote_block_transaction *tx = &run->transactions[i];
