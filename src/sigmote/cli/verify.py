@@ -208,7 +208,7 @@ def block(
         )
         if checker.needs_from is not None:
             first = checker.needs_from
-            output.note(f"Resuming at block {first}; earlier blocks are not read again.")
+            output.note(f"Resuming at block {first}.")
         if last is not None and last < first:
             raise InputError(
                 f"--to {last} lies before block {first}, where this check starts; raise it"

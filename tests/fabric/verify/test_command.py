@@ -15,8 +15,10 @@ from hypothesis import strategies as st
 import usage
 from fabric_ledger import Ledger, stored, transaction, varint, writes
 from sigmote.errors import InputError
-from sigmote.fabric.verify import Checker, runs, sources
+from sigmote.fabric import messages_pb2 as pb
+from sigmote.fabric.verify import Checker, changes, runs, sources
 from sigmote.fabric.verify.config import Config
+from sigmote.fabric.verify.native import Verdict
 from sigmote.protobuf import Message, encode
 from support.ledger import check
 
@@ -135,13 +137,13 @@ def test_it_resumes_after_any_block(made, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="correct `trust="):
         check(made.blocks[1:], state=saved[1], trust=bytes(32))
 
-    changes = {
+    damage = {
         "PRAGMA user_version = 3": "use a newer sigmote",
         "PRAGMA application_id = 0": "no state file",
         "UPDATE progress SET state = state || ' '": "damaged",
         "DROP TABLE ids": "damaged",
     }
-    for file, (change, words) in zip(saved, changes.items(), strict=False):
+    for file, (change, words) in zip(saved, damage.items(), strict=False):
         with closing(sqlite3.connect(file, isolation_level=None)) as database:
             database.execute(change)
         with pytest.raises(InputError, match=words):
@@ -188,6 +190,47 @@ def test_a_damaged_configuration_is_read_or_refused(made, data):
         identity = config.identify(made.creator.identity)
         assert identity.refusal or identity.unchecked or identity.public_key
         assert config.ordering_policy()
+
+
+@settings(max_examples=80)
+@given(st.data())
+def test_a_damaged_change_of_configuration_is_refused_or_changes_nothing(made, data):
+    def tree(envelope):
+        root = pb.ConfigEnvelope.FromString(envelope).config.channel_group
+        root.DiscardUnknownFields()
+        return root
+
+    old, new = (Message(made.blocks[n]).message(2).packed(1).packed(1).blob(2) for n in (0, 4))
+    damaged = bytearray(new)
+    damaged[data.draw(st.integers(0, 99999)) % len(new)] = data.draw(st.integers(0, 255))
+    with suppress(InputError):
+        changes.check("readings", Config(old), Config(bytes(damaged)), lambda *_: Verdict.MET)
+        assert tree(bytes(damaged)) == tree(new)
+
+
+def test_a_block_with_too_many_keys():
+    made = Ledger()
+    reads = encode((2, encode((1, "sigmote"), (2, b"\x0a\0" * 2_000_001))))
+    made.order([made.transaction(results=reads)])
+    with pytest.raises(InputError, match="oversized"):
+        check(made.blocks)
+
+
+def test_a_run_that_is_cut_short_is_not_saved(made, tmp_path):
+    class Interrupted:
+        def verify(self, jobs):
+            raise KeyboardInterrupt
+
+    path, state = made.write(tmp_path / "blockfile"), tmp_path / "state"
+    with Checker(state=state) as checker:
+        checker.check(sources.between(sources.Files([path]).blocks(), 0, 1))
+        checker.save()
+    before = state.read_bytes()
+    with Checker(state=state, engine=Interrupted()) as checker:
+        with pytest.raises(KeyboardInterrupt):
+            checker.check(sources.between(sources.Files([path]).blocks(), 1, None))
+        checker.save()
+    assert state.read_bytes() == before
 
 
 @pytest.mark.long

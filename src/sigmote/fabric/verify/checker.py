@@ -43,6 +43,7 @@ class Checker:
         self._threads = threads or lib.sigmote_verifier_defaults().threads
         self._verifier = verifier or ecdsa.new_verifier("p256", self._threads)
         self._judge: Judge | None = None
+        self._is_within_run = False
         self.report, self._chaincodes = Report(), Chaincodes()
         database, self._saved = open_file(state) if state else (Database(), None)
         self._world = World(database)
@@ -64,9 +65,9 @@ class Checker:
         return report.first_block if self._saved.lacks_keys else report.last_block
 
     def save(self) -> None:
-        """Only between runs: in `after_run`, or after `check`."""
+        """Call it in `after_run`, or after `check`. A run that was cut short is not saved."""
         world = self._world
-        if self._judge and world.database.path and not self._due:
+        if self._judge and world.database.path and not (self._due or self._is_within_run):
             world.flush()
             progress = self.report, self._judge.config.envelope, self._chaincodes
             save(world.database, State(*progress, world.c.is_whole, world.c.has_key_policies))
@@ -77,7 +78,7 @@ class Checker:
         if saved := self._saved:
             self._saved, blocks = None, self._resume(saved, iter(blocks))
         for run in runs.hashed(blocks, self._threads):
-            first, count = 0, run.c.block_count
+            first, count, self._is_within_run = 0, run.c.block_count, True
             if count and self._due is self.report:
                 first = self._rejoin(run.c.blocks[0])
             elif count and self._judge is None:
@@ -89,6 +90,7 @@ class Checker:
                     self._stretch(run.c, first, index + 1)
                     first = index + 1
             self.report.never_checked = [] if self._world.c.is_whole else list(BEYOND_A_GAP)
+            self._is_within_run = False
             after_run()
         if self._due:
             raise InputError(
