@@ -1,5 +1,5 @@
 """Transactions of every kind, each with the flag that a peer gives it. They run against a real
-peer, and against `support.ledger.Ledger` where there is none."""
+peer, and against `fabric_ledger.Ledger` where there is none."""
 
 import base64
 from dataclasses import replace

@@ -23,7 +23,7 @@ def test_a_real_peers_blocks(cli, shared):
 
 def test_a_bad_endorsement_is_named(cli, tmp_path):
     ledger = Ledger()
-    good, bad = transaction(), ledger_cases.Cases(ledger)
+    good, bad = ledger.transaction(), ledger_cases.Cases(ledger)
     ledger.order([good, bad.endorsed([bad.one])])
     ledger.write(tmp_path / "blocks")
     said = cli("verify", "block", "blocks", *RTL, "--generic", status=1).stdout
