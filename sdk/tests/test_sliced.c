@@ -9,9 +9,11 @@ static const uint8_t secret[32] = {0xc9, 0xaf, 0xa9, 0xd8, 0x45, 0xba, 0x75, 0x1
 static sigmote_software_key software;
 static sigmote_sliced_key sliced;
 
-static void open_keys(const sigmote_curve *curve, uint32_t max_cycles) {
+/* With that many times the least bound, or with no bound for 0. */
+static void open_keys(const sigmote_curve *curve, uint32_t times) {
+    uint32_t least = sigmote_sliced_least_cycles(sigmote_curve_id_of(curve));
     CHECK_OK(sigmote_software_key_init(&software, curve, secret));
-    CHECK_OK(sigmote_sliced_key_init(&sliced, &software, max_cycles));
+    CHECK_OK(sigmote_sliced_key_init(&sliced, &software, times > 0 ? times * least : UINT32_MAX));
 }
 
 /* Gives the number of calls. */
@@ -32,12 +34,12 @@ static unsigned check_signs(const uint8_t digest[32]) {
 static void the_signature_is_the_same_at_any_bound(const sigmote_curve *curve) {
     uint8_t digest[32];
     memset(digest, 0xff, sizeof digest);
-    open_keys(curve, sigmote_sliced_least_cycles());
+    open_keys(curve, 1);
     unsigned most = check_signs(digest);
     CHECK(most > 10 && check_signs((uint8_t[32]){0}) == most);
-    open_keys(curve, 3 * sigmote_sliced_least_cycles());
+    open_keys(curve, 3);
     CHECK(check_signs(digest) < most / 2);
-    open_keys(curve, UINT32_MAX);
+    open_keys(curve, 0);
     CHECK(check_signs(digest) == 3);
 }
 
@@ -45,7 +47,7 @@ static void the_signature_is_the_same_at_any_bound(const sigmote_curve *curve) {
 static void a_nonce_above_the_order_is_passed_over(void) {
     uint8_t digest[32];
     sigmote_sha256(digest, (const uint8_t *)"wv[vnX", 6);
-    open_keys(sigmote_p256(), sigmote_sliced_least_cycles());
+    open_keys(sigmote_p256(), 1);
     check_signs(digest);
 }
 
@@ -53,7 +55,7 @@ static void a_nonce_above_the_order_is_passed_over(void) {
 static void another_digest_starts_afresh_at_any_slice(void) {
     const uint8_t first[32] = {1}, second[32] = {2};
     sigmote_signature out;
-    open_keys(sigmote_secp256k1(), 2 * sigmote_sliced_least_cycles());
+    open_keys(sigmote_secp256k1(), 2);
     unsigned calls = check_signs(first);
     for (unsigned made = 1; made < calls; made++) {
         for (unsigned i = 0; i < made; i++) {
@@ -66,7 +68,7 @@ static void another_digest_starts_afresh_at_any_slice(void) {
 static void bad_keys_and_bounds_are_refused(void) {
     sigmote_signature out;
     uint64_t wake_ms;
-    open_keys(sigmote_secp256k1(), sigmote_sliced_least_cycles());
+    open_keys(sigmote_secp256k1(), 1);
     CHECK(sigmote_sign_digest(&sliced.key, &out, secret) == SIGMOTE_PENDING);
     CHECK(sigmote_sliced_key_advance(&sliced));
     sigmote_wipe(&software, sizeof software);
@@ -75,9 +77,12 @@ static void bad_keys_and_bounds_are_refused(void) {
     CHECK(sigmote_sign_digest(&sliced.key, &out, secret) == SIGMOTE_ERR_KEY);
     CHECK(sigmote_sliced_key_init(&sliced, &software, UINT32_MAX) == SIGMOTE_ERR_KEY);
 
-    open_keys(sigmote_secp256k1(), UINT32_MAX);
+    open_keys(sigmote_secp256k1(), 0);
+    CHECK(sigmote_sliced_stream_wrap(&(sigmote_sliced_stream){0}, &(sigmote_stream){0}, &sliced) ==
+          SIGMOTE_ERR_ENDPOINT);
     CHECK(sigmote_sliced_poll(&sliced, &(sigmote_client){0}, &wake_ms) == SIGMOTE_ERR_NOT_STARTED);
-    CHECK(sigmote_sliced_key_init(&sliced, &software, sigmote_sliced_least_cycles() - 1) ==
+    CHECK(sigmote_sliced_key_init(&sliced, &software,
+                                  sigmote_sliced_least_cycles(SIGMOTE_SECP256K1) - 1) ==
           SIGMOTE_ERR_RANGE);
     CHECK(sigmote_sign_digest(&sliced.key, &out, secret) == SIGMOTE_ERR_UNSUPPORTED);
 }
@@ -108,7 +113,7 @@ static void slow_polls_neither_time_out_nor_starve_the_inbox(void) {
     device.config.inbox = &inbox;
     device.config.gather_rows = GATHERED;
     CHECK_OK(test_device_boot(&device));
-    open_keys(sigmote_secp256k1(), sigmote_sliced_least_cycles());
+    open_keys(sigmote_secp256k1(), 1);
     for (int i = 0; i < GATHERED; i++) {
         CHECK_OK(test_device_append(&device, i));
     }

@@ -15,6 +15,7 @@ extern uint8_t digest[32], public_key[64];
 extern uint8_t secret[32];
 extern sigmote_software_key key;
 extern sigmote_device device;
+extern sigmote_endpoint node;
 extern sigmote_device_config config;
 void do_other_work_until(uint64_t), load_cache(sigmote_key_cache *), store_cache(const void *);
 extern struct element { int bus; } chip;

@@ -3,15 +3,20 @@
 #include <sigmote/sliced.h>
 #include <string.h>
 
-enum { SECTOR = 4096, SECTORS = 16, WIRE = 8192 };
+enum { SECTOR = 4096, SECTORS = 16, WIRE = 32768, NODES = 3 };
 
-static struct {
+/* A connection. Fabric has three: two peers and an orderer. */
+
+typedef struct wire {
     uint32_t connections, sent, arrived, taken;
+    bool ended;
     uint8_t out[WIRE], in[WIRE];
 } wire;
 
+static wire wires[NODES];
 static uint8_t cells[SECTORS * SECTOR];
 static uint64_t ticks;
+static int64_t boot_s;
 static sigmote_software_key software;
 static sigmote_sliced_key sliced;
 static sigmote_device device;
@@ -37,41 +42,42 @@ static uint64_t ticks_ms(void *context) {
 }
 
 static bool unix_ns(void *context, int64_t *out) {
-    *out = INT64_C(1700000000000000000) + (int64_t)ticks_ms(context) * 1000000;
+    *out = boot_s * 1000000000 + (int64_t)ticks_ms(context) * 1000000;
     return true;
 }
 
 static sigmote_status entropy(void *context, uint8_t *out, size_t size) {
-    static uint32_t state = 1;
+    static uint32_t state;
     (void)context;
     for (size_t i = 0; i < size; i++) {
-        state = state * 1664525 + 1013904223;
+        state = state * 1664525 + 1013904223 + software.secret[0];
         out[i] = (uint8_t)(state >> 24);
     }
     return SIGMOTE_OK;
 }
 
 static sigmote_status connect(void *context) {
-    (void)context;
-    wire.connections++;
-    wire.sent = wire.arrived = wire.taken = 0;
+    wire *w = context;
+    w->connections++;
+    w->sent = w->arrived = w->taken = 0;
+    w->ended = false;
     return SIGMOTE_OK;
 }
 
 static sigmote_status send(void *context, size_t *sent, const uint8_t *data, size_t size) {
-    (void)context;
-    *sent = size < WIRE - wire.sent ? size : WIRE - wire.sent;
-    memcpy(wire.out + wire.sent, data, *sent);
-    wire.sent += *sent;
+    wire *w = context;
+    *sent = size < WIRE - w->sent ? size : WIRE - w->sent;
+    memcpy(w->out + w->sent, data, *sent);
+    w->sent += *sent;
     return *sent > 0 ? SIGMOTE_OK : SIGMOTE_PENDING;
 }
 
 static sigmote_status receive(void *context, size_t *received, uint8_t *out, size_t capacity) {
-    (void)context;
-    *received = capacity < wire.arrived - wire.taken ? capacity : wire.arrived - wire.taken;
-    memcpy(out, wire.in + wire.taken, *received);
-    wire.taken += *received;
-    return *received > 0 ? SIGMOTE_OK : SIGMOTE_PENDING;
+    wire *w = context;
+    *received = capacity < w->arrived - w->taken ? capacity : w->arrived - w->taken;
+    memcpy(out, w->in + w->taken, *received);
+    w->taken += *received;
+    return *received > 0 ? SIGMOTE_OK : w->ended ? SIGMOTE_ERR_CLOSED : SIGMOTE_PENDING;
 }
 
 static void close(void *context) {
@@ -80,25 +86,28 @@ static void close(void *context) {
 
 /* The test's side of the connection. `facts` gets the bytes sent, the bytes not yet received, and
  * the number of connections so far. */
-void take(uint8_t out[WIRE], uint32_t facts[3]) {
-    memcpy(out, wire.out, wire.sent);
-    memcpy(facts, (uint32_t[]){wire.sent, wire.arrived - wire.taken, wire.connections}, 12);
-    wire.sent = 0;
+void take(size_t node, uint8_t out[WIRE], uint32_t facts[3]) {
+    wire *w = &wires[node];
+    memcpy(out, w->out, w->sent);
+    memcpy(facts, (uint32_t[]){w->sent, w->arrived - w->taken, w->connections}, 12);
+    w->sent = 0;
 }
 
-void give(const uint8_t *data, uint32_t size) {
-    memcpy(wire.in, data, size);
-    wire.arrived = size;
-    wire.taken = 0;
+void give(size_t node, const uint8_t *data, uint32_t size) {
+    wire *w = &wires[node];
+    memcpy(w->in, data, size);
+    w->ended = size == 0;
+    w->arrived = size;
+    w->taken = 0;
 }
 
 typedef struct settings {
-    uint32_t chain_id, channels, max_cycles; /* 0 cycles: the key is not sliced. */
+    uint32_t chain_id, channels, unix_s, max_cycles; /* 0 cycles: the key is not sliced. */
 } settings;
 
 /* The texts must last. A second call is a reset, which keeps the flash. */
 sigmote_status start(const sigmote_ledger *ledger, const settings *with, const uint8_t secret[32],
-                     const char *url, const char *contract) {
+                     const char *url, const char *contract, const char *certificate) {
     static const char *const channels[] = {
         "air_temperature", "soil_temperature", "relative_humidity", "air_pressure",
         "wind_speed",      "wind_direction",   "rainfall",          "battery_voltage"};
@@ -111,7 +120,25 @@ sigmote_status start(const sigmote_ledger *ledger, const settings *with, const u
                                         .unit_size = 4};
     static const sigmote_clock clock = {.ticks_ms = ticks_ms, .unix_ns = unix_ns};
     static const sigmote_entropy source = {.read = entropy};
-    static sigmote_endpoint node = {.stream = {NULL, connect, send, receive, close}};
+    static sigmote_endpoint nodes[NODES];
+    static sigmote_sliced_stream layers[NODES];
+    static sigmote_grpc_connection connections[NODES];
+    static uint8_t workspace[2560];
+    for (size_t i = 0; i < NODES; i++) {
+        nodes[i].stream = (sigmote_stream){&wires[i], connect, send, receive, close};
+        (void)sigmote_url_parse(&nodes[i].url, url);
+        (void)sigmote_sliced_stream_wrap(&layers[i], &nodes[i].stream, &sliced);
+        connections[i] = (sigmote_grpc_connection){
+            .stream = &nodes[i].stream, .authority = "localhost", .secure = true};
+    }
+    const sigmote_fabric_config fabric = {.identity = {NULL, "Org1MSP", certificate, NULL},
+                                          .channel = "readings",
+                                          .peers = connections,
+                                          .peer_count = 2,
+                                          .orderers = connections + 2,
+                                          .orderer_count = 1,
+                                          .workspace = workspace,
+                                          .workspace_size = sizeof workspace};
     const sigmote_device_config config = {.ledger = ledger,
                                           .contract = contract,
                                           .chain_id = with->chain_id,
@@ -121,12 +148,14 @@ sigmote_status start(const sigmote_ledger *ledger, const settings *with, const u
                                           .flash = &flash,
                                           .clock = &clock,
                                           .entropy = &source,
-                                          .node = &node};
+                                          .node = nodes,
+                                          .fabric = fabric};
     if (ticks == 0) {
+        boot_s = with->unix_s;
         memset(cells, 0xff, sizeof cells);
     }
-    (void)sigmote_url_parse(&node.url, url);
-    sigmote_status status = sigmote_software_key_init(&software, sigmote_secp256k1(), secret);
+    const sigmote_curve *curve = certificate[0] ? sigmote_p256() : sigmote_secp256k1();
+    sigmote_status status = sigmote_software_key_init(&software, curve, secret);
     if (status == SIGMOTE_OK && with->max_cycles) {
         status = sigmote_sliced_key_init(&sliced, &software, with->max_cycles);
     }

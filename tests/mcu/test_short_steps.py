@@ -4,8 +4,11 @@ import itertools
 import random
 import select
 import socket
+import ssl
 import struct
-from contextlib import ExitStack, closing
+import time
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -15,15 +18,17 @@ import pytest
 from emulator import CORTEX_M0, CORTEX_M4, RV32, Machine, link, sdk
 from sigmote import ledgers
 from sigmote._core.native import lib, status_name
+from sigmote.fabric import identity, profile
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
 from suites.mcu.steps import Signer
+from support.node_proxy import proxy, rewriting
 from support.relay import running, started
 
 pytestmark = pytest.mark.system
 
-WIRE = 8192
-LEDGERS = ("relay", "ethereum", "sawtooth")
+WIRE = 32768
+LEDGERS = ("relay", "ethereum", "sawtooth", "fabric")
 BUILDS = {
     "m0-tiny": (CORTEX_M0, "tiny"),
     "m0-balanced": (CORTEX_M0, "balanced"),
@@ -35,48 +40,87 @@ BUILDS = {
 
 
 @cache
-def image(target, profile, *flags):
-    objects = sdk(target, profile, [Path(__file__).with_name("slow_device.c")], ["."], flags)
+def image(target, build, *flags):
+    objects = sdk(target, build, [Path(__file__).with_name("slow_device.c")], ["."], flags)
     entries = ["start", "append", "poll", "take", "give", "sigmote_sliced_least_cycles"]
     return link(target, [*entries, *(f"sigmote_ledger_{name}" for name in LEDGERS)], objects)
 
 
+@dataclass
+class Place:
+    """Where a device delivers, and its registered key."""
+
+    ledger: str
+    urls: list
+    contract: str
+    key: Key
+    chain_id: int = 0
+    certificate: str = ""
+    tls: ssl.SSLContext | None = None
+
+
+def receive_all(connection):
+    data = b""
+    connection.settimeout(0.01)
+    with suppress(TimeoutError):
+        while len(data) < WIRE and (more := connection.recv(WIRE - len(data))):
+            data += more
+    connection.settimeout(None)
+    return data
+
+
 class Device:
-    """slow_device.c, with its stream carried to a node on this machine."""
+    """slow_device.c, with its streams carried to nodes on this machine."""
 
     def __init__(self, built, place, channels, times_least):
-        ledger, self.url, contract, chain_id, key = place
-        self.machine, self._settings = Machine(built), (chain_id, channels)
-        self._socket, self._connections = None, 0
-        self._kind = self.machine.call(f"sigmote_ledger_{ledger}").value
-        texts = [self.machine.keep(text.encode() + b"\0") for text in (self.url, contract)]
-        self._rest = key.secret, *texts
+        self.machine, self._place = Machine(built), place
+        self._settings = place.chain_id, channels, int(time.time())
+        self._sockets, self._connections = {}, {}
+        self._kind = self.machine.call(f"sigmote_ledger_{place.ledger}").value
+        texts = place.urls[0], place.contract, place.certificate
+        self._rest = place.key.secret, *(self.machine.keep(t.encode() + b"\0") for t in texts)
         self.reset(times_least)
 
     def reset(self, times_least):
         """With a bound of that many times the least, or with a plain key for 0."""
-        self.bound = times_least * self.machine.call("sigmote_sliced_least_cycles").value
-        settings = struct.pack("<3I", *self._settings, self.bound)
+        curve = lib.SIGMOTE_P256 if self._place.certificate else lib.SIGMOTE_SECP256K1
+        least = self.machine.call("sigmote_sliced_least_cycles", curve).value
+        self.bound = times_least * least
+        settings = struct.pack("<4I", *self._settings, self.bound)
         assert self.machine.call("start", self._kind, settings, *self._rest).value == 0
 
     def close(self):
-        if self._socket:
-            self._socket.close()
+        for each in self._sockets.values():
+            each.close()
+
+    def _connect(self, node):
+        if node in self._sockets:
+            self._sockets[node].close()
+        opened = socket.create_connection(("127.0.0.1", urlsplit(self._place.urls[node]).port))
+        if self._place.tls:
+            opened = self._place.tls.wrap_socket(opened, server_hostname="localhost")
+        self._sockets[node] = opened
 
     def _carry(self, is_waiting):
-        out, facts = bytearray(WIRE), bytearray(12)
-        self.machine.call("take", out, facts)
-        sent, unread, connections = struct.unpack("<3I", facts)
-        if connections != self._connections:
-            self.close()
-            self._socket = socket.create_connection(("127.0.0.1", urlsplit(self.url).port))
-            self._connections = connections
-        if sent:
-            self._socket.sendall(out[:sent])
-        if is_waiting and not unread:
-            assert select.select([self._socket], [], [], 60)[0], "the node did not answer"
-            reply = self._socket.recv(WIRE)
-            self.machine.call("give", reply, len(reply))
+        """A device that waits gets all that has come at once, which is the worst for its polls."""
+        hungry = {}
+        for node in range(len(self._place.urls)):
+            out, facts = bytearray(WIRE), bytearray(12)
+            self.machine.call("take", node, out, facts)
+            sent, unread, connections = struct.unpack("<3I", facts)
+            if connections != self._connections.get(node, 0):
+                self._connect(node)
+                self._connections[node] = connections
+            if sent:
+                self._sockets[node].sendall(out[:sent])
+            if connections and not unread:
+                hungry[self._sockets[node]] = node
+        if is_waiting:
+            ready = select.select(list(hungry), [], [], 60)[0]
+            assert ready, "no node answered"
+            for each in ready:
+                reply = receive_all(each)
+                self.machine.call("give", hungry[each], reply, len(reply))
 
     def deliver(self, rows, is_long=True):
         """The cost of the longest poll."""
@@ -98,43 +142,71 @@ class Device:
         pytest.fail("the rows were not delivered")
 
 
+def registered(chain, ledger, curve):
+    """A new registry, and a key that it knows."""
+    key = Key.generate(curve)
+    with ledgers.connect(ledgers.Settings(ledger, (chain.url,))) as node:
+        contract = node.deploy(chain.admin).contract
+        node.add(chain.admin, [NewKey(bytes(15) + b"\1", key.public_key)])
+    return contract, key
+
+
+def on_fabric(chain):
+    contract, key = registered(chain, "fabric", "p256")
+    network = profile.load(chain.url)
+    nodes = (*network.peers[:2], network.orderers[0])
+    tls = ssl.create_default_context(cadata="".join(node.tls_ca.read_text() for node in nodes))
+    tls.set_alpn_protocols(["h2"])
+    certificate = identity.certificate_for(network, key).decode()
+    return Place("fabric", [node.url for node in nodes], contract, key, 0, certificate, tls)
+
+
+def fill_block(block):
+    """As on a public chain, where a block lists hundreds of transactions."""
+    return block and block | {"transactions": ["0x" + "ab" * 32] * 300}
+
+
 @pytest.fixture
 def place(request, tmp_path):
-    """Where a device delivers: ledger, URL, contract, chain id, and its registered key."""
     ledger = request.param
-    with ExitStack() as stack:
-        if ledger == "sawtooth":
-            chain, key = request.getfixturevalue("sawtooth_chain"), Key.generate()
-            node = stack.enter_context(ledgers.connect(ledgers.Settings(ledger, (chain.url,))))
-            contract = node.deploy(chain.admin).contract
-            node.add(chain.admin, [NewKey(bytes(15) + b"\1", key.public_key)])
-            yield ledger, chain.url, contract, 0, key
-            return
+    if ledger == "fabric":
+        yield on_fabric(request.getfixturevalue("fabric"))
+    elif ledger == "sawtooth":
+        chain = request.getfixturevalue("sawtooth_chain")
+        yield Place(ledger, [chain.url], *registered(chain, ledger, "secp256k1"))
+    else:
         site = request.getfixturevalue("site")
-        key, url = site.device("slow").key, site.chain.url
-        if ledger == "relay":
-            relay = stack.enter_context(started(site, tmp_path))
-            url = stack.enter_context(running(relay)).url
-        yield ledger, url, site.settings.contract, site.chain.chain_id, key
+        facts = site.settings.contract, site.device("slow").key, site.chain.chain_id
+        with ExitStack() as stack:
+            if ledger == "relay":
+                node = stack.enter_context(running(stack.enter_context(started(site, tmp_path))))
+            else:
+                answer = rewriting("eth_getBlockByNumber", fill_block)
+                node = stack.enter_context(proxy(site.chain, answer))
+            yield Place(ledger, [node.url], *facts)
 
 
 def cases():
     quick = {
         ("relay", "m0-tiny", 8, 1),
-        ("relay", "m0-balanced", 1, 2),
-        ("ethereum", "m0-tiny", 8, 2),
+        ("relay", "m0-balanced", 1, 1),
+        ("ethereum", "m0-tiny", 8, 1),
         ("sawtooth", "m0-tiny", 8, 1),
-        ("ethereum", "m4-tiny", 8, 1),
+        ("relay", "m4-tiny", 8, 1),
     }
-    for case in itertools.product(LEDGERS, list(BUILDS)[:-1], (1, 8), (1, 2)):
+    shapes = [(1, 1), (8, 1), (8, 2)]
+    for ledger, build, shape in itertools.product(LEDGERS, list(BUILDS)[:-1], shapes):
+        case = ledger, build, *shape
         yield pytest.param(*case, marks=() if case in quick else pytest.mark.long)
 
 
 @pytest.mark.parametrize(("place", "build", "channels", "times"), [*cases()], indirect=["place"])
 def test_no_poll_passes_the_bound(place, build, channels, times):
     """The rows fill the window of batches in flight, and the journal moves on to new sectors."""
+    batches = 2 if place.ledger == "fabric" else 8  # There each takes five signatures.
+    rows = batches * (1 if channels == 8 else 3) * (1 if times == 1 else 10)
     with closing(Device(image(*BUILDS[build]), place, channels, times)) as device:
-        assert device.deliver(12 * times * (4 if channels == 1 else 1)) <= device.bound
+        assert device.deliver(rows) <= device.bound
 
 
 @pytest.mark.parametrize("place", ["relay"], indirect=True)

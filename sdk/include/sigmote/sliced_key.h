@@ -19,13 +19,15 @@ typedef struct sigmote_sliced_key {
     const sigmote_software_key *software;
     uint32_t max_cycles;
     uint32_t polled_ms;
+    uint32_t transfers; /* That this poll has left */
+    bool polling, held_back;
     uint8_t stage;
     uint8_t digest[32];
     uint8_t work[576];
 } sigmote_sliced_key;
 
-/* The least bound that this build can keep to. */
-uint32_t sigmote_sliced_least_cycles(void);
+/* The least bound that this build can keep to. It is higher for P-256, which Fabric signs with. */
+uint32_t sigmote_sliced_least_cycles(sigmote_curve_id curve);
 
 /* `software` must outlive `key`. `max_cycles` bounds each slice, on a core without wait states.
  * SIGMOTE_ERR_RANGE if it is below the least. */

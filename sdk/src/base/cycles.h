@@ -20,6 +20,12 @@ enum { STEP_CYCLES = 200000, POLL_CYCLES = 550000 };
 enum { STEP_CYCLES = 1500000, POLL_CYCLES = 1500000 };
 #endif
 
+/* To make or to parse what a stream moves in one call */
+enum { TRANSFER_CYCLES = 150000 };
+
+/* What a poll takes more on Fabric, whose requests hold up to three certificates */
+enum { CERTIFICATE_CYCLES = 300000 };
+
 /* What each row of a batch adds, and each value of a row. The least bound has room for one row with
  * as many values as a `sigmote_device` has. */
 enum { ROW_CYCLES = 10000, VALUE_CYCLES = 5000 };

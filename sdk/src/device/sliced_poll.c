@@ -71,11 +71,20 @@ sigmote_status sigmote_sliced_poll(sigmote_sliced_key *key, sigmote_client *clie
     uint64_t now = config->clock->ticks_ms(config->clock->context);
     uint32_t since_ms = (uint32_t)now - key->polled_ms;
     key->polled_ms = (uint32_t)now;
-    if (!sigmote_sliced_key_advance(key) && !find_next_row(client, key->max_cycles)) {
-        return poll_within(client, wake_ms, key->max_cycles);
+    bool stepped = sigmote_sliced_key_advance(key) || find_next_row(client, key->max_cycles);
+    if (stepped || key->held_back) {
+        client->deadline += since_ms; /* Only a node can time out, however seldom polls come. */
     }
-    client->deadline += since_ms; /* However seldom it is polled, signing never times out. */
-    if (config->inbox != NULL) {  /* A row that cannot be stored waits, and the client says why. */
+    key->held_back = false;
+    if (!stepped) {
+        key->transfers = 1 + (key->max_cycles - LEAST_CYCLES) / TRANSFER_CYCLES;
+        key->polling = true;
+        sigmote_status status = poll_within(client, wake_ms, key->max_cycles);
+        key->polling = false;
+        *wake_ms = key->held_back ? now : *wake_ms;
+        return status;
+    }
+    if (config->inbox != NULL) { /* A row that cannot be stored waits, and the client says why. */
         (void)sigmote_inbox_store(config->inbox, config->outbox, config->clock);
     }
     *wake_ms = now;

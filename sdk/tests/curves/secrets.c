@@ -38,7 +38,7 @@ static void use_curve(const sigmote_curve *curve) {
     CHECK_OK(sigmote_sign_hedged(&key, &signature, secret + 32, secret + 64));
     CHECK_OK(sigmote_sign_blinded(&key, &signature, secret + 32, &entropy));
     sigmote_sliced_key sliced;
-    CHECK_OK(sigmote_sliced_key_init(&sliced, &key, sigmote_sliced_least_cycles()));
+    CHECK_OK(sigmote_sliced_key_init(&sliced, &key, sigmote_sliced_least_cycles(key.key.curve)));
     while (sigmote_sign_digest(&sliced.key, &signature, key.key.public_key) == SIGMOTE_PENDING) {
     }
     sigmote_key_cache cache = {0};

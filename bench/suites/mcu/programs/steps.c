@@ -21,7 +21,7 @@ void wake_plainly(keys *all, const uint8_t secret[32]) {
 
 /* Gives the bound. */
 uint32_t start_slicing(keys *all) {
-    uint32_t least = sigmote_sliced_least_cycles();
+    uint32_t least = sigmote_sliced_least_cycles(SIGMOTE_SECP256K1);
     return sigmote_sliced_key_init(&all->sliced, &all->software, least) == SIGMOTE_OK ? least : 0;
 }
 

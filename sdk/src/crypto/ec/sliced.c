@@ -169,8 +169,8 @@ static sigmote_status sign_digest(sigmote_key *handle, sigmote_signature *out,
     return status;
 }
 
-uint32_t sigmote_sliced_least_cycles(void) {
-    return LEAST_CYCLES;
+uint32_t sigmote_sliced_least_cycles(sigmote_curve_id curve) {
+    return (uint32_t)LEAST_CYCLES + (curve == SIGMOTE_P256 ? CERTIFICATE_CYCLES : 0);
 }
 
 sigmote_status sigmote_sliced_key_init(sigmote_sliced_key *key,
@@ -180,12 +180,13 @@ sigmote_status sigmote_sliced_key_init(sigmote_sliced_key *key,
     if (software->curve == NULL) {
         return SIGMOTE_ERR_KEY;
     }
-    if (max_cycles < LEAST_CYCLES) {
+    uint32_t least = sigmote_sliced_least_cycles(software->key.curve);
+    if (max_cycles < least) {
         return SIGMOTE_ERR_RANGE;
     }
     key->key = software->key;
     key->key.sign_digest = sign_digest;
     key->software = software;
-    key->max_cycles = max_cycles;
+    key->max_cycles = max_cycles - least + LEAST_CYCLES; /* Without what certificates may take */
     return SIGMOTE_OK;
 }
