@@ -24,6 +24,7 @@ ORDER = """
     settings hw
     platform audit
     delivery
+    proof
     session
     __init__
     cli

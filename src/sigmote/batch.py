@@ -99,6 +99,15 @@ def has_names(batch: bytes) -> bool:
     return batch[HEADER_SIZE + 1 : HEADER_SIZE + 2] not in (b"\0", bytes([lib.SIGMOTE_BODY_TEXT]))
 
 
+def with_names(batch: bytes, names: Sequence[str]) -> bytes:
+    """A batch of rows that names no channels, as it would be if it did."""
+    at = HEADER_SIZE + 2
+    if len(batch) < at or batch[at - 2] != len(names):
+        raise InputError(f"{_READING}: it has another number of channels than there are names")
+    packed = b"".join(bytes([len(name)]) + name for name in encode_names(names))
+    return batch[: at - 1] + bytes([batch[at - 1] | 1]) + packed + batch[at:]
+
+
 def of_body(header: Header, body: bytes) -> bytes:
     """The batch of rows that has this body, which may have been sealed or behind a root."""
     return replace(header, kind=lib.sigmote_body_kind(body, len(body))).encode() + body

@@ -144,17 +144,19 @@ def levels(leaves: Iterable[bytes]) -> list[list[bytes]]:
 
 
 class Tree:
-    """Over `body`, the rows that travel behind a root batch with this header."""
+    """Over `body`, the rows that travel behind a root batch with this header; or over the
+    start of that and each of its `leaves`."""
 
-    def __init__(self, header: batch.Header, body: bytes) -> None:
+    def __init__(self, header: batch.Header, body: bytes, *leaves: bytes) -> None:
         if header.count > MAX_ROWS:
             raise InputError(f"{_READING}: there are over {MAX_ROWS:,}; send smaller batches")
         self.header = header
         self._batch = rows_of(header, body)
         self._seed = body[-SALT_SIZE:] if is_salted(body) else None
-        self._names = body[: 2 + len(coding.Reader(self._batch, _READING).names or b"")]
-        self._near: tuple[int, list[bytes]] = 0, []
-        self._levels = levels(leaf for _, some in self._leaves() for leaf in some)
+        size = len(body) if leaves else 2 + len(coding.Reader(self._batch, _READING).names or b"")
+        self._names = body[:size]
+        self._near: tuple[int, list[bytes]] = 0, list(leaves)
+        self._levels = levels(leaves or (leaf for _, some in self._leaves() for leaf in some))
         self.root = _root(header, self._levels[-1][0], self._names)
 
     def proof(self, sequence: int) -> Proof:

@@ -14,6 +14,8 @@ class Period:
 
     since_ns: int | None = None
     until_ns: int | None = None
+    untimed: bool = False
+    """Whether every row without a time is in it."""
 
     def __bool__(self) -> bool:
         return self.since_ns is not None or self.until_ns is not None
@@ -31,4 +33,5 @@ class Period:
 
     def mask(self, times: Any) -> Any:
         """Which of a NumPy array of times lie in it. `NO_TIME` lies only in all time."""
-        return (times >= (self.first_ns if self else NO_TIME)) & (times <= self.last_ns)
+        inside = (times >= (self.first_ns if self else NO_TIME)) & (times <= self.last_ns)
+        return inside | (times == NO_TIME) if self.untimed else inside

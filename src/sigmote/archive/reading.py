@@ -20,6 +20,7 @@ from sigmote.errors import SigmoteError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import (
     Basis,
+    Block,
     Committed,
     DeviceKey,
     Moment,
@@ -238,6 +239,11 @@ class Archive:
     def evidence(self, block: int, kind: str) -> bytes | None:
         """What `keep_evidence` was given. It is the caller's to check."""
         return self._sound(shelves.evidence, block, kind)
+
+    def blocks_without(self, kind: str) -> list[Block]:
+        """Those that have transactions here, and no evidence whose kind starts so."""
+        found = self._sound(shelves.blocks_without, kind)
+        return [each for each in found if each.number <= self.basis.block.number]
 
     def keep_evidence(self, block: int, kind: str, data: bytes) -> None:
         """Of a block up to `basis.block`. It is dropped if that block is undone."""

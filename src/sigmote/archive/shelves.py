@@ -14,7 +14,7 @@ from sigmote.batch import Head
 from sigmote.blocks import NO_TIME
 from sigmote.errors import InputError
 from sigmote.ledgers import proofs
-from sigmote.ledgers.base import Committed, Held, Moment, Transaction
+from sigmote.ledgers.base import Block, Committed, Held, Moment, Transaction
 from sigmote.ledgers.reader import Place
 
 PAGE_BATCHES = 256
@@ -192,6 +192,12 @@ def evidence(store: Store, block: int, kind: str) -> bytes | None:
         if isinstance(data, bytes) and digest == _digest(f"{block} {kind} ".encode() + data):
             return data
     return None
+
+
+def blocks_without(store: Store, kind: str) -> list[Block]:
+    query = """SELECT DISTINCT block, block_hash FROM transactions
+    WHERE block NOT IN (SELECT block FROM evidence WHERE instr(kind, ?) = 1) ORDER BY block"""
+    return [Block(*row) for row in store.query(query, kind) if [*map(type, row)] == [int, str]]
 
 
 def evidence_row(block: int, kind: str, data: bytes) -> tuple[str, int, str, bytes, bytes]:

@@ -40,6 +40,8 @@ class BodyReader:
 
     def read(self, header: batch.Header, data: bytes, held: Held | None = None) -> Body:
         try:
+            if held and header.kind != merkle.KIND:
+                return self._rows(held.batches[0])
             if header.kind in batch.ROW_KINDS:
                 return self._rows(data)
             if header.kind == batch.SEALED:
@@ -95,7 +97,7 @@ class BodyReader:
 
 
 def _joined(batches: Sequence[bytes], names: Sequence[str] | None) -> Iterator[Block]:
-    """Rows that came one by one are gathered, from each note to the next."""
+    """Rows that came one by one are gathered, from each note or break to the next."""
     blocks = (block for each in batches for block in batch.blocks(each, names))
     if len(batches) == 1:
         yield from blocks
@@ -103,7 +105,8 @@ def _joined(batches: Sequence[bytes], names: Sequence[str] | None) -> Iterator[B
     rows: list[Row] = []
     first = Block(b"")
     for block in chain(blocks, [Block(b"")]):
-        if rows and (block.note or not len(block) or len(rows) == block_rows(len(block.columns))):
+        follows = len(block) and not block.note and block.first == (first.first or 0) + len(rows)
+        if rows and (not follows or len(rows) == block_rows(len(block.columns))):
             yield replace(Block.of(rows), first=first.first, note=first.note)
             rows = []
         first = first if rows else block

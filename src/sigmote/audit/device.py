@@ -37,6 +37,8 @@ class Subject:
     streams: list[Stream]
     readers: tuple[Key, ...] = ()
     """Keys that open sealed batches."""
+    is_excerpt: bool = False
+    """Whether the device has streams that are not here, or that go on after these heads."""
 
     @property
     def size(self) -> int:
@@ -45,7 +47,7 @@ class Subject:
     def spans(self, ledger: Readable) -> Iterator[Span]:
         keys = self.device.keys
         found = family.spans(self.streams, lambda each: spans(ledger, each, keys, self.readers))
-        return sendings.follow(found)
+        return sendings.follow(s for s in found if not (self.is_excerpt and s.state == "undone"))
 
 
 @dataclass(frozen=True)

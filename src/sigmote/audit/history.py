@@ -130,7 +130,7 @@ def within(found: Iterable[Span], period: Period) -> Iterator[Span]:
             yield span
             continue
         times, committed = np.asarray(span.block.times), span.ledger_time_ns
-        if committed is not None:
+        if committed is not None and not period.untimed:
             times = np.where(times == NO_TIME, committed, times)
         edges = np.flatnonzero(np.diff(period.mask(times), prepend=False, append=False))
         for at, (start, stop) in enumerate(edges.reshape(-1, 2).tolist()):
@@ -201,14 +201,12 @@ class _Walk:
         )
         if body.blocks is None:
             yield whole
-        first = header.first
-        for block in body.blocks or ():
+        for at, block in enumerate(body.blocks or ()):
             # A note that has no row to ride on takes a sequence number of its own.
-            part = replace(whole, first=first, count=len(block) or 1, block=block)
+            part = replace(whole, first=block.first or 0, count=len(block) or 1, block=block)
             if state == "verified" and not len(block):
                 part = replace(part, state="marker")
-            yield part if first == header.first else replace(part, starts_batch=False, linked=True)
-            first += part.count
+            yield replace(part, starts_batch=False, linked=True) if at else part
 
     def _advance(self, header: batch.Header, data: bytes) -> str | None:
         """Move past a batch. Says so if it breaks the chain of hashes."""

@@ -22,6 +22,7 @@ COMMANDS = (
     "send",
     "read",
     "audit",
+    "proof",
     "outbox",
     "chain",
     "key",

@@ -23,6 +23,10 @@ COMMANDS = {
     "Ledger.rotate": "device rotate {}",
     "Outbox.pending": "outbox {} --rows",
     "Outbox.set_aside": "outbox --help",
+    "Session.audit": "audit {}",
+    "Session.check_proof": "proof check {}",
+    "Session.export_proof": "proof export",
+    "Session.read": "read",
     "audit.of_file": "audit {}",
     "chains.start": "chain {}",
     "delivery.send": "send {}",
@@ -34,7 +38,16 @@ COMMANDS = {
 }
 
 # The members of a JSON result that hold messages. Any other may hold a user's text.
-_MESSAGES = {"basis", "found", "nodes_not_compared", "problem", "reason", "remarks", "remedy"}
+_MESSAGES = {
+    "basis",
+    "found",
+    "nodes_not_compared",
+    "problem",
+    "to_trust",
+    "reason",
+    "remarks",
+    "remedy",
+}
 # The kinds of finding whose reasons quote what was signed.
 _QUOTING = ("note", "column", "conflict", "corrected")
 

@@ -192,7 +192,7 @@ class Committed:
     """The public key whose signature covers `batch`, checked by a library that is not ours.
     None if the transaction proves no such thing."""
     held: Held | None = None
-    """For a root batch, if a relay has its rows."""
+    """For a root batch, if a relay has its rows. A proof gives those of other batches so too."""
 
 
 @dataclass(frozen=True)

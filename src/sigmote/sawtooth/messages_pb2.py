@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fsigmote/sawtooth/messages.proto\x12\x10sigmote.sawtooth\"5\n\tBatchList\x12(\n\x07\x62\x61tches\x18\x01 \x03(\x0b\x32\x17.sigmote.sawtooth.Batch\"G\n\x05\x42\x61tch\x12\x0e\n\x06header\x18\x01 \x01(\x0c\x12\x18\n\x10header_signature\x18\x02 \x01(\t\x12\x14\n\x0ctransactions\x18\x03 \x03(\x0c\"&\n\x0b\x42\x61tchHeader\x12\x17\n\x0ftransaction_ids\x18\x02 \x03(\t\"H\n\x0bTransaction\x12\x0e\n\x06header\x18\x01 \x01(\x0c\x12\x18\n\x10header_signature\x18\x02 \x01(\t\x12\x0f\n\x07payload\x18\x03 \x01(\x0c\"\xd5\x01\n\x11TransactionHeader\x12\x1a\n\x12\x62\x61tcher_public_key\x18\x01 \x01(\t\x12\x14\n\x0c\x64\x65pendencies\x18\x02 \x03(\t\x12\x13\n\x0b\x66\x61mily_name\x18\x03 \x01(\t\x12\x16\n\x0e\x66\x61mily_version\x18\x04 \x01(\t\x12\x0e\n\x06inputs\x18\x05 \x03(\t\x12\r\n\x05nonce\x18\x06 \x01(\t\x12\x0f\n\x07outputs\x18\x07 \x03(\t\x12\x16\n\x0epayload_sha512\x18\t \x01(\t\x12\x19\n\x11signer_public_key\x18\n \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fsigmote/sawtooth/messages.proto\x12\x10sigmote.sawtooth\"5\n\tBatchList\x12(\n\x07\x62\x61tches\x18\x01 \x03(\x0b\x32\x17.sigmote.sawtooth.Batch\"G\n\x05\x42\x61tch\x12\x0e\n\x06header\x18\x01 \x01(\x0c\x12\x18\n\x10header_signature\x18\x02 \x01(\t\x12\x14\n\x0ctransactions\x18\x03 \x03(\x0c\"\x95\x01\n\x0b\x42lockHeader\x12\x11\n\tblock_num\x18\x01 \x01(\x04\x12\x19\n\x11previous_block_id\x18\x02 \x01(\t\x12\x19\n\x11signer_public_key\x18\x03 \x01(\t\x12\x11\n\tbatch_ids\x18\x04 \x03(\t\x12\x11\n\tconsensus\x18\x05 \x01(\x0c\x12\x17\n\x0fstate_root_hash\x18\x06 \x01(\t\"A\n\x0b\x42\x61tchHeader\x12\x19\n\x11signer_public_key\x18\x01 \x01(\t\x12\x17\n\x0ftransaction_ids\x18\x02 \x03(\t\"H\n\x0bTransaction\x12\x0e\n\x06header\x18\x01 \x01(\x0c\x12\x18\n\x10header_signature\x18\x02 \x01(\t\x12\x0f\n\x07payload\x18\x03 \x01(\x0c\"\xd5\x01\n\x11TransactionHeader\x12\x1a\n\x12\x62\x61tcher_public_key\x18\x01 \x01(\t\x12\x14\n\x0c\x64\x65pendencies\x18\x02 \x03(\t\x12\x13\n\x0b\x66\x61mily_name\x18\x03 \x01(\t\x12\x16\n\x0e\x66\x61mily_version\x18\x04 \x01(\t\x12\x0e\n\x06inputs\x18\x05 \x03(\t\x12\r\n\x05nonce\x18\x06 \x01(\t\x12\x0f\n\x07outputs\x18\x07 \x03(\t\x12\x16\n\x0epayload_sha512\x18\t \x01(\t\x12\x19\n\x11signer_public_key\x18\n \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,10 +35,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BATCHLIST']._serialized_end=106
   _globals['_BATCH']._serialized_start=108
   _globals['_BATCH']._serialized_end=179
-  _globals['_BATCHHEADER']._serialized_start=181
-  _globals['_BATCHHEADER']._serialized_end=219
-  _globals['_TRANSACTION']._serialized_start=221
-  _globals['_TRANSACTION']._serialized_end=293
-  _globals['_TRANSACTIONHEADER']._serialized_start=296
-  _globals['_TRANSACTIONHEADER']._serialized_end=509
+  _globals['_BLOCKHEADER']._serialized_start=182
+  _globals['_BLOCKHEADER']._serialized_end=331
+  _globals['_BATCHHEADER']._serialized_start=333
+  _globals['_BATCHHEADER']._serialized_end=398
+  _globals['_TRANSACTION']._serialized_start=400
+  _globals['_TRANSACTION']._serialized_end=472
+  _globals['_TRANSACTIONHEADER']._serialized_start=475
+  _globals['_TRANSACTIONHEADER']._serialized_end=688
 # @@protoc_insertion_point(module_scope)

@@ -22,7 +22,9 @@ from sigmote.settings import Stored, known, ledger
 
 if TYPE_CHECKING:
     from sigmote.audit.device import Watcher
+    from sigmote.proof import Verdict as Checked
     from sigmote.session.auditing import Verdict
+    from sigmote.session.proofs import Exported
     from sigmote.session.reading import History, Time
     from sigmote.session.sending import Sent
 
@@ -61,7 +63,7 @@ class Session:
         password: str | None = None,
         authorization: str | None = None,
     ) -> None:
-        self._keywords = _checked(keywords, "send", "read", "audit")
+        self._keywords = _checked(keywords, "send", "read", "audit", "proof export", "proof check")
         self._stored, self._listener = stored, listener
         self._password, self._authorization = password, authorization
         self._keys: dict[tuple[Path, int], Key] = {}
@@ -105,6 +107,18 @@ class Session:
         from sigmote.session import auditing
 
         return auditing.prove(self._call("audit", settings), source, *watchers)
+
+    def export_proof(self, output: str | Path | None = None, **settings: Any) -> Exported:
+        """Write a proof of one `device`, from `since` up to `until`. A .html file is a page."""
+        from sigmote.session import proofs
+
+        return proofs.export_proof(self._call("proof export", settings | {"output": output}))
+
+    def check_proof(self, proof: str | Path, source: Source = None, **settings: Any) -> Checked:
+        """Check a proof, and a file, rows or a table against it. No node is asked."""
+        from sigmote.session import proofs
+
+        return proofs.check_proof(self._call("proof check", settings), Path(proof), source)
 
     def close(self) -> None:
         self._closed, self._password = True, None

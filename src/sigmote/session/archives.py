@@ -12,6 +12,7 @@ from sigmote.devices import Roster, lists
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Readable
+from sigmote.ledgers.ties import TIE
 from sigmote.readings import Options
 from sigmote.session.call import Call
 
@@ -79,6 +80,10 @@ def opened(call: Call, keys: Sequence[Key] = ()) -> Iterator[tuple[Archive, list
         else:
             source = archive.offline(settings, path, progress)
         held = stack.enter_context(source)
+        if path and held.ledger and (untied := held.blocks_without(TIE)):
+            from sigmote.proof import blocks
+
+            blocks.keep_all(held, untied, progress)
         yield held, subjects(held, choose(held) if named else None, keys)
 
 

@@ -125,7 +125,7 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
         else:
             name = rows.name if isinstance(rows, Readings) else str(rows) if is_export else "rows"
             with progress(call, subjects, *watchers) as watcher:
-                result = _of_rows(call, ledger, rows, subjects, wishes, watcher)
+                result = of_rows(call, ledger, rows, subjects, wishes, watcher)
         result.basis, result.wishes = ledger.basis, wishes
         verdict = verdict_of(result, keys)
         verdict.check_limits()
@@ -152,15 +152,15 @@ def _wishes(call: Call) -> audit.Wishes:
     )
 
 
-def _of_rows(
+def of_rows(
     call: Call,
     ledger: Readable,
     rows: Source,
     subjects: Sequence[Subject],
     wishes: audit.Wishes,
-    watcher: Watcher,
+    watcher: Watcher = lambda span: None,
 ) -> Audit:
-    how = subjects, wishes, call.flags["extent"], watcher
+    how = subjects, wishes, call.flags.get("extent", "batches"), watcher
     if isinstance(rows, Path):
         return audit.of_export(ledger, rows, *how)
     numbered = rows if isinstance(rows, Readings | Table) else enumerate(rows, 1)

@@ -76,7 +76,7 @@ class Stored:
 
     def choose(self, command: str, keywords: Mapping[str, Any]) -> Chosen:
         """`keywords` have been through `known.convert`."""
-        flags, written = known.flags(command), self.in_file(command)
+        flags, written = known.flags(command), self.in_file(*command.split())
         chosen = Chosen(dict(keywords), {}, {}, {})
         _, environment, in_file, defaults = chosen.maps
         for name, flag in flags.items():

@@ -83,10 +83,10 @@ def _submitter(batch: bytes, signed: bytes, chain_id: int, contract: bytes) -> b
     if parity not in (0, 1):
         return None
     signature = r.rjust(32, b"\0") + s.rjust(32, b"\0") + bytes([parity])
-    return _recover(signature, keccak(prefix + rlp.encode(fields)))
+    return recover(signature, keccak(prefix + rlp.encode(fields)))
 
 
-def _recover(signature: bytes, digest: bytes) -> bytes | None:
+def recover(signature: bytes, digest: bytes) -> bytes | None:
     try:
         key = coincurve.PublicKey.from_signature_and_message(signature, digest, hasher=None)
     except ValueError:
@@ -112,7 +112,7 @@ def _relayed(batch: bytes, signed: bytes, chain_id: int, contract: bytes) -> Ite
     while (at := signed.find(batch, at + 1)) >= 0:
         found = signed[at + len(batch) : at + len(batch) + 65]
         if len(found) == 65 and found[64] in (27, 28):
-            yield from filter(None, [_recover(found[:64] + bytes([found[64] - 27]), digest)])
+            yield from filter(None, [recover(found[:64] + bytes([found[64] - 27]), digest)])
 
 
 def signer(

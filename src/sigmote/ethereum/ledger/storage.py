@@ -8,17 +8,17 @@ import json
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import groupby
 
 from eth_hash.auto import keccak
 
 from sigmote import batch, rlp  # A fault in our RLP could only miss the root.
 from sigmote.ethereum.ledger import contract
+from sigmote.ethereum.ledger.patricia import Trie
 from sigmote.ethereum.ledger.rpc import Rpc, data, number
 from sigmote.ledgers.base import DeviceKey, Stream
 from sigmote.transport.web import MAX_REPLY
 
-# The slots of contracts/Registry.sol before it had one. The first two hold the admins and `startBlock`.
+# The slots of such a registry. The first two hold the admins and `startBlock`.
 _PLAIN = (0, 1)
 _KEY_OF, _KEYS, _HEADS, _ROOTS = 2, 3, 4, 5
 _ACTIVE, _RETIRED = 1, 2
@@ -75,29 +75,5 @@ class Storage:
 
     def is_whole(self) -> bool:
         """Whether what was added is all that the contract holds."""
-        leaves = sorted((keccak(k).hex(), rlp.encode(v)) for k, v in self._slots.items())
-        return bool(leaves) and keccak(rlp.encode(_node(leaves, 0))) == self._root
-
-
-def _node(leaves: Sequence[tuple[str, bytes]], depth: int) -> list[rlp.Item]:
-    """Of a Merkle Patricia trie, over sorted paths in hex that agree up to `depth`."""
-    (low, value), (high, _) = leaves[0], leaves[-1]
-    if len(leaves) == 1:
-        return [_path(low[depth:], is_leaf=True), value]
-    fork = next(at for at in range(depth, len(low)) if low[at] != high[at])
-    if fork > depth:
-        return [_path(low[depth:fork], is_leaf=False), _link(_node(leaves, fork))]
-    branch: list[rlp.Item] = [b""] * 17
-    for digit, some in groupby(leaves, lambda leaf: leaf[0][depth]):
-        branch[int(digit, 16)] = _link(_node(list(some), depth + 1))
-    return branch
-
-
-def _path(digits: str, is_leaf: bool) -> bytes:
-    odd = len(digits) % 2
-    return bytes.fromhex(f"{2 * is_leaf + odd}{'' if odd else '0'}{digits}")
-
-
-def _link(node: list[rlp.Item]) -> rlp.Item:
-    encoded = rlp.encode(node)
-    return node if len(encoded) < 32 else keccak(encoded)
+        entries = {keccak(slot): rlp.encode(value) for slot, value in self._slots.items()}
+        return bool(entries) and Trie(entries).root == self._root

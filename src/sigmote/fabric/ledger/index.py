@@ -9,6 +9,7 @@ from sigmote.batch import Head
 from sigmote.fabric.blocks import Transaction
 from sigmote.ledgers.base import DeviceKey, Moment, Stream
 from sigmote.ledgers.reader import Snapshot
+from sigmote.ledgers.ties import Deed, deeds_of
 
 # In a batch. Nothing more is read here, since any device may send any body.
 _STREAM, _FIRST, _COUNT = slice(2, 18), slice(18, 26), slice(26, 30)
@@ -36,6 +37,11 @@ def _unhex(argument: bytes) -> bytes:
     return bytes.fromhex(argument.removeprefix(b"0x").decode())
 
 
+def deeds(transaction: Transaction, registry: bytes) -> Iterator[Deed]:
+    verb, args = (function_of(transaction, registry) or b"").decode("latin-1"), transaction.args[2:]
+    return deeds_of(verb, [*map(_unhex, args)] if verb in ("add", "rotate", "revoke") else args)
+
+
 class Index:
     """Takes valid transactions in order, which the chaincode has therefore accepted."""
 
@@ -53,19 +59,20 @@ class Index:
         self._registry = registry
 
     def take(self, transaction: Transaction) -> None:
-        function = self._function(transaction)
         if place := self.stream_of(transaction):
             self.blocks.setdefault(place, []).append(transaction.block)
             start = self.streams[place].start if place in self.streams else transaction.block
             self.streams[place] = Stream(*place, _head_after(transaction.args[2]), start)
-        elif function == b"revoke":
-            for device in map(_unhex, transaction.args[2:]):
-                self._retire(device, "revoked", transaction)
-        elif function in (b"add", b"rotate"):
-            for device, key in _pairs(transaction.args[2:]):
-                self._retire(device, "replaced", transaction)
-                self.keys[key] = DeviceKey(device, key, "active", moment(transaction))
-                self.latest[device] = key
+        elif self._function(transaction):
+            for deed in deeds(transaction, self._registry):
+                device = deed.device or b""
+                if deed.kind == "added":
+                    self.keys[deed.data] = DeviceKey(
+                        device, deed.data, "active", moment(transaction)
+                    )
+                    self.latest[device] = deed.data
+                elif deed.kind in ("replaced", "revoked"):
+                    self._retire(device, deed.kind, transaction)
 
     def stream_of(self, transaction: Transaction) -> tuple[bytes, bytes] | None:
         """The device and the stream, if it submits a batch to this registry."""
@@ -84,7 +91,3 @@ class Index:
         known = self.keys.get(self.latest.get(device, b""))
         if known and known.state == "active":
             self.keys[known.public_key] = replace(known, state=state, retired=moment(transaction))
-
-
-def _pairs(arguments: list[bytes]) -> Iterator[tuple[bytes, bytes]]:
-    return zip(map(_unhex, arguments[::2]), map(_unhex, arguments[1::2]), strict=True)

@@ -9,6 +9,7 @@ from typing import Literal
 from sigmote import ecdsa
 from sigmote.ledgers.base import Block, DeviceKey, Moment
 from sigmote.ledgers.reader import Snapshot, incomplete
+from sigmote.ledgers.ties import Deed, deeds_of
 from sigmote.sawtooth import family
 from sigmote.sawtooth.batches import CURVE
 from sigmote.sawtooth.family import Call
@@ -24,6 +25,12 @@ def call_of(transaction: Json, registry: bytes) -> Call | None:
         return None
     call = Call.parse(b64decode(transaction["payload"]))
     return call if call and call.registry == registry else None
+
+
+def deeds(verb: str, args: list[bytes]) -> Iterator[Deed]:
+    for deed in deeds_of(verb, args):
+        is_key = deed.kind == "added"
+        yield replace(deed, data=ecdsa.convert_public_key(CURVE, deed.data)) if is_key else deed
 
 
 def transactions_of(block: Json) -> list[Json]:
@@ -88,19 +95,17 @@ class Index:
                 yield Event(at, name, transaction["header_signature"], signer, call.verb, args)
 
     def _take(self, event: Event) -> None:
-        if event.verb == "submit":
-            if key := self.keys.get(ecdsa.convert_public_key(CURVE, bytes.fromhex(event.signer))):
-                place = key.device, event.args[0][_STREAM]
+        for deed in deeds(event.verb, event.args):
+            device = deed.device or b""
+            if deed.kind == "added":
+                self._latest[device] = deed.data
+                self.keys[deed.data] = DeviceKey(device, deed.data, "active", event.at)
+            elif deed.kind in ("replaced", "revoked"):
+                self._retire(device, deed.kind, event.at)
+            elif key := self.keys.get(ecdsa.convert_public_key(CURVE, bytes.fromhex(event.signer))):
+                place = key.device, deed.data[_STREAM]
                 self.starts.setdefault(place, event.at.block)
                 self.batches.setdefault(place, []).append(event)
-        elif event.verb == "revoke":
-            for device in event.args:
-                self._retire(device, "revoked", event.at)
-        elif event.verb in ("add", "rotate"):
-            for device, point in zip(event.args[::2], event.args[1::2], strict=True):
-                self._retire(device, "replaced", event.at)
-                public_key = self._latest[device] = ecdsa.convert_public_key(CURVE, point)
-                self.keys[public_key] = DeviceKey(device, public_key, "active", event.at)
 
     def _retire(self, device: bytes, state: Literal["replaced", "revoked"], at: Moment) -> None:
         key = self.keys.get(self._latest.get(device, b""))

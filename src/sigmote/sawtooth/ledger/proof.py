@@ -29,21 +29,26 @@ def raw(shown: Json) -> bytes:
     return bytes(transaction.SerializeToString())
 
 
-def signer(signed: bytes) -> bytes | None:
-    """The public key whose signature covers the transaction's payload."""
+def key_of(point: str, signature: bytes, header: bytes) -> bytes | None:
+    """The public key that is written as `point`, if `signature` is its signature on `header`."""
     try:
-        transaction = parse(Transaction, signed)
-        header = parse(TransactionHeader, transaction.header)
-        if header.payload_sha512 != hashlib.sha512(transaction.payload).hexdigest():
-            return None
-        point = bytes.fromhex(header.signer_public_key)
-        key = ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256K1(), point)
-        pair = bytes.fromhex(transaction.header_signature)
-        signature = utils.encode_dss_signature(int.from_bytes(pair[:32]), int.from_bytes(pair[32:]))
-        key.verify(signature, transaction.header, ec.ECDSA(SHA256()))
+        key = ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256K1(), bytes.fromhex(point))
+        pair = int.from_bytes(signature[:32]), int.from_bytes(signature[32:])
+        key.verify(utils.encode_dss_signature(*pair), header, ec.ECDSA(SHA256()))
     except (InvalidSignature, ValueError, TypeError):
         return None
     return key.public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
+
+
+def signer(signed: bytes) -> bytes | None:
+    """The public key whose signature covers the transaction's payload."""
+    with suppress(ValueError):
+        transaction = parse(Transaction, signed)
+        header = parse(TransactionHeader, transaction.header)
+        if header.payload_sha512 == hashlib.sha512(transaction.payload).hexdigest():
+            signature = bytes.fromhex(transaction.header_signature)
+            return key_of(header.signer_public_key, signature, transaction.header)
+    return None
 
 
 def signers(batch: bytes, signed: bytes, registry: bytes) -> Iterator[bytes]:

@@ -39,7 +39,7 @@ class Sawtooth(Reader):
         self.settings = settings
 
     @cached_property
-    def _api(self) -> Api:
+    def api(self) -> Api:
         return Api(self.settings)
 
     @cached_property
@@ -91,7 +91,7 @@ class Sawtooth(Reader):
 
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
         """There is no check of the clock: Sawtooth keeps no time."""
-        nodes = [_check_node(node) for node in self._api.nodes.all]
+        nodes = [_check_node(node) for node in self.api.nodes.all]
         yield from nodes
         if any(check.ok for check in nodes):
             try:
@@ -111,8 +111,8 @@ class Sawtooth(Reader):
 
     def close(self) -> None:
         self.dismiss_witnesses()
-        if "_api" in vars(self):
-            self._api.nodes.close()
+        if "api" in vars(self):
+            self.api.nodes.close()
 
     def _pair(self, key: NewKey) -> tuple[bytes, ...]:
         return key.device, ecdsa.convert_public_key(self.curve, key.public_key, compressed=True)
@@ -127,7 +127,7 @@ class Sawtooth(Reader):
         secrets = secret_of(key), secret_of(batcher)
         transaction = sawtooth.sign(call.transaction(), secrets[0], batcher.public_key)
         with understood():
-            reason = self._api.commit(sawtooth.batch([transaction], secrets[1]))
+            reason = self.api.commit(sawtooth.batch([transaction], secrets[1]))
         if reason is None:
             return
         found = re.match(rf"({'|'.join(_REFUSALS)})\((\w*)\)", reason)
@@ -139,7 +139,7 @@ class Sawtooth(Reader):
     def _record(self) -> RegistryRecord:
         address = RegistryRecord.address(registry_of(self.settings))
         with understood():
-            found = self._api.state(address)
+            found = self.api.state(address)
         if found is None:
             raise NoRegistry(_REFUSALS["NoRegistry"])
         return RegistryRecord.unpack(found)
