@@ -72,7 +72,7 @@ BUGS = {
     ),
     "skips the checksum": ("store/crc.c", "return crc == residue ?", "return crc == crc ?"),
     "forgets the names after a gap": (
-        "client/client_seal.c",
+        "client/form.c",
         "|| sigmote_flight_last(outbox)->gap != 0",
         "",
     ),

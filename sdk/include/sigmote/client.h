@@ -57,6 +57,14 @@ typedef enum sigmote_phase {
     SIGMOTE_PHASE_ESTIMATE
 } sigmote_phase;
 
+/* Private */
+typedef struct sigmote_gathering {
+    uint64_t due_at;
+    uint64_t started_at;
+    uint64_t flush_until;
+    bool active;
+} sigmote_gathering;
+
 /* Only the first group of fields is for the application, to read. */
 typedef struct sigmote_client {
     sigmote_phase phase; /* From SIGMOTE_PHASE_SUBMIT on, the client is waiting for the network. */
@@ -79,13 +87,12 @@ typedef struct sigmote_client {
     uint64_t final_at;
     uint64_t doubt_until;
     uint64_t doubt_height;
-    uint64_t gather_at;
-    uint64_t started_at;
-    uint64_t flush_until;
+    sigmote_gathering gathering;
     uint32_t interval_ms;
     uint32_t random;
     uint8_t witness;
     uint8_t final_looks;
+    uint8_t pauses;
     /* Each counts flights from the first. */
     uint8_t landed; /* In the newest block. */
     uint8_t sent;   /* Landed, or taken by the current node. */
@@ -93,7 +100,6 @@ typedef struct sigmote_client {
                    */
     bool need_view;
     bool check_wanted;
-    bool gathering;
     bool probing;
     bool needs_gas;
     bool locked;

@@ -1,6 +1,5 @@
 #include "base/bytes.h"
 #include "base/invariant.h"
-#include "base/tiny.h"
 #include "client/client_parts.h"
 #include "store/flight.h"
 #include "store/journal.h"
@@ -9,137 +8,15 @@
 /* A provider that answers "pending" has no stream to wake the device, so it is asked this often. */
 enum { SIGN_POLL_MS = 1 };
 
-enum { CLOCK_WAIT_MS = 15 * 60 * 1000 };
+/* This many of a link's pauses in one exchange do not count against its time-out. */
+enum { MAX_PAUSES = 32 };
 
 /* The pause between looks at rows that only wait to be final doubles this often. */
 enum { MAX_FINAL_LOOKS = 4 };
 
-static uint64_t ticks(const sigmote_client *client) {
-    return sigmote_dating_ticks(client->config.outbox, client->config.clock);
-}
-
-static void set_default(uint32_t *setting, uint32_t value) {
-    if (*setting == 0) {
-        *setting = value;
-    }
-}
-
-static void set_defaults(sigmote_client_config *config) {
-    set_default(&config->max_rows, UINT32_MAX);
-    set_default(&config->window, 4);
-    set_default(&config->gather_rows, config->gather_ms > 0 ? UINT32_MAX : 1);
-    set_default(&config->poll_ms, 1000);
-    set_default(&config->patience_ms, 60000);
-    set_default(&config->timeout_ms, 30000);
-    set_default(&config->backoff_ms, 500);
-    set_default(&config->backoff_max_ms, 300000);
-    if (config->fee_cap == 0) {
-        config->fee_cap = 200000000000U;
-    }
-}
-
-/* Transactions of another key, or for another ledger, are of no use; their batches are. */
-static void adopt_identity(sigmote_client *client) {
-    sigmote_state *state = &client->config.outbox->state;
-    const sigmote_link *link = client->config.link;
-    if (memcmp(state->identity, link->identity, sizeof state->identity) == 0) {
-        return;
-    }
-    /* Version 1 knew no owner, so a key that is new since then has yet to prove itself. */
-    state->owner |= state->owner == 0 && state->confirmed.head.next > 0 && !state->rebuilt;
-    memcpy(state->identity, link->identity, sizeof state->identity);
-    state->anchor.height = 0;
-    state->has_terms = false;
-    state->terms = (sigmote_terms){.attempt = state->terms.attempt};
-    for (size_t i = 0; i < state->flight_count; i++) {
-        state->flights[i].terms = state->terms;
-        sigmote_client_unsign(client, i);
-    }
-}
-
-/* Rows from before a reset are as old as their own time says; without one, they are due. */
-static void resume_gathering(sigmote_client *client, uint64_t now) {
-    const sigmote_client_config *config = &client->config;
-    uint64_t first = sigmote_flight_last(config->outbox)->head.next;
-    if (config->gather_ms == 0 || first == sigmote_pending_next(config->outbox)) {
-        return;
-    }
-    sigmote_cursor cursor = {0};
-    sigmote_entry oldest;
-    int64_t time;
-    client->gathering = true;
-    client->gather_at = now;
-    if (sigmote_log_read(config->outbox, &cursor, &oldest, SIGMOTE_QUEUE_PENDING, first) ==
-            SIGMOTE_OK &&
-        oldest.has_time && sigmote_clock_time(config->clock, &time)) {
-        uint64_t age_ms = divide((uint64_t)time - (uint64_t)oldest.time_ns, 1000000);
-        client->gather_at += age_ms < config->gather_ms ? config->gather_ms - age_ms : 0;
-    }
-}
-
-sigmote_status sigmote_client_init(sigmote_client *client, const sigmote_client_config *config) {
-    sigmote_client_config settings = *config; /* It may be the client's own. */
-    memset(client, 0, sizeof *client);
-    if (settings.outbox == NULL || settings.link == NULL || settings.clock == NULL ||
-        settings.clock->ticks_ms == NULL || settings.buffer == NULL || settings.values == NULL ||
-        settings.window > SIGMOTE_MAX_FLIGHTS) {
-        return SIGMOTE_ERR_ARGUMENT;
-    }
-    if (settings.link->ops == NULL || (settings.inbox != NULL && settings.inbox->store == NULL)) {
-        return SIGMOTE_ERR_NOT_STARTED;
-    }
-    if (settings.link->nodes < (settings.second_opinion ? 2U : 1U)) {
-        return SIGMOTE_ERR_ARGUMENT;
-    }
-    if (settings.buffer_size < settings.link->overhead + 2 * SIGMOTE_BATCH_HEADER_SIZE) {
-        return SIGMOTE_ERR_SPACE;
-    }
-    set_defaults(&settings);
-    TRY(sigmote_outbox_lock(settings.outbox));
-    client->config = settings;
-
-    uint64_t now = ticks(client);
-    client->need_view = settings.outbox->state.flight_count > 0;
-    client->interval_ms = settings.poll_ms;
-    client->started_at = now;
-    client->random = load_le32(settings.outbox->stream) ^ settings.outbox->serial;
-    adopt_identity(client);
-    settings.link->anchor = settings.outbox->state.anchor;
-    sigmote_client_resume_waiting(client, now);
-    resume_gathering(client, now);
-    return sigmote_outbox_unlock(settings.outbox, SIGMOTE_OK);
-}
-
-sigmote_client_facts sigmote_client_progress(const sigmote_client *client) {
-    return (sigmote_client_facts){.height = client->view.height,
-                                  .latest = client->view.latest.next,
-                                  .sent = client->sent,
-                                  .landed = client->landed,
-                                  .looking = client->need_view,
-                                  .checking = client->check_wanted};
-}
-
-void sigmote_client_flush(sigmote_client *client) {
-    if (client->config.outbox != NULL) {
-        client->flush_until = sigmote_outbox_next(client->config.outbox);
-    }
-}
-
-void sigmote_client_check(sigmote_client *client) {
-    client->need_view = true;
-    client->check_wanted = true;
-}
-
-void sigmote_client_disconnect(sigmote_client *client) {
-    if (client->config.link != NULL) {
-        client->config.link->ops->cancel(client->config.link);
-    }
-    client->need_view |= client->phase > SIGMOTE_PHASE_SIGN;
-    client->phase = SIGMOTE_PHASE_IDLE;
-}
-
 static void enter(sigmote_client *client, sigmote_phase phase, uint64_t now) {
     client->phase = phase;
+    client->pauses = 0;
     client->deadline = now + client->config.timeout_ms;
     if (phase == SIGMOTE_PHASE_OBSERVE) {
         client->view = (sigmote_view){0};
@@ -204,7 +81,7 @@ static uint64_t next_look(sigmote_client *client, uint64_t now) {
         return client->observe_at;
     }
     /* A device that wakes only to gather a row need not start its radio: sending will look. */
-    if (client->final_at == 0 && client->gathering) {
+    if (client->final_at == 0 && client->gathering.active) {
         client->final_at = now + client->config.patience_ms;
     }
     return client->final_at;
@@ -272,16 +149,18 @@ static sigmote_status run(sigmote_client *client) {
     bool looks = phase == SIGMOTE_PHASE_OBSERVE || phase == SIGMOTE_PHASE_WITNESS;
     size_t index = looks ? 0 : phase == SIGMOTE_PHASE_EXPLAIN ? client->landed : client->sent;
     sigmote_flight *flight = &config->outbox->state.flights[index];
-    if (!looks) { /* Flash may have decayed since the last step, and the link must not see that. */
-        size_t size = client->transaction.size;
-        TRY(load_flight(client, index));
-        TRY(size == client->transaction.size ? SIGMOTE_OK : SIGMOTE_ERR_CORRUPT);
-    }
     sigmote_terms terms = flight->terms;
     sigmote_sink out = sigmote_sink_buffer(config->buffer, config->buffer_size);
     sigmote_client_unlock(client);
     sigmote_status status = ask_link(client, &out, &terms);
     TRY(sigmote_client_lock(client));
+    /* Flash may have decayed since the phase began. What came of those bytes then counts for
+     * nothing: neither a signature nor a verdict. */
+    if (!looks && status != SIGMOTE_PENDING) {
+        size_t size = client->transaction.size;
+        TRY(load_flight(client, index));
+        TRY(size == client->transaction.size ? SIGMOTE_OK : SIGMOTE_ERR_CORRUPT);
+    }
     TRY(status);
     if (phase == SIGMOTE_PHASE_SIGN) {
         sigmote_extent stored;
@@ -351,7 +230,8 @@ static sigmote_status act_on_view(sigmote_client *client, uint64_t now) {
 
 static sigmote_status after_observe(sigmote_client *client, sigmote_status status, uint64_t now) {
     TRY(status);
-    sigmote_client_await_clock(client, now, client->config.clock_wait_ms > 0 ? 0 : CLOCK_WAIT_MS);
+    sigmote_gather_await_clock(client->config.outbox, now,
+                               client->config.clock_wait_ms > 0 ? 0 : CLOCK_WAIT_MS);
     status = sigmote_client_locate(client, now);
     if (status != SIGMOTE_OK) {
         client->need_view = true;
@@ -424,7 +304,8 @@ static sigmote_status step(sigmote_client *client, uint64_t *wake, uint64_t now)
         uint16_t pause_ms = client->config.link->pause_ms;
         if (pause_ms > 0) {
             client->config.link->pause_ms = 0;
-            client->deadline += pause_ms;
+            client->deadline += client->pauses < MAX_PAUSES ? pause_ms : 0;
+            client->pauses += client->pauses < MAX_PAUSES;
             *wake = client->hold_until = now + pause_ms;
         }
         return SIGMOTE_OK;
@@ -474,7 +355,7 @@ sigmote_status sigmote_client_poll(sigmote_client *client, uint64_t *wake_ms) {
     }
     sigmote_inbox *inbox = config->inbox;
     sigmote_status stored = inbox ? inbox->store(inbox, config->outbox, config->clock) : SIGMOTE_OK;
-    uint64_t now = ticks(client);
+    uint64_t now = sigmote_client_ticks(client);
     uint64_t lead = sigmote_dating_lead(config->outbox, config->clock);
     uint64_t wake = now;
     sigmote_status status = work(client, &wake, now);

@@ -2,20 +2,17 @@
 #ifndef SIGMOTE_CLIENT_CLIENT_PARTS_H
 #define SIGMOTE_CLIENT_CLIENT_PARTS_H
 
+#include "client/form.h"
 #include "store/lock.h"
-#include "store/log.h"
-#include <sigmote/client.h>
+#include "store/pending.h"
 
-/* client_seal.c: which rows go into a batch, and when. */
+/* client_seal.c: when a batch joins the flights. */
 
 /* The ticks at which a batch is due; UINT64_MAX while none can be made. */
 uint64_t sigmote_client_seal_at(sigmote_client *client, uint64_t now);
 
 /* Adds one flight. SIGMOTE_END if it has to wait for earlier ones after all. */
 sigmote_status sigmote_client_seal(sigmote_client *client, uint64_t now);
-
-/* Begins the wait for the clock, if rows are held for it. */
-void sigmote_client_await_clock(sigmote_client *client, uint64_t from, uint32_t wait_ms);
 
 /* client_view.c: what follows from a node's heads. */
 
@@ -78,9 +75,13 @@ static inline sigmote_status sigmote_client_lock(sigmote_client *client) {
     return status;
 }
 
+static inline uint64_t sigmote_client_ticks(const sigmote_client *client) {
+    return sigmote_dating_ticks(client->config.outbox, client->config.clock);
+}
+
 /* The rows stored so far are due. */
 static inline void sigmote_client_hurry(sigmote_client *client) {
-    client->flush_until = sigmote_pending_next(client->config.outbox);
+    client->gathering.flush_until = sigmote_pending_next(client->config.outbox);
 }
 
 static inline uint8_t at_most(uint8_t count, size_t limit) {

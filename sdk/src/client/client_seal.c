@@ -1,35 +1,7 @@
 #include "base/bytes.h"
-#include "base/invariant.h"
 #include "client/client_parts.h"
-#include "store/aside.h"
-#include "store/draft.h"
 #include "store/flight.h"
 #include "store/journal.h"
-#include "store/log.h"
-#include "store/trail.h"
-
-/* The least room in which a batch is worth starting: a marker, or a small row. */
-enum { MIN_ROOM = SIGMOTE_SEQUEL_BATCH_SIZE };
-
-/* Whether rows wait for the clock, and with them all later ones. */
-static bool holds_rows(const sigmote_client *client, uint64_t now) {
-    const sigmote_client_config *config = &client->config;
-    sigmote_state *state = &config->outbox->state;
-    bool over = state->clock_until != 0 && now >= state->clock_until;
-    state->clockless |= state->undated && over;
-    bool hopeful =
-        config->clock_wait_ms > 0 || (config->clock->unix_ns != NULL && !state->clockless);
-    return state->undated && hopeful && !over &&
-           !sigmote_log_at_limit(config->outbox, SIGMOTE_QUEUE_PENDING);
-}
-
-void sigmote_client_await_clock(sigmote_client *client, uint64_t from, uint32_t wait_ms) {
-    sigmote_outbox *outbox = client->config.outbox;
-    if (outbox->state.undated && outbox->state.clock_until == 0 && wait_ms > 0) {
-        outbox->state.clock_until = from + wait_ms;
-        outbox->dirty |= outbox->state.run != 0;
-    }
-}
 
 static size_t room_for_batch(const sigmote_client *client) {
     const sigmote_client_config *config = &client->config;
@@ -54,179 +26,14 @@ static bool may_add_flight(const sigmote_client *client) {
 uint64_t sigmote_client_seal_at(sigmote_client *client, uint64_t now) {
     const sigmote_client_config *config = &client->config;
     const sigmote_outbox *outbox = config->outbox;
-    uint64_t first = sigmote_flight_last(outbox)->head.next;
-    if (first >= sigmote_pending_next(outbox)) {
-        client->gathering = false;
+    uint64_t due_at = sigmote_gather_due_at(config, &client->gathering, now);
+    if (!client->gathering.active || !may_add_flight(client)) {
         return UINT64_MAX;
-    }
-    if (!client->gathering) {
-        client->gathering = true;
-        client->gather_at = config->gather_ms > 0 ? now + config->gather_ms : UINT64_MAX;
-    }
-    if (!may_add_flight(client)) {
-        return UINT64_MAX;
-    }
-    bool due = sigmote_pending_next(outbox) - first >= config->gather_rows ||
-               first < client->flush_until || sigmote_log_at_limit(outbox, SIGMOTE_QUEUE_PENDING);
-    uint64_t due_at = due ? now : client->gather_at;
-    sigmote_client_await_clock(client, client->started_at, config->clock_wait_ms);
-    if (!holds_rows(client, now) || first < outbox->state.undated_from) {
-        return due_at;
     }
     /* A clock is mostly set from the network, so by default the wait begins when a node answers. */
-    client->need_view |= outbox->state.clock_until == 0 && due_at <= now;
-    return max_u64(due_at, outbox->state.clock_until);
-}
-
-static void make_gap(sigmote_draft *batch, uint64_t count, sigmote_status reason) {
-    batch->header.kind = SIGMOTE_BATCH_GAP;
-    batch->header.count = count > UINT32_MAX ? UINT32_MAX : (uint32_t)count;
-    batch->gap = (uint8_t)reason;
-    batch->out.size = SIGMOTE_BATCH_HEADER_SIZE;
-    batch->out.status = SIGMOTE_OK;
-    sigmote_sink_byte(&batch->out, batch->gap);
-}
-
-static sigmote_status add_numbers(sigmote_draft *batch, const sigmote_entry *entry) {
-    uint8_t attachment[SIGMOTE_MAX_ATTACHMENT];
-    sigmote_row row;
-    size_t start = batch->out.size;
-    TRY(sigmote_entry_decode(&row, batch->values, attachment, entry));
-    sigmote_row_write(&batch->coder, &batch->out, &row);
-    return sigmote_draft_keep(batch, start);
-}
-
-/* Adds rows from `entry` on, while they are consecutive, have the same names, and fit. */
-static sigmote_status add_rows(const sigmote_client *client, sigmote_draft *batch,
-                               sigmote_entry *entry, sigmote_cursor cursor, uint64_t end) {
-    const sigmote_client_config *config = &client->config;
-    sigmote_text_space *text = config->outbox->text;
-    uint32_t row_limit = config->outbox->state.row_limit;
-    uint32_t limit = row_limit != 0 && row_limit < config->max_rows ? row_limit : config->max_rows;
-    uint64_t since = entry->since;
-    size_t channels = entry->channels;
-    batch->limit = end > entry->sequence ? (uint32_t)min_u64(limit, end - entry->sequence) : 1;
-    batch->values = config->values;
-    sigmote_row_coder_init(&batch->coder, config->values + channels, channels);
-    for (;;) {
-        TRY(text != NULL ? text->add(text, batch, entry) : add_numbers(batch, entry));
-        batch->cursor = cursor;
-        if (batch->header.count == batch->limit) {
-            return SIGMOTE_OK;
-        }
-        uint64_t next = entry->sequence + sigmote_entry_rows(entry);
-        TRY(sigmote_log_read(config->outbox, &cursor, entry, SIGMOTE_QUEUE_PENDING, next));
-        if (entry->sequence != next || entry->since != since || entry->channels != channels) {
-            return SIGMOTE_OK;
-        }
-    }
-}
-
-static sigmote_status make_rows(const sigmote_client *client, sigmote_draft *batch,
-                                sigmote_entry *entry, const sigmote_cursor *cursor, uint64_t end) {
-    const sigmote_outbox *outbox = client->config.outbox;
-    const sigmote_wrapper *wrapper = client->config.wrapper;
-    bool with_names = entry->since == entry->sequence || sigmote_flight_last(outbox)->gap != 0 ||
-                      client->config.repeat_names || (wrapper != NULL && wrapper->repeat_names);
-    sigmote_sink_byte(&batch->out, (uint8_t)entry->channels);
-    sigmote_sink_byte(&batch->out, with_names);
-    if (with_names) {
-        sigmote_sink_copy(&batch->out, &entry->names);
-    }
-    /* Too little RAM for the channels themselves is the firmware's fault, not a row's. */
-    const sigmote_client_config *config = &client->config;
-    bool alone = outbox->state.flight_count == 0;
-    bool short_buffer = config->buffer_size - config->link->overhead <
-                        sigmote_journal_room(outbox, config->link->overhead);
-    if (2 * entry->channels > config->value_count ||
-        (batch->out.status == SIGMOTE_ERR_SPACE && short_buffer)) {
-        return alone ? SIGMOTE_ERR_SPACE : SIGMOTE_END;
-    }
-    sigmote_status status = add_rows(client, batch, entry, *cursor, end);
-    bool cut_anew =
-        status == SIGMOTE_ERR_SPACE && !alone && entry->sequence < outbox->state.reached;
-    if (batch->header.count > 0 && !cut_anew) {
-        return SIGMOTE_OK; /* Whatever stopped it is met again at the start of the next batch. */
-    }
-    if (status == SIGMOTE_ERR_MALFORMED || status == SIGMOTE_ERR_TRUNCATED) {
-        make_gap(batch, 1, SIGMOTE_ERR_CORRUPT);
-    } else if (status != SIGMOTE_ERR_SPACE) {
-        return status;
-    } else if (alone) {
-        make_gap(batch, 1, SIGMOTE_ERR_OVERSIZED);
-    } else {
-        return SIGMOTE_END;
-    }
-    return SIGMOTE_OK;
-}
-
-static void make_sequel(const sigmote_outbox *outbox, sigmote_draft *batch) {
-    uint8_t origin[8];
-    store_be64(origin, outbox->state.origin);
-    sigmote_sink_write(&batch->out, outbox->stream, sizeof outbox->stream);
-    sigmote_sink_write(&batch->out, origin, sizeof origin);
-    batch->header.kind = SIGMOTE_BATCH_SEQUEL;
-    batch->header.count = 1;
-    batch->gap = GAP_OF_NAMES;
-}
-
-/* Rows or a gap, from `first` up to `end` at most. */
-static sigmote_status make_run(const sigmote_client *client, sigmote_draft *batch, uint64_t first,
-                               uint64_t end) {
-    const sigmote_outbox *outbox = client->config.outbox;
-    const sigmote_log *log = &outbox->logs[SIGMOTE_QUEUE_PENDING];
-    if (first < log->first) {
-        make_gap(batch, min_u64(log->first, end) - first, SIGMOTE_ERR_FULL);
-        return SIGMOTE_OK;
-    }
-    sigmote_cursor cursor = client->cursor;
-    sigmote_entry entry;
-    sigmote_status status = sigmote_log_read(outbox, &cursor, &entry, SIGMOTE_QUEUE_PENDING, first);
-    if (status != SIGMOTE_END) {
-        TRY(status);
-    }
-    uint64_t found = status == SIGMOTE_END ? log->next : entry.sequence;
-    if (found > first) {
-        make_gap(batch, min_u64(found, end) - first, SIGMOTE_ERR_CORRUPT);
-    } else if (outbox->state.refusal != SIGMOTE_OK && first >= sigmote_aside_end(outbox) &&
-               outbox->state.flight_count == 0) {
-        make_gap(batch, 1, (sigmote_status)outbox->state.refusal);
-    } else {
-        TRY(make_rows(client, batch, &entry, &cursor, end));
-    }
-    /* A row that was committed once lies before those set aside since, and cannot join them. */
-    bool too_late = sigmote_gap_sets_aside(batch->gap) && first < sigmote_aside_end(outbox);
-    return too_late ? SIGMOTE_ERR_SPACE : SIGMOTE_OK;
-}
-
-static sigmote_status make_body(const sigmote_client *client, sigmote_draft *batch, uint64_t now) {
-    const sigmote_outbox *outbox = client->config.outbox;
-    const sigmote_head *last = &sigmote_flight_last(outbox)->head;
-    if (outbox->state.sequel && sigmote_head_is_empty(last)) {
-        make_sequel(outbox, batch);
-        return batch->out.status;
-    }
-    uint64_t end =
-        holds_rows(client, now) ? outbox->state.undated_from : sigmote_pending_next(outbox);
-    /* Undone rows are cut as before. A node that still has those batches then has the same bytes,
-     * and so has a relay that needs one again. */
-    if (last->next < outbox->state.reached) {
-        TRY(sigmote_trail_cut(outbox, &end, last->next));
-    }
-    /* A row that was set aside may have been queued again, so it stays out when its gap is undone.
-     */
-    sigmote_entry aside;
-    sigmote_status status =
-        sigmote_log_read(outbox, &(sigmote_cursor){0}, &aside, SIGMOTE_QUEUE_ASIDE, last->next);
-    if (status == SIGMOTE_END) {
-        return make_run(client, batch, last->next, end);
-    }
-    TRY(status);
-    if (aside.sequence > last->next) {
-        return make_run(client, batch, last->next, min_u64(end, aside.sequence));
-    }
-    make_gap(batch, 1, (sigmote_status)aside.mark);
-    return SIGMOTE_OK;
+    client->need_view |=
+        due_at <= now && sigmote_flight_last(outbox)->head.next >= sigmote_gather_end(config, now);
+    return due_at;
 }
 
 sigmote_status sigmote_client_seal(sigmote_client *client, uint64_t now) {
@@ -236,19 +43,13 @@ sigmote_status sigmote_client_seal(sigmote_client *client, uint64_t now) {
     if (room < MIN_ROOM) {
         return SIGMOTE_ERR_SPACE;
     }
-    const sigmote_head *last = &sigmote_flight_last(outbox)->head;
-    sigmote_draft batch = {.header = {.previous = sigmote_head_for_ledger(&outbox->state, last)},
-                           .out = sigmote_sink_buffer(config->buffer, room),
+    size_t overhead = config->link->overhead;
+    sigmote_draft batch = {.out = sigmote_sink_buffer(config->buffer, room),
+                           .fills_journal = config->buffer_size - overhead >=
+                                            sigmote_journal_room(outbox, overhead),
                            .cursor = client->cursor};
-    memcpy(batch.header.stream, sigmote_outbox_stream(outbox), sizeof batch.header.stream);
-    batch.out.size = SIGMOTE_BATCH_HEADER_SIZE;
-    TRY(make_body(client, &batch, now));
-    INVARIANT(batch.header.count > 0);
-    sigmote_batch_header_write(config->buffer, &batch.header);
-    /* Rows that this batch had no room for are as due as those in it. */
-    if (config->max_rows == UINT32_MAX || batch.header.count < config->max_rows) {
-        sigmote_client_hurry(client);
-    }
+    TRY(sigmote_form_batch(config, &batch, sigmote_gather_end(config, now)));
+    sigmote_gather_took(config, &client->gathering, batch.header.count);
 
     size_t size = batch.out.size;
     size_t committed = size;

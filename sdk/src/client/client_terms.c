@@ -1,5 +1,4 @@
 #include "base/bytes.h"
-#include "base/tiny.h"
 #include "client/client_parts.h"
 #include "store/flight.h"
 #include "store/pending.h"
@@ -7,24 +6,17 @@
 /* A tip of this much, or of the base fee, is paid on a node's word alone. */
 enum { TRUSTED_TIP = 1000000000 };
 
-/* Seconds since 1970, or 0 while the clock is unset. */
-static uint32_t wall_s(const sigmote_client *client) {
-    int64_t now;
-    return sigmote_clock_time(client->config.clock, &now)
-               ? (uint32_t)divide((uint64_t)now, 1000000000)
-               : 0;
-}
-
 void sigmote_client_wait_anew(sigmote_client *client, uint64_t now) {
     client->stuck_at = now + client->config.patience_ms;
-    client->config.outbox->state.waiting_s = wall_s(client);
+    client->config.outbox->state.waiting_s = sigmote_clock_seconds(client->config.clock);
 }
 
 /* A sleep of unknown length is taken to have been long enough. */
 void sigmote_client_resume_waiting(sigmote_client *client, uint64_t now) {
     const sigmote_state *state = &client->config.outbox->state;
     uint64_t patience = client->config.patience_ms;
-    uint64_t waited = (uint64_t)(wall_s(client) - state->waiting_s) * 1000;
+    uint64_t waited =
+        (uint64_t)(sigmote_clock_seconds(client->config.clock) - state->waiting_s) * 1000;
     client->stuck_at = state->waiting_s == 0 ? now : now + patience - min_u64(waited, patience);
     client->offered = state->flight_count > 0 && state->flights[0].transaction.offset != 0;
     client->node = state->strikes / 2U % client->config.link->nodes;

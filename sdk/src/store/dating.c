@@ -88,3 +88,8 @@ sigmote_status sigmote_pending_measured(sigmote_outbox *outbox, const sigmote_cl
     }
     return sigmote_pending_new(outbox, row, true);
 }
+
+uint32_t sigmote_clock_seconds(const sigmote_clock *clock) {
+    int64_t now;
+    return sigmote_clock_time(clock, &now) ? (uint32_t)divide((uint64_t)now, 1000000000) : 0;
+}

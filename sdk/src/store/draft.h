@@ -9,6 +9,7 @@ typedef struct sigmote_draft {
     sigmote_sink out;
     sigmote_cursor cursor;
     uint8_t gap;
+    bool fills_journal;    /* The journal limits its size, and not the buffer. */
     uint32_t limit;        /* Of rows. */
     sigmote_value *values; /* For a row that is read. */
     sigmote_row_coder coder;

@@ -27,6 +27,9 @@ static inline bool sigmote_clock_time(const sigmote_clock *clock, int64_t *now) 
     return clock->unix_ns != NULL && clock->unix_ns(clock->context, now);
 }
 
+/* Seconds since 1970, or 0 while the clock is unset. */
+uint32_t sigmote_clock_seconds(const sigmote_clock *clock);
+
 /* Dates the rows that wait for the clock, if it has been set. */
 sigmote_status sigmote_dating_update(sigmote_outbox *outbox, const sigmote_clock *clock);
 
