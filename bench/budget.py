@@ -1,4 +1,7 @@
-"""Flash and RAM of the whole client on a Cortex-M4: `python bench/budget.py [PROFILE]`."""
+"""Flash and RAM of the whole client on a Cortex-M4: `python bench/budget.py [PROFILE]`.
+
+With `frames` in place of the profile, those of a device that only sends frames, on a Cortex-M0+.
+"""
 
 import sys
 from dataclasses import dataclass
@@ -22,9 +25,17 @@ class Budget:
 
 
 def measure(profile: str = "tiny") -> Budget:
-    folder = ROOT / f"build/budget-{profile}"
-    options = [f"-DSIGMOTE_PROFILE={profile}", "-DDUMP_TYPES=ON"]
-    elf = build.compile_target(boards.find("cortex-m4"), folder, "budget", *options)
+    return _measure("budget", f"budget-{profile}", f"-DSIGMOTE_PROFILE={profile}")
+
+
+def measure_frames() -> Budget:
+    options = ["-DCPU=cortex-m0plus", "-DSIGMOTE_CURVE_TABLE_KB=1", "-DSIGMOTE_MAX_FLIGHTS=1"]
+    return _measure("budget_frames", "budget-frames", "-DLTO=ON", *options)
+
+
+def _measure(target: str, name: str, *options: str) -> Budget:
+    folder, board = ROOT / "build" / name, boards.find("cortex-m4")
+    elf = build.compile_target(board, folder, target, "-DDUMP_TYPES=ON", *options)
     lines = toolchain.run(["arm-none-eabi-size", "-A", elf]).splitlines()
     size = {line.split()[0]: int(line.split()[1]) for line in lines if line.startswith(".")}
     return Budget(
@@ -36,7 +47,7 @@ def measure(profile: str = "tiny") -> Budget:
 
 
 if __name__ == "__main__":
-    budget = measure(*sys.argv[1:])
+    budget = measure_frames() if sys.argv[1:] == ["frames"] else measure(*sys.argv[1:])
     print(f"flash {budget.flash}, static RAM {budget.static_ram}, stack at most {budget.stack}:")
     for function in budget.deepest:
         print(f"{function.frame:6} {function.name}")

@@ -68,11 +68,15 @@ def _disassemble(elf: Path) -> dict[int, Function]:
     for line in listing.splitlines():
         if label := re.fullmatch(r"(\w{8}) <(.+)>:", line):
             function = functions[int(label[1], 16)] = Function(label[2])
+            popped = ""
         elif instruction := re.match(r" +\w+:\t(\S+)\t([^@;]*)", line):
             operation, operands = instruction[1], instruction[2].strip()
             function.frame += _stack_taken(operation, operands)
-            if operation.startswith(("blx", "bx")) and operands != "lr":
-                function.calls_pointer = True
+            if operation.startswith("pop"):
+                popped = operands.strip("{}")  # Thumb-1 may return through a low register.
+            if operation.startswith(("blx", "bx")):
+                returns = operands == "lr" or (operation == "bx" and operands == popped)
+                function.calls_pointer |= not returns
             elif _BRANCH.fullmatch(operation):
                 branches.append((function, int(operands.split()[-2], 16)))
     for function, address in branches:
@@ -88,7 +92,8 @@ def _stack_taken(operation: str, operands: str) -> int:
     subtracts = operation.startswith("sub") and operands.startswith("sp,")
     if subtracts and "#" in operands:
         return int(operands.rpartition("#")[2])
-    if subtracts or operation.startswith("vpush"):
+    by_register = operation == "add" and re.fullmatch(r"sp, r\d+", operands)
+    if subtracts or by_register or operation.startswith("vpush"):
         raise ValueError(f"cannot tell how much stack `{operation} {operands}` takes")
     return 0
 

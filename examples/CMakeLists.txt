@@ -1,6 +1,7 @@
 add_subdirectory(conditioning)
 if(TARGET sigmote_posix)
   add_subdirectory(first_reading)
+  add_subdirectory(frames)
   add_subdirectory(intkey)
   add_subdirectory(temperature)
 endif()

@@ -1,26 +1,14 @@
 /* Reads the sensor, stores each row in flash, and delivers the rows to a registry. It may lose
  * power at any instruction. */
 #include "board.h"
+#include "delivery.h"
 #include "firmware.h"
-#include <sigmote/ecdsa.h>
-#include <sigmote/eth_device.h>
-#include <sigmote/lwip.h>
+#include <sigmote/client.h>
 
-#define SETTINGS_VERSION 1
+#define SETTINGS_VERSION 2
 
-/* settings.bin, which stands for the page that a factory would write. */
-static struct {
-    uint32_t version;
-    uint32_t interval_ms;
-    uint32_t max_rows;
-    uint32_t reserved;
-    uint64_t chain_id;
-    uint8_t secret[32];
-    char contract[48];
-    char url[64];
-} settings;
-
-static sigmote_eth_device device;
+static factory_settings settings;
+static sigmote_outbox *outbox;
 
 static void check(sigmote_status status) {
     if (status != SIGMOTE_OK) {
@@ -46,53 +34,40 @@ static sigmote_status read_entropy(void *context, uint8_t *out, size_t size) {
     return SIGMOTE_OK;
 }
 
-static void read_settings(void) {
+static void start_device(void) {
+    static const sigmote_clock clock = {.ticks_ms = ticks_ms, .unix_ns = unix_ns};
+    static const sigmote_entropy entropy = {.read = read_entropy};
+    static sigmote_software_key key;
+    static const char *channels[SENSOR_CHANNELS_MAX];
+    static sigmote_value values[2 * SENSOR_CHANNELS_MAX];
+
     host_read(host_open("settings.bin", HOST_READ), &settings, sizeof settings);
     if (settings.version != SETTINGS_VERSION) {
         halt("the settings are of another version");
     }
     settings.contract[sizeof settings.contract - 1] = '\0';
     settings.url[sizeof settings.url - 1] = '\0';
-}
-
-static void start_device(void) {
-    static const sigmote_clock clock = {.ticks_ms = ticks_ms, .unix_ns = unix_ns};
-    static const sigmote_entropy entropy = {.read = read_entropy};
-    static sigmote_software_key key;
-    static sigmote_lwip_tcp tcp;
-    static sigmote_endpoint node;
-    static const char *channels[SENSOR_CHANNELS_MAX];
-    static sigmote_value values[2 * SENSOR_CHANNELS_MAX];
-
     check(sigmote_software_key_init(&key, sigmote_secp256k1(), settings.secret));
     sigmote_wipe(settings.secret, sizeof settings.secret);
-    check(sigmote_lwip_endpoint(&tcp, &node, settings.url));
-    sigmote_eth_device_config config = {.flash = flash_open(),
-                                        .clock = &clock,
-                                        .entropy = &entropy,
-                                        .node = &node,
-                                        .key = &key.key,
-                                        .chain_id = settings.chain_id,
-                                        .contract = settings.contract,
-                                        .channels = channels,
-                                        .channel_count = sensor_open(channels),
-                                        .client = {.values = values,
-                                                   .value_count = sizeof values / sizeof values[0],
-                                                   .max_rows = settings.max_rows,
-                                                   .poll_ms = 20,
-                                                   .backoff_ms = 50,
-                                                   .backoff_max_ms = 2000}};
-    check(sigmote_eth_device_start(&device, &config));
+    const delivery_parts parts = {.settings = &settings,
+                                  .flash = flash_open(),
+                                  .clock = &clock,
+                                  .entropy = &entropy,
+                                  .key = &key,
+                                  .channels = channels,
+                                  .channel_count = sensor_open(channels),
+                                  .values = values};
+    check(delivery_start(&outbox, &parts));
 }
 
 /* False if there was nothing to store. While the outbox is full, the model waits. */
 static bool sample(void) {
-    uint64_t next = sigmote_outbox_next(&device.outbox);
+    uint64_t next = sigmote_outbox_next(outbox);
     sigmote_row row;
     if (!sensor_read(&row, next)) {
         return false;
     }
-    sigmote_status status = sigmote_outbox_append(&device.outbox, &row);
+    sigmote_status status = sigmote_outbox_append(outbox, &row);
     if (status == SIGMOTE_ERR_FULL) {
         return false;
     }
@@ -104,8 +79,10 @@ static bool sample(void) {
 static void report(sigmote_status status) {
     static uint64_t confirmed;
     static sigmote_status problem;
-    if (device.outbox.state.confirmed.head.next != confirmed) {
-        confirmed = device.outbox.state.confirmed.head.next;
+    sigmote_outbox_facts facts;
+    check(sigmote_outbox_progress(outbox, &facts));
+    if (facts.confirmed.next != confirmed) {
+        confirmed = facts.confirmed.next;
         say_number("stack", stack_used());
         say_number("confirmed", (uint32_t)confirmed);
     }
@@ -121,12 +98,12 @@ int main(void) {
     network_init();
     read_settings();
     start_device();
-    say_number("boot", (uint32_t)sigmote_outbox_next(&device.outbox));
+    say_number("boot", (uint32_t)sigmote_outbox_next(outbox));
 
     for (uint64_t sample_ms = 0;;) {
         uint64_t wake_ms;
         network_poll();
-        report(sigmote_client_poll(&device.client, &wake_ms));
+        report(delivery_poll(&wake_ms));
         if (board_ticks_ms() >= sample_ms && sample()) {
             sample_ms = board_ticks_ms() + settings.interval_ms;
         } else if (wake_ms > board_ticks_ms()) {

@@ -17,6 +17,8 @@ PLACES = {
     "sdk/include/sigmote": "src/sigmote",
     "sdk/src": "src",
     "sdk/ports/lwip/include": "src",
+    "sdk/ports/lwip/core_lock.h": "src/ports/core_lock.h",
+    "sdk/ports/lwip/udp.c": "src/ports/lwip_udp.c",
     "sdk/ports/lwip/tcp.c": "src/ports/lwip_tcp.c",
     "sdk/ports/esp_idf/include": "src",
     "sdk/ports/esp_idf/esp.c": "src/ports/esp.c",

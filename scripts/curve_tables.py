@@ -11,8 +11,8 @@ from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent.parent / "sdk/src/crypto/ec/generated"
 
-# By size in KiB: teeth and spacing. The spacing divides 256, as comb.h's argument needs.
-COMBS = {2: (4, 16), 13: (5, 4), 21: (6, 4), 85: (6, 1)}
+# By size in KiB, rounded up: teeth and spacing. The spacing divides 256, as comb.h needs.
+COMBS = {1: (4, 64), 2: (4, 16), 13: (5, 4), 21: (6, 4), 85: (6, 1)}
 WINDOWS = (9, 11)  # The values of GENERATOR_WINDOW in var.h
 HEADING = "/* Written by scripts/curve_tables.py. Do not edit. */"
 

@@ -14,6 +14,8 @@ target_compile_definitions(sigmote PRIVATE
   $<$<BOOL:${SIGMOTE_TESTS}>:SIGMOTE_INVARIANTS>
   $<$<BOOL:${SIGMOTE_PROFILE}>:SIGMOTE_PROFILE=${SIGMOTE_PROFILE}>
   $<$<BOOL:${SIGMOTE_CURVE_TABLE_KB}>:SIGMOTE_CURVE_TABLE_KB=${SIGMOTE_CURVE_TABLE_KB}>)
+target_compile_definitions(sigmote PUBLIC
+  $<$<BOOL:${SIGMOTE_MAX_FLIGHTS}>:SIGMOTE_MAX_FLIGHTS=${SIGMOTE_MAX_FLIGHTS}>)
 
 # Ports and providers need something beyond freestanding C, so each is a library of its own, and
 # each decides whether it can be built here.

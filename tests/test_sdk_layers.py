@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 import pytest
 
 # "link" stands for each ledger's folder of that name, which holds all that talks to its nodes.
-LAYERS = ["base", "crypto", "codec", "net store", "ledger", "link client", "device"]
+LAYERS = ["base", "crypto", "codec", "net store", "ledger", "link client", "frames", "device"]
 RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names.split()}
 C_LIBRARY = {"memcmp", "memcpy", "memmove", "memset", "strlen"}
 

@@ -15,7 +15,8 @@ PARTS = {
     "abi": ["codec/abi"],
     "aes": ["crypto/aes"],
     "outbox": ["store"],
-    "client": ["client/client*.c"],
+    "client": ["client/client*.c", "client/form.c", "client/gather.c"],
+    "frames": ["frames", "net/coap.c"],
     "http": ["net/http*.c", "net/text.c", "net/url.c"],
     "grpc": ["net/grpc"],
     "ethereum_transactions": ["ledger/ethereum/tx*.c", "ledger/ethereum/signature.c"],
@@ -40,13 +41,13 @@ def _linked_hash(name: str) -> int:
     return link(CORTEX_M4, entries, objects).flash
 
 
-def _client(profile: str) -> Row:
-    size = budget.measure(profile)
+def _whole(name: str, size: budget.Budget) -> Row:
     ram = {"static_ram": size.static_ram, "stack": size.stack, "ram": size.static_ram + size.stack}
-    return Row(f"client_{profile}", "bytes of flash", size.flash, details=ram)
+    return Row(name, "bytes of flash", size.flash, details=ram)
 
 
 def run(arguments: list[str]) -> Result:
     rows = [Row(f"code_{name}", "bytes", _whole_objects(files)) for name, files in PARTS.items()]
     rows += [Row(f"code_{name}", "bytes", _linked_hash(name)) for name in HASHES]
-    return Result([*rows, _client("tiny"), _client("balanced")])
+    rows += [_whole(f"client_{each}", budget.measure(each)) for each in ("tiny", "balanced")]
+    return Result([*rows, _whole("frames_m0", budget.measure_frames())])

@@ -1,4 +1,4 @@
-/* lwIP for one outgoing TCP connection, without an operating system or a heap. */
+/* lwIP for one outgoing TCP connection or UDP socket, without an operating system or a heap. */
 #ifndef FIRMWARE_LWIPOPTS_H
 #define FIRMWARE_LWIPOPTS_H
 
@@ -7,7 +7,6 @@
 #define LWIP_NETCONN 0
 #define LWIP_SOCKET 0
 #define LWIP_STATS 0
-#define LWIP_UDP 0
 #define LWIP_ICMP 0
 #define IP_FRAG 0
 #define IP_REASSEMBLY 0

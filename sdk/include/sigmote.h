@@ -36,6 +36,9 @@
 /* Keep every poll short, on a slow core. */
 #include <sigmote/sliced.h>
 
+/* Or deliver them in small frames, over CoAP, MQTT or a radio. */
+#include <sigmote/frames.h>
+
 /* Make a key, and the line that registers it. */
 #include <sigmote/ecdsa.h>
 #include <sigmote/enrol.h>

@@ -18,7 +18,7 @@
     .endm
 
 function reset
-    b start
+    bl start
 
 function cpu_wait
     wfi

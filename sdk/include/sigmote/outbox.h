@@ -15,7 +15,10 @@ extern "C" {
 #define SIGMOTE_MIN_SECTOR_SIZE 2048
 #define SIGMOTE_MAX_SECTOR_SIZE 0x1000000
 #define SIGMOTE_MIN_SECTORS 6
+#ifndef SIGMOTE_MAX_FLIGHTS /* A whole build may have fewer, down to 1, to save 88 bytes of RAM \
+                               each. */
 #define SIGMOTE_MAX_FLIGHTS 8
+#endif
 #define SIGMOTE_MAX_DATINGS 4
 #define SIGMOTE_MAX_MENDED 4
 

@@ -2,7 +2,7 @@ set(SIGMOTE_LWIP_TARGET lwip CACHE STRING "The CMake target that has <lwip/tcp.h
 if(NOT TARGET ${SIGMOTE_LWIP_TARGET})
   return()
 endif()
-add_library(sigmote_lwip STATIC tcp.c)
+add_library(sigmote_lwip STATIC tcp.c udp.c)
 add_library(sigmote::lwip ALIAS sigmote_lwip)
 target_include_directories(sigmote_lwip PUBLIC include PRIVATE ../../src)
 target_link_libraries(sigmote_lwip PUBLIC sigmote ${SIGMOTE_LWIP_TARGET})

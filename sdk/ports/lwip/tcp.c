@@ -1,18 +1,8 @@
 #include "base/bytes.h"
+#include "core_lock.h"
 #include <lwip/dns.h>
 #include <lwip/tcp.h>
-#include <lwip/tcpip.h>
 #include <sigmote/lwip.h>
-
-#if NO_SYS
-#define LOCK()
-#define UNLOCK()
-#elif LWIP_TCPIP_CORE_LOCKING
-#define LOCK() LOCK_TCPIP_CORE()
-#define UNLOCK() UNLOCK_TCPIP_CORE()
-#else
-#error "With an RTOS, sigmote's lwIP port needs LWIP_TCPIP_CORE_LOCKING"
-#endif
 
 enum { IDLE, RESOLVING, RESOLVED, CONNECTING, OPEN, UNREACHABLE, ENDED };
 

@@ -1,7 +1,7 @@
 if(NOT UNIX)
   return()
 endif()
-add_library(sigmote_posix STATIC blocking.c board.c flash.c system.c tcp.c)
+add_library(sigmote_posix STATIC blocking.c board.c flash.c system.c tcp.c udp.c)
 add_library(sigmote::posix ALIAS sigmote_posix)
 target_include_directories(sigmote_posix PUBLIC include PRIVATE ../../src)
 target_compile_definitions(sigmote_posix PRIVATE _DEFAULT_SOURCE _FILE_OFFSET_BITS=64 _TIME_BITS=64)

@@ -2,6 +2,9 @@
 #include "base/bytes.h"
 #include "codec/reader.h"
 
+enum { STORED_FLIGHTS = 8, FEWER_FLIGHTS = SIGMOTE_MAX_FLIGHTS < STORED_FLIGHTS };
+_Static_assert(SIGMOTE_MAX_FLIGHTS >= 1 && SIGMOTE_MAX_FLIGHTS <= STORED_FLIGHTS, "from 1 to 8");
+
 /* One list of fields serves both directions, so the two cannot drift apart. */
 typedef struct coder {
     sigmote_sink *out;
@@ -93,12 +96,16 @@ static void first_part(const coder *io, sigmote_state *state, log_marks *logs) {
     extent(io, &state->notes[SIGMOTE_NOTE_TLS]);
     extent(io, &state->notes[SIGMOTE_NOTE_APPLICATION]);
 
-    u8(io, &state->flight_count, SIGMOTE_MAX_FLIGHTS);
+    u8(io, &state->flight_count, STORED_FLIGHTS);
     for (size_t i = 0; i < state->flight_count; i++) {
-        outcome(io, &state->flights[i].outcome);
-        terms(io, &state->flights[i].terms);
-        extent(io, &state->flights[i].batch);
-        extent(io, &state->flights[i].transaction);
+        sigmote_flight *flight = &state->flights[FEWER_FLIGHTS ? i % SIGMOTE_MAX_FLIGHTS : i];
+        outcome(io, &flight->outcome);
+        terms(io, &flight->terms);
+        extent(io, &flight->batch);
+        extent(io, &flight->transaction);
+    }
+    if (FEWER_FLIGHTS && state->flight_count > SIGMOTE_MAX_FLIGHTS) {
+        state->flight_count = 0; /* Their rows go again, and the trail knows them if they land. */
     }
     /* Version 1 lists withdrawn batches here. If one lands after all, a sequel takes over. */
     for (uint64_t count = number(io, 0, UINT8_MAX); count > 0; count--) {

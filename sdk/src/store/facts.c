@@ -11,20 +11,20 @@ sigmote_status sigmote_outbox_progress(const sigmote_outbox *outbox, sigmote_out
     const sigmote_state *state = &outbox->state;
     *facts = (sigmote_outbox_facts){0};
     TRY(sigmote_outbox_lock(outbox));
-    *facts = (sigmote_outbox_facts){.next = sigmote_pending_next(outbox),
-                                    .confirmed = state->confirmed.head,
-                                    .final = state->finalized.next,
-                                    .lost = sigmote_flight_lost(outbox),
-                                    .lost_confirmed = state->lost,
-                                    .set_aside = state->set_aside,
-                                    .flights = state->flight_count,
-                                    .sector_size = outbox->flash->sector_size,
-                                    .sectors = outbox->flash->sector_count,
-                                    .sectors_used =
-                                        outbox->logs[0].sectors + outbox->logs[1].sectors + 1,
-                                    .note_size = state->notes[SIGMOTE_NOTE_APPLICATION].size,
-                                    .sealed = state->sealed,
-                                    .rebuilt = state->rebuilt};
+    *facts = (sigmote_outbox_facts){
+        .next = sigmote_pending_next(outbox),
+        .confirmed = state->height == HEIGHT_UNSEEN ? state->finalized : state->confirmed.head,
+        .final = state->finalized.next,
+        .lost = sigmote_flight_lost(outbox),
+        .lost_confirmed = state->lost,
+        .set_aside = state->set_aside,
+        .flights = state->flight_count,
+        .sector_size = outbox->flash->sector_size,
+        .sectors = outbox->flash->sector_count,
+        .sectors_used = outbox->logs[0].sectors + outbox->logs[1].sectors + 1,
+        .note_size = state->notes[SIGMOTE_NOTE_APPLICATION].size,
+        .sealed = state->sealed,
+        .rebuilt = state->rebuilt};
     memcpy(facts->first_stream, outbox->stream, sizeof facts->first_stream);
     memcpy(facts->stream, sigmote_outbox_stream(outbox), sizeof facts->stream);
     memcpy(facts->identity, state->identity, sizeof facts->identity);

@@ -42,20 +42,28 @@ uint64_t sigmote_flight_lost(const sigmote_outbox *outbox) {
     return outbox->state.lost + lost_in_flight(&outbox->state) + (max_u64(oldest, sealed) - sealed);
 }
 
+static sigmote_status add_mark(sigmote_outbox *outbox, const sigmote_outcome *outcome,
+                               uint32_t passed, uint32_t limit) {
+    sigmote_state *state = &outbox->state;
+    uint8_t mark[TRAIL_LINK_SIZE + TRAIL_MARK_SIZE];
+    sigmote_extent stored;
+    /* A move of the journal would leave the mark pointing at where the trail used to be. */
+    TRY(sigmote_journal_reserve(outbox, sizeof mark));
+    sigmote_trail_record(mark, state, outcome, passed);
+    TRY(sigmote_journal_store(outbox, &stored, mark, sizeof mark));
+    state->trail = stored;
+    state->trail_count += state->trail_count < limit;
+    return SIGMOTE_OK;
+}
+
 sigmote_status sigmote_flight_add(sigmote_outbox *outbox, const sigmote_outcome *outcome,
                                   const uint8_t *batch, size_t size) {
     sigmote_state *state = &outbox->state;
     INVARIANT(state->flight_count < SIGMOTE_MAX_FLIGHTS);
     uint64_t lost = lost_in_flight(state) + lost_by(outcome, sigmote_flight_last(outbox));
-    uint8_t mark[TRAIL_LINK_SIZE + TRAIL_MARK_SIZE];
     sigmote_extent stored;
-    /* A move of the journal would leave the mark pointing at where the trail used to be. */
-    TRY(sigmote_journal_reserve(outbox, sizeof mark));
-    sigmote_trail_record(mark, state, outcome, state->passed + (uint32_t)lost);
-    TRY(sigmote_journal_store(outbox, &stored, mark, sizeof mark));
-    state->trail = stored;
-    state->trail_count += state->trail_count < sigmote_trail_limit(outbox->flash);
-
+    TRY(add_mark(outbox, outcome, state->passed + (uint32_t)lost,
+                 sigmote_trail_limit(outbox->flash)));
     TRY(sigmote_journal_store(outbox, &stored, batch, size));
     state->flights[state->flight_count++] =
         (sigmote_flight){.outcome = *outcome, .terms = state->terms, .batch = stored};
@@ -105,6 +113,24 @@ sigmote_status sigmote_flight_confirm(sigmote_outbox *outbox) {
     state->flight_count--;
     move_bytes(state->flights, state->flights + 1, state->flight_count * sizeof *state->flights);
     return SIGMOTE_OK;
+}
+
+sigmote_status sigmote_flight_pass(sigmote_outbox *outbox, bool *is_new,
+                                   const sigmote_outcome *outcome) {
+    sigmote_state *state = &outbox->state;
+    uint32_t passed = state->passed + (uint32_t)lost_by(outcome, &state->confirmed);
+    uint32_t age;
+    sigmote_status status = sigmote_trail_age(outbox, &age, &outcome->head);
+    *is_new = status == SIGMOTE_END;
+    if (*is_new) {
+        uint32_t room = sigmote_trail_room(outbox);
+        status = sigmote_trail_age(outbox, &age, &state->finalized);
+        TRY(status == SIGMOTE_END ? SIGMOTE_OK : status);
+        bool alone = sigmote_head_equal(&state->confirmed.head, &state->finalized);
+        status = age + 2 > room && !alone ? SIGMOTE_END : add_mark(outbox, outcome, passed, room);
+    }
+    TRY(status);
+    return settle(outbox, outcome, passed);
 }
 
 /* Freed rows stay readable until their sector is given back, and can go again until then. Those

@@ -27,6 +27,15 @@ void sigmote_flight_abandon(sigmote_outbox *outbox, size_t first);
 /* The ledger has taken the first flight. */
 sigmote_status sigmote_flight_confirm(sigmote_outbox *outbox);
 
+/* For a sender that keeps no flights: marks the batch, unless it has a mark, and counts it as
+ * confirmed. SIGMOTE_END if the trail would then forget a head that may yet become final. */
+sigmote_status sigmote_flight_pass(sigmote_outbox *outbox, bool *is_new,
+                                   const sigmote_outcome *outcome);
+
+/* In the state's `height`: such a sender has the outbox, so only what is final is known to be
+ * committed. */
+#define HEIGHT_UNSEEN UINT64_MAX
+
 /* Whether `head` is one that the stream can go on from: this outbox made it, and has the rows that
  * follow. SIGMOTE_END if not. */
 sigmote_status sigmote_flight_knows(const sigmote_outbox *outbox, const sigmote_head *head);

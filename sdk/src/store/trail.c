@@ -54,6 +54,18 @@ sigmote_status sigmote_trail_find(const sigmote_outbox *outbox, sigmote_outcome 
     return SIGMOTE_OK;
 }
 
+sigmote_status sigmote_trail_age(const sigmote_outbox *outbox, uint32_t *age,
+                                 const sigmote_head *head) {
+    walk at = {.older = outbox->state.trail};
+    uint8_t mark[TRAIL_MARK_SIZE];
+    for (*age = 0;; ++*age) {
+        TRY(next_mark(outbox, &at, mark));
+        if (memcmp(mark, head->hash, HASH_SIZE) == 0) {
+            return SIGMOTE_OK;
+        }
+    }
+}
+
 sigmote_status sigmote_trail_cut(const sigmote_outbox *outbox, uint64_t *end, uint64_t first) {
     walk at = {.older = outbox->state.trail};
     uint8_t mark[TRAIL_MARK_SIZE];

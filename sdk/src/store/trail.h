@@ -17,6 +17,21 @@ void sigmote_trail_record(uint8_t out[TRAIL_LINK_SIZE + TRAIL_MARK_SIZE],
 sigmote_status sigmote_trail_find(const sigmote_outbox *outbox, sigmote_outcome *outcome,
                                   uint32_t *passed);
 
+/* Counts the marks that are newer than that of `head`: all of them, with SIGMOTE_END, if it has
+ * none.
+ */
+sigmote_status sigmote_trail_age(const sigmote_outbox *outbox, uint32_t *age,
+                                 const sigmote_head *head);
+
+/* How many marks fit beside the notes. */
+static inline uint32_t sigmote_trail_room(const sigmote_outbox *outbox) {
+    enum { FRAMES_OF_NOTES = 96, MOST = 256 };
+    uint32_t budget = outbox->flash->sector_size / 4;
+    uint32_t notes = FRAMES_OF_NOTES + outbox->state.notes[0].size + outbox->state.notes[1].size;
+    uint32_t marks = budget > notes ? (budget - notes) / TRAIL_MARK_SIZE : 0;
+    return marks < MOST ? marks : MOST;
+}
+
 /* Lowers `*end` to the first place after row `first` at which a marked batch ends. */
 sigmote_status sigmote_trail_cut(const sigmote_outbox *outbox, uint64_t *end, uint64_t first);
 

@@ -8,6 +8,8 @@ add_executable(sim main.c)
 target_link_libraries(sim PRIVATE sim_world)
 add_test(NAME sim_random COMMAND sim --runs 400)
 add_test(NAME sim_every_cut COMMAND sim --runs 0 --sweeps 1)
+add_test(NAME sim_ten_downlinks_a_day COMMAND sim --radio 10 --runs 10)
+add_test(NAME sim_one_downlink_a_day COMMAND sim --radio 1 --runs 4)
 
 # Seeds whose coincidences a short run does not meet.
 add_test(NAME sim_names_damaged_behind_a_cursor COMMAND sim --ledger ethereum --seed 21626)

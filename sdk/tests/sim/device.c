@@ -165,6 +165,11 @@ void device_reset(void) {
     life.config.gather_rows = one_in(2) ? 1 : draw(11);
     life.config.gather_ms = 1 + draw(8000);
     life.config.clock_wait_ms = one_in(3) ? 20000 : 0;
+    if (world.radio.downlinks_a_day > 0) {
+        life.config.max_rows = 0;
+        life.config.gather_rows = 1 + draw(one_in(2) ? 8 : 60);
+        life.config.gather_ms = 2 * life.config.gather_rows * world.reading_ms;
+    }
     world.may_go_undated = life.config.clock_wait_ms > 0 || (world.sleeps && !world.counts_on);
 }
 
@@ -197,14 +202,19 @@ static void start_client(void) {
     ram.key = world.keys[ram.key_index].key;
     ram.key.sign_digest = sign_digest;
     ram.key.sign_message = NULL;
+    ram.wake_at = world.now;
     sigmote_client_config config = life.config;
+    if (world.ledger->start != NULL) {
+        config.buffer_size = life.batch_room + 14; /* A message is so much longer than its batch. */
+        world.ledger->start(&ram.key, &config);
+        return;
+    }
     config.link = world.ledger->link(&ram.key, network_reset());
     config.wrapper = world.ledger->wrapper != NULL ? world.ledger->wrapper() : NULL;
     config.buffer_size =
         life.batch_room + config.link->overhead + (config.wrapper ? config.wrapper->overhead : 0);
     CHECK(config.buffer_size <= MAX_BUFFER);
     CHECK_OK(sigmote_client_init(&world.client, &config));
-    ram.wake_at = world.now;
 }
 
 static sim_outbox *current(void) {
@@ -364,7 +374,8 @@ static void poll_client(void) {
     sigmote_phase before = world.client.phase;
     ram.polling = true;
     ram.appended = false;
-    sigmote_status status = sigmote_client_poll(&world.client, &wake);
+    sigmote_status status = world.ledger->poll != NULL ? world.ledger->poll(&wake)
+                                                       : sigmote_client_poll(&world.client, &wake);
     ram.polling = false;
     /* A sequel would mend what follows from this, so the ledger alone does not show it. */
     if (before != SIGMOTE_PHASE_SUBMIT && world.client.phase == SIGMOTE_PHASE_SUBMIT &&

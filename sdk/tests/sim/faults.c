@@ -56,6 +56,9 @@ static bool applies(fault kind) {
     if (kind == FAULT_node_lies) {
         return world.second_opinion; /* Without a second node, one is simply believed. */
     }
+    if (kind == FAULT_bad_row || kind == FAULT_size_limit) {
+        return world.ledger->poll == NULL; /* A relay judges no row, and takes any frame's batch. */
+    }
     if ((kind == FAULT_reorganisation && world.depth + world.final_lag == 0) ||
         (kind == FAULT_deep_reorganisation && (world.depth == 0 || world.old_relay))) {
         return false;
@@ -73,7 +76,7 @@ static void begin(fault kind) {
 }
 
 void faults_plan(uint64_t span_ms) {
-    planned_count = 4 + draw(MAX_PLANNED - 3);
+    planned_count = world.radio.downlinks_a_day > 0 ? 0 : 4 + draw(MAX_PLANNED - 3);
     calm_at = span_ms + LONGEST_MS;
     /* Some runs draw all their faults from a few kinds, so that those meet each other. */
     fault favourites[4];

@@ -1,23 +1,24 @@
 /* Usage: sim [--ledger NAME] [--seed N] [--runs N] [--sweeps N] [--cut N] [--failures N] [--trace]
+ *        sim --radio DOWNLINKS_A_DAY [--seed N] [--runs N] [--failures N] [--trace]
  *
  * Runs the seeds from --seed on, for one ledger or each, and prints the totals as JSON. A sweep
  * repeats one seed with the power cut at each of its flash operations in turn. It stops after
- * --failures failed runs. */
+ * --failures failed runs. With --radio, each run is some days of frames on a lossy radio. */
 #include "sim.h"
 #include <inttypes.h>
 
-enum { NUMBERS = 5, MAX_SWEPT_ROWS = 30 };
+enum { NUMBERS = 6, MAX_SWEPT_ROWS = 30 };
 
 typedef struct options {
     const char *ledger;
-    uint64_t seed, runs, sweeps, cut, failures;
+    uint64_t seed, runs, sweeps, cut, failures, radio;
     bool trace;
 } options;
 
 static bool parse(options *chosen, int count, char **words) {
-    const char *names[] = {"--seed", "--runs", "--sweeps", "--cut", "--failures"};
-    uint64_t *numbers[] = {&chosen->seed, &chosen->runs, &chosen->sweeps, &chosen->cut,
-                           &chosen->failures};
+    const char *names[] = {"--seed", "--runs", "--sweeps", "--cut", "--failures", "--radio"};
+    uint64_t *numbers[] = {&chosen->seed, &chosen->runs,     &chosen->sweeps,
+                           &chosen->cut,  &chosen->failures, &chosen->radio};
     for (int i = 1; i < count; i++) {
         size_t n = 0;
         while (n < NUMBERS && strcmp(words[i], names[n]) != 0) {
@@ -60,6 +61,17 @@ static void run_ledger(sim_totals *totals, const sim_ledger *ledger, const optio
     }
 }
 
+static void run_radio(sim_totals *totals, const options *chosen) {
+    for (uint64_t seed = chosen->seed;
+         seed < chosen->seed + chosen->runs && totals->failed < chosen->failures; seed++) {
+        if (!sim_run_radio(totals, (unsigned)chosen->radio, seed, chosen->trace)) {
+            (void)fprintf(stderr,
+                          "%s; replay: sim --radio %" PRIu64 " --seed %" PRIu64 " --trace\n",
+                          world.failure, chosen->radio, seed);
+        }
+    }
+}
+
 static void print(const sim_totals *totals) {
 #define FIELD(name) printf("\"" #name "\": %" PRIu64 ", ", totals->name)
     printf("{");
@@ -77,6 +89,12 @@ static void print(const sim_totals *totals) {
     FIELD(requeued_twice);
     FIELD(interleaved);
     FIELD(sleeps);
+    FIELD(air_bytes);
+    FIELD(lossless_air_bytes);
+    FIELD(worst_air_percent);
+    FIELD(frames);
+    FIELD(frames_lost);
+    FIELD(downlinks);
     printf("\"faults\": {");
     for (int kind = 0; kind < FAULT_COUNT; kind++) {
         printf("%s\"%s\": %" PRIu64, kind > 0 ? ", " : "", fault_name((fault)kind),
@@ -93,8 +111,11 @@ int main(int count, char **words) {
     options chosen = {.seed = 1, .runs = 1, .failures = 10};
     sim_totals totals = {0};
     bool understood = parse(&chosen, count, words);
-    bool found = false;
-    for (size_t i = 0; understood && sim_ledger_at(i) != NULL; i++) {
+    bool found = understood && chosen.radio > 0;
+    if (found) {
+        run_radio(&totals, &chosen);
+    }
+    for (size_t i = 0; understood && chosen.radio == 0 && sim_ledger_at(i) != NULL; i++) {
         if (chosen.ledger == NULL || strcmp(chosen.ledger, sim_ledger_at(i)->name) == 0) {
             found = true;
             run_ledger(&totals, sim_ledger_at(i), &chosen);
@@ -103,7 +124,7 @@ int main(int count, char **words) {
     if (!found) {
         (void)fputs("usage: sim [--ledger NAME] [--seed N] [--runs N] [--sweeps N] [--cut N] "
                     "[--failures N] "
-                    "[--trace]\n",
+                    "[--radio DOWNLINKS_A_DAY] [--trace]\n",
                     stderr);
         return 2;
     }

@@ -8,6 +8,7 @@
 #include "support/text_batch.h"
 #include <setjmp.h>
 #include <sigmote/client.h>
+#include <sigmote/datagram.h>
 #include <sigmote/ecdsa.h>
 #include <sigmote/http.h>
 
@@ -105,6 +106,9 @@ typedef struct sim_ledger {
     /* Optional. The wrapper that its link needs, and the batch of rows behind a committed batch. */
     const sigmote_wrapper *(*wrapper)(void);
     const uint8_t *(*unwrap)(size_t *size, const uint8_t *batch);
+    /* Optional: a sender that takes the place of the client, and of `link` and `serve`. */
+    void (*start)(sigmote_key *key, const sigmote_client_config *config);
+    sigmote_status (*poll)(uint64_t *wake_ms);
 } sim_ledger;
 
 typedef struct sim_block {
@@ -135,11 +139,18 @@ typedef struct sim_outbox {
 typedef struct sim_totals {
     uint64_t runs, failed, rows, lost, duplicates, out_of_order, altered, given_up, set_aside;
     uint64_t sequels, repeats, interleaved, sleeps;
+    uint64_t air_bytes, lossless_air_bytes, worst_air_percent, frames, frames_lost, downlinks;
     /* Rows without a time that a sequel set aside and the application queued again, though an
      * earlier stream had them. No reader can match those. */
     uint64_t requeued_twice;
     uint64_t faults[FAULT_COUNT];
 } sim_totals;
+
+/* Days on a radio, with no faults but its own. */
+typedef struct sim_radio {
+    unsigned downlinks_a_day; /* 0 in an ordinary run. */
+    unsigned loss_percent;
+} sim_radio;
 
 typedef struct sim_world {
     const sim_ledger *ledger;
@@ -149,6 +160,7 @@ typedef struct sim_world {
     bool trace;
     const char *failure;
     jmp_buf power;
+    sim_radio radio;
 
     /* Drawn for the run */
     unsigned nodes, rows, reading_ms;
@@ -211,6 +223,8 @@ static inline bool one_in(uint32_t count) {
 const sim_ledger *sim_ledger_at(size_t index);
 bool sim_run(sim_totals *totals, const sim_ledger *ledger, uint64_t seed, uint64_t cut_at,
              bool trace);
+/* The same days without loss and with a fifth of the frames lost, which may double the bytes. */
+bool sim_run_radio(sim_totals *totals, unsigned downlinks_a_day, uint64_t seed, bool trace);
 void sim_fail(const char *why);
 /* The device loses its RAM, and starts again. */
 void sim_reset_device(void);
@@ -248,6 +262,15 @@ void network_reply_written(sim_connection *connection, size_t start);
 typedef unsigned http_handler(sigmote_sink *reply, unsigned node, const char *head,
                               const uint8_t *body, size_t size);
 void network_serve_http(sim_connection *connection, http_handler *handle);
+
+/* air.c: frames both ways, which it loses, repeats and reorders. */
+enum { AIR_FRAME_SIZE = 51 };
+typedef void air_receiver(const uint8_t *frame, size_t size);
+const sigmote_datagram *air_reset(air_receiver *relay);
+/* Hands the relay what has reached it. Returns when the next frame arrives at either end. */
+uint64_t air_advance(void);
+bool air_allows_downlink(void);
+void air_downlink(const uint8_t *frame, size_t size);
 
 /* chain.c: the registry's rules, which every ledger shares. */
 void chain_reset(void);

@@ -35,6 +35,13 @@ def relay(
     database: Annotated[Path, _flag("Holds batches, and rows.", "FILE")] = Path("relay.db"),
     host: Annotated[str, _flag("The address to listen on.", "ADDRESS")] = service.HOST,
     port: Annotated[int, _flag("0 takes a free one.", "N", min=0, max=65535)] = service.PORT,
+    coap_port: Annotated[
+        int | None,
+        _flag("For frames over UDP. By default 5683, or --port if given.", "N", min=0, max=65535),
+    ] = None,
+    relay_key: Annotated[
+        Path | None, _flag("Vouches for acknowledgements. By default DATABASE.key.", "FILE")
+    ] = None,
     serve_cert: Annotated[Path | None, _flag("Serve https with this chain.", "FILE")] = None,
     serve_key: Annotated[Path | None, _flag("The certificate's key.", "FILE")] = None,
     confirmations: Annotated[
@@ -71,6 +78,8 @@ def relay(
         confirmations,
         Terms(round(fee_cap * 10**9), patience, interval),
         Limits(max_queued, max_store << 20),
+        (service.COAP_PORT if port == service.PORT else port) if coap_port is None else coap_port,
+        keystore.load(relay_key) if relay_key else None,
     )
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
@@ -83,6 +92,8 @@ def relay(
 def _announce(running: service.Relay, payer: keystore.Key, as_json: bool) -> None:
     facts = {
         "url": running.url,
+        "coap": running.coap_url,
+        "relay_key": running.public_key.hex(),
         "chain_id": running.chain.id,
         "contract": running.chain.contract,
         "payer": payer.address,

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from itertools import takewhile
 
 from sigmote import batch
 from sigmote._core.native import Status
 from sigmote.errors import InputError, SigmoteError
 from sigmote.relay import plan, wire
-from sigmote.relay.chain import Chain
+from sigmote.relay.chain import Chain, Standing
 from sigmote.relay.sealed import SealedDevices
 from sigmote.relay.store import Queued, Store
 from sigmote.relay.submitter import Submitter
@@ -40,7 +41,7 @@ class Desk:
         try:
             parsed = wire.parse(request, self._domain)
             if isinstance(parsed, Signed):
-                return self._take(parsed)
+                return self.take(parsed)
             if isinstance(parsed, Observation):
                 return self._view(parsed)
             return wire.sealed(self._has_sealed(parsed.key, parsed.any_kind))
@@ -50,7 +51,24 @@ class Desk:
             self._complain(str(error))  # Its addresses and paths are not for strangers.
             return Refusal(Status.BUSY, "the relay's node or disk has failed").encode()
 
+    def heads(self, question: Question) -> tuple[int, list[batch.Head]]:
+        """The key's standing; the latest head, and those that the queued batches lead to."""
+        standing = self._chain.standing(question)
+        held = self._store.stream(standing.device, question.stream)
+        due = plan.due([each for each in held if each.signer == question.key], standing)
+        sendable = takewhile(lambda each: each.sendable, due)
+        return standing.status, [standing.latest, *(each.after for each in sendable)]
+
+    def final(self, question: Question) -> batch.Head:
+        """The head up to which the device is about to be told to free its rows."""
+        return self._observe(Observation(question, with_finality=True))[1][-1]
+
     def _view(self, asked: Observation) -> bytes:
+        standing, heads = self._observe(asked)
+        reply = wire.view(standing.status, standing.height, *heads)
+        return reply + standing.device * asked.with_finality
+
+    def _observe(self, asked: Observation) -> tuple[Standing, list[batch.Head]]:
         standing = self._chain.standing(asked.question)
         held = self._store.stream(standing.device, asked.question.stream)
         if any(each.released for each in plan.due(held, standing)):
@@ -61,8 +79,7 @@ class Desk:
         damaged = self._store.acknowledge(committed, heads[-1].next, asked.with_finality)
         if damaged:  # Seeing it uncommitted, the device keeps it and sends it again.
             heads = [min(damaged.header.previous, head, key=lambda h: h.next) for head in heads]
-        reply = wire.view(standing.status, standing.height, *heads)
-        return reply + standing.device * asked.with_finality
+        return standing, heads
 
     def _has_sealed(self, key: bytes, any_kind: bool) -> bool | None:
         with self._chain.held() as tip:
@@ -73,7 +90,7 @@ class Desk:
         queued = not any_kind and self._store.has_sealed(standing.device)
         return queued or self._sealed.has(standing.device, tip.final, any_kind)
 
-    def _take(self, signed: Signed) -> bytes:
+    def take(self, signed: Signed) -> bytes:
         question = Question(signed.signer, signed.header.stream)
         standing = self._chain.standing(question)
         if standing.status != Status.OK:

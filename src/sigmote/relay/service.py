@@ -16,13 +16,16 @@ from sigmote import ledgers
 from sigmote.errors import InputError
 from sigmote.ethereum.ledger import Ethereum
 from sigmote.keystore import Key
+from sigmote.relay import wire
 from sigmote.relay.chain import Chain
 from sigmote.relay.desk import Desk, Limits
+from sigmote.relay.frames import key
+from sigmote.relay.frames.receiver import Receiver
 from sigmote.relay.sealed import SealedDevices
 from sigmote.relay.store import Store
 from sigmote.relay.submitter import Submitter, Terms
 
-HOST, PORT = "127.0.0.1", 8750
+HOST, PORT, COAP_PORT = "127.0.0.1", 8750, 5683
 _REPEAT_S = 60
 
 
@@ -36,6 +39,10 @@ class Options:
     """Without it, a batch is delivered once it is committed, and kept until it is final."""
     terms: Terms = field(default_factory=Terms)
     limits: Limits = field(default_factory=Limits)
+    coap_port: int | None = None
+    """Without it, nothing listens for CoAP."""
+    relay_key: Key | None = None
+    """Without it, the one beside the database."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,10 @@ class Relay:
     chain: Chain
     store: Store
     submitter: Submitter
+    frames: Receiver
+    public_key: bytes
+    """Of the relay's own key, for devices that send frames."""
+    coap_url: str | None
     _stop: threading.Event = field(default_factory=threading.Event)
 
     def run(self) -> None:
@@ -105,4 +116,11 @@ def start(
         url = stack.enter_context(
             serve(routes(desk, store), options.host, options.port, options.tls)
         )
-        yield Relay(url, chain, store, submitter)
+        own = key.settle(store, options.relay_key)
+        frames = Receiver(own, wire.domain(chain.id, chain.contract), desk, store, notify)
+        coap_url = None
+        if options.coap_port is not None:
+            from sigmote.relay.frames import coap
+
+            coap_url = stack.enter_context(coap.serve(frames, options.host, options.coap_port))
+        yield Relay(url, chain, store, submitter, frames, own.public_key, coap_url)

@@ -317,6 +317,13 @@ class Store:
         with self._transaction() as sql:
             return database.fact(sql, name)
 
+    def facts(self, prefix: str) -> dict[str, bytes]:
+        """The sound ones whose names start so."""
+        with self._transaction() as sql:
+            names = sql.execute("SELECT name FROM facts WHERE instr(name, ?) = 1", (prefix,))
+            found = {name: database.fact(sql, name) for (name,) in names.fetchall()}
+        return {name: value for name, value in found.items() if value is not None}
+
     def set_fact(self, name: str, value: bytes) -> None:
         with self._transaction() as sql:
             database.set_fact(sql, name, value)

@@ -1,7 +1,8 @@
 /* Scalar multiplication in constant time. comb.h says why its additions are safe. */
 #include "crypto/ec/comb.h"
 
-enum { WINDOW = 4, ODD_MULTIPLES = 1 << (WINDOW - 1) };
+/* The smallest chips lack the stack for a table of eight points. */
+enum { WINDOW = SIGMOTE_TINY && SIGMOTE_THUMB1 ? 2 : 4, ODD_MULTIPLES = 1 << (WINDOW - 1) };
 
 #define HAS_ONE_PASS (SIGMOTE_X86_64 && SIGMOTE_CURVE_TABLE_KB == 85)
 

@@ -20,7 +20,7 @@ def sources() -> Path:
     return packaged if packaged.is_dir() else Path(__file__).parents[4]
 
 
-def image(board: Board) -> Path:
+def image(board: Board, target: str = "logger") -> Path:
     """The logger's ELF file, built unless the cache has it for these very sources."""
     _require_tools(board)
     lwip = _lwip()
@@ -30,11 +30,11 @@ def image(board: Board) -> Path:
             digest.update(file.name.encode() + file.read_bytes())
 
     def build(folder: Path) -> None:
-        built = compile_target(board, folder / "build", "logger", f"-DLWIP_SOURCE={lwip}")
+        built = compile_target(board, folder / "build", target, f"-DLWIP_SOURCE={lwip}")
         built.rename(folder / "logger.elf")
         shutil.rmtree(folder / "build")
 
-    name = f"firmware-{board.name}-{digest.hexdigest()[:12]}"
+    name = f"firmware-{board.name}-{target}-{digest.hexdigest()[:12]}"
     return toolchain.cached(name, build) / "logger.elf"
 
 

@@ -4,6 +4,7 @@ import os
 import struct
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from sigmote.batch import native_value
 from sigmote.errors import InputError
@@ -16,13 +17,22 @@ MAX_CHANNELS = 32
 NAMES_SIZE = 256
 NODE_HOST, NODE_PORT = "10.0.2.100", 8545
 """Where the guest finds the node."""
+LOOPBACK = "10.0.2.2"
+"""What QEMU's guest calls this machine's 127.0.0.1."""
 
-# These follow the structs of firmware/logger.c and firmware/sensor.c.
-_SETTINGS_VERSION = 1
-_SETTINGS = struct.Struct("<III4xQ32s48s64s")
+# These follow the structs of firmware/delivery.h and firmware/sensor.c.
+_SETTINGS_VERSION = 2
+_SETTINGS = struct.Struct("<IIIIQ32s48s63s65s")
 _HEADER = struct.Struct(f"<II{NAMES_SIZE}s")
 _TIME = struct.Struct("<qQ")
 _VALUE = struct.Struct("<qb?6x")
+
+
+class Relay(NamedTuple):
+    """One that listens for CoAP on loopback."""
+
+    port: int
+    public_key: bytes
 
 
 def erase_flash(folder: Path) -> None:
@@ -30,17 +40,24 @@ def erase_flash(folder: Path) -> None:
 
 
 def write_settings(
-    folder: Path, ledger: Settings, key: Key, interval_ms: int, rows_per_tx: int | None
+    folder: Path,
+    ledger: Settings,
+    key: Key,
+    interval_ms: int,
+    rows_per_tx: int | None,
+    relay: Relay | None = None,
 ) -> None:
     """The key goes in the clear, as into a device's flash, so only its owner can read the file."""
     data = _SETTINGS.pack(
         _SETTINGS_VERSION,
         interval_ms,
         rows_per_tx or 0,
+        relay.port if relay else 0,
         ledger.chain_id,
         key.secret,
         str(ledger.contract).encode(),
-        f"http://{NODE_HOST}:{NODE_PORT}".encode(),
+        (LOOPBACK if relay else f"http://{NODE_HOST}:{NODE_PORT}").encode(),
+        relay.public_key if relay else b"",
     )
     descriptor = os.open(folder / "settings.bin", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     with os.fdopen(descriptor, "wb") as file:

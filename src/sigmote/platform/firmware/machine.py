@@ -22,9 +22,10 @@ _LONGEST_INTERVAL_MS = 20
 
 
 class Machine:
-    def __init__(self, board: Board, resets: int = 0) -> None:
-        self.board, self.resets = board, resets
-        self.image = build.image(board)
+    def __init__(self, board: Board, resets: int = 0, relay: files.Relay | None = None) -> None:
+        """With `relay`, the firmware sends frames to that in place of the node."""
+        self.board, self.resets, self._relay = board, resets, relay
+        self.image = build.image(board, "logger_frames" if relay else "logger")
         self.console = Console()
 
     def send(
@@ -42,7 +43,7 @@ class Machine:
         interval_ms = min(_PLAYBACK_MS // count, _LONGEST_INTERVAL_MS)
         files.erase_flash(folder)
         files.write_recording(folder, rows.channels, rows)
-        files.write_settings(folder, ledger, key, interval_ms, rows_per_tx)
+        files.write_settings(folder, ledger, key, interval_ms, rows_per_tx, self._relay)
         for boot in range(1, self.resets + 2):
             # Half of the work is to store the rows, and half to have them confirmed.
             goal = 2 * count * boot // (self.resets + 1)
@@ -88,19 +89,25 @@ class Machine:
             console.feed(output.read())
             console.power_cut()
 
-    def _command(self, ledger: Settings) -> list[str]:
-        """The guest can reach the node, and nothing else."""
+    def _network(self, ledger: Settings) -> str:
+        """The guest can reach the node, and nothing else. QEMU cannot confine UDP so, but the
+        firmware knows only the relay's address and has no gateway."""
+        if self._relay:
+            return "restrict=off"
         node = urlsplit(ledger.rpc[0])
         if (node.scheme, node.hostname) != ("http", HOST):
             raise InputError(f"the firmware reaches only a node at http://{HOST}")
         script = Path(__file__).with_name("forward.py")
         forward = shlex.join([sys.executable, "-IS", str(script), str(node.port or 80)])
         route = f"tcp:{files.NODE_HOST}:{files.NODE_PORT}-cmd:{forward}".replace(",", ",,")
+        return f"restrict=on,guestfwd={route}"
+
+    def _command(self, ledger: Settings) -> list[str]:
         return [
             self.board.qemu,
             *("-display", "none", "-monitor", "none", "-serial", "stdio"),
             *("-semihosting-config", "enable=on,target=native"),
-            *("-netdev", f"user,id=lan,restrict=on,ipv6=off,guestfwd={route}"),
+            *("-netdev", f"user,id=lan,ipv6=off,{self._network(ledger)}"),
             *self.board.machine,
             *("-kernel", str(self.image)),
         ]

@@ -1,9 +1,10 @@
-/* TCP over lwIP 2.1 or later, through its raw API: on bare metal, or beside an RTOS with
+/* TCP and UDP over lwIP 2.1 or later, through its raw API: on bare metal, or beside an RTOS with
  * LWIP_TCPIP_CORE_LOCKING. A host may be a name where LWIP_DNS is on. */
 #ifndef SIGMOTE_LWIP_H
 #define SIGMOTE_LWIP_H
 
 #include <lwip/ip_addr.h>
+#include <sigmote/datagram.h>
 #include <sigmote/http.h>
 
 #ifdef __cplusplus
@@ -27,6 +28,22 @@ sigmote_stream sigmote_lwip_tcp_stream(sigmote_lwip_tcp *tcp, const sigmote_url 
  * sigmote_lwip_tcp_stream and sigmote_tls_wrap. */
 sigmote_status sigmote_lwip_endpoint(sigmote_lwip_tcp *tcp, sigmote_endpoint *endpoint,
                                      const char *url);
+
+/* It refers to itself, so it must stay where it is. */
+typedef struct sigmote_lwip_udp {
+    sigmote_datagram datagram; /* For `sigmote_coap_init`. */
+    /* Private */
+    struct udp_pcb *pcb;
+    struct pbuf *inbox;
+} sigmote_lwip_udp;
+
+/* Needs LWIP_UDP. `buffer` bounds a datagram, and must outlive `udp`. SIGMOTE_ERR_CONNECT if lwIP
+ * has no socket to spare. */
+sigmote_status sigmote_lwip_udp_open(sigmote_lwip_udp *udp, uint8_t *buffer, size_t size,
+                                     const ip_addr_t *address, uint16_t port);
+
+/* Safe after a failed open, and twice. */
+void sigmote_lwip_udp_close(sigmote_lwip_udp *udp);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,25 @@
 /* Written by scripts/curve_tables.py. Do not edit. */
-#if SIGMOTE_CURVE_TABLE_KB == 2
+#if SIGMOTE_CURVE_TABLE_KB == 1
+enum { TEETH = 4, SPACING = 64 };
+static const _Alignas(TABLE_ALIGNMENT) affine table[] = {
+{NUM(0x5222c82191c5304d, 0x0f3d28484bdb7361, 0x00e33bdcef68a29d, 0x52d8a7c9670844e0),
+ NUM(0xbe2e158f80a560de, 0x29acdc97efe488a8, 0xa04c0f550255c81b, 0xea6d2944df73fc25)},
+{NUM(0x8f43ea394afc8a17, 0x1022523aea7e99b8, 0xffc58deed103ed24, 0xfc8511ee2b13e673),
+ NUM(0x180de09dd58b57c4, 0xffbb7b4179ff9df1, 0x3bc099fad0aa1681, 0x8f4e2dbcc5f33d0b)},
+{NUM(0x83d6093df1f0efb5, 0x099c699b956896e9, 0x1807577f8e05eda5, 0x564307528bd1cda5),
+ NUM(0xf5a22070a0b6d35d, 0x81fa75a249229439, 0x35b977b8030d4c3c, 0xef5af17eed97061c)},
+{NUM(0x16d2b8cb36a80788, 0x80ae125615132621, 0xe30baff70120065b, 0x814c536574f81cf1),
+ NUM(0x9c4de6ddb2cf5afd, 0x523fbcc7edc3f766, 0x19a9dfb017aedd21, 0x33d14697ecc50bca)},
+{NUM(0x36d59b3e844be22f, 0xcca7a4dd75c687cf, 0x5839172f81a9b021, 0x5305a9e6cf0d9f6d),
+ NUM(0x0e64af9c437f3176, 0xbf77e5f00da812da, 0x91c843d4f063f3a1, 0xcace7e62111a53e9)},
+{NUM(0x91c7eabce4966aef, 0x15b6807ce6c4c2a6, 0x2f1afba2ba6830b9, 0xdbd568bbcf07517d),
+ NUM(0x15fdd303c72b3d0b, 0x16dcfd604a315e2a, 0x248c43d119f85b4b, 0x716dea1bd6b2b6e6)},
+{NUM(0xd17af2bc976ec64e, 0x8314beb430a6f50b, 0x673689f32d934f2a, 0xe40bf9f442b7dfd5),
+ NUM(0x95dda6017be58f14, 0x5166c1f253d0b186, 0x7f68e18b68ea373c, 0x39f66c4f1ee7ddf1)},
+{NUM(0x29591d525f1a4cc1, 0x469ca665b310732a, 0x55491b2748a542b1, 0x0d5ae35642913074),
+ NUM(0x6376551f18ef332c, 0x1200d49680baa189, 0xbe7eef419f5f84e1, 0xe76f5b6bb84f983f)},
+};
+#elif SIGMOTE_CURVE_TABLE_KB == 2
 enum { TEETH = 4, SPACING = 16 };
 static const _Alignas(TABLE_ALIGNMENT) affine table[] = {
 {NUM(0x9e536dbbbed2b692, 0x343cf320b032d48e, 0xea483eabb086c81f, 0x84575950b88b7b67),
@@ -3840,7 +3860,7 @@ static const _Alignas(TABLE_ALIGNMENT) affine table[] = {
  NUM(0x50d7c67d372ab09c, 0xfb0d49241e01d0ef, 0xb0b537668078c5eb, 0xfc18274bf8cb0ba0)},
 };
 #else
-#error "SIGMOTE_CURVE_TABLE_KB must be one of 2, 13, 21, 85"
+#error "SIGMOTE_CURVE_TABLE_KB must be one of 1, 2, 13, 21, 85"
 #endif
 
 static const curve_constants constants = {

@@ -1,5 +1,25 @@
 /* Written by scripts/curve_tables.py. Do not edit. */
-#if SIGMOTE_CURVE_TABLE_KB == 2
+#if SIGMOTE_CURVE_TABLE_KB == 1
+enum { TEETH = 4, SPACING = 64 };
+static const _Alignas(TABLE_ALIGNMENT) affine table[] = {
+{NUM(0xb931db0743a8e7f4, 0x59f970261bcee157, 0x25ed1a5153e371c2, 0x16af358a957f664e),
+ NUM(0x2df5df83332f42b4, 0xc36fab363daed493, 0xf282dcc249f648c8, 0xcd9b179631d6e0ab)},
+{NUM(0x258a2d079ab5ddf1, 0xc44d21aff2f5fc15, 0x41cf1ba5ede221d0, 0x3782cb88cdf1ab56),
+ NUM(0x9de60de6373aef09, 0xc7328c66f2b69233, 0xa56c124827d4925a, 0x6029088216ad88ca)},
+{NUM(0x82beb48efea0416f, 0x44d93e02d6ff6319, 0xd02444a40abf0c7c, 0x517c920aed47a00e),
+ NUM(0x46f52dc11bda4001, 0xd3d6ee03650c3111, 0x3fdaa641e436ccf1, 0x4042823e941224b7)},
+{NUM(0xd094d65b05ca76c2, 0x00fb32642d7609df, 0x71c1113ec4998d94, 0x6be2db15eb0920aa),
+ NUM(0x68e72512da4bb363, 0xb9cded48fb32d696, 0x25709dd35544b39e, 0x4b4c8b0624c99adc)},
+{NUM(0xf438290e5f1acd57, 0x3a30ebb3a82c7c3e, 0x7c9340e01c8dc719, 0x9a5d634476dbe0b1),
+ NUM(0x39325ee391164c12, 0x836681d4416363d2, 0x27d080457723f03d, 0x681dd2ae51559f08)},
+{NUM(0x34adbd2f21430545, 0xe722c7c5dec6f76a, 0xa60b1881fa8f8b94, 0x1f60a1eb3087dd92),
+ NUM(0xebb73f71a83f1830, 0x7de6eb589d3a7001, 0x79cc980e143bdae1, 0x85c825dd80146ebb)},
+{NUM(0x6d2899563e61d225, 0xef5add622a5e6345, 0xc96b6e8b5eb5f5d9, 0x07a7f167ef65a40c),
+ NUM(0xd8696bd0ff608e24, 0xc02048ea44f97127, 0x1f2f1814b7ba09a4, 0x3a2cf2e71797f3bd)},
+{NUM(0x52de253afbb83870, 0xb6fffffcddeb356b, 0x0262b204ea0dda76, 0x8808ca5fbeb8b1e2),
+ NUM(0x3a270d6fd36fb8db, 0x0ff834d738e421ea, 0x89686278002f03ed, 0x961f40c08f8d21ea)},
+};
+#elif SIGMOTE_CURVE_TABLE_KB == 2
 enum { TEETH = 4, SPACING = 16 };
 static const _Alignas(TABLE_ALIGNMENT) affine table[] = {
 {NUM(0xce073938ef57839a, 0xe6b49aab1c6112b7, 0x27a942dd8adf6f8c, 0x9d02c40f1bae75c7),
@@ -3840,7 +3860,7 @@ static const _Alignas(TABLE_ALIGNMENT) affine table[] = {
  NUM(0x8e305cc07176c305, 0xcdb62ee226d6c02b, 0xd71b75a5228beb47, 0x14c33fd5ead6fda6)},
 };
 #else
-#error "SIGMOTE_CURVE_TABLE_KB must be one of 2, 13, 21, 85"
+#error "SIGMOTE_CURVE_TABLE_KB must be one of 1, 2, 13, 21, 85"
 #endif
 
 static const curve_constants constants = {

@@ -1,7 +1,7 @@
 #include "base/bytes.h"
 #include "ledger/ethereum/owner.h"
 #include "ledger/ethereum/signed.h"
-#include <sigmote/eip712.h>
+#include "ledger/relay/digest.h"
 #include <sigmote/eth_account.h>
 #include <sigmote/merkle.h>
 #include <sigmote/relay_link.h>
@@ -30,13 +30,7 @@ static sigmote_status batch_digest(const sigmote_relay_link *self, uint8_t out[3
     TRY(sigmote_source_read(batch, start, 0, start_size));
     const sigmote_source committed =
         start[AT_KIND] == SIGMOTE_BATCH_ROOT ? sigmote_source_buffer(start, start_size) : *batch;
-    sigmote_keccak_context keccak;
-    uint8_t message[32];
-    sigmote_sink members = sigmote_eip712_begin(&keccak, "Batch(bytes batch)");
-    sigmote_signed_write_source(&members, &committed);
-    sigmote_keccak256_final(&keccak, message);
-    sigmote_eip712_digest(out, self->domain, message);
-    return members.status;
+    return sigmote_relay_digest(out, self->domain, &committed);
 }
 
 static sigmote_status sign(sigmote_link *link, sigmote_sink *out, const sigmote_terms *terms,
@@ -202,8 +196,7 @@ sigmote_status sigmote_relay_link_init(sigmote_relay_link *link,
     link->config = settings;
     link->link = (sigmote_link){
         .ops = &ops, .nodes = settings.endpoint_count, .overhead = OPENING + SIGNATURE_SIZE};
-    sigmote_eip712_domain(link->domain, "sigmote Registry", "1", settings.chain_id,
-                          settings.contract);
+    sigmote_relay_domain(link->domain, settings.chain_id, settings.contract);
     write_opening(link, link->question, SIGMOTE_RELAY_OBSERVE_FINAL);
     sigmote_eth_address(link->question + OPENING, settings.key->public_key);
     for (size_t i = 0; i < sizeof link->link.identity; i++) {

@@ -1,0 +1,127 @@
+"""Frames by CoAP over UDP, on aiocoap: each is a POST to /f, and its answer the response."""
+
+import asyncio
+import logging
+import socket
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+import aiocoap
+from aiocoap import Code, Message, resource
+
+from sigmote.errors import InputError
+from sigmote.relay.frames.receiver import Ask, Receiver
+from sigmote.relay.frames.wire import MAX_FRAME
+
+MAX_REQUESTS, MAX_WAITING = 2048, 256
+"""In hand at once, and of those, waiting for finality. Further frames count as lost."""
+_PAUSES_S = (0.1, 0.2, 0.4, 0.8)  # In all, half of what a device waits before it asks again.
+_NO_RESPONSE = 26  # Of any class, as RFC 7967 codes it.
+_LOGGER = "sigmote.coap"
+
+logging.getLogger(_LOGGER).setLevel(logging.CRITICAL)  # Strangers send all kinds of things.
+
+
+class _Frames(resource.Resource):  # type: ignore[misc]
+    rt = "sigmote.frames"
+
+    def __init__(self, receiver: Receiver, pool: ThreadPoolExecutor) -> None:
+        super().__init__()
+        self._receiver, self._pool = receiver, pool
+        self._requests = self._waiting = 0
+
+    async def needs_blockwise_assembly(self, request: Message) -> bool:
+        return False
+
+    async def render_post(self, request: Message) -> Message:
+        if len(request.payload) > MAX_FRAME or request.opt.block1 is not None:
+            return _bare(request, Code.REQUEST_ENTITY_TOO_LARGE)
+        if self._requests >= MAX_REQUESTS:
+            return _bare(request, Code.SERVICE_UNAVAILABLE)
+        self._requests += 1
+        try:
+            ask = await asyncio.wrap_future(
+                self._pool.submit(self._receiver.receive, request.payload)
+            )
+            if ask is None:
+                return _bare(request, Code.CHANGED)
+            return Message(code=Code.CHANGED, payload=await self._answer(ask))
+        finally:
+            self._requests -= 1
+
+    async def _answer(self, ask: Ask) -> bytes:
+        """A batch may be final in a moment, and the wait spares the device a second ask."""
+        self._waiting += 1
+        try:
+            for pause in (*(_PAUSES_S if self._waiting <= MAX_WAITING else ()), 0):
+                answer = await asyncio.wrap_future(self._pool.submit(self._receiver.answer, ask))
+                if ask.repeated or not answer.early:
+                    break
+                await asyncio.sleep(pause)
+            return answer.frame
+        finally:
+            self._waiting -= 1
+
+
+def _bare(request: Message, code: Code) -> Message:
+    """Only a client that asks for it gets a response with nothing in it."""
+    return Message(code=code, no_response=None if request.mtype is aiocoap.CON else _NO_RESPONSE)
+
+
+def _claim(host: str, port: int) -> tuple[str, int]:
+    """aiocoap would share a port that is in use, and does not say which one 0 gave."""
+    family, kind, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)[0]
+    with socket.socket(family, kind) as probe:
+        probe.bind(address)
+        return probe.getsockname()[:2]  # type: ignore[no-any-return]
+
+
+async def _listen(site: Any, address: tuple[str, int]) -> Any:
+    async def start(transport: str) -> Any:
+        return await aiocoap.Context.create_server_context(
+            site, address, loggername=_LOGGER, transports=[transport]
+        )
+
+    try:
+        context = await start("udp6")
+    except OSError:  # It needs IPv6 in the kernel, even to serve IPv4.
+        context = await start("simplesocketserver")
+    # A frame may come twice, so there is no need to remember each message of a flood for minutes.
+    context.request_interfaces[0].token_interface._deduplicate_message = lambda message: False
+    return context
+
+
+@contextmanager
+def serve(receiver: Receiver, host: str, port: int) -> Iterator[str]:
+    """Serve from another thread until the block ends. Yields the URL."""
+    started: Future[tuple[str, int]] = Future()
+    stop: Future[None] = Future()
+    pool = ThreadPoolExecutor(1)  # One, so that an ask overtakes no piece.
+
+    async def run() -> None:
+        site = resource.Site()
+        site.add_resource(["f"], _Frames(receiver, pool))
+        listing = resource.WKCResource(site.get_resources_as_linkheader, impl_info=None)
+        site.add_resource([".well-known", "core"], listing)
+        try:
+            address = _claim(host, port)
+            context = await _listen(site, address)
+        except (OSError, ValueError, aiocoap.error.Error) as error:
+            cause = f"cannot listen for CoAP on {host} port {port}: {error}"
+            started.set_exception(InputError(f"{cause}; give another `host=` or `coap_port=`"))
+            return
+        started.set_result(address)
+        await asyncio.wrap_future(stop)
+        await context.shutdown()
+
+    thread = threading.Thread(target=asyncio.run, args=(run(),), daemon=True)
+    thread.start()
+    try:
+        yield f"coap://{f'[{host}]' if ':' in host else host}:{started.result()[1]}"
+    finally:
+        stop.set_result(None)
+        thread.join()
+        pool.shutdown(cancel_futures=True)
