@@ -1,6 +1,7 @@
 """The C client among scripted nodes: what a real network does only rarely, or only when newer."""
 
 import hashlib
+import socket
 import time
 from contextlib import ExitStack
 from dataclasses import replace
@@ -139,9 +140,33 @@ def test_read_conflicts_are_retried_under_new_ids_but_not_for_ever(channel):
 def test_an_orderer_is_kept_until_it_fails(channel):
     channel.statuses[0] = [200, 503]
     channel.client.invoke("f")
-    assert channel.refusal()[0] == "busy"
-    channel.client.invoke("f"), channel.client.invoke("f")
+    assert channel.client.invoke("f").attempts == 1
+    channel.client.invoke("f")
     assert [number for number, _ in channel.ordered] == [0, 0, 1, 1]
+    refused, taken = (payload.message(1).packed(1).text(5) for _, payload in channel.ordered[1:3])
+    assert refused == taken
+
+
+@pytest.mark.parametrize(("status", "name", "asked"), [(503, "busy", 2), (403, "not_permitted", 1)])
+def test_each_orderer_is_asked_once_unless_one_refuses_for_good(channel, status, name, asked):
+    channel.statuses = [[status], [status]]
+    assert channel.refusal()[0] == name
+    assert len(channel.ordered) == asked
+
+
+@pytest.mark.parametrize("hangs", [False, True])
+def test_a_new_client_passes_an_orderer_that_is_stopped(channel, monkeypatch, hangs):
+    monkeypatch.setattr("sigmote.fabric.client.GREETING_MS", 50)
+    with socket.socket() as stopped:
+        stopped.bind(("127.0.0.1", 0))
+        if hangs:
+            stopped.listen()
+        orderers = (
+            Node(f"https://127.0.0.1:{stopped.getsockname()[1]}"),
+            channel.profile.orderers[1],
+        )
+        with Client(replace(channel.profile, orderers=orderers), Key.generate("p256")) as client:
+            assert client.invoke("f").result == b"done"
 
 
 def test_an_orderer_that_accepts_but_does_not_order_is_left(channel):
@@ -182,6 +207,11 @@ def test_a_channel_without_anchor_peers_is_told_so(channel):
     )
     status, words = channel.refusal()
     assert status == "refused" and "anchor peer" in words
+    # Once they have endorsed, the same words mean that one has stopped.
+    failure, channel.failure = channel.failure, None
+    channel.client.invoke("f")
+    channel.failure = failure
+    assert channel.refusal()[0] == "busy"
 
 
 @pytest.mark.parametrize(

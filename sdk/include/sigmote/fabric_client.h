@@ -44,6 +44,8 @@ typedef struct sigmote_fabric_client {
     sigmote_grpc_connection *connection; /* The last one used, so the one that failed. */
     unsigned attempts;
 
+    unsigned orderer; /* The one to ask next, modulo their count. Set it only between operations. */
+
     /* Private */
     const sigmote_fabric_config *config;
     sigmote_fabric_request request;
@@ -52,9 +54,9 @@ typedef struct sigmote_fabric_client {
     sigmote_sink details;
     sigmote_status answer;
     uint64_t height;
-    unsigned endorser, orderer, broadcasts;
+    unsigned endorser, broadcasts;
     uint8_t step;
-    bool calling;
+    bool calling, accepted, had_endorsers;
 } sigmote_fabric_client;
 
 /* `config` must outlive the client, and the client must stay where it is. */

@@ -22,6 +22,7 @@ BUFFER_SIZE = 64 * 1024
 WORKSPACE_SIZE = 4 << 20
 MAX_BLOCK_BYTES = 100 << 20  # Fabric's own limit for a message
 TIMEOUT_MS = 60_000
+GREETING_MS: int = lib.SIGMOTE_FABRIC_ORDERING_MS
 _SLOWEST = 50  # Bytes of a block that earn a millisecond more.
 
 _ENTROPY = ffi.new("sigmote_entropy *", lib.sigmote_posix_entropy())
@@ -130,9 +131,32 @@ class Client:
         """Returns once the transaction is committed. It is never committed a second time."""
         if self.network.config.orderer_count:
             self.newest()  # Finds a peer that answers
+            self._pass_silent_orderers()
         self._call(lib.sigmote_fabric_invoke, args, chaincode)
         done = self._client
         return Receipt(text(done.proposal.id), done.reply.block, self._result(), done.attempts)
+
+    def is_endorsed(self, *args: str | bytes) -> bool:
+        """Whether a Gateway has it endorsed. Without room for the outcome, nothing is submitted."""
+        self.network.config.workspace_size = 0
+        try:
+            self.invoke(*args)
+        except Refusal as refusal:
+            return bool(refusal.status == lib.SIGMOTE_ERR_SPACE)
+        finally:
+            self.network.config.workspace_size = WORKSPACE_SIZE
+        return True
+
+    def _pass_silent_orderers(self) -> None:
+        """The SDK passes one that fails, but it would wait for one that hangs."""
+        config, client = self.network.config, self._client
+        for _ in range(config.orderer_count - 1):
+            index = config.peer_count + client.orderer % config.orderer_count
+            stream = self.network.connections[index].stream
+            if self._finish(partial(stream.connect, stream.context), ticks_ms() + GREETING_MS) == 0:
+                return
+            self.close()
+            client.orderer += 1
 
     def newest(self, peer: int | None = None) -> int:
         """The number of the newest block, at that peer or at the first that answers."""

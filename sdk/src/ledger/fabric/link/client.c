@@ -105,6 +105,7 @@ static sigmote_status endorse(sigmote_fabric_client *client, unsigned lead) {
     const sigmote_fabric_config *config = client->config;
     sigmote_status status =
         sigmote_fabric_exchange(client, peer_at(client, lead + client->endorser));
+    client->had_endorsers |= status == SIGMOTE_OK || status == SIGMOTE_ERR_BUSY;
     /* The lead has endorsed, so this peer most likely lacks a block that the lead has. */
     if (client->endorser > 0 && (status == SIGMOTE_ERR_STALE || status == SIGMOTE_ERR_REFUSED)) {
         if (status == SIGMOTE_ERR_STALE) {
@@ -118,6 +119,7 @@ static sigmote_status endorse(sigmote_fabric_client *client, unsigned lead) {
         go(client, SUBMIT, SIGMOTE_FABRIC_SUBMIT);
     } else if (++client->endorser == (config->endorsers ? config->endorsers : config->peer_count)) {
         client->broadcasts = 0;
+        client->accepted = false;
         go_to_next_orderer(client);
     }
     return SIGMOTE_OK;
@@ -126,6 +128,11 @@ static sigmote_status endorse(sigmote_fabric_client *client, unsigned lead) {
 static sigmote_status catch_up(sigmote_fabric_client *client, unsigned lead) {
     TRY(sigmote_fabric_exchange(client, peer_at(client, lead + client->endorser)));
     return attempt(client);
+}
+
+static bool is_unavailable(sigmote_status status) {
+    return (status >= SIGMOTE_ERR_CONNECT && status < SIGMOTE_ERR_CLOCK) ||
+           status == SIGMOTE_ERR_BUSY;
 }
 
 static sigmote_status submit(sigmote_fabric_client *client, unsigned lead) {
@@ -137,8 +144,13 @@ static sigmote_status submit(sigmote_fabric_client *client, unsigned lead) {
     }
     unsigned orderer = (client->orderer - 1) % config->orderer_count;
     sigmote_status status = sigmote_fabric_exchange(client, &config->orderers[orderer]);
-    /* Whatever a later orderer answers, the first may still order the transaction. */
-    TRY(client->broadcasts == 1 || status == SIGMOTE_PENDING ? status : SIGMOTE_OK);
+    if (!client->accepted && is_unavailable(status) && client->broadcasts < config->orderer_count) {
+        go_to_next_orderer(client);
+        return SIGMOTE_OK;
+    }
+    /* Whatever a later orderer answers, the one that accepted may still order the transaction. */
+    TRY(!client->accepted || status == SIGMOTE_PENDING ? status : SIGMOTE_OK);
+    client->accepted = true;
     seek(client, AWAIT, client->height + 1, SIGMOTE_FABRIC_FOR_EVER);
     return SIGMOTE_OK;
 }

@@ -47,15 +47,17 @@ static sigmote_status verdict(sigmote_fabric_client *client, sigmote_status endi
     }
     sigmote_status status =
         sigmote_fabric_classify(message, sigmote_fabric_classify(summary, ending));
-    /* A Gateway learns of other organisations' peers only through their anchor peers. */
-    static const char advice[] =
-        "no combination of peers meets the endorsement policy; give each organisation an anchor "
-        "peer in the channel's configuration, and check that its peers run the chaincode";
-    _Static_assert(sizeof advice <= SIGMOTE_FABRIC_MESSAGE_SIZE, "it replaces the node's words");
-    if (status == SIGMOTE_ERR_REFUSED && sigmote_fabric_says(summary, "no combination of peers")) {
-        memcpy(message, advice, sizeof advice);
+    if (status != SIGMOTE_ERR_REFUSED || !sigmote_fabric_says(summary, "no combination of peers")) {
+        return status;
     }
-    return status;
+    /* A Gateway says the same of a peer that has stopped as of one that it never heard of. It
+     * learns of other organisations' peers only through their anchor peers. */
+    static const char advice[] =
+        "no combination of peers meets the endorsement policy; check that each organisation's "
+        "peers are up and run the chaincode, and that the channel names an anchor peer of each";
+    _Static_assert(sizeof advice <= SIGMOTE_FABRIC_MESSAGE_SIZE, "it replaces the node's words");
+    memcpy(message, advice, sizeof advice);
+    return client->had_endorsers ? SIGMOTE_ERR_BUSY : status;
 }
 
 static sigmote_status run(sigmote_fabric_client *client) {
