@@ -11,6 +11,7 @@ from sigmote.fabric import profile
 from sigmote.fabric.authority import Authority
 from sigmote.readings import sample
 from support.chains import eventually
+from support.fabric import CONSENSUS
 
 pytestmark = pytest.mark.system
 
@@ -45,8 +46,10 @@ def test_the_demo_and_the_doctor(cli, device, fabric):
     }
 
 
-@pytest.mark.parametrize("down", [1, 2, 4], ids=["a peer", "the orderer", "a chaincode"])
+@pytest.mark.parametrize("down", [1, 2, -1], ids=["a peer", "an orderer", "a chaincode"])
 def test_a_part_of_the_network_that_is_down_means_waiting(cli, device, fabric, tmp_path, down):
+    if down == 2 and CONSENSUS == "bft":
+        pytest.skip("the other three go on, as test_deployments.py shows")
     file = sample.write(tmp_path / "sample.csv", rows=60)
     command = [
         sys.executable,
@@ -72,8 +75,8 @@ def test_a_part_of_the_network_that_is_down_means_waiting(cli, device, fabric, t
             fabric.processes[down].start()
     assert sender.returncode == 0, log.read_text()
     network = profile.load(fabric.url)
-    for node in (*network.peers, *network.orderers)[down : down + 1]:
-        assert node.url in log.read_text()
+    if down != -1:
+        assert (*network.peers, *network.orderers)[down].url in log.read_text()
     assert audited(cli, file, 60)
 
 

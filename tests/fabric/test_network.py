@@ -24,6 +24,7 @@ from sigmote.fabric.nodes import tools
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
 from sigmote.protobuf import Message
+from support.fabric import PROGRAMS, start
 
 pytestmark = pytest.mark.system
 
@@ -123,7 +124,7 @@ def test_a_read_conflict_is_retried(fabric, network, ledger, monkeypatch):
 
     def interpose(*_):
         """Between the endorsements and the handshake with the orderer, another commits."""
-        if pending and client.network.connections[-1].tcp.fd != -1:
+        if pending and any(node.tcp.fd != -1 for node in client.network.connections[2:]):
             ledger.offer_admin(fabric.admin, pending.pop())
 
     monkeypatch.setattr("sigmote.fabric.client.wait", interpose)
@@ -193,7 +194,7 @@ def test_a_device_with_mbed_tls_enrols_and_commits(root, network, ledger):
 
 def test_a_network_goes_on_from_its_folder(tmp_path):
     with (
-        chains.start("fabric", nodes=1, data=tmp_path / "kept here") as chain,
+        start(nodes=1, data=tmp_path / "kept here") as chain,
         ledgers.connect(ledgers.Settings("fabric", (chain.url,))) as ledger,
     ):
         settings = ledger.deploy(chain.admin)
@@ -202,6 +203,10 @@ def test_a_network_goes_on_from_its_folder(tmp_path):
         chains.start("fabric", nodes=2, data=chain.folder),
     ):
         pass
+    if PROGRAMS is None:  # As 0.1.0 wrote it
+        record = chain.folder / "network.json"
+        ports = json.loads(record.read_text())["ports"]
+        record.write_text(json.dumps({"version": 1, "ports": ports}))
     with chains.start("fabric", data=chain.folder), ledgers.connect(settings) as ledger:
         ledger.offer_admin(chain.admin, chain.admin.address)
         assert ledger.admins() == (chain.admin.address,) * 2

@@ -6,12 +6,13 @@ FABRIC_CONSENSUS=bft it has four orderers.
 """
 
 import os
+from pathlib import Path
 
 import pytest
 
 from sigmote import chains
 
-PROGRAMS = os.environ.get("FABRIC_PROGRAMS") or None
+PROGRAMS = Path(named).absolute() if (named := os.environ.get("FABRIC_PROGRAMS")) else None
 CONSENSUS = os.environ.get("FABRIC_CONSENSUS") or None
 
 

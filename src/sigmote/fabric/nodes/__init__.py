@@ -15,7 +15,9 @@ from sigmote._core import toolchain
 from sigmote.chains import DEVELOPMENT_KEY, Chain, Options
 from sigmote.chains.process import Process, listening
 from sigmote.errors import SigmoteError
+from sigmote.fabric import profile
 from sigmote.fabric.authority import new_key, write_secret
+from sigmote.fabric.client import Client
 from sigmote.fabric.nodes import config, tools
 from sigmote.fabric.nodes.members import Organisation
 from sigmote.fabric.nodes.plan import FILE, Plan
@@ -54,13 +56,21 @@ def start(options: Options, stack: ExitStack) -> Chain:
         network.join_peers()
         network.define_chaincode()
     plan.save()
+    if not plan.programs.has_system_channel:
+        processes[0].wait(until=partial(_finds_endorsers, options.folder / "gateway.toml"))
     url = (options.folder / "fabric.toml").as_uri().replace("file://", "file://localhost", 1)
     return Chain(url, processes, chain_id=None, admin=ADMIN)
 
 
 def _orders(orderer: Process, consensus: str, channel: str) -> bool:
-    this_run = orderer.log.read_text(errors="replace").rpartition("Starting orderer")[2]
+    this_run = orderer.log.read_text(errors="replace").rpartition("Starting orderer with")[2]
     return re.search(rf"{_ORDERING[consensus]}.*channel={channel}", this_run) is not None
+
+
+def _finds_endorsers(gateway: Path) -> bool:
+    """A Gateway takes some moments to hear of the other peers."""
+    with Client(profile.load(gateway), ADMIN) as client:
+        return client.is_endorsed("deploy")
 
 
 class _Network:
@@ -86,8 +96,8 @@ class _Network:
             self._generate("Channel", config.CHANNEL, "-outputBlock", "first.block")
             (self.folder / "gateway.toml").write_text(config.profile(self.plan, gateway=True))
 
-    def _generate(self, profile: str, channel: str, *output: str) -> None:
-        flags = ("-configPath", ".", "-profile", profile, "-channelID", channel, *output)
+    def _generate(self, name: str, channel: str, *output: str) -> None:
+        flags = ("-configPath", ".", "-profile", name, "-channelID", channel, *output)
         toolchain.run([self.programs / "configtxgen", *flags], self.folder)
 
     def configure(self) -> None:

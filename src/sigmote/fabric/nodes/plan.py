@@ -61,6 +61,8 @@ class Plan:
             series, folder = saved["fabric"], saved["programs"] and Path(saved["programs"])
             if nodes < 1 or rest:
                 raise ValueError
+        except InputError:
+            raise
         except (ValueError, LookupError, TypeError):
             raise InputError(f"{record} is damaged; start a network in another folder") from None
         asked = (options.port or ports[0], options.nodes or nodes, options.consensus or consensus)
