@@ -2,9 +2,11 @@
 and its replay of a channel's blocks."""
 
 import hashlib
+import itertools
+import os
 import re
 import shutil
-import statistics
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,72 +16,68 @@ from harness import ROOT
 from sigmote import chains
 from sigmote._core import toolchain
 from sigmote.chains.process import Process
-from sigmote.errors import SigmoteError
 from sigmote.fabric.nodes import tools
 from sigmote.protobuf import Message
 
 _FABRIC = "github.com/hyperledger/fabric"
-_EDITS = {
-    "import (": 'import (\n\tsigmote "sigmote/bccsp"',
-    "&ecdsaPublicKeyKeyVerifier{})": (
-        "sigmote.Wrap[bccsp.Key, bccsp.SignerOpts](&ecdsaPublicKeyKeyVerifier{}))"
-    ),
-}
 
 
 def program() -> Path:
+    """Of the Fabric that sigmote builds."""
     package, stock = ROOT / "verify/bccsp", tools.nodes()
     library = builds.release("sigmote_verify", "verify/libsigmote_verify.a")
-    parts = [library, *sorted(package.glob("*.go"))]
+    parts = [library, package / "install.py", *sorted(package.glob("*.go"))]
     digest = hashlib.sha256(b"".join(part.read_bytes() for part in parts)).hexdigest()[:12]
 
-    def copy(folder: Path) -> None:
+    def build(folder: Path) -> None:
         source = toolchain.run(["go", "list", "-m", "-f", "{{.Dir}}", _FABRIC], stock).strip()
         fabric = Path(shutil.copytree(source, folder / "fabric"))
         toolchain.run(["chmod", "-R", "u+w", fabric])
         # Fabric 2.1 has no go.mod, and so no generics.
         (fabric / "go.mod").write_text(f"module {_FABRIC}\n\ngo 1.21\n")
-        text = (fabric / "bccsp/sw/new.go").read_text()
-        for old, new in _EDITS.items():
-            if text.count(old) != 1:
-                raise SigmoteError(f"Fabric's bccsp/sw/new.go lacks {old}; mend the edit")
-            text = text.replace(old, new)
-        (fabric / "bccsp/sw/new.go").write_text(text)
-
-    fabric = toolchain.cached(f"fabric-{tools.VERSION}-with-bccsp", copy) / "fabric"
-
-    def build(folder: Path) -> None:
+        toolchain.run([sys.executable, package / "install.py", fabric])
         for name in ("go.mod", "go.sum"):
             shutil.copy(stock / name, folder)
-        local = [f"-replace={_FABRIC}={fabric}", f"-replace=sigmote/bccsp={package}"]
-        toolchain.run(["go", "mod", "edit", "-require=sigmote/bccsp@v0.0.0", *local], folder)
+        toolchain.run(["go", "mod", "edit", f"-replace={_FABRIC}=./fabric"], folder)
         toolchain.run(["go", "build", "-mod=mod", "-o", "peer", f"{_FABRIC}/cmd/peer"], folder)
+        shutil.rmtree(fabric)
 
     return toolchain.cached(f"fabric-peer-{digest}", build) / "peer"
 
 
 @dataclass(frozen=True)
 class Replay:
-    block_ms: float
-    """The median time to validate a block, by the peer's own log."""
+    blocks_ms: list[int]
+    """The time to validate each block, by the peer's own log."""
+    cpu_seconds: float
+    """Of the whole peer, from its start until it has committed the last block."""
     commit_hash: str
     """Covers every transaction's verdict."""
     refused: int
 
 
-class Channel:
-    """A running network's first peer, stopped, with blocks waiting at the orderer."""
+def _children_seconds() -> float:
+    used = os.times()
+    return used.children_user + used.children_system
 
-    def __init__(self, chain: chains.Chain, blocks: int, per_block: int) -> None:
-        with Traffic(chain) as traffic:
-            traffic.set_block_size(per_block)
-            calls = list(traffic.calls(blocks * per_block))
-            envelopes = [traffic.creator.seal(call.header, call.data()) for call in calls]
-            # One transaction borrows another's endorsements, whose signatures are then wrong.
-            forged = replace(calls[0], endorsements=calls[1].endorsements)
-            envelopes[0] = traffic.creator.seal(forged.header, forged.data())
-            ordered = traffic.order(envelopes)
-            self._folder = traffic.folder / "org1"
+
+def fleet_blocks(chain: chains.Chain, blocks: int, per_block: int, creators: int) -> list[bytes]:
+    """Has the creators take turns, and gives the blocks that hold their transactions."""
+    with Traffic(chain) as traffic:
+        traffic.set_block_size(per_block)
+        fleet = [traffic.enrol("org1", "client") for _ in range(creators)]
+        calls = list(traffic.calls(blocks * per_block, fleet))
+        # One transaction borrows another's endorsements, whose signatures are then wrong.
+        calls[0] = replace(calls[0], endorsements=calls[1].endorsements)
+        turns = zip(itertools.cycle(fleet), calls)
+        return traffic.order([own.seal(call.header, call.data()) for own, call in turns])
+
+
+class Channel:
+    """A running network's first peer, stopped, with these last blocks waiting at the orderer."""
+
+    def __init__(self, chain: chains.Chain, ordered: list[bytes]) -> None:
+        self._folder = chain.folder / "org1"
         self._numbers = [Message(block).message(1).integer(1) for block in ordered]
         for peer in chain.processes[:2]:
             peer.stop()
@@ -92,11 +90,14 @@ class Channel:
         last = rf"Committed block \[{self._numbers[-1]}\].*commitHash=\[(\w+)\]"
 
         def finished() -> list[str]:
-            return re.findall(last, log.read_text())
+            return re.findall(last, log.read_text(errors="replace"))
 
+        before = _children_seconds()
         with Process("the peer", [peer, "node", "start"], log, finished, env) as process:
             process.wait()
-        times = dict(re.findall(r"Validated block \[(\d+)\] in (\d+)ms", log.read_text()))
-        median = statistics.median(int(times[str(number)]) for number in self._numbers)
-        refused = log.read_text().count("Dispatch for transaction txId")
-        return Replay(median, finished()[0], refused)
+        cpu = _children_seconds() - before
+        times = dict(
+            re.findall(r"Validated block \[(\d+)\] in (\d+)ms", log.read_text(errors="replace"))
+        )
+        refused = log.read_text(errors="replace").count("Dispatch for transaction txId")
+        return Replay([int(times[str(n)]) for n in self._numbers], cpu, finished()[0], refused)

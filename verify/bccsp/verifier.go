@@ -1,4 +1,5 @@
-// Package bccsp gives Fabric's BCCSP a faster Verify, over sigmote's batch verifier.
+// Package bccsp gives Fabric's BCCSP a faster Verify, over sigmote's batch verifier. Ahead and
+// Chains spare a peer more work; install.py puts all three into its source.
 //
 // It imports nothing of Fabric, whose BCCSP types have moved between modules, and so fits any
 // version:
@@ -8,6 +9,7 @@ package bccsp
 
 import (
 	"bytes"
+	"crypto/x509"
 	"sync"
 	"time"
 )
@@ -49,11 +51,13 @@ func WrapWith[K Key, O any](usual Verifier[K, O], options Options) Verifier[K, O
 }
 
 func wrap[K Key, O any](usual Verifier[K, O], batches *gatherer) Verifier[K, O] {
-	if Backend() == "go" {
+	if !isNative() {
 		return usual
 	}
 	return &wrapped[K, O]{usual, batches}
 }
+
+var isNative = sync.OnceValue(func() bool { return Backend() != "go" })
 
 type wrapped[K Key, O any] struct {
 	usual   Verifier[K, O]
@@ -61,12 +65,38 @@ type wrapped[K Key, O any] struct {
 }
 
 func (w *wrapped[K, O]) Verify(key K, signature, digest []byte, opts O) (bool, error) {
+	if any(key) != nil && !key.Symmetric() && !key.Private() {
+		if encoded, err := key.Bytes(); err == nil {
+			if holds, taken := take(w.batches, encoded, signature, digest); taken {
+				return holds, nil
+			}
+		}
+	}
+	return w.usual.Verify(key, signature, digest, opts)
+}
+
+// VerifyFor is Wrap(usual).Verify for a certificate's key, which it need not encode again.
+func VerifyFor[K Key, O any](
+	certificate *x509.Certificate, usual Verifier[K, O], key K, signature, digest []byte, opts O,
+) (bool, error) {
+	if isNative() {
+		if holds, taken := take(shared(), certificate.RawSubjectPublicKeyInfo, signature, digest); taken {
+			return holds, nil
+		}
+	}
+	return usual.Verify(key, signature, digest, opts)
+}
+
+func take(batches *gatherer, key, signature, digest []byte) (holds, taken bool) {
 	var it item
-	if any(key) == nil || len(digest) != len(it.digest) || !it.setSignature(signature) || !it.setKey(key) {
-		return w.usual.Verify(key, signature, digest, opts)
+	if len(digest) != len(it.digest) || !it.setSignature(signature) || !it.setKey(key) {
+		return false, false
 	}
 	copy(it.digest[:], digest)
-	return w.batches.verify(&it), nil
+	if holds, known := recall(&it); known {
+		return holds, true
+	}
+	return batches.verify(&it), true
 }
 
 // item is laid out as sigmote_verify_item.
@@ -84,14 +114,10 @@ const (
 		"\xde\x73\x7d\x56\xd3\x8b\xcf\x42\x79\xdc\xe5\x61\x7e\x31\x92\xa8"
 )
 
-func (it *item) setKey(key Key) bool {
-	if key.Symmetric() || key.Private() {
-		return false
-	}
-	encoded, err := key.Bytes()
+func (it *item) setKey(encoded []byte) bool {
 	point, isP256 := bytes.CutPrefix(encoded, []byte(keyPrefix))
 	copy(it.publicKey[:], point)
-	return err == nil && isP256 && len(point) == len(it.publicKey)
+	return isP256 && len(point) == len(it.publicKey)
 }
 
 func (it *item) setSignature(der []byte) bool {
