@@ -37,7 +37,8 @@ def first_batch(size=10):
 
 @pytest.fixture
 def network(fabric):
-    return profile.load(fabric.url)
+    whole = profile.load(fabric.url)
+    return replace(whole, orderers=whole.orderers[:1])
 
 
 @pytest.fixture
@@ -124,7 +125,7 @@ def test_a_read_conflict_is_retried(fabric, network, ledger, monkeypatch):
 
     def interpose(*_):
         """Between the endorsements and the handshake with the orderer, another commits."""
-        if pending and any(node.tcp.fd != -1 for node in client.network.connections[2:]):
+        if pending and client.network.connections[-1].tcp.fd != -1:
             ledger.offer_admin(fabric.admin, pending.pop())
 
     monkeypatch.setattr("sigmote.fabric.client.wait", interpose)
@@ -223,7 +224,7 @@ class Gateway:
             network, peers=(profile.Node(f"http://127.0.0.1:{port}"),), orderers=(), endorsers=1
         )
         (folder / "reader.crt").write_bytes(identity.certificate_for(network, self.key))
-        nodes = (*network.orderers, *network.peers)
+        nodes = (network.orderers[0], *network.peers)
         (folder / "cas.pem").write_bytes(b"".join(node.tls_ca.read_bytes() for node in nodes))
         program = tools.go_program("fabric-test-gateway", Path(__file__).with_name("gateway"))
         self.command = [

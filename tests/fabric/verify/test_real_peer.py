@@ -39,7 +39,8 @@ def mutants(network, count):
 
 
 def test_verdicts_equal_the_peers_flags(cli, tmp_path):
-    with fabric.start(data=tmp_path / "network") as chain, Traffic(chain) as network:
+    raft = fabric.start(consensus="raft", data=tmp_path / "network")  # BFT refuses many cases.
+    with raft as chain, Traffic(chain) as network:
         # So that a transaction and its repeat share a block.
         network.configure("Orderer/BatchSize", encode((1, 20), (2, 1 << 24), (3, 1 << 24)))
         network.configure("Orderer/BatchTimeout", encode((1, "1s")))
