@@ -36,6 +36,9 @@ def test_overlapping_exports_with_their_own_titles(session, saved):
         assert not session.audit(saved(lines[:-1], f"Export {name}\n{HEAD}"))
     assert not session.audit(saved(files["A"], f"Export B\n{HEAD}"))
     assert 'which said "Export B"' in str(session.audit(saved(files["A"], f"Export A\n{HEAD}")))
+    top = f"Export A\n{HEAD}"
+    assert session.audit(saved(LINES[:15], top), since="2026-01-13 08:11", until="2026-01-13 08:13")
+    assert session.audit(saved(LINES[8:13], top), extent="excerpt")
     assert session.audit(saved(LINES[2:9]), since="2026-01-13 08:02", until="2026-01-13 08:09")
 
 
@@ -48,7 +51,7 @@ def test_a_correction_leaves_the_excursion(session, saved):
     read = session.read(csv="back.csv")
     assert [row.values["temp"] > 9 for row in read if row.proof == "corrected"] == [True] * 3
     assert (len(read), "proof" in read.to_pandas()) == (33, True)
-    for source in None, saved(clean), "back.csv":
+    for source in None, saved(clean), "back.csv", read:
         verdict = session.audit(source, accept_corrections=True, limit="temp=2..8")
         assert verdict
         assert "was above 8 for 3 min (3 rows) from 2026-01-13T08:12:00Z" in str(verdict)

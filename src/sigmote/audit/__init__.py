@@ -72,7 +72,7 @@ class Audit:
     def is_blind(self) -> bool:
         """Whether sealed rows may hide what was asked about."""
         asked = self.wishes.expect_every_ns or self.wishes.limits
-        return bool(asked and self.tally.counts["sealed"])
+        return bool(asked) and any(each.tally.counts["sealed"] for each in self.devices)
 
     @property
     def period(self) -> tuple[int | None, int | None]:

@@ -47,7 +47,10 @@ class ByOrder(Pairing):
     def _align(self, copies: list[int]) -> None:
         history, size = self.history, len(self.file)
         # Of several copies, the one that has the most to compare.
-        best = max(copies, key=lambda at: history.trait(at).view.text, default=None)
+        traits = {at: history.trait(at) for at in copies}
+        best = max(
+            copies, key=lambda at: (not traits[at].foreign, traits[at].view.text), default=None
+        )
         start = align.first_copy(history) if best is None else best
         runs: Iterable[Run] = align.runs(history) if start is None else [Run(0, start, size)]
         for run in runs:

@@ -55,6 +55,8 @@ class ByTime(Pairing):
             for ours, theirs in self._slabs():
                 self._by_parts(ours, theirs[self.ledger_fates[theirs] == Fate.REMOVED])
                 self._by_time_alone(ours, theirs)
+                # Rows that were read back have a correction's first values beside it.
+                self._pair_any(ours, theirs[history.standing[theirs] == Standing.CORRECTED])
             self._by_cells_alone()
             self._excuse()
             self._give_up()
@@ -105,24 +107,27 @@ class ByTime(Pairing):
         return sum(self._pair_equal(ours, theirs, by) for ours, theirs in self._slabs(by))
 
     def _pair_equal(self, ours: Array, theirs: Array, by: int = 0) -> int:
-        history, count = self.history, 0
-        moved, fate = weighted(np.array([by])), Fate.CHANGED if by else Fate.SAME
+        """First with the rows that the file owes, and then with those that it may have."""
+        history = self.history
         ours, fates = ours[self.fates[ours] == 0], self.ledger_fates[theirs]
-        owed = fates == Fate.REMOVED.value
-        some = theirs[owed]
-        if len(ours) == len(some) and np.array_equal(
-            history.expected(ours, some) - moved, history.keys[some]
-        ):
-            self.pair(ours, some, fate)
+        owed = theirs[fates == Fate.REMOVED.value]
+        in_step = not by and len(ours) == len(owed) and history.equal(ours, owed).all()
+        if in_step:
+            self.pair(ours, owed, Fate.SAME)
             return len(ours)
         allowed = _ALLOWED[history.standing[theirs]] | bool(self.file.as_exported)
-        allowed &= ~owed & ~is_paired(fates) & history.is_kin(theirs)
-        for positions in (some, theirs[allowed]):
-            for view, chosen in history.by_view(positions):
-                keys = self.file.keys(view)[ours] - moved
-                a, b = match(keys, history.keys[positions[chosen]])
-                self.pair(ours[a], positions[chosen][b], fate)
-                ours, count = np.delete(ours, a), count + len(a)
+        allowed &= (fates != Fate.REMOVED.value) & history.is_kin(theirs)
+        return self._pair_any(ours, owed, by) + self._pair_any(ours, theirs[allowed], by)
+
+    def _pair_any(self, ours: Array, theirs: Array, by: int = 0) -> int:
+        history, count = self.history, 0
+        theirs = theirs[~is_paired(self.ledger_fates[theirs])]
+        for view, chosen in history.by_view(theirs) if len(theirs) else ():
+            ours = ours[self.fates[ours] == 0]
+            keys = self.file.keys(view)[ours] - weighted(np.array([by]))
+            a, b = match(keys, history.keys[theirs[chosen]])
+            self.pair(ours[a], theirs[chosen][b], Fate.CHANGED if by else Fate.SAME)
+            count += len(a)
         return count
 
     def _ends_are_free(self) -> bool:

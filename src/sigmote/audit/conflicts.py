@@ -99,7 +99,7 @@ class _Judge:
         parcels, notes = history.parcels, [each.note or Note() for each in history.parcels]
         self._sendings = _numbered(id(p.sending if _is_marked(p) else p) for p in parcels)
         self._sources = _numbered(map(_source, parcels))
-        self._untils = np.array([parcel.times.high if parcel.times else 0 for parcel in parcels])
+        self._ends = np.array([parcel.times or Times() for parcel in parcels])
         self._marks = _numbered(
             (n.how, bool(n.correction), n.series, n.ignored, n.text, n.since_ns is None)
             for n in notes
@@ -158,10 +158,10 @@ class _Judge:
                     parts[name] = np.zeros(len(positions), np.uint64)
                 parts[name][some] = digests[rows]
         stubs = np.where(np.isin(positions, history.unended), positions + 1, 0)
-        at_end = history.times[positions] == self._untils[parcels]
+        at_ends = history.times[positions] == self._ends[parcels].T
         found = np.zeros(len(positions), np.uint64)
         ranks = np.arange(len(positions)) - firsts
-        for items in (ranks, self._marks[parcels], self._texts(positions), at_end, stubs):
+        for items in (ranks, self._marks[parcels], self._texts(positions), *at_ends, stubs):
             found = _mixed(found + np.uint64(1), items)
         for name, items in parts.items():
             keys = _mixed(items, np.zeros(1)) + weighted(firsts)
@@ -244,10 +244,13 @@ def _are_apart(one: Said, other: Said) -> bool:
 
 
 def _is_one_file(earlier: Parcel, later: Parcel, time_ns: int | None) -> bool:
-    """A long table's time may be split between two batches, or two sendings of a growing file."""
-    if _is_marked(earlier) or _source(earlier) != _source(later):
+    """A long table's time may be split between two batches, or where one sending of a file ends."""
+    if _is_marked(earlier):
         return False
-    return not earlier.note or earlier.note.until_ns in (None, time_ns)
+    if earlier.note and later.note and earlier.note.until_ns == later.note.since_ns == time_ns:
+        return earlier.note.since_ns != time_ns != later.note.until_ns
+    ends_here = not earlier.note or earlier.note.until_ns in (None, time_ns)
+    return ends_here and _source(earlier) == _source(later)
 
 
 def judge(history: History, device: str, times: Times) -> Rulings:

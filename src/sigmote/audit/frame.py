@@ -60,6 +60,8 @@ def judge(
     carriers = [history.parcels[index].sending for index in np.unique(history.parcel_of[touched])]
     own = _own(history, carriers) if touched.any() else []
     versions = own or _closing(history, touched, copies)
+    if extent == "excerpt" and not own:
+        versions += _around(history)
     versions = versions[-1:] if extent == "all" else versions
     traits = [history.traits[index] for index in np.unique(history.trait_of[touched])]
     order = traits[-1].names if traits else ()
@@ -67,15 +69,17 @@ def judge(
     tried = [(_against(file, each, extent, order), each) for each in notes or [None]]
     frame, version = min(tried, key=lambda each: _misfit(each[0]))
     _judge_columns(frame, history, traits, extent)
-    if file.note and extent != "excerpt":
+    if file.note:
         others = [*dict.fromkeys(filter(None, carriers))]
-        if own and version:
+        if version and (own or extent == "excerpt"):
             # Rows that came before the file itself was sent may have come in any other file.
             ranks = {each: rank for rank, (_, each) in enumerate(history.sendings)}
-            earlier = [each for each in others if ranks.get(each, -1) < ranks[version]]
-            others = [each for each in others if ranks.get(each, -1) > ranks[version]]
-            frame.first_lines = [*dict.fromkeys(line for _, line in _lacking(file.note, earlier))]
-        for sending, line in _lacking(file.note, others):
+            rank = ranks.get(version, -1)
+            earlier = [each for each in others if ranks.get(each, -1) < rank]
+            others = [each for each in others if ranks.get(each, -1) > rank]
+            lines = (line for _, line in _lacking(version.note, earlier))
+            frame.first_lines = [*dict.fromkeys(lines)]
+        for sending, line in _lacking(file.note, others if extent != "excerpt" else ()):
             if sending.note.of_file() != (version and version.note.of_file()):
                 reason = (
                     f"some rows were signed with the line {quoted(line)}, and the file lacks it"
@@ -102,6 +106,14 @@ def _own(history: History, carriers: Sequence[Sending | None]) -> list[Sending]:
     if named := [each for each in alike if _has_channels(each.note, file)]:
         return named
     return [e for e in alike if e in carried or not (e.note.rows or e.note.channels)]
+
+
+def _around(history: History) -> Iterator[Sending]:
+    """Those of the files from which this one may be an excerpt."""
+    file = history.file
+    for parcel in history.parcels if file.period else ():
+        if parcel.sending and parcel.times and _has_channels(parcel.sending.note, file):
+            yield from [parcel.sending] * int(parcel.times.mask(np.array(file.period)).all())
 
 
 def _has_channels(note: Note, file: File) -> bool:

@@ -105,12 +105,14 @@ class Prover:
         wishes, partial = replace(self.wishes, period=times.period()), False
         best, sender, top, proof = History(file), None, list[int](), None
         best.finish()
+        both = [*times, *(file.period or ())]  # The file's own note is found by its whole period.
+        read = Times(min(both), max(both)).period()
         with ExitStack() as stack:
             stack.callback(lambda: best.close())
             for subject in candidates:
                 with ExitStack() as loser:
                     history = loser.enter_context(closing(History(file)))
-                    view = device.during(self.source, wishes.period, subject.readers)
+                    view = device.during(self.source, read, subject.readers)
                     audit = device.walk(view, subject, wishes, history, self.watcher)
                     partial |= bool(history.outside) or audit.passed_over > 0
                     self._has_old_rows |= any(view.old for view in history.views)

@@ -18,7 +18,7 @@ from sigmote.audit.scratch import Scratch
 from sigmote.audit.timeline import Timeline, Times
 from sigmote.blocks import NO_TIME, Block, Column, Spool
 from sigmote.notes import Note
-from sigmote.rows import ATTACHMENT_CHANNEL, Row
+from sigmote.rows import ATTACHMENT_CHANNEL, TIMES_NS, Row
 
 
 class View(NamedTuple):
@@ -178,7 +178,9 @@ class Parcel:
 
 def _period(note: Note) -> Times | None:
     since, until = note.since_ns, note.until_ns
-    return None if since is None or until is None else Times(since, until)
+    if since is None or until is None or since not in TIMES_NS or until not in TIMES_NS:
+        return None
+    return Times(since, until)
 
 
 def _has_cells(column: Column) -> bool:
