@@ -205,6 +205,13 @@ def test_a_line_that_was_cut_after_all_is_completed(logger, how, lost):
     assert logger.values("rh") == ["40", "41", "42", "10", "100"]
 
 
+def test_a_line_that_proved_whole_cannot_be_extended(logger):
+    logger.send(table(range(3)).strip())
+    logger.send(table(range(4)))
+    with pytest.raises(InputError, match="conflict"):
+        logger.send(table(range(4)).replace(",42", ",425"))
+
+
 def test_a_half_line_that_comes_after_the_whole_one_is_no_conflict(logger):
     logger.send(whole := table(range(3)) + f"{at(3)},3.5,100\n")
     assert (logger.send(whole[:-2]).held_back, len(logger.values())) == (1, 4)

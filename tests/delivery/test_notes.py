@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from delivery.test_fails_closed import Desk
+from delivery.test_fails_closed import SEAL, Desk
 from delivery.test_text import batches
 from sigmote import batch, readings
 from sigmote.errors import InputError
@@ -115,3 +115,25 @@ def test_a_file_is_still_known_once_its_text_is_ignored(desk):
     send(desk, TABLE)
     assert send(desk, TABLE + MORE, ignore=("state",)).sent_before == 2
     assert [row.text for row in signed(desk)[1]] == [{"state": "OK"}] * 2 + [{}]
+
+
+def test_the_bookmarks_of_a_sealed_outbox_speak_for_rows_that_cannot_be_read(desk):
+    def log(start, stop):
+        lines = (f"2025-01-01 00:{n:02},{n}.5,OK\n" for n in range(start, stop))
+        return "time,t,state\n" + "".join(lines)
+
+    # As the version before the memory wrote it for the first five rows.
+    entry = {"rows": 5, "digest": "5daaa4ab283b5736ecfb87ee4478e44a", "skip": 0, "start": 0}
+    entry |= {"opening": "a67a4e54edcda67eea3d153b7fdbb202", "lost": 0, "stop": None, "text": True}
+    entry |= {"note": "4de62df9d20a769975160cd211e13f6c"}
+    (path := desk.folder / "a.csv").write_text(log(0, 5))
+    with desk.outbox("box") as outbox:
+        for row in readings.read(path):
+            outbox.append(row)
+    desk.send("box", None, **SEAL)
+    with desk.outbox("box") as outbox:
+        outbox.write_note(json.dumps(json.loads(outbox.read_note()) | {"files": [entry]}).encode())
+    with pytest.raises(InputError, match="has changed"):
+        send(desk, log(0, 5).replace("3.5", "9"))
+    assert send(desk, log(0, 5)).transactions == 0
+    assert send(desk, log(2, 9)).sent_before == 3

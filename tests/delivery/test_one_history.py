@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from contextlib import suppress
+from itertools import pairwise
 
 import pytest
 
@@ -37,7 +38,7 @@ def files(rng, groups):
     """Exports that cover it between them. A half-written one is also there whole."""
     cuts = [0, *sorted(rng.sample(range(1, TIMES), 4)), TIMES]
     found = []
-    for start, stop in zip(cuts, cuts[1:], strict=False):
+    for start, stop in pairwise(cuts):
         some = groups[max(0, start - rng.randrange(6)) : stop + rng.randrange(6)]
         order = rng.choice([some, some[::-1], rng.sample(some, len(some))])
         whole = HEADING + "".join(line for group in order for line in group)
@@ -55,7 +56,9 @@ def send_until_killed(logger, content, rng, monkeypatch):  # noqa: F811
     )
     fatal, countdown = rng.choice(steps), rng.randrange(4)
 
-    def mortal(*arguments, work=getattr(*fatal), **keywords):
+    work = getattr(*fatal)
+
+    def mortal(*arguments, **keywords):
         nonlocal countdown
         result, countdown = work(*arguments, **keywords), countdown - 1
         if countdown == -1:

@@ -26,7 +26,7 @@ class Whole:
         for block in () if file else from_rows(rows):
             batch.encode_names(block.names)
             spool.add(block)
-        self.count = self.timeless = 0
+        self.count = self.timeless = self.last_time = 0
         self.period: tuple[int, int] | None = None
         """Its earliest and its latest time."""
         self.names: dict[str, bool] = {}
@@ -34,6 +34,7 @@ class Whole:
         for block in self.blocks():
             since, until, timeless = span(block.times)
             self.count, self.timeless = self.count + len(block), self.timeless + timeless
+            self.last_time = block.times[-1]
             if since <= until:
                 earlier = self.period or (since, until)
                 self.period = min(earlier[0], since), max(earlier[1], until)

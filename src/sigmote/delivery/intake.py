@@ -124,6 +124,8 @@ class Intake:
         mark = self._pass_by_place(whole, plan, bookmark)
         if not self.wishes.again:
             self._judge(whole, plan)
+        if whole.file:
+            self.sieve.end_lines(but=None if whole.unended is None else whole.last_time)
         self.count(plan)
         signed = self._note(whole, plan)
         if any(each.fates.count(HELD) < len(each.fates) for each in plan):

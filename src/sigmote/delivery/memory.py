@@ -37,6 +37,8 @@ class Heading:
     """They have no note and no text, so version 0.1.0 may have sent them."""
     stub: tuple[Any, ...] = ()
     """A `moments.Stub`, for a run of one row from a line without an end."""
+    ended: int = 0
+    """The id of such a run, whose line has since come unchanged with its end."""
     file: dict[str, Any] | None = None
     """A `timeless.Mark`."""
     note: str = ""
@@ -111,7 +113,7 @@ class _Summary:
 
     def add(self, heading: Heading, start: int, stop: int, since: int, until: int) -> None:
         self.since, self.until = min(self.since, since), max(self.until, until)
-        self.amends |= heading.amends
+        self.amends |= heading.amends or bool(heading.ended)
         self.end = max(self.end, stop) if heading.stream else self.end
         if heading.stream and stop > start and not heading.note:
             _extend(self.own, [heading.stream, heading.offset, start, stop])

@@ -107,6 +107,8 @@ class _Run:
                     if not on_refusal or isinstance(error, Refused):
                         raise
                     on_refusal(error)
+            for last in self.intakes[-1:]:
+                last.memory.release()
             self.drain()
         except DeliveryError as error:
             self.outbox.sync()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sigmote import moments
 from sigmote.blocks import Block
-from sigmote.delivery.memory import ITSELF, Memory, Run, place
+from sigmote.delivery.memory import ITSELF, Heading, Memory, Run, place
 from sigmote.delivery.prints import Index, Prints, span
 from sigmote.moments import Ruling, Said, Stub
 
@@ -67,6 +67,8 @@ class Sieve:
         self._horizon, self._until = memory.begin(), memory.until
         self._marks: dict[int, bytearray] = {}
         self._amending: set[int] = set()
+        self._ended: set[int] = set()
+        self._stubs: dict[int, int] = {}
         self._own: dict[int, tuple[int, int]] = {}
         self.restated: dict[int, int] = {}
         """Times whose held rows must be sent again for an audit to pair the others rightly, and
@@ -79,6 +81,7 @@ class Sieve:
         for run in self._memory.during(since, until, amending=True):
             if run.id < self._horizon and run.id not in self._amending:
                 self._amending.add(run.id)
+                self._ended.add(run.heading.ended)
                 for name, row in map(place, run.replaced):
                     marks = self._marks.setdefault(name, bytearray())
                     marks += bytes(max(0, row + 1 - len(marks)))
@@ -92,6 +95,8 @@ class Sieve:
         marks = self._marks.setdefault(run.id, bytearray())
         if lacking := len(run.prints) - len(marks):
             marks += bytes(lacking)
+        if run.heading.stub:
+            self._stubs[run.id] = run.since
         if run.heading.stream:
             self._own[run.id] = run.start, run.heading.lost
         return marks
@@ -101,6 +106,13 @@ class Sieve:
         for name, (start, lost) in self._own.items():
             if _PAIRED in (marks := self._marks[name]):
                 yield OwnRows(start, lost, only(_PAIRED, marks))
+
+    def end_lines(self, but: int | None) -> None:
+        """Lines that were sent without an end and have come again, other than at that time, were
+        whole. No longer one may complete them from now on."""
+        for name, time in self._stubs.items():
+            if self._marks[name][0] == _PAIRED and time != but and name not in self._ended:
+                self._memory.add_fact(Heading(ended=name), (time, time))
 
     def pair(self, block: Block, bare: bool = False) -> Sifted:
         """Finds the rows that are held just as they are. With `bare`, among bare ones only."""
@@ -138,7 +150,8 @@ class Sieve:
             times = times or Index(block.times, block.times, bytearray(sifted.fates))
             if 1 not in (met := times.meet(theirs.times)):
                 continue
-            marks, stub = self.marks(run), Stub(*heading.stub) if heading.stub else None
+            is_open = heading.stub and run.id not in self._ended
+            marks, stub = self.marks(run), Stub(*heading.stub) if is_open else None
             for row in compress(range(len(met)), met):
                 said = Said(theirs.cells(row), heading.text, heading.ignored, stub)
                 said.ref, said.stands = run.id + row, marks[row] != _REPLACED
