@@ -65,10 +65,12 @@ static void check_add_and_lookup(const sigmote_curve *tuned, jacobian sum, affin
 static void test_leaves(const sigmote_curve *tuned) {
     const sigmote_curve *portable = sigmote_curve_on(tuned, 0);
     /* These two builds leave the portable leaves out: tests/mcu/test_leaves.py compares them. */
-    const char *baseline = SIGMOTE_ARM      ? "arm-umaal"
-                           : SIGMOTE_RV32   ? "rv32im"
-                           : SIGMOTE_ARMV6M ? "armv6-m"
-                                            : "portable";
+    const char *baseline = SIGMOTE_ARM          ? "arm-umaal"
+                           : SIGMOTE_RV32       ? "rv32im"
+                           : SIGMOTE_ARMV6M     ? "armv6-m"
+                           : SIGMOTE_XTENSA     ? "xtensa"
+                           : SIGMOTE_EC_AARCH64 ? "aarch64"
+                                                : "portable";
     CHECK(strcmp(sigmote_curve_backend(portable), baseline) == 0);
     for (int round = 0; round < (tuned == portable ? 500 : 5000); round++) {
         jacobian a;

@@ -15,10 +15,11 @@ typedef uint32_t sigmote_cpu;
 enum {
     SIGMOTE_CPU_ADX = 1, /* with BMI1 and BMI2 */
     SIGMOTE_CPU_AVX2 = 2,
-    SIGMOTE_CPU_SHA = 4,
+    SIGMOTE_CPU_SHA = 4,     /* SHA-256, on x86-64 or AArch64 */
     SIGMOTE_CPU_AES = 8,     /* with carry-less multiply */
     SIGMOTE_CPU_AVX512 = 16, /* F, VL, BW and DQ */
-    SIGMOTE_CPU_IFMA = 32
+    SIGMOTE_CPU_IFMA = 32,
+    SIGMOTE_CPU_NEON = 64 /* on AArch64 */
 };
 
 /* What this CPU has. Cheap enough to call for every operation. */

@@ -68,6 +68,14 @@
 #define SIGMOTE_X86_64 0
 #endif
 
+/* A kernel's build may forbid the vector registers, and a boot loader's unaligned loads. */
+#if defined(__AARCH64EL__) && defined(__LP64__) && defined(__ARM_NEON) && \
+    defined(__ARM_FEATURE_UNALIGNED) && (defined(__ELF__) || defined(__APPLE__)) && SIGMOTE_TUNED
+#define SIGMOTE_AARCH64 1
+#else
+#define SIGMOTE_AARCH64 0
+#endif
+
 /* Thumb-2 with UMAAL and SEL: Cortex-M4, M7, M33 with its DSP extension, and 32-bit Cortex-A.
  * The assembly uses r9, where RWPI keeps the address of static data. */
 #if defined(__ARM_FEATURE_SIMD32) && __ARM_ARCH_ISA_THUMB == 2 && defined(__ARMEL__) && \
@@ -83,6 +91,24 @@
 #define SIGMOTE_RV32 1
 #else
 #define SIGMOTE_RV32 0
+#endif
+
+/* Xtensa with MULUH, as in the ESP32, S2 and S3, under either calling convention. gcc 13 and later
+ * say what the core has; before that, its vendor's header does. */
+#if defined(__XTENSA_EL__) && !defined(__XCHAL_HAVE_MUL32_HIGH) && defined(__has_include)
+#if __has_include(<xtensa/config/core-isa.h>)
+#include <xtensa/config/core-isa.h>
+#endif
+#endif
+
+#if defined(__XTENSA_EL__) && !SIGMOTE_LONG_MULTIPLY && !SIGMOTE_NO_MULTIPLY && \
+    (defined(__XTENSA_CALL0_ABI__) || defined(__XTENSA_WINDOWED_ABI__)) &&      \
+    ((defined(__XCHAL_HAVE_MUL32_HIGH) && __XCHAL_HAVE_MUL32_HIGH) ||           \
+     (defined(XCHAL_HAVE_MUL32_HIGH) && XCHAL_HAVE_MUL32_HIGH)) &&              \
+    !defined(SIGMOTE_PORTABLE)
+#define SIGMOTE_XTENSA 1
+#else
+#define SIGMOTE_XTENSA 0
 #endif
 
 /* A computer, with a scheduler that is fair and memory to spare. */

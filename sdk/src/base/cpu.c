@@ -24,6 +24,21 @@ sigmote_cpu sigmote_cpu_detect(void) {
     }
     return cpu;
 }
+#elif SIGMOTE_AARCH64
+#if defined(__ARM_FEATURE_SHA2) || defined(__APPLE__)
+#define HAS_SHA2 1
+#elif defined(__linux__) && __STDC_HOSTED__
+/* Only the kernel may read the ID registers, and the C library has kept what it said. Not every one
+ * names the bit, HWCAP_SHA2. */
+#include <sys/auxv.h>
+#define HAS_SHA2 (getauxval(AT_HWCAP) & 1 << 6)
+#else
+#define HAS_SHA2 0
+#endif
+
+sigmote_cpu sigmote_cpu_detect(void) {
+    return SIGMOTE_CPU_NEON | (HAS_SHA2 ? SIGMOTE_CPU_SHA : 0);
+}
 #else
 sigmote_cpu sigmote_cpu_detect(void) {
     return 0;

@@ -39,6 +39,10 @@ static const sigmote_curve baseline = {
 #else
 #if SIGMOTE_ARMV6M
 #include "crypto/ec/armv6m/field.inc"
+#elif SIGMOTE_XTENSA
+#include "crypto/ec/xtensa/field.inc"
+#elif SIGMOTE_EC_AARCH64
+#include "crypto/ec/aarch64/field.inc"
 #else
 #define BACKEND "portable"
 
@@ -47,6 +51,10 @@ static void sqr(num *out, const num *a) {
 }
 #endif
 
+#ifndef FIELD_ADD
+#define FIELD_ADD add
+#define FIELD_SUB sub
+
 static void add(num *out, const num *a, const num *b) {
     sigmote_mod_add(&constants.p, out, a, b);
 }
@@ -54,15 +62,23 @@ static void add(num *out, const num *a, const num *b) {
 static void sub(num *out, const num *a, const num *b) {
     sigmote_mod_sub(&constants.p, out, a, b);
 }
+#endif
+
+#ifndef FIELD_MUL
+#define FIELD_MUL mul
+#endif
+#ifndef FIELD_SQR
+#define FIELD_SQR sqr
+#endif
 
 static const sigmote_curve baseline = {
     .constants = &constants,
     .backend = BACKEND,
     .on = on,
-    .mul = mul,
-    .sqr = sqr,
-    .add = add,
-    .sub = sub,
+    .mul = FIELD_MUL,
+    .sqr = FIELD_SQR,
+    .add = FIELD_ADD,
+    .sub = FIELD_SUB,
     .add_affine = sigmote_point_add_affine,
     .twice = sigmote_point_double,
     .lookup = sigmote_point_lookup,

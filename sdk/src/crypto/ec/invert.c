@@ -2,7 +2,6 @@
  * inversion", 2019. With delta starting at 1/2, 590 steps are enough for any 256-bit input
  * (Wuille's bound); we take 600. Signed numbers are assumed to shift arithmetically. */
 #include "crypto/ec/invert.h"
-#include "crypto/ec/arm/umaal.h"
 #include "crypto/ec/rv32/rv32.h"
 #include <sigmote/io.h>
 
@@ -12,8 +11,8 @@ static limb negate_if(limb value, limb mask) {
     return (value ^ mask) - mask;
 }
 
-#if SIGMOTE_ARM
-#define divsteps sigmote_divsteps_umaal
+#if SIGMOTE_TUNED_TRANSFORM || SIGMOTE_EC_AARCH64
+#define divsteps sigmote_divsteps
 #elif SIGMOTE_RV32
 static void divsteps(inversion *state) {
     state->delta = sigmote_divsteps_rv32(&state->batch, state->delta, state->f.v[0], state->g.v[0]);
@@ -63,11 +62,14 @@ static signed_limb low_digit(limb sum) {
     return (signed_limb)(sum & DIGIT_MASK);
 }
 
-#if !SIGMOTE_ARM
+#if !SIGMOTE_TUNED_TRANSFORM
 /* (a, b) = (t (a, b) + (to_a m, to_b m)) / 2^DIVSTEPS, which must be exact. NULL stands for 0. */
 static inline void transform(digits *a, digits *b, const transition *t, const digits *m,
                              signed_limb to_a, signed_limb to_b) {
     column sum_a = {0}, sum_b = {0};
+#if SIGMOTE_EC_AARCH64
+#pragma GCC unroll 5
+#endif
     for (size_t i = 0; i < DIGITS; i++) {
         column_add_signed_product(&sum_a, t->u, a->v[i]);
         column_add_signed_product(&sum_a, t->v, b->v[i]);
@@ -119,9 +121,9 @@ void sigmote_inversion_start(inversion *state, const invert_job *job) {
 
 void sigmote_inversion_apply(inversion *state) {
     const transition t = state->batch;
-#if SIGMOTE_ARM
-    sigmote_transform_fg_umaal(state);
-    sigmote_transform_de_umaal(state, multiple(state, t.u, t.v), multiple(state, t.q, t.r));
+#if SIGMOTE_TUNED_TRANSFORM
+    sigmote_transform_fg(state);
+    sigmote_transform_de(state, multiple(state, t.u, t.v), multiple(state, t.q, t.r));
 #else
     transform(&state->f, &state->g, &t, NULL, 0, 0);
     transform(&state->d, &state->e, &t, &state->m, multiple(state, t.u, t.v),

@@ -48,4 +48,16 @@ void sigmote_inversion_batch(inversion *state);
 /* Wipes the state. */
 void sigmote_inversion_finish(inversion *state, const invert_job *job);
 
+/* The parts of one batch, as leaves. Thumb-2 and Xtensa have all three, and AArch64 the first. */
+#define SIGMOTE_TUNED_TRANSFORM (SIGMOTE_ARM || SIGMOTE_XTENSA)
+void sigmote_divsteps(inversion *state);
+void sigmote_transform_fg(inversion *state);
+void sigmote_transform_de(inversion *state, signed_limb to_d, signed_limb to_e);
+
+#if SIGMOTE_TUNED_TRANSFORM
+_Static_assert(offsetof(inversion, f) == 36 && offsetof(inversion, d) == 108 &&
+                   offsetof(inversion, delta) == 184 && offsetof(inversion, batch) == 188,
+               "the assembly has these offsets");
+#endif
+
 #endif

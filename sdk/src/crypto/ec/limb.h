@@ -24,7 +24,8 @@ typedef int32_t signed_limb;
 #endif
 
 /* Whether the back end is one of those in leaves.h. */
-#define SIGMOTE_EC_LEAVES SIGMOTE_ARMV6M
+#define SIGMOTE_EC_AARCH64 (SIGMOTE_AARCH64 && SIGMOTE_LIMB_BITS == 64)
+#define SIGMOTE_EC_LEAVES (SIGMOTE_ARMV6M || SIGMOTE_XTENSA || SIGMOTE_EC_AARCH64)
 
 enum { LIMB_BITS = SIGMOTE_LIMB_BITS };
 

@@ -19,10 +19,7 @@ void sigmote_mod_montgomery(const modulus *m, num *out, limb product[2 * LIMBS])
     limb top = 0;
     for (size_t i = 0; i < LIMBS; i++) {
         limb factor = multiply_low(product[i], m->inverse); /* This multiple of m clears limb i. */
-        limb carry = 0;
-        for (size_t j = 0; j < LIMBS; j++) {
-            product[i + j] = multiply_add(factor, m->value.v[j], product[i + j], &carry);
-        }
+        limb carry = num_add_multiple(product + i, &m->value, factor);
         product[i + LIMBS] = add_carry(product[i + LIMBS], carry, &top);
     }
     memcpy(out, product + LIMBS, sizeof *out);

@@ -13,7 +13,7 @@ void sigmote_num_store(uint8_t out[32], const num *a) {
     }
 }
 
-#if !SIGMOTE_ARMV6M
+#if !SIGMOTE_EC_LEAVES
 limb sigmote_num_add_if(num *out, const num *a, const num *b, limb mask) {
     limb carry = 0;
     for (size_t i = 0; i < LIMBS; i++) {
@@ -31,11 +31,13 @@ limb sigmote_num_sub(num *out, const num *a, const num *b) {
 }
 #endif
 
+#if !SIGMOTE_XTENSA
 void sigmote_num_copy_if(num *out, const num *a, limb mask) {
     for (size_t i = 0; i < LIMBS; i++) {
         out->v[i] = (out->v[i] & ~mask) | (a->v[i] & mask);
     }
 }
+#endif
 
 void sigmote_num_halve(num *out, const num *a, limb top_bit) {
     for (size_t i = 0; i < LIMBS; i++) {
@@ -48,11 +50,7 @@ void sigmote_num_halve(num *out, const num *a, limb top_bit) {
 void sigmote_num_mul(limb product[2 * LIMBS], const num *a, const num *b) {
     memset(product, 0, sizeof(num));
     for (size_t i = 0; i < LIMBS; i++) {
-        limb factor = a->v[i], carry = 0;
-        for (size_t j = 0; j < LIMBS; j++) {
-            product[i + j] = multiply_add(factor, b->v[j], product[i + j], &carry);
-        }
-        product[i + LIMBS] = carry;
+        product[i + LIMBS] = num_add_multiple(product + i, b, a->v[i]);
     }
 }
 #endif

@@ -45,6 +45,20 @@ void sigmote_num_copy_if(num *out, const num *a, limb mask);
 void sigmote_num_halve(num *out, const num *a, limb top_bit);
 void sigmote_num_mul(limb product[2 * LIMBS], const num *a, const num *b);
 
+/* sum += factor a, and the limb that carries out. */
+#if SIGMOTE_XTENSA
+#define num_add_multiple sigmote_num_add_multiple
+limb num_add_multiple(limb sum[LIMBS], const num *a, limb factor);
+#else
+static inline limb num_add_multiple(limb sum[LIMBS], const num *a, limb factor) {
+    limb carry = 0;
+    for (size_t j = 0; j < LIMBS; j++) {
+        sum[j] = multiply_add(factor, a->v[j], sum[j], &carry);
+    }
+    return carry;
+}
+#endif
+
 /* These return masks. */
 limb sigmote_num_is_zero(const num *a);
 limb sigmote_num_is_below(const num *a, const num *b);

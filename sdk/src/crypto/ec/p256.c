@@ -36,6 +36,7 @@ static void mul(num *out, const num *a, const num *b) {
 }
 #endif
 
+#define IS_P256
 #define LEAF(name) sigmote_p256_##name
 #include "crypto/ec/backends.inc"
 

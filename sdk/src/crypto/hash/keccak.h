@@ -11,6 +11,7 @@ extern const uint64_t sigmote_keccak_constants[24];
 
 void sigmote_keccak_f1600(sigmote_cpu cpu, uint64_t lanes[25]);
 void sigmote_keccak_f1600_avx512(uint64_t lanes[25]);
+void sigmote_keccak_f1600_xtensa(uint64_t lanes[25], const uint64_t constants[24]);
 void sigmote_keccak_f1600_rv32(uint64_t lanes[25]);
 /* The narrow states are bytes, each lane lowest byte first. */
 void sigmote_keccak_f400(uint8_t *bytes);

@@ -27,7 +27,7 @@ static const uint8_t moves[25 * 3] = {ROW(0, 0, 44, 43, 21, 14), ROW(1, 28, 20, 
                                       ROW(4, 62, 55, 39, 41, 2)};
 #endif
 
-#if !SIGMOTE_ARM && !SIGMOTE_THUMB1 && !SIGMOTE_RV32
+#if !SIGMOTE_ARM && !SIGMOTE_THUMB1 && !SIGMOTE_RV32 && !SIGMOTE_AARCH64 && !SIGMOTE_XTENSA
 /* One copy of the round keeps the code small: the two states swap roles instead. */
 static void permute_portable(uint64_t lanes[25]) {
     uint64_t spare[25];
@@ -67,8 +67,10 @@ void sigmote_keccak_f1600(sigmote_cpu cpu, uint64_t lanes[25]) {
     (void)cpu;
 #if SIGMOTE_ARM
     sigmote_keccak_f1600_arm(lanes, sigmote_keccak_constants, SIGMOTE_TINY_OR(moves, NULL));
-#elif SIGMOTE_THUMB1
+#elif SIGMOTE_THUMB1 || SIGMOTE_AARCH64
     sigmote_keccak_f1600_arm(lanes, sigmote_keccak_constants, NULL);
+#elif SIGMOTE_XTENSA
+    sigmote_keccak_f1600_xtensa(lanes, sigmote_keccak_constants);
 #elif SIGMOTE_RV32
     sigmote_keccak_f1600_rv32(lanes);
 #else

@@ -26,9 +26,13 @@ const uint32_t sigmote_sha256_constants[64] = {
     0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2,
 };
 
-#if SIGMOTE_ARM || SIGMOTE_THUMB1
+#if SIGMOTE_ARM || SIGMOTE_THUMB1 || SIGMOTE_AARCH64
 static void compress(uint32_t state[8], const uint8_t *block) {
     sigmote_sha256_compress_arm(state, block, sigmote_sha256_constants);
+}
+#elif SIGMOTE_XTENSA
+static void compress(uint32_t state[8], const uint8_t *block) {
+    sigmote_sha256_compress_xtensa(state, block, sigmote_sha256_constants);
 }
 #elif SIGMOTE_RV32 && !SIGMOTE_TINY
 #define compress sigmote_sha256_compress_rv32
@@ -59,6 +63,11 @@ void sigmote_sha256_blocks(sigmote_cpu cpu, uint32_t state[8], const uint8_t *da
 #if SIGMOTE_X86_64
     if (cpu & SIGMOTE_CPU_SHA) {
         sigmote_sha256_blocks_shani(state, data, count);
+        return;
+    }
+#elif SIGMOTE_AARCH64
+    if (cpu & SIGMOTE_CPU_SHA) {
+        sigmote_sha256_blocks_armv8(state, data, count);
         return;
     }
 #endif

@@ -42,7 +42,7 @@ unused .req r11
 .endm
 
 .set PAIRS, SIGMOTE_TINY_OR(1, 5)
-function sigmote_divsteps_umaal
+function sigmote_divsteps
     push {r4-r11, lr}
     ldr r2, [r0, #F]
     ldr g, [r0, #F + NUMBER]
@@ -112,8 +112,8 @@ function \name
     str r10, [r0, #NUMBER - 4]
     pop {r4-r11, pc}
 .endm
-transform sigmote_transform_fg_umaal, F, 0
-transform sigmote_transform_de_umaal, D, 1
+transform sigmote_transform_fg, F, 0
+transform sigmote_transform_de, D, 1
 #endif
 
 #if defined(__ELF__) && defined(__linux__)

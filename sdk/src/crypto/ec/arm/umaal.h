@@ -17,16 +17,8 @@ UMAAL_DECLARE(secp256k1);
 UMAAL_DECLARE(p256);
 lookup_function sigmote_point_lookup_umaal;
 
-/* The three parts of one batch of invert.c. */
-void sigmote_divsteps_umaal(inversion *state);
-void sigmote_transform_fg_umaal(inversion *state);
-void sigmote_transform_de_umaal(inversion *state, signed_limb to_d, signed_limb to_e);
-
 _Static_assert(offsetof(sigmote_curve, constants) == 0 && offsetof(curve_constants, p.value) == 0,
                "lookup_umaal.S finds p there");
-_Static_assert(offsetof(inversion, f) == 36 && offsetof(inversion, d) == 108 &&
-                   offsetof(inversion, delta) == 184 && offsetof(inversion, batch) == 188,
-               "invert_umaal.S has these offsets");
 #endif
 
 #endif

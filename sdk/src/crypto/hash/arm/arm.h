@@ -1,4 +1,5 @@
-/* The hashes for Thumb-2, and for Thumb-1 in ../armv6m. They take the place of the portable ones.
+/* The hashes for Thumb-2, whose names ../armv6m and ../aarch64 use too. They take the place of the
+ * portable ones.
  */
 #ifndef SIGMOTE_CRYPTO_HASH_ARM_ARM_H
 #define SIGMOTE_CRYPTO_HASH_ARM_ARM_H

@@ -20,12 +20,12 @@
     .endif
 .endm
 
-.macro frame_load register, offset
-    ldr \register, [sp, #\offset]
+.macro load register, base, offset
+    ldr \register, [\base, #\offset]
 .endm
 
-.macro frame_store register, offset
-    str \register, [sp, #\offset]
+.macro store register, base, offset
+    str \register, [\base, #\offset]
 .endm
 
 .macro xor_into register, other
@@ -62,18 +62,7 @@ function sigmote_keccak_f1600_arm
     adds r1, r0
     theta_rho_pi
     mov r1, sp
-2:  .irp half, 0, 4
-    .set .Lat, \half
-    .irp lane, r2, r3, r4, r5, r6
-    ldr \lane, [r1, #.Lat]
-    .set .Lat, .Lat + 8
-    .endr
-    chi \half, r2, r3, r4
-    chi (\half + 8), r3, r4, r5
-    chi (\half + 16), r4, r5, r6
-    chi (\half + 24), r5, r6, r2
-    chi (\half + 32), r6, r2, r3
-    .endr
+2:  chi_of_row r1, r2, r3, r4, r5, r6
     adds r0, #40
     adds r1, #40
     cmp r1, r12
