@@ -15,7 +15,7 @@ from sigmote._core.native import ffi, lib, text
 from support import openssl
 
 PRIME = {"p256": 2**256 - 2**224 + 2**192 + 2**96 - 1, "secp256k1": 2**256 - 2**32 - 977}
-LANES = {"portable": 1, "avx2": 4, "avx512": 8, "avx512-ifma": 8}
+LANES = {"portable": 1, "neon": 2, "avx2": 4, "avx512": 8, "avx512-ifma": 8}
 _ECDSA = ec.ECDSA(openssl.PREHASHED)
 
 

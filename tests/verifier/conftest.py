@@ -1,6 +1,14 @@
+import shlex
+from functools import cache
+
 import pytest
 
+from emulator import sdk
+from emulator.build import FOLDER, command
+from emulator.targets import Compiler
+from harness import ROOT
 from sigmote import ecdsa
+from sigmote._core import toolchain
 from sigmote._core.native import lib, text
 from support.verifier import Installed, Sanitized
 
@@ -27,8 +35,29 @@ def sanitized(program, name):
     return Sanitized(name.removeprefix("stand-in-"), driver, name.removeprefix("stand-in-"))
 
 
-@pytest.fixture(params=[*INSTALLED, *SANITIZED])
+@cache
+def emulated_neon():
+    """The driver for AArch64 Linux, under qemu-user."""
+    gcc, verify = Compiler("aarch64-linux-gnu-gcc", ()), ROOT / "verify"
+    sources = [*sorted(verify.glob("src/batch/*.c")), verify / "tests/batch/driver.c"]
+    flags = [f"-I{verify / 'src'}", f"-I{verify / 'include'}", f"-I{ROOT / 'sdk/tests'}"]
+    objects = sdk(gcc, "fast") + sdk(gcc, "fast", sources, [], [*flags, "-DONLY_THE_BEST"])
+    script = FOLDER / "verify-driver-aarch64"
+    program = script.with_suffix(".elf")
+    toolchain.run(
+        [*command(gcc), "-static", "-pthread", "-Wl,--gc-sections", *objects, "-o", program]
+    )
+    script.write_text(
+        f'#!/bin/sh\nexec qemu-aarch64 -cpu cortex-a72 {shlex.quote(str(program))} "$@"\n'
+    )
+    script.chmod(0o755)
+    return Sanitized("neon", script, "neon")
+
+
+@pytest.fixture(params=[*INSTALLED, *SANITIZED, pytest.param("neon", marks=pytest.mark.system)])
 def backend(request, program):
+    if request.param == "neon":
+        return emulated_neon()
     if request.param in SANITIZED:
         return sanitized(program, request.param)
     if not runs_here(INSTALLED[request.param]):

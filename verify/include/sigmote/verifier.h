@@ -34,7 +34,7 @@ typedef struct sigmote_verify_item {
 } sigmote_verify_item;
 
 typedef struct sigmote_verifier_stats {
-    const char *backend;   /* "avx512-ifma", "avx512", "avx2" or "portable" */
+    const char *backend;   /* "avx512-ifma", "avx512", "avx2", "neon" or "portable" */
     uint64_t signatures;   /* So far */
     uint64_t with_table;   /* Those of them whose key had a table */
     uint64_t exceptional;  /* Those that met a case the fast additions leave to the SDK */

@@ -67,6 +67,8 @@ typedef struct batch_backend {
 extern const batch_backend sigmote_verify_portable;
 #if SIGMOTE_VERIFY_X86_64
 extern const batch_backend sigmote_verify_avx2, sigmote_verify_avx512, sigmote_verify_ifma;
+#elif SIGMOTE_AARCH64
+extern const batch_backend sigmote_verify_neon;
 #endif
 
 #endif

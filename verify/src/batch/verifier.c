@@ -206,6 +206,8 @@ sigmote_status sigmote_verifier_new(sigmote_verifier **out, sigmote_curve_id cur
     static const batch_backend *const backends[] = {
 #if SIGMOTE_VERIFY_X86_64
         &sigmote_verify_ifma, &sigmote_verify_avx512, &sigmote_verify_avx2,
+#elif SIGMOTE_AARCH64
+        &sigmote_verify_neon,
 #endif
         &sigmote_verify_portable, NULL};
     return sigmote_verifier_new_on(out, curve, options, backends);

@@ -1,15 +1,17 @@
-/* `verify_driver BACKEND CURVE_ID CACHE_BYTES`, where BACKEND is "best" or the name of one to run
- * over the stand-in. It reads batches, each a line with a count and then the items' bytes. For each
- * it prints how many so far had a table and how many were exceptional, then the verdicts. */
+/* `verify_driver BACKEND CURVE_ID CACHE_BYTES`, where BACKEND is "best", its name, or that of one
+ * to run over the stand-in. It reads batches, each a line with a count and then the items' bytes.
+ * For each it prints how many so far had a table and how many were exceptional, then the verdicts.
+ */
 #include "batch/chunk.h"
 #include "stand_in.h"
 #include "support/check.h"
 
 static sigmote_verifier *start(const char *name, sigmote_curve_id curve, size_t cache_bytes) {
-    static batch_backend anywhere;
-    const batch_backend *const stand_ins[] = {&stand_in_avx2, &stand_in_avx512, &stand_in_ifma};
     const sigmote_verifier_options options = {sigmote_cpu_detect(), 1, cache_bytes};
     sigmote_verifier *verifier;
+#ifndef ONLY_THE_BEST
+    static batch_backend anywhere;
+    const batch_backend *const stand_ins[] = {&stand_in_avx2, &stand_in_avx512, &stand_in_ifma};
     for (int i = 0; i < 3; i++) {
         if (strcmp(name, stand_ins[i]->name) == 0) {
             anywhere = *stand_ins[i];
@@ -19,8 +21,10 @@ static sigmote_verifier *start(const char *name, sigmote_curve_id curve, size_t 
             return verifier;
         }
     }
-    CHECK(strcmp(name, "best") == 0);
+#endif
     CHECK_OK(sigmote_verifier_new(&verifier, curve, &options));
+    CHECK(strcmp(name, "best") == 0 ||
+          strcmp(name, sigmote_verifier_stats_of(verifier).backend) == 0);
     return verifier;
 }
 

@@ -1,8 +1,13 @@
 /* LANES numbers of 64 bits. All but multiplication is written with the compiler's own vector
- * operators, which mean the same on every CPU. That leaves four intrinsics. A test defines STAND_IN
- * and supplies those in scalar C; then all this code runs anywhere. */
+ * operators, which mean the same on every CPU. That leaves NEON's product and four intrinsics of
+ * x86. A test defines STAND_IN and supplies those four in scalar C; then their code runs anywhere.
+ */
 
-#if LANES > 1 && !defined(STAND_IN)
+#if LANES == 2
+#include <arm_neon.h>
+#define FUNCTION static
+#define REGISTER "w"
+#elif LANES > 1 && !defined(STAND_IN)
 #include <immintrin.h>
 #define FUNCTION static __attribute__((target(BACKEND_TARGET)))
 #define INTRINSIC(name) name
@@ -32,9 +37,14 @@
  * value computed here, and RELOAD has what a pointer leads to read again rather than kept. */
 #ifdef REGISTER
 #define PIN(value) __asm__ volatile("" : "+" REGISTER(value))
-#define RELOAD(pointer) __asm__ volatile("" : "+r"(pointer))
 #else
 #define PIN(value) (void)0
+#endif
+
+#if defined(REGISTER) && LANES > 2 /* NEON has to narrow what it reads, and has room to keep it. \
+                                    */
+#define RELOAD(pointer) __asm__ volatile("" : "+r"(pointer))
+#else
 #define RELOAD(pointer) (void)0
 #endif
 
@@ -65,6 +75,8 @@ INLINE lanes splat(uint64_t value) {
 INLINE lanes mul32(lanes a, lanes b) {
 #if LANES == 1
     return a * b;
+#elif LANES == 2
+    return (lanes)vmull_s32(vmovn_s64((int64x2_t)a), vmovn_s64((int64x2_t)b));
 #elif LANES == 4
     return (lanes)INTRINSIC(_mm256_mul_epi32)((operand)a, (operand)b);
 #else
@@ -117,7 +129,9 @@ INLINE lanes choose(lanes mask, lanes if_set, lanes if_clear) {
 #define UPPER(size, lane) ((lane) & (size) ? LANES + (lane) - (size) : (lane))
 #define LOWER(size, lane) ((lane) & (size) ? LANES + (lane) : (lane) + (size))
 #define FOUR_LANES(F, size, at) F(size, at), F(size, (at) + 1), F(size, (at) + 2), F(size, (at) + 3)
-#if LANES == 4
+#if LANES == 2
+#define ALL_LANES(F, size) F(size, 0), F(size, 1)
+#elif LANES == 4
 #define ALL_LANES(F, size) FOUR_LANES(F, size, 0)
 #else
 #define ALL_LANES(F, size) FOUR_LANES(F, size, 0), FOUR_LANES(F, size, 4)
@@ -136,6 +150,8 @@ INLINE void transpose(lanes rows[LANES]) {
     (void)rows;
 #if LANES > 1
     SWAP_CORNERS(rows, 1)
+#endif
+#if LANES > 2
     SWAP_CORNERS(rows, 2)
 #endif
 #if LANES > 4
