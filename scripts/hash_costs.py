@@ -8,17 +8,17 @@ from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
-from emulator import CORTEX_M4, RV32, Machine, Run, compile_files, link, sdk
+from emulator import TARGETS, Machine, Run, compile_files, link, sdk
 from emulator.targets import CORTEX_A9
 from sigmote import hashes
 from sigmote._core.native import lib
 from sigmote.errors import SigmoteError
-from sigmote.hashes.simulated import TABLE, Entry
+from sigmote.hashes.simulated import MACHINES, TABLE, Entry
 from suites.mcu._measure import PROGRAMS
 
 FORMAT_VERSION = 1
 TOLERANCE = 0.01
-EMULATED = {"cortex-m4": CORTEX_M4, "rv32": RV32, "arm-linux": CORTEX_A9}
+EMULATED = {name: CORTEX_A9 if name == "arm-linux" else TARGETS[name] for name in MACHINES}
 
 _ODD_RATES = {"photon-80": 5, "photon-160": 9}  # The bytes in two blocks of 20 and 36 bits
 

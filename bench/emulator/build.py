@@ -83,13 +83,22 @@ def sdk(
     return compile_files(compiler, [*files, *programs], options)
 
 
-def link(target: Target, entries: Sequence[str], objects: Sequence[Path]) -> Image:
+def runtime(compiler: Compiler) -> list[Path]:
+    """Objects of what the compiler's libraries lack."""
+    return compile_files(compiler, compiler.runtime, ["-O2", "-ffreestanding"])
+
+
+def link_bare(compiler: Compiler, path: Path, entry: str, inputs: Sequence[str | Path]) -> None:
+    layout = ["-nostartfiles", "-T", str(Path(__file__).with_name("image.ld"))]
+    options = [*layout, f"-Wl,--gc-sections,-e,{entry}", *compiler.link_flags]
+    toolchain.run([*command(compiler.linker or compiler), *options, *inputs, "-o", path])
+
+
+def link(target: Target, entries: Sequence[str], objects: Sequence[Path | str]) -> Image:
     """An image of the functions in `entries`, and only what they need."""
     path = FOLDER / f"{entries[0]}-{short_name(target.name, entries, objects)}.elf"
     keep = [f"-Wl,--require-defined={name}" for name in entries]
-    layout = ["-nostartfiles", "-T", str(Path(__file__).with_name("image.ld"))]
-    options = [*layout, f"-Wl,--gc-sections,-e,{entries[0]}", *keep]
-    toolchain.run([*command(target.compiler), *options, *objects, "-o", path])
+    link_bare(target.compiler, path, entries[0], [*keep, *objects, *runtime(target.compiler)])
     return _load(target, path)
 
 

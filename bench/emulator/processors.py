@@ -1,8 +1,19 @@
 """The processors that are built for with both gcc and clang, and run under qemu-user."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from emulator.targets import Compiler
+from emulator.targets import (
+    AARCH64,
+    AARCH64_SHA,
+    ESP32,
+    ESP8266,
+    XTENSA_QEMU,
+    Compiler,
+    Target,
+    esp32_clang,
+    xtensa_clang,
+)
+from emulator.xtensa import TRAP
 
 
 @dataclass(frozen=True)
@@ -32,24 +43,20 @@ def _riscv(extensions: str, abi: str = "ilp32") -> Processor:
     return Processor(extensions, gcc, ("--target=riscv32", headers, *flags), "qemu-riscv32")
 
 
-# gcc builds for the ESP8266. clang is also offered the ESP32's MULUH, the high half of a product,
-# and the assembler would refuse its use. That is gcc's, since clang's own misaligns literals.
-_PICOLIBC = "/usr/lib/xtensa-lx106-elf"
-_ESP32 = ("density", "mul16", "mul32", "mul32high", "nsa")
-_XTENSA = Processor(
-    "xtensa",
-    Compiler("xtensa-lx106-elf-gcc", (f"--specs={_PICOLIBC}/picolibc.specs",)),
-    (
-        *("--target=xtensa-lx106-elf", f"-isystem{_PICOLIBC}/include"),
-        "-fno-integrated-as",
-        *(
-            word
-            for name in _ESP32
-            for word in ("-Xclang", "-target-feature", "-Xclang", f"+{name}")
-        ),
+_CALL0 = f"{XTENSA_QEMU} -xtensa-abi-call0"
+# clang is offered MULUH on the ESP8266 too, where the assembler would refuse its use.
+_XTENSA = (
+    Processor("esp8266", ESP8266, xtensa_clang(), _CALL0),
+    Processor(
+        "esp32", replace(ESP32, runtime=(*ESP32.runtime, TRAP)), esp32_clang("CALL0").flags, _CALL0
     ),
-    "qemu-xtensa -cpu dc233c -xtensa-abi-call0",
 )
+
+
+def _aarch64(target: Target) -> Processor:
+    clang = ("--target=aarch64-linux-gnu", *target.compiler.flags)
+    return Processor(target.name, target.compiler, clang, "qemu-aarch64 -cpu cortex-a72")
+
 
 PROCESSORS = {
     processor.name: processor
@@ -57,6 +64,7 @@ PROCESSORS = {
         *map(_arm, ("cortex-m0plus", "cortex-m23", "cortex-m3", "cortex-m4", "cortex-m33")),
         *map(_riscv, ("rv32i", "rv32imc")),
         _riscv("rv32emc", "ilp32e"),
-        _XTENSA,
+        *_XTENSA,
+        *map(_aarch64, (AARCH64, AARCH64_SHA)),
     )
 }

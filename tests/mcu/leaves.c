@@ -27,3 +27,18 @@ void lookup(const sigmote_curve *curve, affine *out, const affine *table, unsign
             limb index, limb negate) {
     curve->lookup(curve, out, table, count, index, negate);
 }
+
+/* In `values`: a and b, then the halves of a b, a + b, a - b, the carry plus twice the borrow, and
+ * a b modulo n. */
+void products(const sigmote_curve *curve, num values[8]) {
+    const modulus *n = &curve->constants->n;
+    num a = values[0], b = values[1];
+    limb product[2 * LIMBS];
+    sigmote_num_mul(product, &a, &b);
+    memcpy(&values[2], product, sizeof product);
+    values[6].v[0] = sigmote_num_add_if(&values[4], &a, &b, ~(limb)0);
+    values[6].v[0] += 2 * sigmote_num_sub(&values[5], &a, &b);
+    sigmote_mod_reduce_once(n, &a, &a, 0);
+    sigmote_mod_reduce_once(n, &b, &b, 0);
+    sigmote_mod_mul(n, &values[7], &a, &b);
+}

@@ -8,7 +8,7 @@ import pytest
 from sigmote import hashes
 from sigmote.hashes import simulated
 
-TARGETS = ["cortex-m4", "rv32", "arm-linux"]
+TARGETS = list(simulated.MACHINES)
 STALE = "stale: run PYTHONPATH=bench python scripts/hash_costs.py"
 
 

@@ -13,11 +13,21 @@ from emulator import CORTEX_M4, TARGETS, Machine, link, sdk
 
 pytestmark = pytest.mark.system
 
-ENTRIES = ["field", "inverses", "points", "lookup", "sigmote_curve_backend"]
+ENTRIES = ["field", "inverses", "points", "lookup", "products", "sigmote_curve_backend"]
 ENTRIES += [f"sigmote_{name}" for name in ("secp256k1", "p256", "sha256", "keccak256")]
-BUILDS = [("cortex-m4", "tiny"), ("cortex-m4", "balanced"), ("cortex-m33", "balanced")]
-BUILDS += [("cortex-a9", "balanced"), ("rv32", "tiny"), ("rv32", "balanced")]
-BUILDS += [("cortex-m0", "tiny"), ("cortex-m0", "balanced")]
+BUILDS = {
+    b"arm-umaal": [
+        "cortex-m4 tiny",
+        "cortex-m4 balanced",
+        "cortex-m33 balanced",
+        "cortex-a9 balanced",
+    ],
+    b"rv32im": ["rv32 tiny", "rv32 balanced"],
+    b"armv6-m": ["cortex-m0 tiny", "cortex-m0 balanced"],
+    b"aarch64": ["aarch64 fast", "aarch64-sha tiny"],
+    b"xtensa": ["xtensa tiny", "xtensa balanced", "xtensa-windowed balanced"],
+}
+BACKENDS = {build: name for name, builds in BUILDS.items() for build in builds}
 
 
 def build(target, profile, *flags):
@@ -25,9 +35,9 @@ def build(target, profile, *flags):
     return Machine(link(target, ENTRIES, objects))
 
 
-@pytest.fixture(scope="module", params=BUILDS, ids="-".join)
+@pytest.fixture(scope="module", params=BACKENDS)
 def tuned(request):
-    target, profile = request.param
+    target, profile = request.param.split()
     return build(TARGETS[target], profile)
 
 
@@ -57,9 +67,20 @@ def backend(machine):
     return machine.read(name, 32).split(b"\0")[0]
 
 
-def test_the_back_ends_differ(tuned, portable):
-    name = {"rv32": b"rv32im", "cortex-m0": b"armv6-m"}.get(tuned.image.target.name, b"arm-umaal")
+def test_the_back_ends_differ(request, tuned, portable):
+    name = BACKENDS[request.node.callspec.params["tuned"]]
     assert (backend(tuned), backend(portable)) == (name, b"portable")
+
+
+def test_plain_numbers(tuned, curve, leaf):  # noqa: F811
+    """Equal, opposite and empty halves reach each sign of Karatsuba's differences."""
+    halves = [0, 1, 2**127, 2**128 - 1, int("ffff0000" * 4, 16), random.Random(1).getrandbits(128)]
+    values = [high << 128 | low for high, low in itertools.product(halves, repeat=2)]
+    for a, b in itertools.product(values[::5], values):
+        product, sums = divmod(a * b, 2**256)[::-1], [(a + b) % 2**256, (a - b) % 2**256]
+        carries = (a + b >= 2**256) + 2 * (a < b)
+        expected = [a, b, *product, *sums, carries, a % curve.n * (b % curve.n) % curve.n]
+        assert leaf(tuned, "products", [a, b, *[0] * 6]) == expected
 
 
 def test_field(tuned, curve, leaf):  # noqa: F811
@@ -89,7 +110,8 @@ def test_point_formulas(tuned, portable, curve, leaf):  # noqa: F811
 @pytest.mark.parametrize("count", [4, 8, 32])
 def test_lookup(tuned, curve, leaf, count):  # noqa: F811
     values = [value for value in carry_heavy(curve.p, 80) if value][: 2 * count]
-    for index, negate in itertools.product(range(count), (0, 2**32 - 1)):
+    all_ones = 2 ** (64 if backend(tuned) == b"aarch64" else 32) - 1
+    for index, negate in itertools.product(range(count), (0, all_ones)):
         x, y = values[2 * index : 2 * index + 2]
         found = leaf(tuned, "lookup", [0, 0], limbs(values), count, index, negate)
         assert found == [x, curve.p - y if negate else y]

@@ -30,17 +30,19 @@ USUAL = {
     "cortex-m33 clang balanced -O2",
     "rv32i gcc tiny -Os",
     "rv32imc clang balanced -O2",
-    "xtensa gcc tiny -Os",
-    "xtensa gcc balanced -O2",
-    "xtensa clang-22 fast -O3",
+    "esp8266 gcc tiny -Os",
+    "esp8266 clang-22 fast -O3",
+    "esp32 gcc balanced -O2",
+    "aarch64-sha clang balanced -O2",
 }
-# clang 14 has neither target. The last would use MULUH, on Keccak's indices.
-IMPOSSIBLE = ("xtensa clang ", "rv32emc clang ", "xtensa clang-22 tiny -O0")
+# clang 14 has neither Xtensa nor RV32E. The last would use MULUH, on Keccak's indices.
+IMPOSSIBLE = ("esp8266 clang ", "esp32 clang ", "rv32emc clang ", "esp8266 clang-22 tiny -O0")
 BUILDS = [
     pytest.param(build, marks=() if build in USUAL else pytest.mark.long)
     for build in map(" ".join, itertools.product(PROCESSORS, COMPILERS, LEVELS))
     if not build.startswith(IMPOSSIBLE)
 ]
+BUILDS += ["cortex-m0plus gcc balanced -DSIGMOTE_PORTABLE -O2"]
 
 
 @pytest.fixture(scope="module", params=BUILDS)
@@ -120,5 +122,6 @@ def test_long_multiplies_are_only_where_their_time_is_constant(build):
     code = toolchain.run([objdump, "-d", program.path])
     if level == "-O0":  # Keccak's indices modulo 5 are then worked out, by multiplying.
         code = re.sub(r"<permute_portable>:\n(.+\n)+", "", code)
-    found = re.findall(r"\t([us]m(?:ull|lal|aal)|mul[us]?h)\w*\t", code)
-    assert bool(found) == (name in ("cortex-m4", "cortex-m33", "rv32imc", "rv32emc"))
+    found = re.findall(r"\t([us]m(?:ull|ulh|lal|aal)|mul[us]?h)\w*\t", code)
+    trusted = ("cortex-m4", "cortex-m33", "rv32imc", "rv32emc", "aarch64")
+    assert bool(found) == name.startswith(trusted)  # objdump does not know the ESP32's.

@@ -49,9 +49,14 @@ def _sizes(rows: list[Row]) -> list[dict[str, Any]]:
 def run(arguments: list[str]) -> Result:
     parser = argparse.ArgumentParser(prog="bench/run mcu")
     parser.add_argument("--board", type=Path, default=_board.DEFAULT, help="a board profile")
-    board = _board.load(parser.parse_args(arguments).board)
     names = [module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_"]
-    rows = [row for name in names for row in import_module(f"{__name__}.{name}").rows()]
+    parser.add_argument("--only", choices=names, action="append", help="just that module's rows")
+    chosen = parser.parse_args(arguments)
+    board = _board.load(chosen.board)
+    modules = [import_module(f"{__name__}.{name}") for name in chosen.only or names]
+    rows = [row for module in modules for row in module.rows()]
+    if chosen.only:
+        return Result(rows, {"peers": _sizes(rows)})
     budgets = _budgets()
     alone = [
         Row(

@@ -1,16 +1,20 @@
 """The other signers. Each is built in several ways, and its fastest stands."""
 
 import itertools
+import re
+import shutil
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import peers
-from emulator import CORTEX_M4, Target, compile_files
+from emulator import CORTEX_M4, XTENSA, Target, compile_files
+from sigmote._core import toolchain
 from suites.mcu._measure import PROGRAMS, Figures, measure
 
 _LEVELS = ("-Os", "-O2", "-O3")
-_COMBS = {2: (2, 5), 22: (11, 6)}  # By table size: blocks and teeth
+_COMBS = {2: (2, 5), 22: (11, 6), 86: (43, 6)}  # By table size: blocks and teeth
 _MBEDTLS_CURVES = {"secp256k1": "SECP256K1", "p256": "SECP256R1"}
 _MBEDTLS_FILES = (
     *("bignum", "bignum_core", "constant_time", "ecdsa", "ecp", "ecp_curves"),
@@ -22,9 +26,26 @@ def _best(builds: Iterable[Figures]) -> Figures:
     return min(builds, key=lambda figures: figures.cost)
 
 
+def _with_products_in_line() -> Path:
+    """libsecp256k1 with muluh.h for each product of two words. Debian's gcc for Xtensa would
+    otherwise call a function for each, which the ESP32's does not."""
+    factor = r"\(a\[\d\]\*2\)|\w[\w.]*(?:->[\w.]+)?(?:\[\w\])?"
+
+    def rewrite(folder: Path) -> None:
+        shutil.copytree(peers.secp256k1_source(), folder / "source")
+        for name in ("field_10x26", "scalar_8x32", "modinv32"):
+            file = folder / f"source/src/{name}_impl.h"
+            text = re.sub(r"\b(u\d \* R\d)", r"(uint64_t)\1", file.read_text())
+            product = rf"\((u?int)64_t\)({factor}) \* ({factor})"
+            file.write_text(re.sub(product, r"product_of_\1(\2, \3)", text))
+
+    return toolchain.cached("libsecp256k1-0.8.0-muluh", rewrite) / "source"
+
+
 @cache
 def libsecp256k1(target: Target, table_kb: int = 22, function: str = "sign") -> Figures:
-    source, (blocks, teeth) = peers.secp256k1_source(), _COMBS[table_kb]
+    source = _with_products_in_line() if target == XTENSA else peers.secp256k1_source()
+    blocks, teeth = _COMBS[table_kb]
     files = [source / f"src/{name}.c" for name in ("secp256k1", "precomputed_ecmult_gen")]
     flags = [f"-I{source / 'include'}", f"-DCOMB_BLOCKS={blocks}", f"-DCOMB_TEETH={teeth}", "-w"]
     flags += ["-DENABLE_MODULE_RECOVERY", "-DUSE_EXTERNAL_DEFAULT_CALLBACKS"]
@@ -36,6 +57,8 @@ def libsecp256k1(target: Target, table_kb: int = 22, function: str = "sign") -> 
         files.append(source / "src/asm/field_10x26_arm.s")
         flags.append("-DUSE_EXTERNAL_ASM")
         name += ", assembly"
+    if target == XTENSA:
+        flags.append(f"-include{PROGRAMS / 'muluh.h'}")
 
     def build(level: str) -> Figures:
         sources = [*files, PROGRAMS / "libsecp256k1.c"]

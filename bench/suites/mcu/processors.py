@@ -1,10 +1,10 @@
-"""A signature in portable C, on the processors that cannot be trusted with a long multiply."""
+"""A signature on the processors that have no long multiply, or none that is trusted."""
 
 from emulator.processors import PROCESSORS
 from emulator.traced import Program, Request
 from harness import Row
 
-_NAMES = {"m0": "cortex-m0plus", "m3": "cortex-m3", "xtensa": "xtensa", "rv32i": "rv32i"}
+_NAMES = {"m0": "cortex-m0plus", "m3": "cortex-m3", "esp8266": "esp8266", "rv32i": "rv32i"}
 _SECRET = bytes(range(1, 33))
 
 

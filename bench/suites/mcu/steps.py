@@ -42,5 +42,4 @@ def rows() -> list[Row]:
         "m0_wake_first": signer.wake("cached", SECRET).cost,
         "m0_wake_cached": signer.wake("cached", SECRET).cost,
     }
-    unit = "cycles" if CORTEX_M0.has_cycles else "instructions"
-    return [Row(name, unit, cost, None, None, "simulated") for name, cost in figures.items()]
+    return [Row(name, "cycles", cost, None, None, "simulated") for name, cost in figures.items()]

@@ -14,10 +14,14 @@ from sigmote.hashes.survey import Advance, Cost, Survey
 TABLE = Path(__file__).with_name("simulated.json")
 
 _BY_INSTRUCTIONS = "instructions are counted, and each is taken as one cycle"
-_MACHINES = {
+MACHINES = {
     "cortex-m4": ("a Cortex-M4", 64, "cycles are from a model without wait states"),
+    "cortex-m0": ("a Cortex-M0+", 133, "cycles are from a model without wait states"),
+    "xtensa": ("an ESP32 without its SHA engine", 240, _BY_INSTRUCTIONS),
     "rv32": ("an RV32IMC", 160, _BY_INSTRUCTIONS),
     "arm-linux": ("a 32-bit Arm Cortex-A", 1500, _BY_INSTRUCTIONS),
+    "aarch64": ("a 64-bit Arm without the SHA-2 instructions", 1500, _BY_INSTRUCTIONS),
+    "aarch64-sha": ("a 64-bit Arm with the SHA-2 instructions", 2400, _BY_INSTRUCTIONS),
 }
 """A name, the megahertz of a common part, and where its cycles come from."""
 
@@ -48,7 +52,7 @@ def entries(target: str) -> dict[str, Entry]:
 
 
 def survey(target: str, sizes: Sequence[int], advance: Advance) -> Survey:
-    machine, megahertz, counting = _MACHINES[target]
+    machine, megahertz, counting = MACHINES[target]
     costs = {
         name: Cost(
             {s: entry.cycles_for(s) * 1000 / megahertz for s in sizes}, entry.code, entry.ram

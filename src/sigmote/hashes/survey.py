@@ -10,8 +10,12 @@ TARGETS = {
     "host": "sigmote.hashes.host",
     "host-portable": "sigmote.hashes.host",
     "cortex-m4": "sigmote.hashes.simulated",
+    "cortex-m0": "sigmote.hashes.simulated",
+    "xtensa": "sigmote.hashes.simulated",
     "rv32": "sigmote.hashes.simulated",
     "arm-linux": "sigmote.hashes.simulated",
+    "aarch64": "sigmote.hashes.simulated",
+    "aarch64-sha": "sigmote.hashes.simulated",
 }
 """Each is a module with `survey(target, sizes, advance) -> Survey`."""
 

@@ -10,6 +10,9 @@
 
 enum { NO_REGISTERS = 0, LOADS_AND_STORES = 3 };
 
+/* Where image.ld puts what is no part of the work, and the call that ends xtensa/trap.S. */
+enum { UNCOUNTED = 0x30000000, XTENSA_SIGRETURN = 225 };
+
 typedef void block_hook(unsigned cpu, void *data);
 typedef void access_hook(unsigned cpu, uint32_t kind, uint64_t address, void *data);
 typedef void return_hook(uint64_t id, unsigned cpu, int64_t number, int64_t result);
@@ -48,6 +51,9 @@ static void on_access(unsigned cpu, uint32_t kind, uint64_t address, void *data)
 
 static void on_translation(uint64_t id, void *block) {
     (void)id;
+    if (qemu_plugin_tb_vaddr(block) >> 16 == UNCOUNTED >> 16) {
+        return;
+    }
     size_t count = qemu_plugin_tb_n_insns(block);
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
     void *data = (void *)(qemu_plugin_tb_vaddr(block) << 32 | count);
@@ -59,7 +65,10 @@ static void on_translation(uint64_t id, void *block) {
 }
 
 static void on_return(uint64_t id, unsigned cpu, int64_t number, int64_t result) {
-    (void)id, (void)cpu, (void)number, (void)result;
+    (void)id, (void)cpu, (void)result;
+    if (number == XTENSA_SIGRETURN) {
+        return;
+    }
     if (write(STDOUT_FILENO, &trace, sizeof trace) != sizeof trace) {
         abort();
     }
