@@ -42,11 +42,7 @@ def rows() -> list[Row]:
             found.append(row(f"{short}_{operation}", ours(target, operation), plain))
     return [
         *found,
-        row(
-            f"xtensa_windowed_{SIGN}",
-            ours(XTENSA_WINDOWED, SIGN),
-            _peers.libsecp256k1(XTENSA, _BEST_TABLE_KB),
-        ),
+        row(f"xtensa_windowed_{SIGN}", ours(XTENSA_WINDOWED, SIGN)),
         *(row(f"aarch64_sha_{each}", ours(AARCH64_SHA, each)) for each in (SIGN, "sha256")),
         *(_beside_kosemen(operation, theirs) for operation, theirs in _KOSEMEN_MS.items()),
     ]

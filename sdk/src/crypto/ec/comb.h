@@ -58,9 +58,12 @@ static inline void add_block(const sigmote_curve *curve, jacobian *sum, affine *
                              const num *signs, unsigned pass, unsigned index, bool is_first) {
     const comb *whole = &curve->constants->generator;
     unsigned tooth = index * whole->teeth, bit = tooth * whole->spacing + pass;
-    unsigned left = 256 / whole->spacing - tooth;
-    comb block = {whole->table + ((size_t)index << (whole->teeth - 1)),
-                  left < whole->teeth ? left : whole->teeth, whole->spacing};
+    comb block = {whole->table + ((size_t)index << (whole->teeth - 1)), whole->teeth,
+                  whole->spacing};
+    /* The last block is short. Not every core divides. */
+    while ((tooth + block.teeth) * block.spacing > 256) {
+        block.teeth--;
+    }
     pick(curve, terms, &block, signs, bit);
     accumulate(curve, sum, terms, bit, is_first);
 }

@@ -48,11 +48,12 @@ void sigmote_multiply_generator(const sigmote_curve *curve, jacobian *out, const
         return;
     }
 #endif
+    const unsigned blocks = last_block(curve) + 1;
     for (unsigned pass = curve->constants->generator.spacing; pass-- > 0;) {
         if (!is_first) {
             curve->twice(curve, out);
         }
-        for (unsigned i = last_block(curve) + 1; i-- > 0; is_first = false) {
+        for (unsigned i = blocks; i-- > 0; is_first = false) {
             add_block(curve, out, &terms, &signs, pass, i, is_first);
         }
     }
