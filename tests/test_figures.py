@@ -92,3 +92,4 @@ def test_a_machine_without_ifma_keeps_those_figures(root, monkeypatch):
     after, missing = publish.rewrite(page, [main._as_json("verify", verify.run(["_ifma"]))])
     assert after == page
     assert not [pattern for pattern in missing if "_ifma" in pattern]
+    assert publish.figures(page)["p256_known_ifma.ours"] != publish.NOT_MEASURED
