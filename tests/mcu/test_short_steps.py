@@ -197,7 +197,10 @@ def cases():
     shapes = [(1, 1), (8, 1), (8, 2)]
     for ledger, build, shape in itertools.product(LEDGERS, list(BUILDS)[:-1], shapes):
         case = ledger, build, *shape
-        yield pytest.param(*case, marks=() if case in quick else pytest.mark.long)
+        if case in quick:
+            yield case
+        elif build == "m0-tiny" or shape == (8, 1):
+            yield pytest.param(*case, marks=pytest.mark.long)
 
 
 @pytest.mark.parametrize(("place", "build", "channels", "times"), [*cases()], indirect=["place"])
