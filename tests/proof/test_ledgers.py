@@ -2,14 +2,16 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from sigmote import chains
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
-from support import fabric, stranger
+from support import stranger
 from support.chains import system
+from support.fabric import start as start_fabric
 from support.proofs import checked, minutes, opened, site_of, truck, way_of
 from support.registry import make_rows
 
@@ -78,7 +80,7 @@ def test_a_day_of_a_real_file_checks_after_its_chain_is_deleted(shared, tmp_path
         "geth": lambda: chains.start(node="geth", data=data),
         "qbft": lambda: chains.start(node="goquorum", data=data),
         "sawtooth": lambda: chains.start("sawtooth", data=data),
-        "fabric": lambda: fabric.start(data=data),
+        "fabric": lambda: start_fabric(data=data),
     }[node]
     with (
         started() as chain,
@@ -102,3 +104,18 @@ def test_a_day_of_a_real_file_checks_after_its_chain_is_deleted(shared, tmp_path
     )
     if node == "qbft":
         assert len(said["blocks"][0]["signers"]) >= 3
+
+
+@pytest.mark.system
+def test_a_fabric_block_with_another_devices_rows_stays_out(fabric, tmp_path):
+    with site_of(fabric) as site:
+        device, other = truck(site, tmp_path), truck(site, tmp_path, "other")
+        with ThreadPoolExecutor() as pool:
+            rows = {device.name: make_rows(1440), other.name: make_rows(1440, 5000)}
+            list(pool.map(lambda d: d.send(rows[d.name], rows_per_tx=60), (device, other)))
+        path, shared = device.export(), device.export("shared.proof", include_shared=True)
+    assert path.stat().st_size < 200_000
+    assert checked(path)[1] == checked(shared)[1] == make_rows(1440)
+    assert not any(given for block in opened(path)["blocks"] for _, given in block["paths"])
+    assert any(given for block in opened(shared)["blocks"] for _, given in block["paths"])
+    assert all(each["tied"] for each in checked(shared)[0].to_json()["transactions"])

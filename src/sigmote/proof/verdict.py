@@ -79,7 +79,7 @@ class Verdict:
             "Still to trust or compare": [*map(wording, self._trust(self.claims))],
             "What this proof cannot show": list(self._limits(self.claims)),
         }
-        lines = [self.headline()]
+        lines = [self.headline(), self.disclosure()]
         for title, items in sections.items():
             lines += ["", f"{title}:", *(f"- {item}" for item in items)] if items else []
         advice = "Anyone who has a node can check that the period has no other rows:"
@@ -94,6 +94,9 @@ class Verdict:
         if not self.passed:
             return f"Failed. The proof has {rows}."
         return f"Passed: {rows}." if self.whole else f"Passed, but NOT WHOLE: {rows}, with breaks."
+
+    def disclosure(self) -> str:
+        return f"Its batches hold {_counted(self.outside, 'row')} outside the period."
 
     def _registry(self, claims: Claims) -> str:
         proof, shown = claims.evidence.proof, claims.evidence.blocks.values()
@@ -181,8 +184,6 @@ class Verdict:
             "in another stream, or sent later, as a correction is."
         )
         yield "Whether its key was revoked since, or whether its sensor and its clock were right."
-        if self.outside:
-            yield f"Its batches also hold {_counted(self.outside, 'row')} outside the period."
 
     def _commands(self, claims: Claims) -> list[str]:
         proof = claims.evidence.proof

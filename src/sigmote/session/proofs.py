@@ -37,7 +37,7 @@ class Exported:
             said.headline(),
         ]
         lines += [wording(fault) for fault in said.faults[:_SHOWN_FAULTS]]
-        lines += [f"Rows outside the period that come along: {said.outside:,}."]
+        lines += [said.disclosure()]
         return "\n".join(
             [*lines, wording(f"Anyone can check it with `Session.check_proof({self.path})`.")]
         )
