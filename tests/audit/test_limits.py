@@ -124,6 +124,11 @@ def test_a_limit_that_checks_nothing_is_an_error(limit):
         excursions(ledger, limit)
 
 
+def test_a_unit_in_the_heading_counts_too():
+    with pytest.raises(InputError, match="in '°C'"):
+        excursions(Memory().send(series("5 9")), "t=35..46F")
+
+
 def test_excursions_of_rows_without_times():
     rows = [Row(None, {"t": Decimal(each)}) for each in (5, 9, 10, 5, 9)]
     assert excursions(Memory().send(rows), rows=rows) == [(None, 2, "10"), (None, 1, "9")]

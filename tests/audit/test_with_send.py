@@ -38,6 +38,7 @@ def test_overlapping_exports_with_their_own_titles(session, saved):
     assert 'which said "Export B"' in str(session.audit(saved(files["A"], f"Export A\n{HEAD}")))
     top = f"Export A\n{HEAD}"
     assert session.audit(saved(LINES[:15], top), since="2026-01-13 08:11", until="2026-01-13 08:13")
+    assert session.audit(since="2026-01", until=" 2026-02").to_json()["rows"] == 30
     assert session.audit(saved(LINES[8:13], top), extent="excerpt")
     assert session.audit(saved(LINES[2:9]), since="2026-01-13 08:02", until="2026-01-13 08:09")
 

@@ -7,12 +7,13 @@ from datetime import timedelta
 from decimal import Decimal
 
 from sigmote.errors import InputError
+from sigmote.readings.cells import is_unit
 
 _NUMBER = r"[-+]? ?(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d{1,3})?"
 _END = rf"(?:({_NUMBER}) ?([^\d\s.,:=<>+-][^\s.,:=<>]*?)?|[-+]?inf)?"
 _RANGE = re.compile(rf"{_END} ?(?:\.{{2,3}}|:|\bto\b|(?<=\d) ?-) ?{_END}", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]? ?[1-9]\d{0,2},\d{3}")
-_BRACKETED = re.compile(r" ?[(\[][^()\[\]]*[)\]]$")
+_BRACKETED = re.compile(r" ?[(\[]([^()\[\]]*)[)\]]$")
 _MAX_TYPED = 400
 
 _UNITS = {
@@ -77,6 +78,10 @@ class Limit:
             if found := [name for name in names if fold(name) == fold(self.channel)]:
                 return found
         return []
+
+    def check_name(self, name: str) -> None:
+        if (found := _BRACKETED.search(name)) and is_unit(found[1]):
+            self.check_unit(found[1])
 
     def check_unit(self, unit: str) -> None:
         if self.unit and unit and _bare_unit(unit) != _bare_unit(self.unit):

@@ -198,6 +198,7 @@ def find(
     history: History, device: str, watch: Watch, sequences: Iterable[Iterable[Array]]
 ) -> Watch:
     """Each of `sequences` gives positions in order. No excursion spans two of them."""
+    watch.limit.check_name(watch.channel)
     series = sorted({name for _, each in history.sendings for name in each.note.series})
     search = _Search(history, watch, series)
     for sequence in sequences:

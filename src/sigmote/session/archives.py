@@ -24,6 +24,8 @@ def _time(call: Call, name: str) -> int | None:
         return None
     from sigmote.session import tables
 
+    if isinstance(given, str) and re.fullmatch(r"\d{4}-\d\d", given.strip()):
+        given = f"{given.strip()}-01"
     if isinstance(given, str) and not _ISO_OR_COUNT.fullmatch(given := given.strip()):
         raise InputError(
             f"`{name}=` is not in ISO 8601", "write it as 2026-03-01, or as 2026-03-01T08:30:00Z"
