@@ -1,11 +1,13 @@
 """A damaged or edited archive gives the true rows, or none."""
 
+import json
 import random
 import shutil
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from decimal import Decimal
+from hashlib import sha256
 
 import pytest
 
@@ -142,6 +144,32 @@ def test_a_forgery_with_every_hash_in_order_is_found(filled, kept, forge):
     with connect(filled, archive=kept) as session:
         assert not session.audit(ROWS[:8] + FALSE[8:])
         assert session.audit(ROWS).basis.vouched
+
+
+def test_no_manifest_ends_in_a_traceback_or_in_false_rows(kept):
+    with closing(sqlite3.connect(kept)) as sql:
+        (body,) = sql.execute("SELECT body FROM manifest").fetchone()
+    chance = random.Random(3)
+    odd = [None, -1, 0, 5, 2**70, 1.5, "", "zz", "00" * 16, [], [[]], {}, True]
+    for _ in range(400):
+        node = tree = json.loads(body)
+        while True:
+            key = chance.choice(list(node) if isinstance(node, dict) else range(len(node)))
+            if not (isinstance(node[key], dict | list) and node[key]) or chance.random() < 0.2:
+                break
+            node = node[key]
+        node[key] = chance.choice(odd)
+        data = json.dumps(tree).encode()
+        with closing(sqlite3.connect(kept)) as sql, sql:
+            sql.execute("PRAGMA synchronous = OFF")
+            sql.execute(
+                "UPDATE manifest SET body = ?, digest = ?, seal = x''",
+                (data, sha256(data).digest()),
+            )
+        with suppress(SigmoteError):
+            found = read_offline(kept)
+            assert (found in (ROWS, []), found.verdict.basis.vouched) == (True, False)
+            assert found.verdict.words()
 
 
 def test_what_only_a_node_can_confirm_is_not_vouched_for(filled, kept):

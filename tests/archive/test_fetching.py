@@ -118,6 +118,22 @@ def test_every_ledger_goes_on_where_it_was_and_serves_offline(place, tmp_path, m
         assert held.transaction(old.added).block < held.transaction(new.added).block
 
 
+@pytest.mark.system
+@pytest.mark.parametrize("node", ["geth", "quorum"])
+@pytest.mark.parametrize("deployed", [site_on, released_site_on])
+def test_on_real_nodes(request, node, deployed, tmp_path, monkeypatch):
+    for site in deployed(request.getfixturevalue(node)):
+        sender, kept = site.device("a"), {"archive": tmp_path / "kept", "ledger": site.chain.ledger}
+        sender.send(ROWS[:4])
+        assert read(site, **kept) == ROWS[:4]
+        site.rotate(sender)
+        sender.send(ROWS[4:])
+        found = read(site, **kept)
+        assert (found, found.verdict.basis.complete) == (ROWS, True)
+    monkeypatch.setenv("SIGMOTE_ARCHIVE_CACHE", str(tmp_path / "another user"))
+    assert read_offline(tmp_path / "kept") == ROWS
+
+
 def test_a_pruned_node_is_fine_for_what_the_archive_has(either):
     sender = either.device("a")
     sender.send(ROWS[:8], per_batch=4)

@@ -14,6 +14,7 @@ from sigmote._core import nesting
 from sigmote.archive.outline import SIZE, Outline
 from sigmote.archive.store import Damage, Store
 from sigmote.batch import Head
+from sigmote.ledgers import LEDGERS
 from sigmote.ledgers.base import Block, Deployment, DeviceKey, Moment, Stream
 from sigmote.ledgers.reader import Place, Snapshot
 
@@ -151,7 +152,9 @@ def _block(flat: Any) -> Block:
 
 
 def _moment(flat: Any) -> Moment | None:
-    return flat and Moment(_count(flat[0], 128), _time(flat[1]), *map(_count, flat[2:]))
+    if flat is None:
+        return None
+    return Moment(_count(flat[0], 128), _time(flat[1]), *map(_count, flat[2:]))
 
 
 def _read_head(flat: Any) -> Head:
@@ -176,15 +179,18 @@ def _decode(flat: dict[str, Any]) -> Manifest:
     marks = [(_count(block), bytes.fromhex(mark)) for block, mark in flat["marks"]]
     deployment = Deployment(**flat["deployment"])
     bytes.fromhex(deployment.contract.removeprefix("0x") + deployment.origin.removeprefix("0x"))
-    _count(deployment.chain_id or 0, 256)
+    if deployment.chain_id is not None:
+        _count(deployment.chain_id, 256)
+    if deployment.ledger not in LEDGERS:
+        raise ValueError(deployment.ledger)
     return Manifest(
         deployment,
         str(flat["curve"]),
-        flat["block"] and _block(flat["block"]),
+        None if flat["block"] is None else _block(flat["block"]),
         Snapshot(keys, streams, bool(flat["complete"]), None, marks),
         bool(flat["settled"]),
         bool(flat["vouched"]),
-        flat["final"] and _block(flat["final"]),
+        None if flat["final"] is None else _block(flat["final"]),
         [_block(each) for each in flat["tail"]],
         {(_bytes(d, 16), _bytes(s, 16)): _shelf(*rest) for d, s, *rest in flat["shelves"]},
         {(_count(block), _count(at)): _bytes(d, 32) for block, at, d in flat["changes"]},

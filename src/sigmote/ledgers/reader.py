@@ -179,7 +179,7 @@ class Reader(ABC):
         return next(filter(None, found.values()), None)
 
     def snapshot(self) -> Snapshot:
-        return replace(self._current(thorough=True), streams=self.streams())
+        return replace(self._current(thorough=True), streams=self.streams(None))
 
     def keys(self) -> list[DeviceKey]:
         return list(self._current(thorough=True).keys)
