@@ -29,9 +29,11 @@ def _costs(settings: Settings, key: Key, line: Tap, wrapper: CData | None = None
     ):
         assert isinstance(ledger, Paid)
         for count in (2, 1, 1000):
-            rows = list(readings.read(sample.write(Path(folder, f"{count}.csv"), count)))
+            # Stored as a firmware does, since `send` would pass over the rows that it knows.
+            for row in readings.read(sample.write(Path(folder, f"{count}.csv"), count)):
+                outbox.stage(row)
             line.take()
-            report = delivery.send(ledger, key, outbox, rows, policy, again=True)
+            report = delivery.send(ledger, key, outbox, policy=policy)
             if not report.ok or report.transactions != 1:
                 raise SigmoteError(f"{count} rows did not go as one batch: {report}")
             trips = line.take()

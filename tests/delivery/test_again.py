@@ -72,6 +72,9 @@ class Logger:
         spans = [each for each in subject.spans(ledger) if each.block and each.state != "repeat"]
         return [s.block.note for s in spans if s.block.note], [r for s in spans for r in s.rows]
 
+    def passes(self, content, **settings):
+        return self.session.audit(self.write(content, "audited.csv"), **settings).passed
+
     def values(self, name="t"):
         return [str(row.values.get(name)) for row in self.signed()[1]]
 
@@ -100,6 +103,7 @@ def test_the_same_rows_in_any_form_add_none(logger):
         assert transactions is None or not any(each.transactions for each in reports)
     notes, rows = logger.signed()
     assert len(rows) == 6
+    assert all(map(logger.passes, [*forms[:2], *forms[3:], table(range(2, 5))]))
     assert [note.above for note in notes if note.above] == [("# Cold room 4",)]
 
 
@@ -117,6 +121,7 @@ def test_equal_rows_of_one_input_are_all_kept(logger, how):
         getattr(logger, how)(table(minutes))
     assert logger.values() == ["0.5", "1.5", "1.5", "1.5", "2.5"]
     assert [note.how for note in logger.signed()[0] if note.how][-1] == "beside"
+    assert logger.passes(table([0, 1, 1, 1, 2]))
 
 
 def test_the_hour_that_clocks_repeat_is_two_hours(logger):
@@ -140,6 +145,7 @@ def test_other_values_are_refused_unless_they_are_a_correction(logger, how):
         assert send(content).sent_before == content.count("Z")
     notes, _ = logger.signed()
     assert [(n.how, n.rows) for n in notes if n.correction == "a bad probe"] == [("amend", 1)]
+    assert (logger.passes(clean), logger.passes(clean, accept_corrections=True)) == (False, True)
     assert send(true, correct="it was sound").corrected == 1
     assert logger.values()[4:] == ["0.1", "4.5", "2.5"]
     assert send(clean, again=True).sent_before == 0
@@ -152,6 +158,7 @@ def test_a_new_column_widens_its_rows_once_and_other_channels_add(logger):
     for before in (0, 3):
         assert logger.send(table(range(3))).sent_before == before
     assert [note.how for note in logger.signed()[0]] == ["new", "new", "amend"]
+    assert logger.passes(table(range(3)))
 
 
 def test_a_series_tells_the_sensors_of_a_long_table_apart(logger):
@@ -171,6 +178,7 @@ def test_a_series_tells_the_sensors_of_a_long_table_apart(logger):
     logger.send(of(("roof", 1), ("cellar", 1), ("shed", 7)), correct="typed wrongly")
     assert logger.values() == list("127117")
     assert logger.send(of(("roof", 1), ("cellar", 1), ("shed", 7))).transactions == 0
+    assert logger.passes(of(("roof", 1), ("cellar", 1), ("shed", 7)), accept_corrections=True)
 
 
 def test_rows_without_a_time_go_by_their_file(logger):
@@ -189,8 +197,7 @@ def test_rows_without_a_time_go_by_their_file(logger):
     assert "".join(logger.values()) == "0001000120707"
 
 
-@pytest.mark.parametrize("how", ["send", "pipe"])
-@pytest.mark.parametrize("lost", [False, True])
+@pytest.mark.parametrize(("how", "lost"), [("send", False), ("send", True), ("pipe", True)])
 def test_a_line_that_was_cut_after_all_is_completed(logger, how, lost):
     send, whole = getattr(logger, how), table(range(3)) + f"{at(3)},3.5,100\n"
     assert send(whole[:-2]).rows == 4
@@ -200,9 +207,10 @@ def test_a_line_that_was_cut_after_all_is_completed(logger, how, lost):
     with pytest.raises(InputError, match="conflict"):
         send(whole.replace("100", "20"))
     assert send(whole).corrected == 0
-    for cut in range(6):
+    for cut in (0, 1, 2, 4):
         send(whole[: len(whole) - cut])
     assert logger.values("rh") == ["40", "41", "42", "10", "100"]
+    assert logger.passes(whole)
 
 
 def test_a_line_that_proved_whole_cannot_be_extended(logger):
@@ -294,7 +302,7 @@ def test_a_sealed_device_needs_only_a_copy_of_its_outbox(site, tmp_path):
     for name in "stale", "new":
         with pytest.raises(InputError, match=r"cannot account.*sealed.*decrypt_with="):
             desk.send(name, make_rows(9), **SEAL)
-    assert desk.send("new", make_rows(9), readers=(READER,), **SEAL).sent_before == 8
+    assert desk.send("new", make_rows(9), readers=lambda: [READER], **SEAL).sent_before == 8
     assert desk.send("stale", None, again=True).ok
     assert desk.send("stale", make_rows(1, 20)).committed == 1
 

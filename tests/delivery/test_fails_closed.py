@@ -98,7 +98,7 @@ def test_rows_that_were_stored_offline_are_checked_before_they_leave(desk):
         desk.send("new", None)
     with pytest.raises(InputError, match="cannot account"):
         desk.send("new", None, **SEAL)
-    assert desk.send("new", None, readers=(READER,), **SEAL).ok
+    assert desk.send("new", None, readers=lambda: [READER], **SEAL).ok
     assert desk.kinds() == {batch.SEALED}
 
 

@@ -130,7 +130,8 @@ class Accounts:
             self._notify(f"Reading {rows:,} rows from the ledger that the outbox does not know.")
         try:
             if rows:
-                self._learner.read(ledger, device, wanted, self._policy.readers)
+                readers = self._policy.readers() if self._policy.readers else ()
+                self._learner.read(ledger, device, wanted, readers)
         except SigmoteError as error:
             self._cause = error.cause
         return heads

@@ -1,6 +1,6 @@
 """The C client, driven from Python, and when a command should stop waiting for it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from sigmote import transport
@@ -42,8 +42,8 @@ class Policy:
     """Send in clear even if the device has sealed rows before. This is never remembered."""
     text: bool = False
     """Sign text even if the device has published only numbers so far. The outbox remembers it."""
-    readers: tuple[Key, ...] = ()
-    """Keys that open what the device has sealed through another outbox."""
+    readers: Callable[[], Sequence[Key]] | None = None
+    """Gives the keys that open what the device has sealed, should the outbox not know of it."""
 
 
 class DeliveryError(SigmoteError):

@@ -296,7 +296,7 @@ class Intake:
         self.memory.add_fact(self.memory.own(heading), period, first)
 
     def sign_alone(self, signed: Note) -> None:
-        """A note with a period is a file's, and has no rows. Another is news of a live input."""
+        """One that is marked already is a live input's. Any other is for no rows."""
         self._know(signed)
         number = range(self.outbox.next, self.outbox.next + 1)
         self.memory.add_fact(self.memory.own(Heading()), numbers=number)

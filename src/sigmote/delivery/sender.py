@@ -128,6 +128,7 @@ class _Run:
             intake.take(rows, on_damage=self._accounts.settle)
         else:
             self.take_live(rows, Live(intake, getattr(rows, "name", "")))
+            intake.held_back += bool(isinstance(rows, Readings) and rows.held_back)
 
     def _poll(self, sleep_ms: int = 1000, final: bool = False) -> bool:
         if self._interrupted:

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from os import PathLike
 from typing import Any
@@ -60,7 +61,9 @@ def send(call: Call, source: Source) -> Sent:
     if source is None and not (flags["attach"] or flags["again"] or path.exists()):
         raise InputError(f"there is no outbox {path} to deliver", "name a FILE, or - to stream")
     wishes = Wishes(flags["again"], flags["correct"], tuple(flags["series"] or ()))
-    policy = replace(_policy(flags), readers=privacy.readers(flags["decrypt_with"], call.unlock))
+    # The settings may name the reader's key for audits, so it is opened only if it is needed.
+    readers = flags["decrypt_with"] and partial(privacy.readers, flags["decrypt_with"], call.unlock)
+    policy = replace(_policy(flags), readers=readers or None)
     inputs = _Inputs(call, source)
     with ExitStack() as stack:
         each = stack.enter_context(closing(inputs.opened()))
