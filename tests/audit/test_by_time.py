@@ -196,6 +196,19 @@ def test_a_correction_fails_until_it_is_accepted():
     assert kinds(ledger.audit(ROWS, wishes=ACCEPTING))["changed"] == 1
 
 
+def test_a_correction_through_an_older_stream():
+    mended = changed(ROWS, 40, t="5")
+    ledger = Memory().send_noted(ROWS[:9]).send_noted(ROWS[9:], stream=2)
+    ledger.send_noted(mended[40:41], mended, "amend", correction="why")
+    assert ledger.audit(mended, wishes=ACCEPTING).passed
+
+
+def test_rows_that_are_not_proven_contradict_none():
+    ledger = Memory().send(long_table(2), 2)
+    ledger.first_stream[:] = [replace(each, signer=None) for each in ledger.first_stream]
+    assert kinds(ledger.audit()) == {"unproven": 6}
+
+
 @pytest.mark.parametrize(("whole", "good"), [("49.5", True), ("59.5", False)])
 def test_a_cut_line_is_completed_only_by_what_extends_it(whole, good):
     cut, true = (changed(ROWS[:20], 9, rh=each) for each in ("4", whole))

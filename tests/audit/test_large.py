@@ -8,7 +8,7 @@ import pytest
 
 from sigmote import audit, batch, merkle
 from sigmote.audit import by_order, by_time, scratch, timeline
-from sigmote.audit.sides import History
+from sigmote.audit.ledger_side import History
 from sigmote.ledgers.base import Held
 from sigmote.notes import Note
 from sigmote.rows import Row

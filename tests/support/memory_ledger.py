@@ -23,7 +23,8 @@ class Memory:
         place = device, stream if isinstance(stream, bytes) else bytes([stream]) * 16
         data = make(place[1], self.heads.get(place, batch.Head()))
         held = self.batches.setdefault(place, [])
-        held.append(Committed(data, Moment(len(held) + 1, START_NS + 7200 * 10**9), "tx", device))
+        order = sum(map(len, self.batches.values())) + 1
+        held.append(Committed(data, Moment(order, START_NS + 7200 * 10**9), "tx", device))
         self.heads[place] = batch.head_after(data)
         return self
 
@@ -43,13 +44,15 @@ class Memory:
         self.commit(lambda stream, head: batch.encode(stream, head, rows[:per_batch], note=note))
         return self.send(rows[per_batch:], per_batch)
 
-    def send_noted(self, rows, file=None, how="new", device=A, **marks):
+    def send_noted(self, rows, file=None, how="new", device=A, stream=1, **marks):
         """These rows of a `file` of rows, under the note that `send` would sign."""
         times = [row.time_ns for row in file or rows if row.time_ns is not None]
         names = tuple(sorted({name for row in file or rows for name in row.values}))
         note = Note(min(times), max(times), rows=len(rows), channels=names, how=how, **marks)
-        self.commit(lambda stream, head: batch.encode(stream, head, rows[:7], note=note), device)
-        return self.send(rows[7:], 7, device=device)
+        self.commit(
+            lambda *place: batch.encode(*place, rows[:7], note=note), device, stream
+        )
+        return self.send(rows[7:], 7, device=device, stream=stream)
 
     def audit_file(self, path, extent="batches", **options):
         wishes = audit.Wishes(skip_bad_rows=options.get("skip_bad_rows", False))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sigmote.audit.ledger_side import History
 from sigmote.audit.loops import Array
-from sigmote.audit.sides import History
 
 # After a difference, this many equal rows show where the two sides are in step again. Short runs
 # occur by chance, so they are sought only between longer ones.

@@ -13,10 +13,10 @@ import numpy as np
 
 from sigmote.audit import align, cells
 from sigmote.audit.align import Run
+from sigmote.audit.ledger_side import History
 from sigmote.audit.loops import Array
 from sigmote.audit.pairing import Extent, Fate, Pairing, match
 from sigmote.audit.scratch import WINDOW
-from sigmote.audit.sides import History
 from sigmote.audit.timeline import Times
 
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from sigmote.audit import shift
 from sigmote.audit.ends import Owed
+from sigmote.audit.file_side import View
+from sigmote.audit.ledger_side import History, Parcel, Standing, Trait
 from sigmote.audit.loops import Array, weighted
 from sigmote.audit.pairing import Extent, Fate, Pairing, is_paired, match
 from sigmote.audit.scratch import WINDOW
-from sigmote.audit.sides import History, Standing, Trait, View
 from sigmote.audit.timeline import Times
 from sigmote.blocks import NO_TIME
 
@@ -72,9 +73,9 @@ class ByTime(Pairing):
         for positions in history.windows():
             window = slice(positions[0], positions[-1] + 1)
             due = times.mask(history.times[window]) & self._concerns(positions)
-            for side, time, index in self._owed.closed:
+            for side, time, parcel in self._owed.closed:
                 at_end = np.flatnonzero(history.times[window] == time)
-                due[at_end] &= ~self._continue(positions[at_end], side, time, index)
+                due[at_end] &= ~self._continue(positions[at_end], side, time, parcel)
             self.ledger_fates[window] = fates[history.standing[window]] * due
 
     def _concerns(self, positions: Array) -> Array:
@@ -87,11 +88,12 @@ class ByTime(Pairing):
             found[foreign] &= ~np.isin(cells, [view.salt for view in history.views])
         return found
 
-    def _continue(self, positions: Array, side: int, time: int, index: int) -> Array:
+    def _continue(self, positions: Array, side: int, time: int, ending: Parcel) -> Array:
         """A long table may end amid the rows of a time, if a later file went on from there."""
         parcels = self.history.parcels
         owners, which = np.unique(self.history.parcel_at(positions), return_inverse=True)
-        later = [at > index and (parcels[at].times or Times())[side] != time for at in owners]
+        own = (parcels[at] for at in owners)
+        later = [p.order > ending.order and (p.times or Times())[side] != time for p in own]
         found: Array = np.array(later, bool)[which]
         return found
 

@@ -3,8 +3,8 @@
 import json
 from decimal import Decimal
 
+from sigmote.audit.file_side import View
 from sigmote.audit.results import Difference
-from sigmote.audit.sides import View
 from sigmote.rows import Row, format_time
 
 _MAX_SHOWN = 200

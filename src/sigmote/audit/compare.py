@@ -14,11 +14,12 @@ from sigmote.audit.by_order import ByOrder
 from sigmote.audit.by_time import ByTime
 from sigmote.audit.conflicts import Rulings
 from sigmote.audit.ends import Owed
+from sigmote.audit.file_side import BARE, View
 from sigmote.audit.history import Span
+from sigmote.audit.ledger_side import History
 from sigmote.audit.loops import Array
 from sigmote.audit.pairing import Extent, Fate, Pairing, is_paired
 from sigmote.audit.results import Finding, Tally, seconds
-from sigmote.audit.sides import BARE, History, View
 from sigmote.audit.timeline import Times
 from sigmote.blocks import NO_TIME, Words
 from sigmote.notes import Note

@@ -12,9 +12,9 @@ import numpy as np
 
 from sigmote import moments
 from sigmote.audit import cells, timeline
+from sigmote.audit.ledger_side import SUPERSEDED, History, Parcel, Standing
 from sigmote.audit.loops import Array, Digester, salt, weighted
 from sigmote.audit.results import Finding, Tally
-from sigmote.audit.sides import SUPERSEDED, History, Parcel, Standing
 from sigmote.audit.timeline import Times
 from sigmote.blocks import Block, Column
 from sigmote.moments import Ruling, Said
@@ -98,6 +98,7 @@ class _Judge:
         self._history, self._device, self.rulings = history, device, Rulings()
         parcels, notes = history.parcels, [each.note or Note() for each in history.parcels]
         self._sendings = _numbered(id(p.sending if _is_marked(p) else p) for p in parcels)
+        self._turns = np.argsort(sorted(range(len(parcels)), key=lambda at: parcels[at].order))
         self._sources = _numbered(map(_source, parcels))
         self._ends = np.array([parcel.times or Times() for parcel in parcels])
         self._marks = _numbered(
@@ -119,6 +120,8 @@ class _Judge:
         contested = np.minimum.reduceat(sendings, starts) != np.maximum.reduceat(sendings, starts)
         sizes = np.diff(starts, append=len(positions))
         positions, sizes = positions[np.repeat(contested, sizes)], sizes[contested]
+        turns = self._turns[history.parcel_at(positions)]
+        positions = positions[np.lexsort((turns, history.times[positions]))]
         starts = sizes.cumsum() - sizes
         shares = timeline.starts(starts // (_CELLS // (len(history.channels) + 1) + 1))
         for start, stop in pairwise([*starts[shares], len(positions)]):

@@ -11,9 +11,9 @@ from sigmote.archive import Period
 from sigmote.audit import conflicts, excursions, family, sendings, silences
 from sigmote.audit.asked import Limit
 from sigmote.audit.history import Span, spans, within
+from sigmote.audit.ledger_side import History
 from sigmote.audit.loops import Array
 from sigmote.audit.results import Finding, Tally
-from sigmote.audit.sides import History
 from sigmote.audit.silences import Pace, Silence
 from sigmote.audit.timeline import Timeline, Times
 from sigmote.audit.trace import Trace

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from sigmote.audit.ledger_side import History, Parcel
 from sigmote.audit.pairing import Extent
-from sigmote.audit.sides import History
 from sigmote.audit.timeline import Times
 from sigmote.rows import format_time
 
@@ -15,7 +15,7 @@ class Owed:
     times: Times
     faults: list[str] = field(default_factory=list)
     """Why an end of the file cannot be that of a file which was sent."""
-    closed: list[tuple[int, int, int]] = field(default_factory=list)
+    closed: list[tuple[int, int, Parcel]] = field(default_factory=list)
     """For each other end: which of the two it is, its time, and the first parcel to end there."""
 
 
@@ -46,16 +46,18 @@ def owed(history: History, asked: Times, extent: Extent) -> Owed:
         if asked[side] != Times()[side] or ends[side] != own[side]:
             continue
         around = [
-            (abs(parcel.times[side] - own[side]), index, parcel.times[side])
-            for index, parcel in enumerate(history.parcels)
-            if parcel.times and parcel.times.mask(own[side])  # type: ignore[arg-type]
+            (abs(parcel.times[side] - own[side]), parcel.order, parcel.times[side], parcel)
+            for parcel in history.parcels
+            if parcel.times and parcel.times.low <= own[side] <= parcel.times.high
             if history.shares_a_channel(parcel.names)
         ]
-        distance, index, ends[side] = min(around, default=(0, len(history.parcels), own[side]))
+        if not around:
+            continue
+        distance, _, ends[side], nearest = min(around)
         if distance:
             now, was = format_time(own[side]), format_time(ends[side])
             found.faults.append(f"the file {verb} at {now}, and what was sent with it at {was}")
         else:
-            found.closed.append((side, own[side], index))
+            found.closed.append((side, own[side], nearest))
     found.times = Times(*ends)
     return found

@@ -12,8 +12,8 @@ import numpy as np
 
 from sigmote.audit import results, timeline
 from sigmote.audit.asked import Limit
+from sigmote.audit.ledger_side import History, Standing
 from sigmote.audit.loops import Array, Digester, weighted
-from sigmote.audit.sides import History, Standing
 from sigmote.blocks import NO_TIME, Block, Column
 from sigmote.rows import EXPONENTS, MANTISSAS, format_time
 

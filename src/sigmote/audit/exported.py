@@ -15,10 +15,10 @@ from pathlib import Path
 import numpy as np
 
 from sigmote.audit import export
+from sigmote.audit.file_side import File
 from sigmote.audit.history import Span
 from sigmote.audit.loops import Part, fixed, lay_out
 from sigmote.audit.scratch import Scratch
-from sigmote.audit.sides import File
 from sigmote.blocks import Block, Column, Spool, Words, block_rows
 from sigmote.errors import InputError
 from sigmote.rows import format_time

@@ -12,10 +12,11 @@ import numpy as np
 
 from sigmote.audit import sendings
 from sigmote.audit.cells import quoted
+from sigmote.audit.file_side import File
 from sigmote.audit.history import Sending
+from sigmote.audit.ledger_side import History, Trait
 from sigmote.audit.loops import Array
 from sigmote.audit.pairing import Extent
-from sigmote.audit.sides import File, History, Trait
 from sigmote.notes import Note
 from sigmote.readings import cells, zones
 from sigmote.readings.report import Aligned
@@ -62,6 +63,8 @@ def judge(
     versions = own or _closing(history, touched, copies)
     if extent == "excerpt" and not own:
         versions += _around(history)
+    orders = {parcel.sending: parcel.order for parcel in reversed(history.parcels)}
+    versions.sort(key=orders.__getitem__)
     versions = versions[-1:] if extent == "all" else versions
     traits = [history.traits[index] for index in np.unique(history.trait_of[touched])]
     order = traits[-1].names if traits else ()
@@ -70,13 +73,11 @@ def judge(
     frame, version = min(tried, key=lambda each: _misfit(each[0]))
     _judge_columns(frame, history, traits, extent)
     if file.note:
-        others = [*dict.fromkeys(filter(None, carriers))]
+        others = sorted({*filter(None, carriers)}, key=orders.__getitem__)
         if version and (own or extent == "excerpt"):
             # Rows that came before the file itself was sent may have come in any other file.
-            ranks = {each: rank for rank, (_, each) in enumerate(history.sendings)}
-            rank = ranks.get(version, -1)
-            earlier = [each for each in others if ranks.get(each, -1) < rank]
-            others = [each for each in others if ranks.get(each, -1) > rank]
+            earlier = [each for each in others if orders[each] < orders[version]]
+            others = [each for each in others if orders[each] > orders[version]]
             lines = (line for _, line in _lacking(version.note, earlier))
             frame.first_lines = [*dict.fromkeys(lines)]
         for sending, line in _lacking(file.note, others if extent != "excerpt" else ()):

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from sigmote.audit.ledger_side import History
 from sigmote.audit.loops import Array
-from sigmote.audit.sides import History
 
 # How much of the device's history the file must account for: its own period, that and what was
 # sent with its ends, or all of it.

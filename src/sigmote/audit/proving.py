@@ -12,9 +12,10 @@ import numpy as np
 from sigmote.audit import conflicts, device, ends, sendings, shift
 from sigmote.audit.compare import Comparison
 from sigmote.audit.device import DeviceAudit, Subject, Watcher, Wishes
+from sigmote.audit.file_side import BARE, File
+from sigmote.audit.ledger_side import History
 from sigmote.audit.pairing import Extent
 from sigmote.audit.scratch import Scratch
-from sigmote.audit.sides import BARE, File, History
 from sigmote.audit.timeline import Times
 from sigmote.blocks import NO_TIME, Block, Spool, Table, from_rows
 from sigmote.errors import InputError

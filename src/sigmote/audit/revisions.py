@@ -9,8 +9,8 @@ import numpy as np
 
 from sigmote.audit import conflicts, timeline
 from sigmote.audit.history import Span, part_of
+from sigmote.audit.ledger_side import SUPERSEDED, History, Standing
 from sigmote.audit.loops import Array
-from sigmote.audit.sides import SUPERSEDED, History, Standing
 from sigmote.audit.timeline import Times
 
 Revised = dict[tuple[bytes, int], Array]

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sigmote.audit.file_side import File
+from sigmote.audit.ledger_side import History
 from sigmote.audit.loops import Array, weighted
-from sigmote.audit.sides import File, History
 from sigmote.blocks import NO_TIME
 
 _SAMPLED = 64

@@ -1,130 +1,24 @@
-"""The two things that are compared: a file's rows, and one device's rows on the ledger."""
+"""One device's rows on the ledger, put aside to be gone through by time or by place."""
 
 from array import array
-from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from sigmote.audit import loops, timeline
+from sigmote.audit import timeline
+from sigmote.audit.file_side import File, View, keys_of, row_at
 from sigmote.audit.history import Sending, Span
-from sigmote.audit.loops import Array, Digester
+from sigmote.audit.loops import Array
 from sigmote.audit.scratch import Scratch
 from sigmote.audit.timeline import Timeline, Times
 from sigmote.blocks import NO_TIME, Block, Column, Spool
 from sigmote.notes import Note
 from sigmote.rows import ATTACHMENT_CHANNEL, TIMES_NS, Row
-
-
-class View(NamedTuple):
-    """How much of a file's row its sender signed, and so how much of it is compared."""
-
-    text: bool = True
-    ignored: frozenset[str] = frozenset()
-    noted: bool = True
-
-    @property
-    def old(self) -> bool:
-        """Such rows may be the first release's."""
-        return not (self.noted or self.text)
-
-    @property
-    def salt(self) -> np.uint64:
-        return loops.salt(self.text, tuple(sorted(self.ignored)), self.noted)
-
-
-BARE = View(text=False)
-
-
-def _keys(block: Block, view: View) -> Array:
-    digester = Digester(block).add_values(view.ignored)
-    return (digester.add_text(view.ignored) if view.text else digester).keys()
-
-
-def _row(block: Block, at: int) -> Row:
-    return next(iter(block.slice(at, at + 1)))
-
-
-class File:
-    def __init__(
-        self,
-        scratch: Scratch,
-        blocks: Callable[[], Iterable[Block]],
-        note: Note | None,
-        read_as_old: int = 0,
-        as_exported: Callable[[Span], Block] | None = None,
-    ) -> None:
-        """`note` is None for rows that come without their file. The rows before the line
-        `read_as_old` were read as the first release did, and equal only rows that it may have sent.
-        An export has `as_exported`, which gives the ledger's rows the form that they have in it.
-        """
-        self.scratch, self.blocks, self.note = scratch, blocks, note
-        self.as_exported = as_exported
-        self.channels: dict[str, None] = {}
-        self.untimed = 0
-        self.text_channels: dict[str, None] = {}
-        """Those with text or units."""
-        self._keys: dict[View, Array] = {}
-        self._cursor: tuple[int, Block, Iterator[Block]] | None = None
-        times, lines = scratch.tape("i8"), scratch.tape("i8")
-        self._starts = [0]
-        for block in blocks():
-            self._starts.append(self._starts[-1] + len(block))
-            times.add(block.times)
-            lines.add(block.lines)
-            self.untimed += int(np.count_nonzero(np.asarray(block.times) == NO_TIME))
-            self.channels |= dict.fromkeys(block.names)
-            self.text_channels |= {c.name: None for c in block.columns if c.text or c.units}
-        self.times, self.lines = times.done(), lines.done()
-        self._old_rows = int(np.searchsorted(self.lines, read_as_old))
-
-    def __len__(self) -> int:
-        return len(self.times)
-
-    @property
-    def views(self) -> Collection[View]:
-        """Those whose keys have been made."""
-        return self._keys.keys()
-
-    def keys(self, view: View) -> Array:
-        """A row's key stands for its time and for what `view` takes of its cells."""
-        if view not in self._keys:
-            tape, unfit = self.scratch.tape("u8"), 0 if view.old else self._old_rows
-            for block in self.blocks():
-                keys = _keys(block, view) + view.salt
-                keys[:unfit] += loops.salt("unfit")
-                tape.add(keys)
-                unfit = max(unfit - len(block), 0)
-            self._keys[view] = tape.done()
-        return self._keys[view]
-
-    @cached_property
-    def timeline(self) -> Timeline:
-        return Timeline(self.scratch, self.times)
-
-    @property
-    def period(self) -> Times | None:
-        """Its earliest and its latest time."""
-        return self.timeline.ends
-
-    def row(self, position: int) -> Row:
-        index = bisect_right(self._starts, position) - 1
-        return _row(self._block(index), position - self._starts[index])
-
-    def _block(self, index: int) -> Block:
-        """Quick for indices that rise."""
-        if not self._cursor or index < self._cursor[0]:
-            self._cursor = -1, Block(b""), iter(self.blocks())
-        at, block, rest = self._cursor
-        for _ in range(index - at):
-            block = next(rest)
-        self._cursor = index, block, rest
-        return block
 
 
 class Standing(IntEnum):
@@ -164,6 +58,8 @@ class Parcel:
 
     stream: bytes
     sending: Sending | None
+    order: tuple[int, int]
+    """Among the device's parcels, as they were committed, whichever stream they are in."""
     times: Times | None = None
     """By its note, or else by its rows."""
     names: frozenset[str] = frozenset()
@@ -237,7 +133,7 @@ class History:
         if span.sending and span.block and span.block.note is span.sending.note:
             self.sendings.append((self._size, span.sending))
             self._cuts.append(self._size)
-            self._parcel(span.sending)
+            self._parcel(span, span.sending)
         self.outside += span.count if span.state == "outside" else 0
         self._batch = None if span.starts_batch or span.block is None else self._batch
         if not span.counts:
@@ -260,21 +156,23 @@ class History:
         else:
             self.holes.append((self._size, span))
 
-    def _parcel(self, sending: Sending) -> int:
+    def _order(self, span: Span) -> tuple[int, int]:
+        return span.source.at.order if span.source else 0, len(self.parcels)
+
+    def _parcel(self, span: Span, sending: Sending) -> int:
         if sending not in self._noted:
             self._noted[sending], self._batch = len(self.parcels), None
-            note = sending.note
-            parcel = Parcel(sending.stream, sending, _period(note), frozenset(note.channels))
-            self.parcels.append(parcel)
+            said = _period(sending.note), frozenset(sending.note.channels)
+            self.parcels.append(Parcel(sending.stream, sending, self._order(span), *said))
         return self._noted[sending]
 
     def _join(self, span: Span, block: Block, sending: Sending | None) -> int:
         """Put the rows in their parcel."""
         if sending and sending.note.rows:
-            index = self._parcel(sending)
+            index = self._parcel(span, sending)
         elif (index := -1 if self._batch is None else self._batch) < 0:
             index = self._batch = len(self.parcels)
-            self.parcels.append(Parcel(span.stream.id, sending))
+            self.parcels.append(Parcel(span.stream.id, sending, self._order(span)))
         parcel, times = self.parcels[index], np.asarray(block.times)
         parcel.cells = _shared(parcel.cells.union(block.names))
         parcel.names = _shared(parcel.names | parcel.cells)
@@ -301,7 +199,7 @@ class History:
                 view = view._replace(ignored=frozenset(ignored & file.channels.keys()))
             others = {c.name: c for c in shown.columns if c.name not in file.channels}
             foreign = {name for name, column in others.items() if _has_cells(column)}
-            self._tapes[2].add(_keys(shown, view._replace(ignored=frozenset(others))) + view.salt)
+            self._tapes[2].add(keys_of(shown, view._replace(ignored=frozenset(others))) + view.salt)
         doubt = span.reason if span.state == "unproven" else ""
         trait = Trait(view, span.stream.id, doubt, tuple(shown.names), frozenset(foreign))
         self._tapes[0].add(block.times)
@@ -405,7 +303,7 @@ class History:
 
     def row(self, position: int) -> Row:
         span = int(self.spans[position])
-        return _row(self._block(span), int(position) - self._starts[span])
+        return row_at(self._block(span), int(position) - self._starts[span])
 
     def partner(self, position: int) -> Row:
         """The row in the file's terms."""
@@ -416,7 +314,7 @@ class History:
             origin = self._origins[span]
             block = self.file.as_exported(replace(origin, first=origin.first + at, block=block))
         kept = [column for column in block.columns if column.name in self.file.channels]
-        return _row(replace(block, columns=kept), 0)
+        return row_at(replace(block, columns=kept), 0)
 
     def blocks(self) -> Iterator[Block]:
         return iter(self._blocks)
