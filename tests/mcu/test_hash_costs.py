@@ -33,6 +33,8 @@ def test_choose_says_that_it_is_simulated(cli, target):
     assert "simulated" in result["machine"]
     assert result["basis"].startswith("Simulated")
     assert {each["name"] for each in result["ranking"]} == hashes.algorithms_available
-    best, stored = result["ranking"][0], simulated.entries(target)["sha256"]
-    assert best["name"] == result["choice"] == "sha256"
-    assert best["cycles"] == stored.cycles[0] + 2**20 // 64 * stored.per_period
+    fastest = "shake128" if target == "aarch64" else "sha256"  # Keccak's lanes fill its registers.
+    assert result["ranking"][0]["name"] == result["choice"] == fastest
+    cycles = {each["name"]: each["cycles"] for each in result["ranking"]}
+    stored = simulated.entries(target)["sha256"]
+    assert cycles["sha256"] == stored.cycles[0] + 2**20 // 64 * stored.per_period
