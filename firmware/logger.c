@@ -96,7 +96,6 @@ static void report(sigmote_status status) {
 int main(void) {
     board_init();
     network_init();
-    read_settings();
     start_device();
     say_number("boot", (uint32_t)sigmote_outbox_next(outbox));
 

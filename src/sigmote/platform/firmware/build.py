@@ -21,7 +21,7 @@ def sources() -> Path:
 
 
 def image(board: Board, target: str = "logger") -> Path:
-    """The logger's ELF file, built unless the cache has it for these very sources."""
+    """A logger's ELF file, built unless the cache has it for these very sources."""
     _require_tools(board)
     lwip = _lwip()
     digest = hashlib.sha256(f"{lwip} {toolchain.run([board.compiler, '--version'])}".encode())
@@ -30,12 +30,13 @@ def image(board: Board, target: str = "logger") -> Path:
             digest.update(file.name.encode() + file.read_bytes())
 
     def build(folder: Path) -> None:
-        built = compile_target(board, folder / "build", target, f"-DLWIP_SOURCE={lwip}")
-        built.rename(folder / "logger.elf")
+        for each in ("logger", "logger_frames"):
+            built = compile_target(board, folder / "build", each, f"-DLWIP_SOURCE={lwip}")
+            built.rename(folder / f"{each}.elf")
         shutil.rmtree(folder / "build")
 
-    name = f"firmware-{board.name}-{target}-{digest.hexdigest()[:12]}"
-    return toolchain.cached(name, build) / "logger.elf"
+    name = f"firmware-{board.name}-{digest.hexdigest()[:12]}"
+    return toolchain.cached(name, build) / f"{target}.elf"
 
 
 def compile_target(board: Board, folder: Path, target: str, *options: str) -> Path:
