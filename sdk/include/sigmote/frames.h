@@ -58,6 +58,7 @@ typedef struct sigmote_frames {
     /* Private */
     sigmote_burst burst;
     bool window_full;
+    bool ask_put_off;
     uint8_t failures;
     uint8_t doublings;
     uint8_t lacks_size;
@@ -68,6 +69,7 @@ typedef struct sigmote_frames {
     uint64_t ask_at;
     uint64_t hold_until;
     sigmote_gathering gathering;
+    sigmote_cursor cursor;
     sigmote_client_config rows;
     uint8_t domain[32];
     uint8_t tag_key[32];

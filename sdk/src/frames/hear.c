@@ -12,7 +12,9 @@ static sigmote_status free_up_to(sigmote_outbox *outbox, const sigmote_head *hea
     if (!sigmote_head_equal(head, sent) && (step_back || head->next >= sent->next)) {
         TRY(sigmote_flight_adopt(outbox, head));
     }
-    return sigmote_flight_finalize(outbox, head);
+    return sigmote_head_equal(head, &outbox->state.finalized)
+               ? SIGMOTE_OK
+               : sigmote_flight_finalize(outbox, head);
 }
 
 static sigmote_status go_on_from(sigmote_frames *frames, const sigmote_head *head, bool step_back,
@@ -80,5 +82,10 @@ sigmote_status sigmote_frames_hear(sigmote_frames *frames, const sigmote_ack *ac
         frames->lacks_size = (uint8_t)ack->lacks_size;
         memcpy(frames->lacks, ack->lacks, ack->lacks_size);
     }
-    return go_on_from(frames, &head, repairs || believed, now);
+    uint64_t sent = state->confirmed.head.next;
+    sigmote_status status = go_on_from(frames, &head, repairs || believed, now);
+    if (state->confirmed.head.next != sent) {
+        frames->cursor = (sigmote_cursor){0};
+    }
+    return status;
 }

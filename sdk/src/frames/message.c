@@ -13,7 +13,8 @@ sigmote_status sigmote_message_form(sigmote_frames *frames, sigmote_outcome *out
     size_t room = min_size(min_size(rows->buffer_size, MAX_MESSAGE),
                            MAX_PIECES * (frames->datagram->size - PIECE_OVERHEAD));
     uint8_t *bytes = rows->buffer + AT_BATCH;
-    sigmote_draft batch = {.out = sigmote_sink_buffer(bytes, room - AT_BATCH - 1)};
+    sigmote_draft batch = {.out = sigmote_sink_buffer(bytes, room - AT_BATCH - 1),
+                           .cursor = frames->cursor};
     uint64_t first = state->confirmed.head.next;
     /* Rows that have gone once are not held for the clock. */
     uint64_t end = max_u64(sigmote_gather_end(rows, now), state->reached);
@@ -22,6 +23,7 @@ sigmote_status sigmote_message_form(sigmote_frames *frames, sigmote_outcome *out
         sigmote_gather_took(rows, &frames->gathering, batch.header.count);
     }
     frames->burst.size = (uint16_t)(AT_BATCH + batch.out.size + 1);
+    frames->cursor = batch.cursor;
     outcome->gap = batch.gap;
     TRY(sigmote_batch_head(&outcome->head, bytes, batch.out.size));
     sigmote_head_from_ledger(state, &outcome->head);

@@ -1,5 +1,6 @@
 /* What to send next. */
 #include "base/bytes.h"
+#include "base/tiny.h"
 #include "client/form.h"
 #include "frames/parts.h"
 #include "store/flight.h"
@@ -23,22 +24,32 @@ static uint32_t ask_ms(const sigmote_frames *frames) {
     return wait;
 }
 
+/* A time that outlasts deep sleep, or 0 if the board has none. */
+static uint32_t seconds(const sigmote_frames *frames, uint64_t now) {
+    const sigmote_clock *clock = frames->rows.clock;
+    return clock->run != 0 ? (uint32_t)divide(now, 1000) + 1 : sigmote_clock_seconds(clock);
+}
+
+/* A sleep of unknown length is taken to have been long enough, unless the device woke to gather a
+ * row: its batch will ask, so the radio stays off. */
 void sigmote_frames_resume_asking(sigmote_frames *frames, uint64_t now) {
-    const sigmote_state *state = &frames->rows.outbox->state;
+    const sigmote_outbox *outbox = frames->rows.outbox;
+    const sigmote_state *state = &outbox->state;
     frames->doublings = (uint8_t)min_size(ASKED(state) - (uint32_t)ANSWERED(state), UINT8_MAX);
     uint32_t wait = ask_ms(frames);
-    uint32_t waited_s = sigmote_clock_seconds(frames->rows.clock) - state->waiting_s;
-    /* A sleep of unknown length is taken to have been long enough. */
+    uint32_t waited_s = seconds(frames, now) - state->waiting_s;
+    frames->ask_put_off = state->waiting_s == 0 && sigmote_pending_next(outbox) > state->reached;
     bool waits = state->waiting_s != 0 && waited_s < wait / 1000;
-    frames->ask_at = now + (waits ? wait - waited_s * 1000 : 0);
+    frames->ask_at = now + (waits ? wait - waited_s * 1000 : frames->ask_put_off ? wait : 0);
 }
 
 /* A relay that has long been silent may have forgotten the device. */
-static void begin_ask(sigmote_frames *frames) {
+static void begin_ask(sigmote_frames *frames, uint64_t now) {
     sigmote_outbox *outbox = frames->rows.outbox;
     sigmote_state *state = &outbox->state;
     uint32_t silent = ASKED(state)++ - (uint32_t)ANSWERED(state);
-    state->waiting_s = sigmote_clock_seconds(frames->rows.clock);
+    state->waiting_s = seconds(frames, now);
+    frames->ask_put_off = false;
     outbox->dirty = true;
     frames->lacks_size = 0;
     frames->burst.to_ask = true;
@@ -69,6 +80,7 @@ static sigmote_status take_batch(sigmote_frames *frames, uint64_t now) {
     sigmote_status status = sigmote_flight_pass(outbox, &is_new, &outcome);
     frames->window_full = status == SIGMOTE_END;
     if (status != SIGMOTE_OK) {
+        frames->cursor = (sigmote_cursor){0};
         return frames->window_full ? SIGMOTE_OK : status;
     }
     if (is_new) {
@@ -88,10 +100,13 @@ static sigmote_status choose(sigmote_frames *frames, uint64_t *wake, uint64_t no
     if (batch_due_at(frames, now) <= now) {
         TRY(take_batch(frames, now));
     }
+    if (frames->window_full && frames->ask_put_off) {
+        frames->ask_at = now;
+    }
     uint64_t batch_at = batch_due_at(frames, now);
     uint64_t ask_at = awaits_answer(&frames->rows.outbox->state) ? frames->ask_at : UINT64_MAX;
     if (batch_at > now && ask_at <= now) {
-        begin_ask(frames);
+        begin_ask(frames, now);
     }
     *wake = sigmote_burst_is_on(&frames->burst) ? now : max_u64(now, min_u64(batch_at, ask_at));
     return SIGMOTE_OK;

@@ -50,7 +50,8 @@ static void adopt_identity(sigmote_frames *frames) {
     if (memcmp(state->identity, identity, sizeof state->identity) != 0) {
         memcpy(state->identity, identity, sizeof state->identity);
         state->flight_count = state->strikes = state->refusal = 0;
-        state->row_limit = state->waiting_s = 0;
+        state->row_limit = 0;
+        state->waiting_s = 0;
         state->height = HEIGHT_UNSEEN;
         ANSWERED(state) = REPAIRED(state) = ASKED(state);
         LOSS(state) = FIRST_LOSS;
