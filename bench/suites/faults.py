@@ -17,6 +17,7 @@ from sigmote.cli import output
 from sigmote.errors import InputError, SigmoteError
 
 _CHUNK = 1000
+_RADIO_RUNS = 200
 _RUNS_PER_SWEEP = 10_000
 
 
@@ -63,6 +64,14 @@ def run(arguments: list[str]) -> Result:
         Row("rows_per_run", "rows", totals["rows"] / totals["runs"], basis="simulated"),
         Row("faults_per_run", "faults", faults.total() / totals["runs"], basis="simulated"),
     ]
+    if "frames" in ledgers:
+        runs = min(share, _RADIO_RUNS)
+        for name, downlinks in (("radio_ten_downlinks", 10), ("radio_one_downlink", 1)):
+            found = simulate("--radio", downlinks, "--seed", chosen.seed, "--runs", runs)
+            totals["failed"] += found["failed"]
+            ratio = found["air_bytes"] / found["lossless_air_bytes"]
+            details = found | {"worst": found["worst_air_percent"] / 100}
+            rows.append(Row(name, "times the bytes", ratio, basis="simulated", details=details))
     summary = {
         **totals,
         "rows_stored": totals["rows"],

@@ -35,6 +35,15 @@ def test_it_fits_54_kb_of_flash_and_8_kb_of_ram(client):
 
 
 @pytest.mark.system
+def test_a_sender_of_frames_fits_32_kb_of_flash_and_4_kb_of_ram_on_a_cortex_m0():
+    size = budget.measure_frames()
+    names = {name.partition(".")[0] for name in size.symbols}
+    assert {"sigmote_frames_hear", "sigmote_flight_pass", "sigmote_ecdh"} < names
+    assert size.flash <= 32 * 1024
+    assert size.static_ram + size.stack <= 4 * 1024
+
+
+@pytest.mark.system
 def test_no_heap_is_linked(client):
     assert [name for name in client.symbols if "alloc" in name or "sbrk" in name] == []
 

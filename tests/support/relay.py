@@ -153,7 +153,8 @@ def command(site, folder, *flags):
         try:
             line = process.stdout.readline()
             assert line, (folder / "relay.log").read_text()
-            process.url = json.loads(line)["url"]
+            process.facts = json.loads(line)
+            process.url = process.facts["url"]
             yield process
         finally:
             process.kill()
