@@ -74,7 +74,7 @@ def test_junk_does_not_stop_the_listener_and_its_port_is_not_shared(site, relay,
 
 
 @pytest.mark.system
-@pytest.mark.parametrize("flags", [[], ["-N", "-B", "3"]], ids=["confirmable", "not"])
+@pytest.mark.parametrize("flags", [[], ["-N", "-B", "20"]], ids=["confirmable", "not"])
 def test_libcoaps_client_delivers(relay, key, tmp_path, flags):
     def client(*words):
         return subprocess.run(["coap-client-notls", *words], capture_output=True, check=True).stdout

@@ -30,7 +30,7 @@ typedef struct sigmote_datagram {
 /* Each frame as a non-confirmable POST to /f (RFC 7252), and each acknowledgement as its response.
  */
 typedef struct sigmote_coap {
-    sigmote_datagram datagram; /* For the frames. Its `ask_ms` is 3 s, unless that of UDP is set. */
+    sigmote_datagram datagram; /* For the frames. Its `ask_ms` is 5 s, unless that of UDP is set. */
     /* Private */
     const sigmote_datagram *udp;
 } sigmote_coap;

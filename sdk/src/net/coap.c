@@ -4,7 +4,7 @@
 
 enum { VERSION = 1, CONFIRMABLE = 0, NON_CONFIRMABLE = 1, ACKNOWLEDGEMENT = 2, HEADER_SIZE = 4 };
 enum { POST = 0x02, SUCCESS_CLASS = 2, URI_PATH = 11, PAYLOAD_MARKER = 0xff, MAX_TOKEN = 8 };
-enum { ID_SIZE = 2, ASK_MS = 3000 };
+enum { ID_SIZE = 2, ASK_MS = 5000 };
 
 /* A frame ends in its tag, which serves as the message's id and as its token. So neither repeats
  * after a reset, when a server would take the message for a copy. */

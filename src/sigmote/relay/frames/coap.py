@@ -4,6 +4,7 @@ import asyncio
 import logging
 import socket
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -13,12 +14,13 @@ import aiocoap
 from aiocoap import Code, Message, resource
 
 from sigmote.errors import InputError
-from sigmote.relay.frames.receiver import Ask, Receiver
+from sigmote.relay.frames.receiver import Answer, Ask, Receiver
 from sigmote.relay.frames.wire import MAX_FRAME
 
 MAX_REQUESTS, MAX_WAITING = 2048, 256
 """In hand at once, and of those, waiting for finality. Further frames count as lost."""
-_PAUSES_S = (0.1, 0.2, 0.4, 0.8)  # In all, half of what a device waits before it asks again.
+_HOLD_S, _PAUSE_S = 4, 0.2  # A device asks again after 5 s.
+_MAX_MISSES, _TRY_EVERY = 8, 32
 _NO_RESPONSE = 26  # Of any class, as RFC 7967 codes it.
 _LOGGER = "sigmote.coap"
 
@@ -31,7 +33,7 @@ class _Frames(resource.Resource):  # type: ignore[misc]
     def __init__(self, receiver: Receiver, pool: ThreadPoolExecutor) -> None:
         super().__init__()
         self._receiver, self._pool = receiver, pool
-        self._requests = self._waiting = 0
+        self._requests = self._waiting = self._early = self._misses = 0
 
     async def needs_blockwise_assembly(self, request: Message) -> bool:
         return False
@@ -53,17 +55,27 @@ class _Frames(resource.Resource):  # type: ignore[misc]
             self._requests -= 1
 
     async def _answer(self, ask: Ask) -> bytes:
-        """A batch may be final in a moment, and the wait spares the device a second ask."""
+        """A batch may be final in a moment, and the wait spares the device a second ask. On a
+        ledger where it is mostly in vain, it would only keep the device's radio on."""
+        answer = await self._ask(ask)
+        if not answer.early or ask.repeated or self._waiting >= MAX_WAITING:
+            return answer.frame
+        self._early += 1
+        if self._misses >= _MAX_MISSES and self._early % _TRY_EVERY:
+            return answer.frame
         self._waiting += 1
         try:
-            for pause in (*(_PAUSES_S if self._waiting <= MAX_WAITING else ()), 0):
-                answer = await asyncio.wrap_future(self._pool.submit(self._receiver.answer, ask))
-                if ask.repeated or not answer.early:
-                    break
-                await asyncio.sleep(pause)
-            return answer.frame
+            deadline = time.monotonic() + _HOLD_S
+            while answer.early and time.monotonic() + _PAUSE_S < deadline:
+                await asyncio.sleep(_PAUSE_S)
+                answer = await self._ask(ask)
         finally:
             self._waiting -= 1
+        self._misses = self._misses + 1 if answer.early else 0
+        return answer.frame
+
+    async def _ask(self, ask: Ask) -> Answer:
+        return await asyncio.wrap_future(self._pool.submit(self._receiver.answer, ask))
 
 
 def _bare(request: Message, code: Code) -> Message:
