@@ -9,11 +9,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from sigmote import archive
 from sigmote.delivery import note, past
 from sigmote.delivery.client import Client, DeliveryError, Policy
 from sigmote.delivery.gate import Gate, Refused
-from sigmote.delivery.learning import Learner, Ranges, write_off
+from sigmote.delivery.learning import Learner, Ranges, read_heads, write_off
 from sigmote.delivery.memory import Memory
 from sigmote.errors import SigmoteError
 
@@ -116,8 +115,8 @@ class Accounts:
         known = note.read(self._outbox).device
         device = bytes.fromhex(known) if known else past.ask(ledger, self._key).device
         note.remember(self._outbox, device=device.hex())
-        with archive.opened(ledger, choose=lambda registry: ()) as copy:
-            heads = {each.id: each.head.next for each in copy.streams(device)}
+        heads, self._gate.heads = self._gate.heads, None
+        heads = read_heads(ledger, device) if heads is None else heads
         closed = bool(self._policy.encrypt_to and not self._policy.readers)
         if self._is_stale(heads) and not closed:
             memory.forget()

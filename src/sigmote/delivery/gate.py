@@ -50,6 +50,8 @@ class Gate:
         )
         self._fresh = not (outbox.confirmed.next or outbox.flights())
         self.publisher = Publisher(outbox, policy, notify)
+        self.heads: dict[bytes, int] | None = None
+        """Of the device's streams, if it has just had to look at them."""
         self._failing_since: float | None = None
         self._retry_at = 0.0
 
@@ -171,7 +173,7 @@ class Gate:
             self._decide_on_text(device, others, past.signs_text(self._ledger, self._key, found))
         clear = {"clear": self._identity.hex()} if self._needed else {}
         note.remember(self.outbox, device=device.device.hex(), **clear)
-        self._needed = False
+        self._needed, self.heads = False, device.heads()
 
 
 def _unchecked(error: SigmoteError) -> str:

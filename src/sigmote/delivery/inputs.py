@@ -31,7 +31,12 @@ class Whole:
         """Its earliest and its latest time."""
         self.names: dict[str, bool] = {}
         """Its channels, and whether each has anything but text."""
+        self.sizes: list[int] = []
+        """Of its blocks."""
+        self.has_words = False
         for block in self.blocks():
+            self.sizes.append(len(block))
+            self.has_words |= any(each.text or each.units for each in block.columns)
             since, until, timeless = span(block.times)
             self.count, self.timeless = self.count + len(block), self.timeless + timeless
             self.last_time = block.times[-1]

@@ -131,7 +131,7 @@ class Intake:
         if any(each.fates.count(HELD) < len(each.fates) for each in plan):
             blocks = zip(whole.blocks(), plan, strict=True)
             fresh = (block for block, each in blocks if each.fates.count(HELD) < len(block))
-            self.publisher.announce(fresh, whole.note)
+            self.publisher.announce(fresh if whole.has_words else (), whole.note)
         elif signed and not (self.has_signed(signed) or bookmark.has_note(whole, signed)):
             self.publisher.announce([], whole.note)
             self.sign_alone(signed)
@@ -154,9 +154,18 @@ class Intake:
                 "`series=` needs the text that this device leaves out; give `text=True`"
             )
 
+    def _meets(self, whole: Whole, margin: int = 0) -> bool:
+        """Whether the memory may have rows of its period."""
+        runs = (
+            self.memory.during(whole.period[0] - margin, whole.period[1] + margin)
+            if whole.period
+            else ()
+        )
+        return any(run.pieces for run in runs)
+
     def _pair(self, whole: Whole) -> list[Sifted]:
-        if self.wishes.again:
-            return [Sifted(bytearray(len(block))) for block in whole.blocks()]
+        if self.wishes.again or not self._meets(whole, _DAY_NS if whole.file else 0):
+            return [Sifted(bytearray(size)) for size in whole.sizes]
         plan = [self.sieve.pair(block) for block in self._blocks(whole)]
         if whole.file and whole.period and any(NEW in each.fates for each in plan):
             since, until = whole.period
@@ -218,8 +227,7 @@ class Intake:
         return mark
 
     def _judge(self, whole: Whole, plan: list[Sifted]) -> None:
-        unpaired = any(NEW in each.fates for each in plan)
-        if not (unpaired and whole.period and next(self.memory.during(*whole.period), None)):
+        if not (any(NEW in each.fates for each in plan) and self._meets(whole)):
             return
         for block, each in zip(self._blocks(whole), plan, strict=True):
             self.sieve.judge(block, each, whole.unended if each is plan[-1] else None)

@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import compress
 from typing import TYPE_CHECKING
 
-from sigmote import archive
 from sigmote.delivery.intake import note_fact, record
 from sigmote.delivery.memory import Heading, Memory
 from sigmote.delivery.prints import take_rows
@@ -22,6 +21,14 @@ if TYPE_CHECKING:
 
 Ranges = dict[bytes, list[range]]
 """Sequence numbers, by stream."""
+
+
+def read_heads(ledger: Ledger, device: bytes) -> dict[bytes, int]:
+    """How far each of its streams has come. The archive asks only for what is new."""
+    from sigmote import archive
+
+    with archive.opened(ledger, choose=lambda registry: ()) as copy:
+        return {each.id: each.head.next for each in copy.streams(device)}
 
 
 def write_off(memory: Memory, ranges: Ranges) -> None:
@@ -41,8 +48,8 @@ class Learner:
 
     def read(self, ledger: Ledger, device: bytes, wanted: Ranges, readers: Sequence[Key]) -> None:
         """Those rows, as far as they can be read."""
-        # It loads NumPy, which most runs of `send` never need.
-        from sigmote import audit
+        # The audit loads NumPy, which most runs of `send` never need.
+        from sigmote import archive, audit
 
         hulls = {name: range(some[0].start, some[-1].stop) for name, some in wanted.items() if some}
         with archive.opened(ledger, choose=lambda registry: [device]) as copy:

@@ -38,6 +38,9 @@ class Past(Protocol):
 
     def owns(self, stream: bytes) -> bool: ...
 
+    def heads(self) -> dict[bytes, int] | None:
+        """How far each of its streams has come, if that is known."""
+
     def disowns(self, stream: bytes) -> bool:
         """Whether the stream is known to be another device's."""
 
@@ -85,6 +88,9 @@ class _Direct:
 
     def owns(self, stream: bytes) -> bool:
         return any(each.id == stream for each in self._streams)
+
+    def heads(self) -> dict[bytes, int] | None:
+        return {each.id: each.head.next for each in self._streams}
 
     def disowns(self, stream: bytes) -> bool:
         return not self.owns(stream) and any(each.id == stream for each in self._ledger.streams())
@@ -149,6 +155,9 @@ class Relayed:
 
     def disowns(self, stream: bytes) -> bool:
         return False
+
+    def heads(self) -> dict[bytes, int] | None:
+        return None
 
     def has_rows(self) -> bool:
         """As far as it knows: one of an earlier version knows only of sealed ones."""
