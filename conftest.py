@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 pytest_plugins = ["support.chains", "support.fabric", "support.registry", "support.sawtooth"]
-pytest_plugins += ["support.every_ledger", "support.mosquitto"]
+pytest_plugins += ["support.every_ledger", "support.mosquitto", "support.browser"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

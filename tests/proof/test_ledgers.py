@@ -10,6 +10,8 @@ from sigmote import chains
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
 from support import stranger
+from support.browser import verdict as page_verdict
+from support.browser import visit
 from support.chains import system
 from support.fabric import start as start_fabric
 from support.proofs import checked, minutes, opened, site_of, truck, way_of
@@ -74,7 +76,9 @@ def test_a_rotated_key_and_a_revocation_are_in_the_proof(request, tmp_path, chai
         ("fabric", "direct"),
     ],
 )
-def test_a_day_of_a_real_file_checks_after_its_chain_is_deleted(shared, tmp_path, cli, node, way):
+def test_a_day_of_a_real_file_checks_after_its_chain_is_deleted(
+    shared, tmp_path, cli, browser, node, way
+):
     source, data = shared / "readings/datatest.txt", tmp_path / "chain"
     started = {
         "geth": lambda: chains.start(node="geth", data=data),
@@ -90,7 +94,11 @@ def test_a_day_of_a_real_file_checks_after_its_chain_is_deleted(shared, tmp_path
         device = truck(site, tmp_path)
         device.send(source, rows_per_tx=500, **sending)
         path = device.export(**DAY, **reading, include_shared=True)
+        page = device.export("trip.html", **DAY, **reading)
     shutil.rmtree(data)
+    assert page.stat().st_size < 10**6
+    with visit(browser, page) as shown:
+        assert page_verdict(shown).startswith("Passed: 1,440 rows of truck")
     said = json.loads(cli("proof", "check", path, source, "--json").stdout)
     assert (said["rows"], said["whole"], said["batches_accepted"]) == (1440, True, said["batches"])
     assert said["file"]["verified"] == 1440

@@ -77,3 +77,23 @@ def check(
     else:
         output.verbatim(result.words(spoken), aside=bool(printed))
     raise typer.Exit(not result.passed)
+
+
+@app.command()
+def checker(
+    file: Annotated[Path, typer.Argument(metavar="FILE")] = Path("checker.html"),
+    as_json: output.Json = False,
+) -> None:
+    """Write the empty page that checks any proof which is dropped onto it.
+
+    Example: sigmote proof checker checker.html
+    """
+    from sigmote._core import outputs
+    from sigmote.proof import page
+
+    with outputs.replacing(file, page.EMPTY) as out:
+        out.write(page.empty().decode())
+    if as_json:
+        output.print_json({"output": str(file)})
+    else:
+        output.verbatim(f"Wrote {file}. Open it in a browser, and drop a proof onto it.")

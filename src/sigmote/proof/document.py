@@ -1,9 +1,7 @@
 """A proof as a file: JSON in gzip, alone or within a page. See docs/reference/formats/proof.md."""
 
-import base64
 import binascii
 import gzip
-import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,6 +18,7 @@ from pydantic import (
 
 from sigmote.errors import InputError
 from sigmote.ledgers.ties import Tie
+from sigmote.proof import page
 
 FORMAT: Final = "sigmote proof"
 VERSION: Final = 1
@@ -30,7 +29,6 @@ MAX_BYTES = 128 << 20
 MAX_VALUES = 2_000_000
 """Members and items in its JSON, which bounds the memory that reading it takes."""
 
-_IN_PAGE = re.compile(rb'<script id="proof" type="application/gzip">([A-Za-z0-9+/=\s]+)</script>')
 _AGAIN = "ask its maker for it again"
 
 Count = Annotated[int, Field(ge=0, lt=2**53)]
@@ -145,12 +143,10 @@ def _is_too_large(text: bytes) -> bool:
 def unpacked(data: bytes, name: str = "this") -> Document:
     """Nothing in it is believed yet."""
     try:
-        if not data.startswith(START[:2]):
-            if len(found := _IN_PAGE.findall(data)) != 1:
-                raise InputError(
-                    f"{name} is no proof", "give a file that `Session.export_proof()` wrote"
-                )
-            data = base64.b64decode(found[0])
+        if not data.startswith(START[:2]) and not (data := page.within(data) or b""):
+            raise InputError(
+                f"{name} is no proof", "give a file that `Session.export_proof()` wrote"
+            )
         inflater = zlib.decompressobj(wbits=31)
         text = inflater.decompress(data, MAX_BYTES + 1)
     except (zlib.error, binascii.Error):
@@ -173,6 +169,10 @@ def unpacked(data: bytes, name: str = "this") -> Document:
         ) from None
 
 
-def load(path: Path) -> Document:
+def read(path: Path) -> bytes:
     with path.open("rb") as file:
-        return unpacked(file.read(MAX_BYTES + 1), str(path))
+        return file.read(MAX_BYTES + 1)
+
+
+def load(path: Path) -> Document:
+    return unpacked(read(path), str(path))

@@ -36,6 +36,8 @@ class Verdict:
     """How many rows it discloses that are not in its period."""
     file: Audit | None = None
     name: str = "PROOF"
+    other_page: bool = False
+    """Whether it came in a page that is not this version's checker."""
 
     @property
     def passed(self) -> bool:
@@ -135,6 +137,11 @@ class Verdict:
 
     def _trust(self, claims: Claims) -> Iterator[str]:
         evidence, shown = claims.evidence, claims.evidence.blocks.values()
+        if self.other_page:
+            yield (
+                "The page around the proof is another version's, or was changed. Trust these "
+                "words and `csv=FILE`, not what a browser shows."
+            )
         if not claims.pins:
             yield (
                 "Anyone can make a key and a ledger. Get the device's key, or a block's hash, from "

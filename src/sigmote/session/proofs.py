@@ -14,12 +14,12 @@ from sigmote.audit import Audit, Subject, Wishes, export, exported
 from sigmote.audit.results import Wording
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers.base import Readable
-from sigmote.proof import claims, document
+from sigmote.proof import claims, document, page
 from sigmote.proof.making import Maker
 from sigmote.session import archives, auditing, privacy
 from sigmote.session.call import Call, Source
 
-_PROOFS = re.compile(re.escape(document.START))
+_PROOFS = re.compile(re.escape(document.START) + b"|" + page.START.pattern)
 _SHOWN_FAULTS = 5
 
 
@@ -68,15 +68,17 @@ def export_proof(call: Call) -> Exported:
             )
         if verdict.claims.evidence.unsalted:
             note("Some Merkle batches have no salt, so the rows beside the period may be guessed.")
-        out.buffer.write(packed)
+        content = page.around(packed) if path.suffix.lower() in (".html", ".htm") else packed
+        out.buffer.write(content)
     verdict.name = str(path)
-    return Exported(path, len(packed), verdict)
+    return Exported(path, len(content), verdict)
 
 
 def check_proof(call: Call, path: Path, source: Source) -> proof.Verdict:
     flags = call.flags
     auditing.check_apart(path, source, flags["csv"])
-    pins, given = [*map(claims.pin, flags["trust"] or ())], proof.load(path)
+    pins, content = [*map(claims.pin, flags["trust"] or ())], document.read(path)
+    given = document.unpacked(content, str(path))
     wishes = Wishes(
         skip_bad_rows=flags["skip_bad_rows"], accept_corrections=bool(flags["accept_corrections"])
     )
@@ -95,4 +97,5 @@ def check_proof(call: Call, path: Path, source: Source) -> proof.Verdict:
             with export.table(sheet) as table:
                 verdict.replay(table.add)
     verdict.name = str(path)
+    verdict.other_page = not (content.startswith(document.START[:2]) or page.is_ours(content))
     return verdict
