@@ -27,6 +27,7 @@ def test_the_size_of_a_window_changes_no_verdict(monkeypatch, seed, timed):
     whole = ledger.audit(edited).to_json()
     for module in scratch, by_order, by_time:
         monkeypatch.setattr(module, "WINDOW", 32)
+    monkeypatch.setattr(scratch, "_NEAR", 64)
     monkeypatch.setattr(timeline, "_MARKED", 4)
     monkeypatch.setattr(timeline, "_SLAB_MARKS", 5)
     monkeypatch.setattr(scratch, "_RESIDENT", 0)

@@ -49,9 +49,7 @@ class Memory:
         times = [row.time_ns for row in file or rows if row.time_ns is not None]
         names = tuple(sorted({name for row in file or rows for name in row.values}))
         note = Note(min(times), max(times), rows=len(rows), channels=names, how=how, **marks)
-        self.commit(
-            lambda *place: batch.encode(*place, rows[:7], note=note), device, stream
-        )
+        self.commit(lambda *place: batch.encode(*place, rows[:7], note=note), device, stream)
         return self.send(rows[7:], 7, device=device, stream=stream)
 
     def audit_file(self, path, extent="batches", **options):

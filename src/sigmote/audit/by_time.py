@@ -126,8 +126,8 @@ class ByTime(Pairing):
         theirs = theirs[~is_paired(self.ledger_fates[theirs])]
         for view, chosen in history.by_view(theirs) if len(theirs) else ():
             ours = ours[self.fates[ours] == 0]
-            keys = self.file.keys(view)[ours] - weighted(np.array([by]))
-            a, b = match(keys, history.keys[theirs[chosen]])
+            keys = self.scratch.take(self.file.keys(view), ours) - weighted(np.array([by]))
+            a, b = match(keys, self.scratch.take(history.keys, theirs[chosen]))
             self.pair(ours[a], theirs[chosen][b], Fate.CHANGED if by else Fate.SAME)
             count += len(a)
         return count

@@ -111,7 +111,7 @@ class _Judge:
     def add(self, positions: Array) -> None:
         """All the rows of some times, in order."""
         history = self._history
-        times = history.times[positions]
+        times = history.scratch.take(history.times, positions)
         if not (times[1:] == times[:-1]).any():
             return
         positions = positions[~history.is_doubted(positions)]

@@ -238,7 +238,7 @@ def survey(
     def reports() -> Iterator[Array]:
         for positions in history.timeline.rows(times):
             is_reading = history.is_kin(positions) & ~history.is_attachment(positions)
-            yield history.times[positions[is_reading]]
+            yield history.scratch.take(history.times, positions[is_reading])
 
     if expected and not history.timeline.ends:
         tape = history.scratch.tape("i8")

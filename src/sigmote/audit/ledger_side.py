@@ -262,11 +262,11 @@ class History:
         """The keys that the rows at `positions` would have, were they these `rows` of the file."""
         keys = np.empty(len(rows), np.uint64)
         for view, some in self.by_view(positions):
-            keys[some] = self.file.keys(view)[rows[some]]
+            keys[some] = self.scratch.take(self.file.keys(view), rows[some])
         return keys
 
     def equal(self, rows: Array, positions: Array) -> Array:
-        same: Array = self.expected(rows, positions) == self.keys[positions]
+        same: Array = self.expected(rows, positions) == self.scratch.take(self.keys, positions)
         return same
 
     def when(self, positions: Array) -> Array:

@@ -65,7 +65,7 @@ class Pairing:
 
     def pair(self, rows: Array, positions: Array, fate: Fate | Array) -> None:
         self.fates[rows] = self.ledger_fates[positions] = fate
-        self.partners[rows] = positions
+        self.scratch.put(self.partners, rows, positions)
 
     def excuse(self, rows: Array, hole: int) -> None:
         self.fates[rows] = _EXCUSES.get(self.history.holes[hole][1].state, Fate.MISSING)

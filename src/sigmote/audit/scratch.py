@@ -14,6 +14,7 @@ from sigmote.errors import SigmoteError
 
 WINDOW = 1 << 18
 """How many rows are worked on at once."""
+_NEAR = 8 * WINDOW
 _RESIDENT = 48 << 20
 
 
@@ -57,6 +58,26 @@ class Scratch:
             yield np.arange(some.start, some.stop, some.step)
             self._release(len(some))
             rows, size = rows[size:], min(size * 4, WINDOW)
+
+    def _near(self, places: Array) -> Iterator[Array | slice]:
+        """Selects a neighbourhood at a time, since scattered places would touch every page."""
+        if len(places) < _NEAR // WINDOW or np.ptp(places) < _NEAR:
+            yield slice(None)
+            return
+        parts = places // _NEAR
+        for part in np.flatnonzero(np.bincount(parts)):
+            yield np.flatnonzero(parts == part)
+            self.release()
+
+    def take(self, items: Array, places: Array) -> Array:
+        found = np.empty(len(places), items.dtype)
+        for some in self._near(places):
+            found[some] = items[places[some]]
+        return found
+
+    def put(self, items: Array, places: Array, values: Array) -> None:
+        for some in self._near(places):
+            items[places[some]] = values[some]
 
     def _release(self, rows: int) -> None:
         if rows > WINDOW // 16:

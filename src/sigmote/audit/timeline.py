@@ -13,6 +13,7 @@ from sigmote.blocks import NO_TIME
 _MARKED = 1024
 """Of the sorted times, one in so many is kept in memory."""
 _SLAB_MARKS = 96
+_RUNS_MAPPED = 8
 _FIRST, _LAST = NO_TIME + 1, 2**63 - 1
 
 
@@ -71,7 +72,7 @@ class Timeline:
 
     def between(self, slab: Times) -> Array:
         """The rows with such times, by time and then by place."""
-        parts, ordered, latest = [np.empty(0, int)], True, NO_TIME
+        parts, times, ordered, latest = [np.empty(0, int)], list[Array](), True, NO_TIME
         for rows, (low, high), at in self._runs:
             if low > slab.high or high < slab.low:
                 continue
@@ -80,9 +81,12 @@ class Timeline:
             start, stop = own.searchsorted(slab.low), own.searchsorted(slab.high, "right")
             places = np.arange(start, stop) if at is None else self._order[at + start : at + stop]
             parts.append(places.astype(int, copy=False) + rows.start)
+            times.append(own[start:stop].copy())
             ordered, latest = ordered and low >= latest, high
+            if len(times) % _RUNS_MAPPED == 0:
+                self.scratch.release()
         found = np.concatenate(parts)
-        return found if ordered else found[self._times[found].argsort(kind="stable")]
+        return found if ordered else found[np.concatenate(times).argsort(kind="stable")]
 
     def slabs(self, times: Times, *others: "Timeline") -> Iterator[Times]:
         """Parts of `times` in which this and the `others` have few rows. No time is split."""
