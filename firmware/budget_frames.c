@@ -51,10 +51,12 @@ __attribute__((noinline)) static bool start_device(void) {
 
 int main(void) {
     static const sigmote_value row[CHANNELS] = {{215, -1, false}};
-    for (bool started = start_device(); started;) {
+    if (!start_device()) {
+        return 1;
+    }
+    for (;;) {
         uint64_t wake_ms;
         (void)sigmote_outbox_append_now(&outbox, &clock, row);
         (void)sigmote_frames_poll(&frames, &wake_ms);
     }
-    return 1;
 }

@@ -123,8 +123,8 @@ def test_firmware_delivers_through_power_cuts(site, relay, key, cli, tmp_path, t
     file = sample.write(tmp_path / "rows.csv", rows=600)
     where = files.Relay(urlsplit(relay.coap_url).port, relay.public_key)
     machine = Machine(boards.find(target), resets=3, relay=where)
-    rows = readings.read(file)
-    machine.send(site.settings, key, rows, tmp_path)
+    with readings.open(file) as rows:
+        machine.send(site.settings, key, rows, tmp_path)
     verdict = json.loads(cli("audit", file, "--json", env=site.env).stdout)
     assert (verdict["verified"], verdict["duplicates"], verdict["lost"]) == (600, 0, 0)
     assert len(machine.console.pending_at_boot) == 4

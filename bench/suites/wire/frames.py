@@ -41,7 +41,7 @@ def _cold_wake(relay: service.Relay, site: Deployment, folder: Path) -> dict[str
     program = builds.release("example_frames", "examples/frames/frames")
     where = urlsplit(relay.coap_url or "")
     command = [program, folder / "flash", where.hostname, where.port, relay.public_key.hex()]
-    command += [relay.chain.id, relay.chain.contract, 21.5, 41.2, 1013.2]
+    command += [relay.chain.id, relay.chain.contract, "21.5", "41.2", "1013.2"]
     for _ in range(3):
         ended = subprocess.run(
             list(map(str, command)), input=site.key.secret.hex(), capture_output=True, text=True

@@ -36,7 +36,7 @@ sigmote_status sigmote_posix_udp_open(sigmote_posix_udp *udp, const char *host, 
     struct addrinfo *found;
     char service[6];
     (void)snprintf(service, sizeof service, "%u", port);
-    if (getaddrinfo(host, service, &hints, &found) != 0) {
+    if (getaddrinfo(host, service, &hints, &found) != 0 || found == NULL) {
         return SIGMOTE_ERR_CONNECT;
     }
     /* UDP cannot tell which address has the relay, which by default listens on IPv4. */

@@ -115,7 +115,8 @@ static sigmote_status hand_over(sigmote_head *held, unsigned index) {
                 status = taken == SIGMOTE_ERR_POOL_FULL ? taken : status;
             }
         }
-        if ((next = successor(from->key, from->stream, held)) == NULL) {
+        next = successor(from->key, from->stream, held);
+        if (next == NULL) {
             break;
         }
     }

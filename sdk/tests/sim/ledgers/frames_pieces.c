@@ -70,7 +70,7 @@ static gathered *find_or_make(const gathered *name) {
 bool pieces_add(const gathered *name, uint8_t index, const uint8_t *piece) {
     CHECK(name->count <= MOST_PIECES && (index < name->count || index >= 128));
     gathered *message = find_or_make(name);
-    message->plain |= index < message->count ? UINT64_C(1) << index : 0;
+    message->plain |= index < MOST_PIECES ? UINT64_C(1) << index : 0;
     if (message->have == message->count || memchr(message->indexes, index, message->have) != NULL) {
         return false;
     }
