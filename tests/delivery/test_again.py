@@ -11,7 +11,7 @@ import pytest
 import sigmote
 from delivery.test_fails_closed import READER, ROWS, SEAL, Desk, await_key
 from delivery.test_send import on_ledger, socket_that_refuses
-from sigmote import audit, keystore
+from sigmote import audit, keystore, readings
 from sigmote.devices import Roster
 from sigmote.errors import InputError
 from sigmote.session import Listener
@@ -291,6 +291,18 @@ def test_rows_that_the_outbox_gave_up_are_sent_when_they_come_again(logger):
         logger.session.send()
     assert 0 < logger.send(table(range(9))).sent_before < 9
     assert sorted(logger.values()) == [f"{n}.5" for n in range(9)]
+
+
+def test_rows_of_the_release_match_as_it_read_them(logger):
+    top = "# All times are in CET\ntime,t,state\n"
+    lines = [f"2025-01-01 {hour:02}:00,{hour}.5,OK\n" for hour in range(1, 9)]
+    with readings.open(logger.write(top + "".join(lines[:6]))) as file:
+        old = list(file.as_released())
+        assert [row.time_ns for row in old] != [row.time_ns for row in file]
+    logger.device.send(old)
+    for _ in range(2):
+        assert logger.send(top + "".join(lines[2:])).ok
+    assert logger.values() == [f"{hour}.5" for hour in range(1, 9)]
 
 
 def test_a_sealed_device_needs_only_a_copy_of_its_outbox(site, tmp_path):

@@ -31,9 +31,11 @@ def audited(cli, file, rows):
     return found.items() >= (CLEAN | {"rows": rows, "verified": rows}).items()
 
 
-def test_the_office_readings_are_sent_and_audited(cli, device, shared):
+def test_the_office_readings_are_sent_and_audited(cli, device, shared, tmp_path):
     file = shared / "readings" / "datatest.txt"
     cli("send", file, "--rows-per-tx", 200)
+    (tmp_path / "device.outbox").unlink()
+    assert json.loads(cli("send", file, "--json").stdout)["sent_before"] == 2665
     assert audited(cli, file, 2665)
 
 
