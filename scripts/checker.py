@@ -40,12 +40,13 @@ def page(sdk: bytes) -> str:
     parts = ((ROOT / f"checker/{name}.js").read_text("utf-8") for name in SCRIPTS)
     script = "\n".join(['"use strict";', *parts])
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return jinja2.Template((ROOT / "checker/page.html").read_text("utf-8")).render(
+    text: str = jinja2.Template((ROOT / "checker/page.html").read_text("utf-8")).render(
         style=(ROOT / "src/sigmote/audit/report/style.css").read_text("utf-8"),
         sdk=base64.b64encode(sdk).decode(),
         script=script,
         script_hash=f"sha256-{digest}",
     )
+    return text
 
 
 if __name__ == "__main__":

@@ -15,21 +15,21 @@ static double scaled(double value, int exponent) {
     return exponent < 0 ? value / power : value * power;
 }
 
-void sigmote_audit_widen(sigmote_audit_point *points, size_t width, size_t earlier, size_t rows,
-                         const int64_t *times, const sigmote_audit_numbers *numbers) {
+void sigmote_audit_widen(sigmote_audit_point *points, size_t rows, const int64_t *buckets,
+                         const int64_t *places, const sigmote_audit_numbers *numbers) {
     for (size_t row = 0; row < rows; row++) {
-        if (!numbers->present[row]) {
+        if (!numbers->present[row] || buckets[row] < 0) {
             continue;
         }
         int64_t mantissa = numbers->mantissas[row];
         int8_t exponent = numbers->exponents[row];
         sigmote_audit_point point = {scaled((double)mantissa, exponent), mantissa, exponent,
-                                     times[row], (int64_t)(earlier + row + 1)};
-        sigmote_audit_point *low = points + (earlier + row) / width * 2, *high = low + 1;
-        if (!low->row || is_below(&point, low)) {
+                                     places[row], true};
+        sigmote_audit_point *low = points + buckets[row] * 2, *high = low + 1;
+        if (!low->present || is_below(&point, low)) {
             *low = point;
         }
-        if (!high->row || is_below(high, &point)) {
+        if (!high->present || is_below(high, &point)) {
             *high = point;
         }
     }

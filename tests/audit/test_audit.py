@@ -6,6 +6,7 @@ import random
 from dataclasses import replace
 from decimal import Decimal
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -226,11 +227,12 @@ def test_a_trace_stays_small_and_keeps_spikes_and_marks():
     rows = changed(make_rows(5000), 4321, t="99")
     ledger = Memory().send(rows[:3000], 500).give_up(10).send(rows[3010:], 500)
     device = ledger.audit(changed(rows, 7, t="1"), wishes=audit.Wishes(trace=True)).devices[0]
-    buckets, width = device.trace.buckets, device.trace.width
-    assert trace.MAX_BUCKETS / 2 <= len(buckets) <= trace.MAX_BUCKETS
-    assert max(device.trace.channels["t"].extremes[["value", "row"]][:, 1].tolist()) == (99, 4312)
-    marked = {m: list(buckets[m].nonzero()[0] * width) for m in ("altered", "gap", "late")}
-    assert marked == {"altered": [0], "gap": [3000], "late": list(range(0, 60, 8))}
+    lane, times = device.trace.timed, [row.time_ns for row in rows]
+    assert trace.MAX_BUCKETS / 2 <= len(lane.extents()) <= trace.MAX_BUCKETS
+    assert max(lane.extremes["t"][["value", "place"]][:, 1].tolist()) == (99, times[4321])
+    assert lane.gaps == [(times[2999], times[3010])]
+    for mark, some in {"altered": times[7:8], "late": times[:60]}.items():
+        assert set(lane.marks[mark].nonzero()[0]) == set(lane.buckets(np.array(some)))
     assert device.late == 60
 
 

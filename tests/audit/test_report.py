@@ -1,8 +1,5 @@
 import math
-import os
 import re
-import shutil
-import subprocess
 from decimal import Decimal
 from html.parser import HTMLParser
 
@@ -13,11 +10,12 @@ from sigmote._core.native import lib
 from sigmote.audit import report
 from sigmote.devices import Roster
 from sigmote.rows import Row
+from support.browser import visit
 from support.registry import START_NS, site_on
 
 NAMES = ["<script>", "=1+1", '"><img src=x onerror=alert(1)>']
 TAGS = "html head meta title style body h1 h2 p div dl dt dd details summary table tbody tr th td"
-TAGS += " span i b figure figcaption svg path text rect"
+TAGS += " span i b figure figcaption svg path text rect line thead time br strong"
 
 
 class Page(HTMLParser):
@@ -74,7 +72,6 @@ def troubled(embedded):
 def test_names_stay_text_and_each_mark_is_in_its_place(troubled):
     page = Page(troubled)
     page.check()
-    left, right = report.plot.LEFT, report.plot.RIGHT
     for kind, rows in {
         "revoked": (0, 500),
         "late": (0, 700),
@@ -83,11 +80,11 @@ def test_names_stay_text_and_each_mark_is_in_its_place(troubled):
     }.items():
         marks = [each for each in page.of_class(kind) if "x" in each]
         assert len(marks) == len(NAMES)
-        x, width = float(marks[0]["x"]), float(marks[0]["width"])
-        spanned = [(edge - left) / (right - left) * 2000 for edge in (x, x + width)]
+        x, width = (float(marks[0][name].rstrip("%")) for name in ("x", "width"))
+        spanned = [20 * x, 20 * (x + width)]
         assert spanned == pytest.approx(rows, abs=15), kind
     line = page.of_class("line")[0]["d"]
-    assert (line.count("M"), line.count("L") < 1600) == (2, True)
+    assert (line.count("M"), line.count("L") < 2048) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -110,25 +107,19 @@ def test_any_history_stays_within_its_plot(site, cells):
         r"[ML](\S+) ([^hLM\"]+)", "".join(e["d"] for e in Page(text).of_class("line"))
     )
     assert len(points) == sum(value is not None for _, value in cells)
-    assert all(0 < float(x) < 960 and 0 < float(y) < 190 for x, y in points)
+    assert all(0 <= float(x) <= 100 and 0 < float(y) < report.plot.HEIGHT for x, y in points)
 
 
 @pytest.mark.system
-def test_in_chromium(troubled, tmp_path):
+def test_in_chromium(troubled, tmp_path, browser):
     from PIL import Image
 
     (path := tmp_path / "report.html").write_text(troubled)
-    quiet = "gpu quic background-networking component-update sync"
-    command = [
-        shutil.which("chromium") or pytest.fail("chromium is not installed"),
-        *("--headless", "--no-first-run", "--window-size=1040,1500"),
-        *(f"--disable-{feature}" for feature in quiet.split()),
-        "--host-resolver-rules=MAP * ~NOTFOUND",
-        f"--user-data-dir={tmp_path / 'profile'}",
-        *(["--no-sandbox"] if os.geteuid() == 0 else []),
-        *("--dump-dom", f"--screenshot={tmp_path / 'report.png'}", path.as_uri()),
-    ]
-    Page(subprocess.run(command, capture_output=True, text=True, check=True).stdout).check()
+    with visit(browser, path, width=360) as shown:
+        assert shown.evaluate("document.documentElement.scrollWidth") == 360
+    with visit(browser, path) as shown:
+        Page(shown.content()).check()
+        shown.screenshot(path=tmp_path / "report.png", full_page=True)
     with Image.open(tmp_path / "report.png") as picture:
         colours = picture.convert("RGB").getcolors(1 << 24)
     # Each mark's colour as it is painted on white, and more pixels than the legend accounts for.
@@ -136,7 +127,7 @@ def test_in_chromium(troubled, tmp_path):
         "line": (31, 95, 174),
         "late": (217, 142, 4),
         "altered": (220, 85, 85),
-        "gap": (194, 198, 203),
+        "gap": (180, 185, 192),
         "revoked": (234, 223, 245),
     }.items():
         assert sum(n for n, colour in colours if math.dist(colour, wanted) < 4) > 400, kind

@@ -272,12 +272,16 @@ class Comparison:
         codes = (self._shown_fates[rows.start : rows.stop] % _NEAR_INSERTION).astype("i4")
         return Words(codes, np.cumsum([0, *map(len, words)], dtype="i4"), b"".join(words))
 
-    def flaws(self) -> Iterator[Array]:
-        """The ledger rows at which the file differs."""
-        for window in self._windows(range(len(self._shown_fates))):
-            fates = self._shown_fates[window]
+    def flaws(self) -> Iterator[tuple[Array, Array]]:
+        """The numbers and the times of the shown ledger rows at which the file differs."""
+        history, done = self._history, 0
+        for positions in history.windows():
+            positions = positions[self._shown.mask(history.when(positions))]
+            fates = self._shown_fates[done : done + len(positions)]
             flawed = np.isin(fates, (Fate.CHANGED, Fate.MOVED, Fate.REMOVED))
-            yield np.flatnonzero(flawed | (fates >= _NEAR_INSERTION)) + window.start
+            found = np.flatnonzero(flawed | (fates >= _NEAR_INSERTION))
+            yield found + done, history.times[positions[found]]
+            done += len(positions)
 
 
 def _time(time_ns: int) -> str | None:

@@ -14,9 +14,13 @@ from sigmote.blocks import Block, Column, Words
 Array: TypeAlias = np.ndarray[Any, Any]
 
 POINT = np.dtype(
-    [("value", "f8"), ("mantissa", "i8"), ("exponent", "i8"), ("time", "i8"), ("row", "i8")]
+    [
+        ("value", "f8"),
+        *((name, "i8") for name in ("mantissa", "exponent", "place")),
+        ("present", "?"),
+    ],
+    align=True,
 )
-"""`row` counts from 1, and is 0 while there is no point."""
 
 # Drawn afresh in each process, so that nobody can prepare two rows with one digest.
 _SECRET = os.urandom(32)
@@ -102,13 +106,13 @@ def weighted(times: Array) -> Array:
     return times.view(np.uint64) * (salt("time") | np.uint64(1))
 
 
-def widen(points: Array, width: int, earlier: int, block: Block, column: Column) -> None:
-    """`points` has the lowest and the highest of each `width` rows; `block` follows `earlier`."""
-    if len(points) * width < earlier + len(block):
-        raise IndexError("there are more rows than points for them")
+def widen(points: Array, buckets: Array, places: Array, column: Column) -> None:
+    """`points` has the lowest and the highest of each bucket. A row in bucket -1 is passed over."""
+    if buckets.max() >= len(points) or len(places) != len(buckets):
+        raise IndexError("a row has no bucket")
     out = ffi.from_buffer("sigmote_audit_point[]", points)
-    times = ffi.from_buffer("int64_t[]", block.times)
-    lib.sigmote_audit_widen(out, width, earlier, len(block), times, [_numbers(column)])
+    where = (ffi.from_buffer("int64_t[]", each) for each in (buckets, places))
+    lib.sigmote_audit_widen(out, len(places), *where, [_numbers(column)])
 
 
 class Part(NamedTuple):

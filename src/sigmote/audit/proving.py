@@ -140,8 +140,8 @@ class Prover:
             untimed = comparison.is_the_files if file.untimed else None
             device.survey(audit, history, self.wishes, owed.times, untimed)
             if audit.trace:
-                for positions in comparison.flaws():
-                    audit.trace.mark(positions, "altered")
+                for numbers, times in comparison.flaws():
+                    audit.trace.mark_altered(numbers, times)
         return Proof(audit, comparison)
 
 

@@ -131,8 +131,8 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
         verdict.check_limits()
         _check_attachments(call, ledger, verdict)
         if page:
-            wording = call.listener.wording
-            page.writelines(report.page(verdict, ledger.settings, wishes, name, wording))
+            words, carrier = call.listener.wording, ledger.transaction
+            page.writelines(report.page(verdict, ledger.settings, wishes, name, words, carrier))
         if sheet:
             _export(call, ledger, verdict, sheet)
     return verdict

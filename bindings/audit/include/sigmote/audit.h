@@ -2,6 +2,7 @@
 #ifndef SIGMOTE_AUDIT_H
 #define SIGMOTE_AUDIT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -39,14 +40,13 @@ typedef struct {
     double value;
     int64_t mantissa;
     int64_t exponent;
-    int64_t time_ns;
-    int64_t row; /* From 1; 0 while there is no point. */
+    int64_t place; /* A time, or a row's number */
+    bool present;
 } sigmote_audit_point;
 
-/* `points` has the lowest and the highest of each `width` rows. These rows follow `earlier` ones.
- */
-void sigmote_audit_widen(sigmote_audit_point *points, size_t width, size_t earlier, size_t rows,
-                         const int64_t *times, const sigmote_audit_numbers *numbers);
+/* `points` has the lowest and the highest of each bucket. A row in bucket -1 is passed over. */
+void sigmote_audit_widen(sigmote_audit_point *points, size_t rows, const int64_t *buckets,
+                         const int64_t *places, const sigmote_audit_numbers *numbers);
 
 typedef enum {
     SIGMOTE_AUDIT_FIXED,

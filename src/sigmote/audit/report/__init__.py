@@ -2,23 +2,35 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from sigmote._core import pages
 from sigmote.audit import Audit, Wishes, remarks
 from sigmote.audit.asked import spell
 from sigmote.audit.cells import quoted
 from sigmote.audit.compare import Comparison
-from sigmote.audit.report import plot
+from sigmote.audit.report import fleet, plot
 from sigmote.audit.results import KINDS, Wording, counted
 from sigmote.devices import ids, when
 from sigmote.ledgers import Settings
+from sigmote.ledgers.base import Moment, Transaction
 from sigmote.rows import format_time
 
 START = re.compile(rb"<!doctype html>\n(<(html|meta) [^\n]*\n)+<title>Audit of ")
 """How a report begins."""
 
-_SHOWN = 10
+_SHOWN, _LISTED = 10, 50
+_LEGEND = {
+    "limit": "limit",
+    "excursion": "beyond the limit",
+    "silence": "silent",
+    "gap": "rows lost",
+    "altered": "altered",
+    "conflict": "conflict",
+    "corrected": "corrected; both values are drawn",
+    "text": "text",
+    "revoked": "signed by a key since revoked",
+}
 
 
 def conclusion(result: Audit, wording: Wording = str) -> Iterator[str]:
@@ -198,9 +210,10 @@ def page(
     wishes: Wishes,
     file: str | None,
     wording: Wording = str,
+    carrier: Callable[[Moment], Transaction] | None = None,
 ) -> Iterator[str]:
     """The page, piece by piece. `wishes` must have asked for traces. `wording` is for the
-    messages, and leaves what was signed as it is."""
+    messages, and leaves what was signed as it is. `carrier` is an archive's `transaction`."""
     return pages.render(
         "audit/report/page.html",
         result=result,
@@ -210,7 +223,12 @@ def page(
         conclusion=conclusion(result, wording),
         wording=wording,
         totals=result.tally.totals() | {"late": sum(device.late for device in result.devices)},
-        late_s=wishes.late_ns // 10**9,
+        legend=_LEGEND | {"late": f"committed over {spell(wishes.late_ns)} late"},
+        fleet=fleet.entries(result),
+        carrier=carrier,
+        listed=_LISTED,
+        format_time=format_time,
+        spell=spell,
         plot=plot,
         address=ids.address,
         when=when,

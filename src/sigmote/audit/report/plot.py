@@ -1,25 +1,32 @@
-"""One channel of a device's history as an SVG plot."""
+"""One channel of a device's history as an SVG plot.
+
+Places across are in per cent, so a plot takes any width while its text keeps its size.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from itertools import groupby, pairwise
-from operator import itemgetter
-from typing import NamedTuple
 
 import numpy as np
 
-from sigmote.audit.loops import Array
-from sigmote.audit.trace import Channel, Trace
-from sigmote.rows import join_value
+from sigmote.archive import Period
+from sigmote.audit.excursions import Watch
+from sigmote.audit.loops import POINT, Array
+from sigmote.audit.trace import Lane
 
-WIDTH, HEIGHT = 960, 190
-LEFT, RIGHT, TOP, BOTTOM = 76, WIDTH - 56, 12, HEIGHT - 38
+HEIGHT, STRIP_HEIGHT = 170, 62
+TOP, UNDER = 12, 34
+
+Stretch = tuple[int | None, int | None]
+"""An end that is None is that of the plot."""
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SECONDS = (1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 10800, 21600, 43200)
 _DAY = 86400
-_TICKS = 6
+_TICKS = 7
+_THINNEST, _JOINED = 0.35, 250
+_USUAL_STEPS, _USUAL_QUANTILE = 3, 0.8
 
 
 def _step(span: float, ticks: int) -> float:
@@ -32,40 +39,54 @@ def _multiples(low: float, high: float, step: float) -> list[float]:
     return [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
+@dataclass
 class Axis:
-    """Along the device's time if every row has one and it runs forward; else along the rows."""
+    """Along the device's time, or for rows without one along their numbers."""
 
-    def __init__(self, trace: Trace) -> None:
-        starts, ends = trace.buckets["start_ns"].tolist(), trace.buckets["end_ns"].tolist()
-        forward = all(a <= b for a, b in pairwise(starts))
-        self.timed = not trace.untimed and forward and max(ends) > starts[0]
-        if not self.timed:
-            starts = list(range(0, trace.rows, trace.width))
-            ends = [min(start + trace.width, trace.rows) - 1 for start in starts]
-        self.low, self.high = int(starts[0]), int(max(*ends, starts[0] + 1))
-        self.extents = [(self.x(a), self.x(b)) for a, b in zip(starts, ends, strict=True)]
-        """Of each bucket."""
-        self.marks = "".join(_marks(trace, self.extents))
+    lane: Lane
+    timed: bool
+    period: Period = field(default_factory=Period)
+    silences: Sequence[Stretch] = ()
+    disputes: Sequence[tuple[str, int]] = ()
+    """The kind and the time of each conflict and correction."""
 
-    def x(self, value: float) -> float:
-        return LEFT + (RIGHT - LEFT) * (value - self.low) / (self.high - self.low)
+    def __post_init__(self) -> None:
+        since, until = self.period.since_ns, self.period.until_ns
+        self.low = self.lane.low if since is None else since
+        self.high = max(self.lane.high if until is None else until, self.low + 1)
 
-    def at(self, points: Array) -> Iterator[float]:
-        return map(self.x, (points["time"] if self.timed else points["row"] - 1).tolist())
+    def x(self, place: float) -> float:
+        return min(max(100 * (place - self.low) / (self.high - self.low), 0), 100)
 
     def ticks(self) -> Iterator[tuple[float, str]]:
         if not self.timed:
-            step = max(_step(self.high, _TICKS), 1)
-            rows = _multiples(1, self.high + 1, step)
+            rows = _multiples(
+                self.low + 1, self.high + 1, max(_step(self.high - self.low, _TICKS), 1)
+            )
             yield from ((self.x(row - 1), f"row {row:,.0f}") for row in rows)
             return
-        low, high = self.low / 1e9, self.high / 1e9
         span = (self.high - self.low) / 1e9
         step = next((s for s in _SECONDS if s * _TICKS >= span), 0.0)
         step = step or _DAY * max(_step(span / _DAY, _TICKS), 1)
-        shape = "%Y-%m-%d" + ("" if step >= _DAY else " %H:%M" if step >= 60 else " %H:%M:%S")
-        for seconds in _multiples(low, high, step):
+        for seconds in _multiples(self.low / 1e9, self.high / 1e9, step):
+            shape = "%Y-%m-%d" if seconds % _DAY == 0 else "%H:%M" if step >= 60 else "%H:%M:%S"
             yield self.x(seconds * 1e9), f"{_EPOCH + timedelta(seconds=seconds):{shape}}"
+
+    def runs(self, marked: Array) -> Iterator[Stretch]:
+        """Of the lane's buckets. Those that the eye could not tell apart are one."""
+        lane, starts = self.lane, self.lane.extents()
+        edges = np.flatnonzero(np.diff(marked[lane.buckets(starts)], prepend=False, append=False))
+        runs = edges.reshape(-1, 2)
+        apart = np.flatnonzero(runs[1:, 0] - runs[:-1, 1] > len(starts) // _JOINED) + 1
+        for some in np.split(runs, apart) if len(runs) else ():
+            yield int(starts[some[0, 0]]), int(starts[some[-1, 1] - 1]) + (1 << lane.shift) - 1
+
+    def bands(self) -> Iterator[tuple[str, Stretch]]:
+        yield from (("silence", each) for each in self.silences)
+        yield from (("gap", each) for each in self.lane.gaps)
+        for kind in ("revoked", "late", "altered"):
+            yield from ((kind, each) for each in self.runs(self.lane.marks[kind]))
+        yield from ((kind, (time_ns, time_ns)) for kind, time_ns in self.disputes)
 
 
 class _Scale:
@@ -74,65 +95,100 @@ class _Scale:
         self.low, self.high = low - margin, high + margin
 
     def y(self, value: float) -> float:
-        return BOTTOM - (BOTTOM - TOP) * (value - self.low) / (self.high - self.low)
+        return TOP + (HEIGHT - UNDER - TOP) * (self.high - value) / (self.high - self.low)
 
     def ticks(self) -> list[float]:
         return _multiples(self.low, self.high, _step(self.high - self.low, 5))
 
 
-def _grid(axis: Axis, scale: _Scale) -> Iterator[str]:
-    for value in scale.ticks():
-        y = scale.y(value)
-        yield f'<path class="grid" d="M{LEFT} {y:.1f}H{RIGHT}"/>'
-        yield f'<text x="{LEFT - 6}" y="{y + 4:.1f}" text-anchor="end">{value + 0:.11g}</text>'
-    for x, label in axis.ticks():
-        yield f'<path class="grid" d="M{x:.1f} {TOP}V{BOTTOM}"/>'
-        yield f'<text x="{x:.1f}" y="{HEIGHT - 8}" text-anchor="middle">{label}</text>'
+def _rule(kind: str, y: float) -> str:
+    return f'<line class="{kind}" x2="100%" y1="{y:.1f}" y2="{y:.1f}"/>'
 
 
-def _band(kind: str, start: float, stop: float) -> str:
+def _grid(axis: Axis, scale: _Scale | None, bottom: int) -> Iterator[str]:
+    for value, y in [(each, scale.y(each)) for each in scale.ticks()] if scale else ():
+        yield _rule("grid", y)
+        label = f"{value + 0:.9g}" if len(f"{value:.9g}") <= 9 else f"{value:.3g}"
+        yield f'<text x="-6" y="{y + 4:.1f}" text-anchor="end">{label}</text>'
+    for count, (x, label) in enumerate(axis.ticks()):
+        yield f'<line class="grid" x1="{x:.2f}%" x2="{x:.2f}%" y1="{TOP}" y2="{bottom}"/>'
+        anchor, wide = "end" if x > 96 else "middle", ' class="wide"' * bool(count % 3)
+        yield f'<text{wide} x="{x:.2f}%" y="{bottom + 27}" text-anchor="{anchor}">{label}</text>'
+
+
+def _band(axis: Axis, kind: str, stretch: Stretch, bottom: int) -> str:
     """A mark is never thinner than the eye can see."""
-    start, stop = min(start, stop), max(start, stop)
-    width = max(stop - start, 3)
-    y, height = (BOTTOM + 5, 7) if kind == "late" else (TOP, BOTTOM - TOP)
-    place = f'x="{(start + stop - width) / 2:.1f}" y="{y}" width="{width:.1f}" height="{height}"'
+    ends = [edge if at is None else axis.x(at) for at, edge in zip(stretch, (0, 100), strict=True)]
+    width = max(abs(ends[1] - ends[0]), _THINNEST)
+    strips = {"late": (bottom + 5, 7), "text": (2, 7)}
+    y, height = strips.get(kind, (TOP, bottom - TOP))
+    place = f'x="{(sum(ends) - width) / 2:.2f}%" y="{y}" width="{width:.2f}%" height="{height}"'
     return f'<rect class="{kind}" {place}><title>{kind}</title></rect>'
 
 
-def _marks(trace: Trace, extents: Sequence[tuple[float, float]]) -> Iterator[str]:
-    for kind in ("revoked", "late", "altered"):
-        for marked, group in groupby(zip(trace.buckets[kind], extents, strict=True), itemgetter(0)):
-            if marked:
-                edges = [edge for _, extent in group for edge in extent]
-                yield _band(kind, min(edges), max(edges))
-    for index in np.flatnonzero(trace.buckets["gap"]).tolist():
-        yield _band("gap", extents[index - 1][1] if index else LEFT, extents[index][1])
-    if trace.open_gap:
-        yield _band("gap", RIGHT, RIGHT)
+def _line(points: Array, axis: Axis, scale: _Scale) -> str:
+    """The pen lifts at a gap, at a silence, and where this channel alone is silent. Each stroke
+    opens with a dot, so that a lone value shows."""
+    places = points["place"]
+    resumes = sorted(end for _, end in (*axis.lane.gaps, *axis.silences) if end is not None)
+    lifts = np.diff(np.searchsorted(np.array(resumes, int), places, "right"), prepend=-1) > 0
+    if axis.timed and (steps := np.diff(places.astype(float))).any():
+        usual = max(
+            np.quantile(steps[steps > 0], _USUAL_QUANTILE, method="lower"), 1 << axis.lane.shift
+        )
+        lifts[1:] |= steps >= _USUAL_STEPS * usual
+    spots = zip(
+        lifts.tolist(),
+        map(axis.x, places.tolist()),
+        map(scale.y, points["value"].tolist()),
+        strict=True,
+    )
+    path = (f"M{x:.2f} {y:.1f}h0" if lifted else f"L{x:.2f} {y:.1f}" for lifted, x, y in spots)
+    stretched = f'viewBox="0 0 100 {HEIGHT}" preserveAspectRatio="none"'
+    return f'<svg {stretched}><path class="line" d="{"".join(path)}"/></svg>'
 
 
-def _line(trace: Trace, points: Array, axis: Axis, scale: _Scale) -> str:
-    """The pen lifts at a gap. Each stroke opens with a dot, so that a lone value shows."""
-    resumes = trace.buckets["resumes"][trace.buckets["gap"]]
-    lifts = np.diff(resumes.searchsorted(points["row"]), prepend=-1).tolist()
-    places = zip(lifts, axis.at(points), map(scale.y, points["value"].tolist()), strict=True)
-    path = (f"M{x:.1f} {y:.1f}h0" if lifted else f"L{x:.1f} {y:.1f}" for lifted, x, y in places)
-    return f'<path class="line" d="{"".join(path)}"/>'
+def points_of(lane: Lane, name: str) -> Array:
+    """In order of place."""
+    found = lane.extremes.get(name, np.zeros(0, POINT))
+    found = np.unique(found[found["present"]])
+    ordered: Array = found[found["place"].argsort(kind="stable")]
+    return ordered
 
 
-class Drawing(NamedTuple):
-    extremes: str
+@dataclass(frozen=True)
+class Drawing:
+    height: int
     shapes: str
     """SVG, made of numbers and our own words alone, so the page takes it unescaped."""
+    kinds: set[str]
+    """Of its marks."""
 
 
-def drawing(trace: Trace, channel: Channel, axis: Axis) -> Drawing | None:
-    found = channel.extremes[channel.extremes["row"] > 0]
-    if not len(found):
+def drawing(axis: Axis, name: str, watches: Sequence[Watch]) -> Drawing | None:
+    points, worded = points_of(axis.lane, name), axis.lane.worded.get(name)
+    bands = [
+        *axis.bands(),
+        *(("text", each) for each in (() if worded is None else axis.runs(worded))),
+    ]
+    if not len(points) and all(kind != "text" for kind, _ in bands):
         return None
-    points = found[np.unique(found["row"], return_index=True)[1]]
-    ends = points[np.lexsort((points["mantissa"], points["value"]))[[0, -1]]]
-    scale = _Scale(*ends["value"].tolist())
-    shapes = [*_grid(axis, scale), axis.marks, _line(trace, points, axis, scale)]
-    low, high = (join_value(*end) for end in ends[["mantissa", "exponent"]].tolist())
-    return Drawing(f"{low:f} to {high:f}", "".join(shapes))
+    own = [watch for watch in watches if watch.channel == name]
+    for each in (
+        e for watch in own for e in watch.excursions if axis.timed and e.since_ns is not None
+    ):
+        bands.append(("excursion", (each.since_ns, each.until_ns)))
+    limits = [float(end) for w in own for end in (w.limit.low, w.limit.high) if end is not None]
+    values = [*points["value"].tolist(), *(end for end in limits if math.isfinite(end))]
+    scale = _Scale(min(values), max(values)) if len(points) else None
+    height = HEIGHT if scale else STRIP_HEIGHT
+    shapes = [
+        *_grid(axis, scale, height - UNDER),
+        *(_band(axis, *each, height - UNDER) for each in bands),
+    ]
+    kinds = {kind for kind, _ in bands}
+    if scale:
+        shapes += (_rule("limit", scale.y(end)) for end in limits if math.isfinite(end))
+        shapes.append(_line(points, axis, scale))
+        kinds |= {"limit"} if limits else set()
+    return Drawing(height, "".join(shapes), kinds)
