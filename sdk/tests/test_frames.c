@@ -94,6 +94,14 @@ static void so_it_does_without_a_calendar_until_it_may_send_no_more(void) {
     CHECK(sigmote_frames_progress(&frames).sent == 570 && wake_with_a_row() > 0);
 }
 
+static void a_nearly_full_outbox_does_not_send_row_by_row(void) {
+    config.gather_rows = 100;
+    CHECK_OK(sigmote_frames_init(&frames, &config));
+    while (test_device_append(&device, 1) == SIGMOTE_OK) {
+        CHECK(run() == SIGMOTE_PENDING && sigmote_frames_progress(&frames).sent % 100 == 0);
+    }
+}
+
 static size_t through_coap(sigmote_coap *coap, const char *message, size_t size) {
     size_t received;
     radio.incoming = (const uint8_t *)message;
@@ -138,6 +146,7 @@ int main(void) {
                                    a_client_can_take_the_outbox_over,
                                    a_wake_that_only_gathers_leaves_the_radio_off,
                                    so_it_does_without_a_calendar_until_it_may_send_no_more,
+                                   a_nearly_full_outbox_does_not_send_row_by_row,
                                    coap_wraps_a_frame_and_finds_the_payload_of_a_response,
                                    a_client_gives_up_on_a_link_that_pauses_for_ever};
     for (size_t i = 0; i < sizeof tests / sizeof tests[0]; i++) {

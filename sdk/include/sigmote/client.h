@@ -63,6 +63,7 @@ typedef struct sigmote_gathering {
     uint64_t started_at;
     uint64_t flush_until;
     bool active;
+    bool patient; /* Room is on its way, so a nearly full outbox is no reason to hurry. */
 } sigmote_gathering;
 
 /* Only the first group of fields is for the application, to read. */

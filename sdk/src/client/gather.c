@@ -59,7 +59,7 @@ uint64_t sigmote_gather_due_at(const sigmote_client_config *config, sigmote_gath
     }
     bool due = sigmote_pending_next(outbox) - first >= config->gather_rows ||
                first < gathering->flush_until ||
-               sigmote_log_at_limit(outbox, SIGMOTE_QUEUE_PENDING);
+               (!gathering->patient && sigmote_log_at_limit(outbox, SIGMOTE_QUEUE_PENDING));
     uint64_t due_at = due ? now : gathering->due_at;
     sigmote_gather_await_clock(outbox, gathering->started_at, config->clock_wait_ms);
     return first < sigmote_gather_end(config, now) ? due_at

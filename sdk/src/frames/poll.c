@@ -57,9 +57,14 @@ static void begin_ask(sigmote_frames *frames, uint64_t now) {
     frames->burst.tip = (uint16_t)sigmote_head_for_ledger(state, &state->confirmed.head).next;
 }
 
+static bool awaits_answer(const sigmote_state *state) {
+    return !sigmote_head_equal(&state->confirmed.head, &state->finalized);
+}
+
 static uint64_t batch_due_at(sigmote_frames *frames, uint64_t now) {
     sigmote_outbox *outbox = frames->rows.outbox;
     sigmote_gather_await_clock(outbox, now, CLOCK_WAIT_MS);
+    frames->gathering.patient = awaits_answer(&outbox->state);
     return frames->window_full ? UINT64_MAX
            : outbox->state.confirmed.head.next < outbox->state.reached
                ? now
@@ -89,10 +94,6 @@ static sigmote_status take_batch(sigmote_frames *frames, uint64_t now) {
     }
     sigmote_message_begin(frames, is_new);
     return SIGMOTE_OK;
-}
-
-static bool awaits_answer(const sigmote_state *state) {
-    return !sigmote_head_equal(&state->confirmed.head, &state->finalized);
 }
 
 /* Begins a burst, or moves `*wake` to when there may be one. The ask comes after the last batch. */

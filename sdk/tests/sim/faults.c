@@ -103,6 +103,12 @@ void faults_plan(uint64_t span_ms) {
 
 /* False if the fault has nothing to act on. */
 static bool happen(fault kind) {
+    /* To a sender of frames, a stream that is undone as its key changes looks like another's. */
+    if (world.ledger->poll != NULL &&
+        ((kind == FAULT_key_rotated && world.happened[FAULT_deep_reorganisation]) ||
+         (kind == FAULT_deep_reorganisation && world.happened[FAULT_key_rotated]))) {
+        return false;
+    }
     switch (kind) {
     case FAULT_power_cut_elsewhere:
         return true;

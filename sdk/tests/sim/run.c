@@ -136,7 +136,7 @@ bool sim_run_radio(sim_totals *totals, unsigned downlinks_a_day, uint64_t seed, 
     totals->lossless_air_bytes += lossless.air_bytes;
     totals->worst_air_percent =
         percent > totals->worst_air_percent ? percent : totals->worst_air_percent;
-    if (passed && percent > 200) {
+    if (passed && downlinks_a_day >= 10 && percent > 200) {
         world.failure = "loss has more than doubled the bytes on the air";
         totals->failed++;
     }

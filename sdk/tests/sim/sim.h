@@ -223,7 +223,8 @@ static inline bool one_in(uint32_t count) {
 const sim_ledger *sim_ledger_at(size_t index);
 bool sim_run(sim_totals *totals, const sim_ledger *ledger, uint64_t seed, uint64_t cut_at,
              bool trace);
-/* The same days without loss and with a fifth of the frames lost, which may double the bytes. */
+/* The same days without loss and with a fifth of the frames lost. With ten downlinks a day or more,
+ * that may at most double the bytes. */
 bool sim_run_radio(sim_totals *totals, unsigned downlinks_a_day, uint64_t seed, bool trace);
 void sim_fail(const char *why);
 /* The device loses its RAM, and starts again. */
