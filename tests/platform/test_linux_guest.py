@@ -11,11 +11,11 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sigmote._core import toolchain
+from sigmote._core import debian, toolchain
 from sigmote.errors import InputError, SigmoteError
 from sigmote.platform import design, linux, simulator, sources
 from sigmote.platform.jobs import CIPHERS, Job
-from sigmote.platform.linux import debian, devicetree, kernels, programs, workloads
+from sigmote.platform.linux import devicetree, kernels, programs, workloads
 from sigmote.platform.presets import kromes, leonardi
 from sigmote.platform.sweep.analysis import break_even
 

@@ -18,11 +18,11 @@ Parameters = Annotated[
     typer.Option("--parameter", "-p", metavar="NAME=N", help="Set a parameter of the core."),
 ]
 _COLUMNS = {
+    "kge": "kGE",
     "lut": "LUT",
     "ff": "FF",
     "dsp": "DSP",
     "bram": "BRAM",
-    "gate_equivalents": "gates, estimated",
     "path_ns": "path, ns",
 }
 
@@ -125,10 +125,22 @@ def _show_synthesis(result: dict[str, Any], path: bool) -> None:
     if path and "path" in result:
         output.say("")
         output.table(("ns", "cell", "name"), (step.values() for step in result["path"]))
-    output.say(
-        "Yosys's counts for UltraScale+. The path is its estimate for the 7 series, without wires.",
-        "dim",
-    )
+    if cells := result.get("asic"):
+        output.say(
+            f"In {result['library']}, before layout: up to {cells['mhz']} MHz, "
+            f"{_number(cells['pj_per_cycle'])} pJ a cycle at an activity of {cells['activity']}, "
+            f"and {_number(cells['leakage_uw'])} µW of leakage."
+        )
+    if "kge" in result:
+        output.say(f"kGE are of {result['library']}, with memories as flip-flops and logic.", "dim")
+    if bits := result.get("unmapped_ram_bits"):
+        output.say(f"{bits:,} bits of large RAMs are in the area, but not timing or power.", "dim")
+    if "lut" in result or "path_ns" in result:
+        output.say(
+            "LUTs are Yosys's count for UltraScale+, and the path is for the 7 series without "
+            "wires. For an FPGA's clock, run: sigmote hw route",
+            "dim",
+        )
 
 
 @app.command()
@@ -139,15 +151,22 @@ def synth(
         str | None, typer.Option(metavar="MODULE", help="Only this module of the core.")
     ] = None,
     only: Annotated[
-        Literal["area", "timing"] | None, typer.Option(help="Leave out the other, to save time.")
+        Literal["area", "timing", "asic", "fpga"] | None,
+        typer.Option(help="Leave out the rest, to save time."),
+    ] = None,
+    liberty: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Your library of standard cells, in place of Debian's."),
     ] = None,
     path: Annotated[bool, typer.Option("--path", help="List the longest path's cells.")] = False,
     as_json: output.Json = False,
 ) -> None:
-    """Report a core's area and longest path. The first run of a large core takes minutes.
+    """Report a core's area, timing and power. The first run of a large core takes minutes.
 
     Example: sigmote hw synth sha256 --path
     """
+    if liberty and only == "fpga":
+        raise InputError("an FPGA has no use for --liberty; leave out one of the two options")
     core, chosen = cores.find(name), _parameters(name, parameters, any_name=top is not None)
     target, units = core.load(**chosen), core.units
     if top is not None:
@@ -157,7 +176,7 @@ def synth(
         target, name = target.wrapped(top, **chosen), top
         units = tuple(unit for unit in units if cores.find(unit).load().top != top)
     with output.progress(f"Synthesizing {name}"):
-        result = synthesis.report(name, target, units, only)
+        result = synthesis.report(name, target, units, only, liberty)
     for part, figures in [*result["units"].items(), (name, result)]:
         if part in cores.CORES and cores.CORES[part].quoted:
             figures["quoted"] = cores.CORES[part].quoted

@@ -15,13 +15,17 @@ from sigmote.errors import SigmoteError
 from sigmote.hw import cores, tools
 from sigmote.hw.design import Design
 
-_SYNTHESIZE = """synth_xilinx -family {family} -flatten -noiopad -noclkbuf -top {top}
-rename -wire {top}/t:FD*
-opt_clean -purge
-setattr -unset src -unset hdlname
+_WRITE = """setattr -unset src -unset hdlname
 select {top}
 write_rtlil -selected netlist.il
 """
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str  # changes with the files
+    script: str  # maps the module `{top}`
+    files: tuple[Path, ...] = ()  # that the script reads
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Netlist:
     key: str
     text: str  # RTLIL: one module, named `key`, in which the units are cells named by their keys
     units: tuple["Netlist", ...]  # one for each instance
+    folder: Path  # where the recipe ran
 
     def own_cells(self) -> Counter[str]:
         found = Counter(re.findall(r"^  cell \\(\S+)", self.text, re.MULTILINE))
@@ -85,11 +90,11 @@ def _overrides(unit: Design, lines: str) -> dict[str, int]:
     return found
 
 
-def synthesize(name: str, design: Design, family: str, units: Sequence[str] = ()) -> Netlist:
-    """Map a design for a Xilinx family. Each unit is mapped alone, once for all its instances."""
+def synthesize(name: str, design: Design, recipe: Recipe, units: Sequence[str] = ()) -> Netlist:
+    """Map a design. Each unit is mapped alone, once for all its instances."""
     inside = {cores.find(unit).load().top: unit for unit in units}
-    recipe = _SYNTHESIZE.format(family=family, top=design.top)
-    key = f"{design.top}-{family}-{design.digest(tools.YOSYS, recipe, sorted(inside))}"
+    script = (recipe.script + _WRITE).format(top=design.top)
+    key = f"{design.top}-{recipe.name}-{design.digest(tools.YOSYS, script, sorted(inside))}"
 
     instance = re.compile(
         rf"^(  cell \\({'|'.join(inside)}) (\S+)\n)((?:    parameter .*\n)*)", re.MULTILINE
@@ -97,6 +102,8 @@ def synthesize(name: str, design: Design, family: str, units: Sequence[str] = ()
 
     def build(folder: Path) -> None:
         read, settings = read_command(stage(design, folder), list(inside)), {}
+        for file in recipe.files:
+            (folder / file.name).symlink_to(file)
         if inside:  # Yosys cannot map around a black box that has parameters.
             run_yosys(folder, f"{read}\nwrite_rtlil whole.il\n")
             whole = (folder / "whole.il").read_text()
@@ -104,7 +111,7 @@ def synthesize(name: str, design: Design, family: str, units: Sequence[str] = ()
             (folder / "whole.il").write_text(instance.sub(r"\1", whole))
             read = "read_rtlil whole.il"
         (folder / "instances.json").write_text(json.dumps(settings))
-        run_yosys(folder, f"{read}\n{recipe}")
+        run_yosys(folder, f"{read}\n{script}")
 
     folder = toolchain.cached(f"hw-netlist-{key}", build)
     settings = json.loads((folder / "instances.json").read_text())
@@ -114,7 +121,7 @@ def synthesize(name: str, design: Design, family: str, units: Sequence[str] = ()
     def unit(top: str, lines: str) -> Netlist:
         core = cores.find(inside[top])
         chosen = core.load(**_overrides(core.load(), lines))
-        return synthesize(inside[top], chosen, family, core.units)
+        return synthesize(inside[top], chosen, recipe, core.units)
 
     def link(found: re.Match[str]) -> str:
         instances.append(unit(found[2], settings[found[3]]))
@@ -122,4 +129,4 @@ def synthesize(name: str, design: Design, family: str, units: Sequence[str] = ()
 
     text = instance.sub(link, (folder / "netlist.il").read_text())
     text = text.replace(f"module \\{design.top}\n", f"module \\{key}\n", 1)
-    return Netlist(name, key, text, tuple(instances))
+    return Netlist(name, key, text, tuple(instances), folder)

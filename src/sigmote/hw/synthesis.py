@@ -3,14 +3,21 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
+from sigmote.hw import asic
 from sigmote.hw.design import Design
-from sigmote.hw.netlist import Netlist, run_yosys, synthesize
+from sigmote.hw.netlist import Netlist, Recipe, run_yosys, synthesize
+
+_XILINX = """synth_xilinx -family {family} -flatten -noiopad -noclkbuf -top {{top}}
+rename -wire {{top}}/t:FD*
+opt_clean -purge
+"""
+_ULTRASCALE, _SERIES_7 = (Recipe(x, _XILINX.format(family=x)) for x in ("xcup", "xc7"))
 
 # The LUTs that a memory or shift-register cell occupies (Xilinx UG574).
 _MEMORY_LUTS = {
@@ -20,14 +27,6 @@ _MEMORY_LUTS = {
 }  # fmt: skip
 _LOGIC_LUTS = ("INV", "LUT1", "LUT2", "LUT3", "LUT4", "LUT5", "LUT6", "LUT6_2")
 _FLIP_FLOPS = ("FDRE", "FDSE", "FDCE", "FDPE")
-
-# Two-input NAND gates for the logic that each cell typically holds. A DSP counts as a 26 by 17
-# array of AND gates and full adders. Memories are left out.
-_GATES = {
-    "INV": 0.7, "LUT1": 0.7, "LUT2": 2, "LUT3": 3, "LUT4": 4.5, "LUT5": 6, "LUT6": 7.5,
-    "MUXF7": 2.3, "MUXF8": 2.3, "MUXF9": 2.3, "CARRY4": 18, "CARRY8": 36, "DSP48E2": 3200,
-    "FDRE": 6, "FDSE": 6, "FDCE": 7, "FDPE": 7, "SRL16E": 24, "SRLC32E": 144,
-}  # fmt: skip
 
 # Cells that both families share, and that Yosys has delays for.
 _TIMED = {*_LOGIC_LUTS[:-1], *_FLIP_FLOPS, "MUXF7", "MUXF8", "CARRY4", "SRL16E", "SRLC32E"}
@@ -52,7 +51,6 @@ def area(cells: Counter[str]) -> dict[str, Any]:
         "ff": sum(cells[name] for name in _FLIP_FLOPS),
         "dsp": cells["DSP48E2"],
         "bram": cells["RAMB36E2"] + cells["RAMB18E2"] / 2,
-        "gate_equivalents": int(round(sum(cells[x] * n for x, n in _GATES.items()), -2)),
     }
 
 
@@ -88,24 +86,50 @@ def longest_path(netlist: Netlist) -> dict[str, Any]:
     }
 
 
-def report(
-    name: str, design: Design, units: Sequence[str] = (), only: str | None = None
-) -> dict[str, Any]:
-    """UltraScale+ counts and the 7 series' longest path, or `only` the "area" or the "timing"."""
-    result: dict[str, Any] = {"core": name, "parameters": dict(design.parameters), "units": {}}
+def _for_fpga(
+    result: dict[str, Any], design: Design, units: Sequence[str], only: str | None
+) -> None:
     mapped = None
     if only != "timing":
-        mapped = synthesize(name, design, "xcup", units)
+        mapped = synthesize(result["core"], design, _ULTRASCALE, units)
         result |= area(mapped.cells()) | {"cells": dict(sorted(mapped.cells().items()))}
-        for unit in mapped.units:
-            count = sum(each.name == unit.name for each in mapped.units)
-            result["units"][unit.name] = {"instances": count, **area(unit.cells())}
-        if mapped.units:
-            result["units"]["rest"] = {"instances": 1, **area(mapped.own_cells())}
+        _list_units(result, mapped, lambda each: area(each.cells()), area(mapped.own_cells()))
     if only != "area":
         if mapped is None or not set(mapped.cells()) <= _TIMED:
-            mapped = synthesize(name, design, "xc7", units)
+            mapped = synthesize(result["core"], design, _SERIES_7, units)
         result |= longest_path(mapped)
-        for unit in {each.key: each for each in mapped.units}.values():
-            result["units"].setdefault(unit.name, {})["path_ns"] = longest_path(unit)["path_ns"]
+        _list_units(result, mapped, lambda each: {"path_ns": longest_path(each)["path_ns"]}, {})
+
+
+def _list_units(
+    result: dict[str, Any],
+    mapped: Netlist,
+    figures: Callable[[Netlist], dict[str, Any]],
+    rest: dict[str, Any],
+) -> None:
+    counts = Counter(unit.name for unit in mapped.units)
+    for name, unit in {unit.name: unit for unit in mapped.units}.items():
+        result["units"].setdefault(name, {"instances": counts[name]}).update(figures(unit))
+    if counts and rest:
+        result["units"].setdefault("rest", {"instances": 1}).update(rest)
+
+
+def report(
+    name: str,
+    design: Design,
+    units: Sequence[str] = (),
+    only: str | None = None,
+    liberty: Path | None = None,
+) -> dict[str, Any]:
+    """Area and timing in standard cells and on an FPGA, or `only` one of those four."""
+    result: dict[str, Any] = {"core": name, "parameters": dict(design.parameters), "units": {}}
+    if only != "fpga":
+        cells = asic.library(liberty)
+        mapped = synthesize(name, design, cells.recipe, units)
+        result |= asic.area(cells, *mapped.walk()) | {"library": cells.name}
+        _list_units(result, mapped, lambda x: asic.area(cells, *x.walk()), asic.area(cells, mapped))
+        if only != "area":
+            result["asic"] = asic.timing(cells, mapped)
+    if only != "asic":
+        _for_fpga(result, design, units, only)
     return result

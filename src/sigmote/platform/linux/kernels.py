@@ -8,9 +8,8 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from sigmote._core import toolchain
+from sigmote._core import debian, toolchain
 from sigmote.errors import InputError, SigmoteError
-from sigmote.platform.linux import debian
 
 
 @dataclass(frozen=True)

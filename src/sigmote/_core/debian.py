@@ -2,12 +2,14 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 
 from sigmote._core import toolchain
 from sigmote.errors import SigmoteError
 
 _KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
+_HOST = "this step unpacks Debian's packages, so run it on Debian or Ubuntu"
 _REMEDY = "check the network, or set SIGMOTE_DEBIAN_MIRROR to the address of a Debian mirror"
 
 
@@ -23,7 +25,7 @@ def mirror() -> str:
 
 
 def host_architecture() -> str:
-    toolchain.require("dpkg", "the Linux guests are made on Debian or Ubuntu")
+    toolchain.require("dpkg", _HOST)
     return toolchain.run(["dpkg", "--print-architecture"]).strip()
 
 
@@ -31,7 +33,7 @@ class Archive:
     """One suite for one architecture, with apt's state kept in `folder`."""
 
     def __init__(self, folder: Path, suite: str, architecture: str) -> None:
-        toolchain.require("apt-get", "the Linux guests are made on Debian or Ubuntu")
+        toolchain.require("apt-get", _HOST)
         if not _KEYRING.is_file():
             raise SigmoteError(
                 "Debian's signing keys are missing; "
@@ -82,8 +84,27 @@ class Archive:
             raise SigmoteError(f"{self._folder.name} has no package {prefix}*; {_REMEDY}")
         return max(names, key=lambda name: [int(part) for part in re.findall(r"\d+", name)])
 
+    def closure(self, *packages: str) -> list[str]:
+        """The packages and all that they depend on, down to the C library."""
+        plan = self._apt("apt-get", "install", "--simulate", "--no-install-recommends", *packages)
+        return re.findall(r"^Inst (\S+)", plan, re.MULTILINE)
+
     def unpack(self, root: Path, *packages: str) -> None:
         self._apt("apt-get", "download", "-qq", *packages)
         for file in sorted((self._folder / "packages").glob("*.deb")):
             toolchain.run(["dpkg-deb", "-x", file, root])
             file.unlink()
+
+
+def program(suite: str, package: str, name: str) -> list[str | Path]:
+    """The command that runs a package's program on its own suite's loader and libraries."""
+
+    def fetch(folder: Path) -> None:
+        archive = Archive(folder / "apt", suite, host_architecture())
+        archive.unpack(folder / "root", *archive.closure(package))
+        shutil.rmtree(folder / "apt")
+
+    root = toolchain.cached(f"{package}-{suite}", fetch) / "root"
+    loader = next(root.glob("**/lib/*-linux-gnu*/ld-linux*.so.?"))
+    libraries = ":".join(map(str, root.glob("**/lib/*-linux-gnu*")))
+    return [loader, "--library-path", libraries, root / "usr/bin" / name]
