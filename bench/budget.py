@@ -11,6 +11,13 @@ from harness import ROOT
 from sigmote._core import toolchain
 from sigmote.platform.firmware import boards, build
 
+SMALLEST = [
+    "-DCPU=cortex-m0plus",
+    "-DLTO=ON",
+    "-DSIGMOTE_CURVE_TABLE_KB=1",
+    "-DSIGMOTE_MAX_FLIGHTS=1",
+]
+
 
 @dataclass(frozen=True)
 class Budget:
@@ -29,8 +36,7 @@ def measure(profile: str = "tiny") -> Budget:
 
 
 def measure_frames() -> Budget:
-    options = ["-DCPU=cortex-m0plus", "-DSIGMOTE_CURVE_TABLE_KB=1", "-DSIGMOTE_MAX_FLIGHTS=1"]
-    return _measure("budget_frames", "budget-frames", "-DLTO=ON", *options)
+    return _measure("budget_frames", "budget-frames", *SMALLEST)
 
 
 def _measure(target: str, name: str, *options: str) -> Budget:

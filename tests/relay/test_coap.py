@@ -7,10 +7,11 @@ from urllib.parse import urlsplit
 
 import pytest
 
+import budget
 import builds
 from sigmote import readings
 from sigmote.errors import InputError
-from sigmote.platform.firmware import boards, files
+from sigmote.platform.firmware import boards, build, files
 from sigmote.platform.firmware.machine import Machine
 from sigmote.readings import sample
 from support import relay as support
@@ -118,11 +119,15 @@ def test_the_example_delivers_to_the_command_across_its_restart(site, key, cli, 
 
 
 @pytest.mark.system
-@pytest.mark.parametrize("target", boards.BOARDS)
-def test_firmware_delivers_through_power_cuts(site, relay, key, cli, tmp_path, target):
+@pytest.mark.parametrize("target", [*boards.BOARDS, "smallest"])
+def test_firmware_delivers_through_power_cuts(root, site, relay, key, cli, tmp_path, target):
     file = sample.write(tmp_path / "rows.csv", rows=600)
     where = files.Relay(urlsplit(relay.coap_url).port, relay.public_key)
-    machine = Machine(boards.find(target), resets=3, relay=where)
+    machine = Machine(boards.find(target.replace("smallest", "cortex-m4")), resets=3, relay=where)
+    if target == "smallest":  # As it is measured. A Cortex-M4 has all of an M0+'s instructions.
+        options = [*budget.SMALLEST, f"-DLWIP_SOURCE={build.lwip_source()}"]
+        folder = root / "build/smallest"
+        machine.image = build.compile_target(machine.board, folder, "logger_frames", *options)
     with readings.open(file) as rows:
         machine.send(site.settings, key, rows, tmp_path)
     verdict = json.loads(cli("audit", file, "--json", env=site.env).stdout)

@@ -23,7 +23,7 @@ def sources() -> Path:
 def image(board: Board, target: str = "logger") -> Path:
     """A logger's ELF file, built unless the cache has it for these very sources."""
     _require_tools(board)
-    lwip = _lwip()
+    lwip = lwip_source()
     digest = hashlib.sha256(f"{lwip} {toolchain.run([board.compiler, '--version'])}".encode())
     for part in (sources() / each for each in _PARTS):
         for file in filter(Path.is_file, [part, *sorted(part.rglob("*"))]):
@@ -76,7 +76,7 @@ def _has_library(board: Board) -> bool:
     return Path(found.strip()).is_absolute()
 
 
-def _lwip() -> Path:
+def lwip_source() -> Path:
     if chosen := os.environ.get("SIGMOTE_LWIP_SOURCE"):
         if not Path(chosen, "src/core/tcp.c").is_file():
             raise InputError(f"{chosen} has no src/core/tcp.c; {_LWIP_REMEDY}")
