@@ -1,4 +1,4 @@
-"""Write the `ecc` engine's programs and constants into rtl/ecc/generated/.
+"""Write the programs and constants of `ecc` and `signer` into their folders `generated`.
 
 Usage: ecc_roms.py [--check | --list]
 """
@@ -7,23 +7,39 @@ import sys
 from pathlib import Path
 
 from sigmote.hw.ecc import constants, programs, rom
-from sigmote.hw.ecc.isa import FULL, SMALL, Machine
+from sigmote.hw.ecc.assembler import Program
+from sigmote.hw.ecc.isa import FULL, INSTRUCTION_BITS, SMALL, with_parity
+from sigmote.hw.signer import constants as signer_constants
+from sigmote.hw.signer import programs as signer_programs
 
-FOLDER = Path(__file__).resolve().parent.parent / "rtl/ecc/generated"
+FOLDER = Path(__file__).resolve().parent.parent / "rtl"
 SOURCE = "scripts/ecc_roms.py"
 
 
-def encoded(machine: Machine) -> list[int]:
-    return [word.encode() for word in programs.assemble(machine).words]
+Rom = tuple[list[int], int]  # the words and their width
+
+
+def encoded(program: Program) -> Rom:
+    return [word.encode() for word in program.words], INSTRUCTION_BITS
+
+
+def guarded(words: list[int], width: int) -> Rom:
+    return [with_parity(word, width) for word in words], width + 1
 
 
 def files() -> dict[Path, str]:
     roms = {
         "ecc_constants": (constants.words(), 256, 9),
-        "ecc_program": (encoded(FULL), 28, 10),
-        "ecc_small_program": (encoded(SMALL), 28, 11),
+        "ecc_program": (*encoded(programs.assemble(FULL)), 10),
+        "ecc_small_program": (*encoded(programs.assemble(SMALL)), 11),
+        "signer_program": (*encoded(signer_programs.assemble()), 9),
+        "signer_constants": (*guarded(signer_constants.words(), 32), 11),
+        "signer_moduli": (*guarded(signer_constants.moduli(), 32), 6),
     }
-    return {FOLDER / f"{name}.sv": rom.module(name, *shape, SOURCE) for name, shape in roms.items()}
+    return {
+        FOLDER / name.partition("_")[0] / f"generated/{name}.sv": rom.module(name, *shape, SOURCE)
+        for name, shape in roms.items()
+    }
 
 
 def main(arguments: list[str]) -> int:

@@ -33,19 +33,47 @@ module ecc
   logic [1:0]   recovery_q;
   logic         issue, divided, b_odd, show, unused_target;
 
+  localparam int AddressBits = Small ? 11 : 10;
+
+  logic [AddressBits-1:0] address;
+  fetched_t               fetched;
+  logic [8:0]             unused_count;
+  logic                   unused_fault;
+
+  if (Small) begin : gen_small
+    ecc_small_program u_program (
+      .clk_i,
+      .read_i   (issue),
+      .address_i(address),
+      .word_o   (fetched)
+    );
+  end else begin : gen_full
+    ecc_program u_program (
+      .clk_i,
+      .read_i   (issue),
+      .address_i(address),
+      .word_o   (fetched)
+    );
+  end
+
   ecc_sequencer #(
-    .Small(Small)
+    .AddressBits(AddressBits)
   ) u_sequencer (
     .clk_i,
     .rst_ni,
+    .restart_i    (1'b0),
     .in_valid_i,
     .in_ready_o,
     .in_op_i,
     .hold_i       (out_valid_o),
     .divided_i    (divided),
+    .address_o    (address),
+    .fetched_i    (fetched),
     .issue_o      (issue),
     .instruction_o(instruction),
-    .idle_o
+    .count_o      (unused_count),
+    .idle_o,
+    .fault_o      (unused_fault)
   );
 
   ecc_datapath #(

@@ -67,4 +67,9 @@ package ecc_pkg;
     register_t  b;
   } instruction_t;
 
+  typedef struct packed {
+    logic         parity;
+    instruction_t instruction;
+  } fetched_t;
+
 endpackage

@@ -23,6 +23,7 @@ class Core:
 CORES: dict[str, Core] = {
     "ecc": Core("ecc", "The device's engine: ECDSA, and point multiplication on any curve"),
     "small": Core("ecc_small", "The ecc engine for little FPGAs and ASICs"),
+    "signer": Core("signer", "ECDSA with a sealed key for a low-cost chip, on APB", harness=True),
     "verifier": Core("verifier", "The server's engine: P-256 verification, with cached keys"),
     "block": Core(
         "block",

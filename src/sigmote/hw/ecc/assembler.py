@@ -1,10 +1,10 @@
 """Joins scheduled blocks, loops and calls into the words of a program."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from sigmote.hw.ecc.isa import JUMP_CYCLES, MOST_IDLE, REGISTERS, Instruction, Machine, Op
+from sigmote.hw.ecc.isa import JUMP_CYCLES, MOST_IDLE, Instruction, Machine, Op
 from sigmote.hw.ecc.schedule import Block, ScheduleError, schedule
 
 _JUMPS = (Op.LOOP, Op.JUMP, Op.CALL, Op.RETURN, Op.START)
@@ -95,14 +95,16 @@ class Assembler:
                 Instruction(Op.WRITE, target=count == len(variables), a=self._registers[name])
             )
 
-    def block(self, block: Block) -> None:
-        free = {0: range(len(self._registers), REGISTERS)}
+    def block(self, block: Block, spare: Sequence[str] = ()) -> None:
+        """The block may also overwrite the `spare` variables."""
+        unnamed = range(len(self._registers), self.machine.registers)
+        free = {0: [*unnamed, *(self._registers[name] for name in spare)]}
         # Only a loop repays the search, and the small machine just waits for its multiplier.
         attempts = _LOOP_ATTEMPTS if self._looping and not self.machine.small else 1
         timed = schedule(block, self._registers, free, attempts=attempts)
         starts = [issue.cycle for issue in timed.issues] + [timed.cycles]
         for issue, end in zip(timed.issues, starts[1:], strict=True):
-            op = Op[issue.kind.name]
+            op = self.machine.op(issue.kind.name)
             if issue.operands:
                 target = issue.immediate if issue.result is None else issue.result
                 self.emit(Instruction(op, 0, target, issue.operands[0], issue.operands[-1]))

@@ -1,9 +1,10 @@
 """What the engine's programs are written with: numbers that add and multiply, and checks."""
 
 from dataclasses import dataclass, replace
+from enum import IntEnum
 
 from sigmote.hw.ecc.constants import Constant
-from sigmote.hw.ecc.isa import Machine, Op, Status
+from sigmote.hw.ecc.isa import Machine, Op
 from sigmote.hw.ecc.schedule import Block, Value
 
 
@@ -44,7 +45,7 @@ class Code:
         self.montgomery = montgomery
         self.block = Block(copy=replace(machine.kind(Op.PICK), reads=()))
 
-    def do(self, op: Op, *operands: Number, immediate: int = 0) -> Number:
+    def do(self, op: IntEnum, *operands: Number, immediate: int = 0) -> Number:
         values = (operand.value for operand in operands)
         return Number(self, self.block.op(self.machine.kind(op), *values, immediate=immediate))
 
@@ -87,11 +88,11 @@ class Code:
     def is_zero(self, number: Number) -> Number:
         return number < self.one
 
-    def require(self, mask: Number, otherwise: Status) -> None:
+    def require(self, mask: Number, otherwise: IntEnum) -> None:
         """The job goes on either way, and takes as long; a failed one returns zeros."""
         self.do(Op.REQUIRE, mask, immediate=otherwise)
 
-    def require_scalar(self, number: Number, otherwise: Status) -> None:
+    def require_scalar(self, number: Number, otherwise: IntEnum) -> None:
         self.require(self.zero < number, otherwise)
         self.require(number < self.constant(Constant.N), otherwise)
 

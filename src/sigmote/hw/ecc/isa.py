@@ -68,15 +68,23 @@ class Op(IntEnum):
     START = 27  # read a job's first word, and jump to the address that is its code
 
 
+INSTRUCTION_BITS = 29
+
+
+def with_parity(word: int, bits: int) -> int:
+    """The word, under one more bit that makes the number of ones even."""
+    return (word.bit_count() & 1) << bits | word
+
+
 class Instruction(NamedTuple):
-    op: Op
+    op: IntEnum  # an Op, or one of a machine's own
     idle: int = 0  # cycles without an issue after this one
     target: int = 0
     a: int = 0
     b: int = 0
 
     @classmethod
-    def with_number(cls, op: Op, number: int, target: int = 0) -> "Instruction":
+    def with_number(cls, op: IntEnum, number: int, target: int = 0) -> "Instruction":
         if not 0 <= number < REGISTERS**2:
             raise ValueError(f"{number} does not fit an instruction")
         return cls(op, 0, target, *divmod(number, REGISTERS))
@@ -86,7 +94,8 @@ class Instruction(NamedTuple):
         return self.a * REGISTERS + self.b
 
     def encode(self) -> int:
-        return self.op << 23 | self.idle << 18 | self.target << 12 | self.number
+        fields = self.op << 23 | self.idle << 18 | self.target << 12 | self.number
+        return with_parity(fields, INSTRUCTION_BITS - 1)
 
 
 @dataclass(frozen=True)
@@ -94,18 +103,22 @@ class Machine:
     """A configuration of the engine. The small one has no MULTIPLY and no divider."""
 
     small: bool
+    registers: int = REGISTERS
+
+    def op(self, name: str) -> IntEnum:
+        return Op[name]
 
     @property
     def product_interval(self) -> int:
         return 18 if self.small else 1
 
-    def latency(self, op: Op) -> int:
+    def latency(self, op: IntEnum) -> int:
         """Cycles from an issue to that of an instruction that reads its result; 0 without one."""
         if op in (Op.LOW, Op.HIGH):
             return 19 if self.small else 7
         return _LATENCIES.get(op, 0)
 
-    def kind(self, op: Op) -> Kind:
+    def kind(self, op: IntEnum) -> Kind:
         latency = self.latency(op)
         uses = [("issue", 0)] + [("write", latency)] * (latency > 0)
         if op in (Op.LOW, Op.HIGH):
@@ -122,17 +135,17 @@ class Machine:
 
 FULL, SMALL = Machine(small=False), Machine(small=True)
 
-_LATENCIES = {
+_LATENCIES: dict[IntEnum, int] = {
     **dict.fromkeys((Op.READ, Op.START), 1),
     **dict.fromkeys((Op.PICK, Op.PICK_CHANGED, Op.QUOTIENT), 2),
     **dict.fromkeys((Op.ADD, Op.SUBTRACT, Op.LESS, Op.CONSTANT, Op.TABLE), 3),
     Op.MULTIPLY: 11,
 }
-_READS: dict[Op, tuple[str, ...]] = {
+_READS: dict[IntEnum, tuple[str, ...]] = {
     **dict.fromkeys((Op.ADD, Op.SUBTRACT, Op.DIVIDE), ("modulus",)),
     **dict.fromkeys((Op.PICK, Op.PICK_CHANGED, Op.TABLE), ("scalar",)),
 }
-_WRITES: dict[Op, tuple[str, ...]] = {
+_WRITES: dict[IntEnum, tuple[str, ...]] = {
     **dict.fromkeys((Op.DIVIDE, Op.QUOTIENT, Op.FORGET), ("divider",)),
     **dict.fromkeys((Op.SCALAR, Op.SHIFT), ("scalar",)),
     Op.MODULUS: ("modulus",),

@@ -1,0 +1,5 @@
+add_library(sigmote_signer STATIC signer.c)
+add_library(sigmote::signer ALIAS sigmote_signer)
+target_include_directories(sigmote_signer PUBLIC include PRIVATE ../../src)
+target_compile_options(sigmote_signer PRIVATE -ffunction-sections -fdata-sections)
+target_link_libraries(sigmote_signer PUBLIC sigmote)
