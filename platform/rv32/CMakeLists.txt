@@ -9,10 +9,11 @@ add_compile_options(-O2 -Wall -Wextra -Wshadow -ffunction-sections -fdata-sectio
 set(sdk ../../sdk)
 file(GLOB_RECURSE sdk_sources ${sdk}/src/*.c ${sdk}/src/*.S)
 list(FILTER sdk_sources EXCLUDE REGEX "/sdk/src/(client|device|net|store)/|/sdk/src/ledger/[^/]*/link/|/(arm|x86_64)/[^/]*$")
-file(GLOB tile_driver ${sdk}/providers/tile/*.c)
-add_library(board STATIC start.S board.c console.c ${sdk_sources} ${tile_driver})
+file(GLOB drivers ${sdk}/providers/tile/*.c ${sdk}/providers/signer/*.c)
+add_library(board STATIC start.S board.c console.c ${sdk_sources} ${drivers})
 target_include_directories(board PUBLIC include ../include
-                           ${sdk}/include ${sdk}/src ${sdk}/providers/tile/include)
+                           ${sdk}/include ${sdk}/src ${sdk}/providers/tile/include
+                           ${sdk}/providers/signer/include)
 
 add_executable(workloads.elf workloads.c crypto.c block.c)
 target_link_libraries(workloads.elf PRIVATE board)

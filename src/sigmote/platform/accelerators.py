@@ -36,6 +36,7 @@ COMPATIBLE = {
     "block": "sigmote,block-accelerator",
     "tile": "sigmote,tile",
     "tile-rtl": "sigmote,tile",
+    "signer": "sigmote,signer",
 }
 _MAX_SOURCE_BYTES = 1 << 20
 _KGE_PER_BUFFER_BYTE = 8 * 6 / 1000  # A flip-flop with its enable is about six gates.

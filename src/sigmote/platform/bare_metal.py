@@ -26,7 +26,7 @@ _WORKLOADS = ("ethereum", "sawtooth", "fabric", "hash", "aes", "sensor", "firmwa
 _OFFLOADS = ("auto", "always", "never", "ecpm")
 _WAITS = ("adaptive", "interrupt", "poll")
 _STAGES = ("other", "encode", "hash", "sign", "cipher", "verify")
-_MODELS = {"custom": 0, "block": 1, "tile": 2, "tile-rtl": 2}
+_MODELS = {"custom": 0, "block": 1, "tile": 2, "tile-rtl": 2, "signer": 3}
 _FUNCTIONS = (*BLOCK_BYTES, "aes-gcm")
 _DEVICE = struct.Struct("<36sIII")
 _INPUT_BYTES = 1024
@@ -41,6 +41,7 @@ _SOURCES = (
     "../sdk/include/**/*",
     "../sdk/src/**/*",
     "../sdk/providers/tile/**/*",
+    "../sdk/providers/signer/**/*",
     "../firmware/boards/rv32/compiler.cmake",
 )
 
@@ -127,7 +128,8 @@ def _own_program(source: Path, folder: Path) -> Path:
     here, sdk = sources() / "rv32", sources().parent / "sdk"
     command: list[str | Path] = [
         *(_COMPILER, "-march=rv32imac", "-mabi=ilp32", "--specs=picolibc.specs", "-O2"),
-        *(f"-I{part}/include" for part in (here, sources(), sdk, sdk / "providers/tile")),
+        *(f"-I{part}/include" for part in (here, sources(), sdk)),
+        *(f"-I{sdk}/providers/{name}/include" for name in ("tile", "signer")),
         *("-nostartfiles", "-Wl,--gc-sections", f"-T{here}/image.ld"),
         *(source.absolute(), _built() / "libboard.a", "-o", folder / "program.elf"),
     ]

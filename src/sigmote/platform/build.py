@@ -18,7 +18,13 @@ _CXX = ("g++", "-std=c++17", "-O1", "-Wall", "-Wextra")
 _INSTALL = "on Debian 12, run: sudo apt-get install"
 _MODEL_HEADERS = ("models/*.h", "bridge/link.h", "include/*.h")
 _TILE_HEADERS = "../sdk/providers/tile/include/sigmote/tile_[rd]*.h"
-_SOURCES = {"block": "block.cpp", "tile": "tile/fast.cpp", "tile-rtl": "tile/rtl.cpp"}
+_SIGNER_HEADER = "../sdk/providers/signer/include/sigmote/signer_regs.h"
+_SOURCES = {
+    "block": "block.cpp",
+    "tile": "tile/fast.cpp",
+    "tile-rtl": "tile/rtl.cpp",
+    "signer": "signer.cpp",
+}
 
 
 def digest(files: Iterable[Path], *texts: str) -> str:
@@ -90,7 +96,7 @@ def model(accelerator: Accelerator) -> Path:
 @cache
 def fingerprint(with_rtl: bool) -> str:
     """Changes with anything on the host's side that could change a result."""
-    files = matching("bridge/*", "include/*", "models/**/*", _TILE_HEADERS)
+    files = matching("bridge/*", "include/*", "models/**/*", _TILE_HEADERS, _SIGNER_HEADER)
     here = Path(__file__).parent
     files += [here / "simulator.py", here / "power.py", here / "results.py", here / "checks.py"]
     if not with_rtl:
@@ -105,7 +111,10 @@ def _built_in(name: str) -> Path:
     source = sources() / "models" / _SOURCES[name]
     inputs = [source, *matching(*_MODEL_HEADERS)]
     command: list[str | Path] = [*_CXX, "-shared", "-fPIC", source, "-lcrypto"]
-    if name != "block":
+    if name == "signer":
+        inputs += matching(_SIGNER_HEADER)
+        command += ["-I", sources().parent / "sdk/providers/signer/include"]
+    if name.startswith("tile"):
         inputs += matching("models/tile/*.h", _TILE_HEADERS)
         command += ["-I", sources().parent / "sdk/providers/tile/include"]
     if name == "tile-rtl":

@@ -14,7 +14,7 @@
 enum board_offload { OFFLOAD_AUTO, OFFLOAD_ALWAYS, OFFLOAD_NEVER, OFFLOAD_ECPM };
 enum board_wait { WAIT_ADAPTIVE, WAIT_INTERRUPT, WAIT_POLL };
 enum board_stage { STAGE_OTHER, STAGE_ENCODE, STAGE_HASH, STAGE_SIGN, STAGE_CIPHER, STAGE_VERIFY };
-enum board_model { MODEL_CUSTOM, MODEL_BLOCK, MODEL_TILE };
+enum board_model { MODEL_CUSTOM, MODEL_BLOCK, MODEL_TILE, MODEL_SIGNER };
 
 typedef struct board_device {
     char name[36];
