@@ -54,7 +54,8 @@ class Channel:
 
 def _beyond(earlier: Array, later: Array) -> Array:
     further = later["value"] * (-1, 1) > earlier["value"] * (-1, 1)
-    return np.where(later["present"] & (further | ~earlier["present"]), later, earlier)
+    found: Array = np.where(later["present"] & (further | ~earlier["present"]), later, earlier)
+    return found
 
 
 def _either(earlier: Array, later: Array) -> Array:
