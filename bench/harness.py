@@ -3,6 +3,7 @@
 import os
 import pkgutil
 import platform
+import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -73,13 +74,41 @@ def one_core() -> Iterator[None]:
         os.sched_setaffinity(0, allowed)
 
 
+class Timing(float):
+    """The best of some rounds, which it remembers through a change of unit."""
+
+    rounds: Sequence[float]
+
+    @classmethod
+    def of(cls, rounds: Sequence[float]) -> "Timing":
+        best = cls(min(rounds))
+        best.rounds = rounds
+        return best
+
+    def __mul__(self, factor: float) -> "Timing":
+        return Timing.of([each * float(factor) for each in self.rounds])
+
+    def __truediv__(self, divisor: float) -> float:
+        return float(self) / divisor if isinstance(divisor, Timing) else self * (1 / divisor)
+
+    __rmul__ = __mul__
+
+    def __reduce__(self) -> tuple[type[float], tuple[float]]:
+        return float, (float(self),)
+
+
+def scatter(side: str, value: float | None) -> dict[str, float]:
+    """The median of its rounds, and the distance between their quartiles as a share of that."""
+    if not isinstance(value, Timing) or len(value.rounds) < 2:
+        return {}
+    low, median, high = statistics.quantiles(value.rounds, method="inclusive")
+    return {f"{side}_median": median, f"{side}_spread": (high - low) / (median or 1)}
+
+
 def interleave(sides: Mapping[str, Callable[[], float]], rounds: int = 25) -> dict[str, float]:
-    """Each side's best round. Turns alternate, so a busy machine slows all sides alike."""
-    best = dict.fromkeys(sides, float("inf"))
-    for _ in range(rounds):
-        for name, measure in sides.items():
-            best[name] = min(best[name], measure())
-    return best
+    """Each side's `Timing`. Turns alternate, so a busy machine slows all sides alike."""
+    turns = [[measure() for measure in sides.values()] for _ in range(rounds)]
+    return dict(zip(sides, map(Timing.of, zip(*turns, strict=True)), strict=True))
 
 
 def rows_of_modules(package: str, words: Sequence[str]) -> list[Any]:

@@ -8,15 +8,27 @@ from importlib import import_module
 from typing import Any
 
 import suites
-from harness import Result, figure, machine
+from harness import Result, figure, machine, scatter
 from publish import publish
 from sigmote.cli import output
 from sigmote.errors import SigmoteError
 
 
 def _as_json(name: str, result: Result) -> dict[str, Any]:
-    rows = [asdict(row) | {"speedup": row.speedup} for row in result.rows]
+    rows = [
+        asdict(row)
+        | {"speedup": row.speedup}
+        | scatter("ours", row.ours)
+        | scatter("peer", row.peer)
+        for row in result.rows
+    ]
     return {**result.summary, "suite": name, "machine": machine(), "rows": rows}
+
+
+def _cell(value: float | None) -> str:
+    if not (found := scatter("", value)):
+        return figure(value)
+    return f"{figure(value)} (median {figure(found['_median'])}, spread {found['_spread']:.0%})"
 
 
 def _show(result: Result) -> None:
@@ -29,7 +41,14 @@ def _show(result: Result) -> None:
     output.table(
         ("name", "unit", "ours", "peer", "speedup", "peer name"),
         (
-            (row.name, row.unit, *map(figure, (row.ours, row.peer, row.speedup)), row.peer_name)
+            (
+                row.name,
+                row.unit,
+                _cell(row.ours),
+                _cell(row.peer),
+                figure(row.speedup),
+                row.peer_name,
+            )
             for row in result.rows
         ),
     )

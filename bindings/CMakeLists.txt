@@ -26,3 +26,9 @@ target_link_libraries(_sdk PRIVATE ${libraries})
 # The glue only converts arguments, and there is much of it.
 target_compile_options(_sdk PRIVATE -O1)
 install(TARGETS _sdk DESTINATION sigmote COMPONENT python)
+
+file(GLOB calls CONFIGURE_DEPENDS calls/*.c)
+python_add_library(_calls MODULE WITH_SOABI ${calls})
+target_link_libraries(_calls PRIVATE sigmote)
+set_target_properties(_calls PROPERTIES C_VISIBILITY_PRESET hidden)
+install(TARGETS _calls DESTINATION sigmote COMPONENT python)

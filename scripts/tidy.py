@@ -9,6 +9,7 @@ import os
 import shlex
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -22,6 +23,7 @@ DEFAULT_FLAGS += ["-Ifirmware", "-Isdk/ports/lwip/include", "-isystem/usr/includ
 DEFAULT_FLAGS += ["-Isdk/ports/posix/include", "-Iverify/include", "-Iverify/src"]
 DEFAULT_FLAGS += ["-Iplatform/guest/include", "-Iplatform/include", "-Iplatform/rv32/include"]
 DEFAULT_FLAGS += [f"-I{folder}" for folder in Path("bindings").glob("*/include")]
+DEFAULT_FLAGS += [f"-isystem{sysconfig.get_path('include')}"]
 
 
 def flags_by_file() -> dict[Path, list[str]]:

@@ -9,7 +9,7 @@ import pytest
 
 # From the bottom up. A part imports only those on earlier lines.
 ORDER = """
-    errors _sdk unixfs_pb2
+    errors _sdk _calls unixfs_pb2
     _core
     rows pages passwords rlp aes cbor ecdsa protobuf hashes transport contracts sp800_22
     notes sealed hpke keystore abi ipfs
@@ -35,7 +35,7 @@ ORDER = """
 CFFI = """
     _core.native _core.forms
     aes ecdsa hashes hashes.host hpke sealed
-    abi.native ethereum.native protobuf rlp
+    abi.native ethereum.native protobuf
     transport.native ipfs ledgers.link devices.enrolment relay.wire
     fabric.client fabric.verify.native fabric.verify.judge fabric.verify.checker
     fabric.verify.channel fabric.verify.handover fabric.verify.world

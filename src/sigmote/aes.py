@@ -5,6 +5,7 @@ sealed = AES(key).gcm_seal(nonce, b"21.50", associated=b"room 1")
 
 from collections.abc import Callable
 
+from sigmote import _calls
 from sigmote._core.native import CData, ffi, lib
 from sigmote.errors import InputError, SigmoteError
 
@@ -43,6 +44,7 @@ class AES:
 
     def __init__(self, key: bytes, cpu: int | None = None) -> None:
         self.native = _secret("sigmote_aes")
+        self._key = ffi.buffer(self.native)
         if lib.sigmote_aes_init_on(self.native, _cpu(cpu), bytes(key), len(key)):
             raise InputError(f"an AES key must be 16 or 32 bytes, not {len(key)}")
 
@@ -67,10 +69,7 @@ class AES:
 
     def ctr(self, counter: bytes, data: bytes) -> bytes:
         """Encrypts or decrypts."""
-        context, out = _secret("sigmote_aes_ctr"), ffi.new("uint8_t[]", len(data))
-        lib.sigmote_aes_ctr_init(context, self.native, _block(counter, "a counter"))
-        lib.sigmote_aes_ctr_update(context, out, bytes(data), len(data))
-        return bytes(ffi.buffer(out))
+        return _calls.ctr(self._key, counter, data)
 
     def _cmac(self, data: bytes) -> CData:
         context = ffi.new("sigmote_aes_cmac *")
@@ -88,44 +87,39 @@ class AES:
         return len(tag) == tag_size and bool(status == lib.SIGMOTE_OK)
 
     def _aead(
-        self, mode: str, verb: str, nonce: bytes, data: bytes, associated: bytes, tag_size: int
+        self, mode: str, seals: bool, nonce: bytes, data: bytes, associated: bytes, tag_size: int
     ) -> bytes:
         if not 0 < tag_size <= BLOCK:
             raise InputError(_LIMITS[mode])
-        size = len(data) if verb == "seal" else len(data) - tag_size
-        if size < 0:
+        result = _calls.aead(self._key, mode == "gcm", seals, nonce, data, associated, tag_size)
+        if isinstance(result, bytes):
+            return result
+        if result == lib.SIGMOTE_ERR_TRUNCATED:
             raise TagError("cannot decrypt: the message is shorter than its tag")
-        first, second = (ffi.from_buffer("uint8_t[]", part) for part in (nonce, associated))
-        aead = ffi.new("sigmote_aead *", (first, len(first), second, len(second), tag_size))
-        out = ffi.new("uint8_t[]", size + tag_size if verb == "seal" else size)
-        run = getattr(lib, f"sigmote_aes_{mode}_{verb}")
-        status = run(self.native, out, bytes(data), size, aead)
-        if status == lib.SIGMOTE_ERR_TAG:
+        if result == lib.SIGMOTE_ERR_TAG:
             raise TagError("cannot decrypt: the key is wrong, or the message was altered")
-        if status != lib.SIGMOTE_OK:
-            raise InputError(_LIMITS[mode])
-        return bytes(ffi.buffer(out))
+        raise InputError(_LIMITS[mode])
 
     def gcm_seal(
         self, nonce: bytes, data: bytes, associated: bytes = b"", tag_size: int = 16
     ) -> bytes:
         """The ciphertext and then the tag. Never use a nonce twice with one key."""
-        return self._aead("gcm", "seal", nonce, data, associated, tag_size)
+        return self._aead("gcm", True, nonce, data, associated, tag_size)
 
     def gcm_open(
         self, nonce: bytes, data: bytes, associated: bytes = b"", tag_size: int = 16
     ) -> bytes:
-        return self._aead("gcm", "open", nonce, data, associated, tag_size)
+        return self._aead("gcm", False, nonce, data, associated, tag_size)
 
     def ccm_seal(
         self, nonce: bytes, data: bytes, associated: bytes = b"", tag_size: int = 16
     ) -> bytes:
-        return self._aead("ccm", "seal", nonce, data, associated, tag_size)
+        return self._aead("ccm", True, nonce, data, associated, tag_size)
 
     def ccm_open(
         self, nonce: bytes, data: bytes, associated: bytes = b"", tag_size: int = 16
     ) -> bytes:
-        return self._aead("ccm", "open", nonce, data, associated, tag_size)
+        return self._aead("ccm", False, nonce, data, associated, tag_size)
 
 
 class XTS:

@@ -12,13 +12,16 @@ from sigmote.cli import wording
 from sigmote.errors import InputError, SigmoteError
 from sigmote.settings import known
 
-# These write other programs' command lines, and a comment in generated code.
+# These write other programs' command lines, and a comment in generated code. A proof names its
+# format, and tells its reader which commands to run.
 EXCEPT = re.compile(r"-Wl,|--hash=|read_slang|solc --abi|--version|^--\S*\s*$|Made by `sigmote")
+EXCEPT = re.compile(EXCEPT.pattern + r"|sigmote proof( page|$| check $)|--csv rows|audit rows\.csv")
 HOMES = {
     "Governed": "ledgers.base",
     "Key": "keystore",
     "Ledger": "ledgers",
     "Outbox": "outbox",
+    "Session": "session",
     "doctor": "devices",
     "identity": "fabric",
 }

@@ -6,6 +6,7 @@ from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
 from enum import IntEnum
 from typing import Any, TypeAlias
 
+from sigmote import _calls
 from sigmote._core.forms import shown
 from sigmote._core.native import CData, check, collect, ffi, lib
 from sigmote.errors import InputError
@@ -174,27 +175,9 @@ def _decode(decoder: CData, text: str, data: bytes, unnamed: CData = None) -> tu
         if (unnamed or decoder)(item, as_bytes, data, len(data)) == lib.SIGMOTE_OK:
             raise InputError(f"{doing}: a string is not UTF-8; `decode` it with the type bytes")
     check(status, doing)
-    values: tuple[Any, ...] = _to_python(item)
+    values: tuple[Any, ...] = _calls.abi_value(ffi.buffer(item), _scaled)
     return values
 
 
-def _to_python(item: CData) -> Any:
-    """The value of a decoded item, in the form that eth_abi gives."""
-    type_ = item.type
-    kind = type_.kind
-    if kind in LISTS:
-        member = ffi.new("sigmote_abi_item *")
-        values = []
-        for index in range(item.size):
-            check(lib.sigmote_abi_at(member, item, index), "cannot decode the ABI data")
-            values.append(_to_python(member))
-        return tuple(values)
-    data = ffi.buffer(item.data, item.size)[:]
-    if kind in NUMBERS:
-        number = int.from_bytes(data, signed=kind == Kind.INT)
-        return EXACT.scaleb(Decimal(number), -type_.decimals) if type_.decimals else number
-    if kind == Kind.BOOL:
-        return data[-1] == 1
-    if kind == Kind.ADDRESS:
-        return "0x" + data.hex()
-    return data.decode() if kind == Kind.STRING else data
+def _scaled(number: int, decimals: int) -> Decimal:
+    return EXACT.scaleb(Decimal(number), -decimals)

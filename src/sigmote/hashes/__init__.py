@@ -7,8 +7,11 @@
 import itertools
 import re
 from collections.abc import Iterable
-from typing import Self, TypeAlias
+from functools import lru_cache
+from operator import attrgetter
+from typing import NamedTuple, Self, TypeAlias
 
+from sigmote import _calls
 from sigmote._core.native import CData, ffi, lib, text
 from sigmote.errors import InputError
 
@@ -51,52 +54,62 @@ def _allowed(cpu: int | None) -> int:
     return present if cpu is None else cpu & present
 
 
-class Hash:
+class _Kind(NamedTuple):
+    name: str
+    digest_size: int
+    block_size: int
+    extendable: bool
+
+
+class Hash(_calls.HashState):
     """A running hash. Unlike those of `hashlib`, one object is for one thread at a time."""
 
+    __slots__ = ()
+
     def __init__(self, name: str, cpu: int | None = None) -> None:
-        self.name, algorithm, self.digest_size = _resolve(name)
-        self.block_size: int = algorithm.block_size
-        self.extendable: bool = algorithm.extendable
-        self._state = ffi.new("sigmote_hash *")
-        lib.sigmote_hash_init(self._state, algorithm, _allowed(cpu))
+        name, algorithm, size = _resolve(name)
+        kind = _Kind(name, size, algorithm.block_size, algorithm.extendable)
+        self._start(kind, NAMES.index(text(algorithm.name)), _allowed(cpu))
+
+    name = property(attrgetter("_kind.name"))
+    digest_size = property(attrgetter("_kind.digest_size"))
+    block_size = property(attrgetter("_kind.block_size"))
+    extendable = property(attrgetter("_kind.extendable"))
 
     def __repr__(self) -> str:
         return f"<sigmote {self.name} hash>"
 
     def update(self, data: Bytes) -> None:
-        view = ffi.from_buffer(data)
-        lib.sigmote_hash_update(self._state, view, len(view))
+        self._update(data)
 
     def copy(self) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _state=ffi.new("sigmote_hash *", self._state[0]))
-        return twin
+        return self._extended(b"")
 
     __copy__ = copy
 
     def digest(self, length: int | None = None) -> bytes:
         """The digest so far. SHAKE and the small Keccaks take a `length` in bytes."""
-        size = self.digest_size if length is None else length
-        if size != self.digest_size and not self.extendable:
+        if length is None:
+            return self._squeezed(self._kind[1])
+        if length != self.digest_size and not self.extendable:
             raise InputError(
                 f"{self.name} gives {self.digest_size} bytes only; use shake256 for other lengths"
             )
-        if not 0 <= size <= MAX_LENGTH:
-            raise InputError(f"a digest cannot be {size} bytes long; ask for 0 to {MAX_LENGTH}")
-        out = ffi.new("uint8_t[]", size)
-        lib.sigmote_hash_squeeze(ffi.new("sigmote_hash *", self._state[0]), out, size)
-        return bytes(ffi.buffer(out))
+        if not 0 <= length <= MAX_LENGTH:
+            raise InputError(f"a digest cannot be {length} bytes long; ask for 0 to {MAX_LENGTH}")
+        return self._squeezed(length)
 
     def hexdigest(self, length: int | None = None) -> str:
         return self.digest(length).hex()
 
 
+_started = lru_cache(256)(Hash)
+_SHA256, _SHA512, _KECCAK256 = map(Hash, ("sha256", "sha512", "keccak256"))
+
+
 def new(name: str, data: Bytes = b"", *, cpu: int | None = None) -> Hash:
     """Start a hash. `cpu` keeps it to those `SIGMOTE_CPU_*` bits; 0 is the portable code."""
-    running = Hash(name, cpu)
-    running.update(data)
-    return running
+    return _started(name, cpu)._extended(data)
 
 
 def many(name: str, messages: Iterable[Bytes], *, cpu: int | None = None) -> list[bytes]:
@@ -113,12 +126,12 @@ def many(name: str, messages: Iterable[Bytes], *, cpu: int | None = None) -> lis
 
 
 def sha256(data: Bytes = b"") -> Hash:
-    return new("sha256", data)
+    return _SHA256._extended(data)
 
 
 def sha512(data: Bytes = b"") -> Hash:
-    return new("sha512", data)
+    return _SHA512._extended(data)
 
 
 def keccak256(data: Bytes = b"") -> Hash:
-    return new("keccak256", data)
+    return _KECCAK256._extended(data)
