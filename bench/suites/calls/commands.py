@@ -29,7 +29,8 @@ def rows(wanted: Callable[[str], bool]) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
 
         def row(name: str, ours: Sequence[str], peer: Sequence[str | Path] = ()) -> Row:
-            sides = {"ours": [sigmote, *ours]} | ({"peer": list(peer)} if peer else {})
+            sides: dict[str, Sequence[str | Path]] = {"ours": [sigmote, *ours]}
+            sides |= {"peer": peer} if peer else {}
             best = interleave({n: partial(_cpu_ms, each, folder) for n, each in sides.items()}, 5)
             peer_name = f"{Path(peer[0]).name} {peer[1]}" if peer else None
             return Row(name, "CPU ms", best["ours"], best.get("peer"), peer_name)

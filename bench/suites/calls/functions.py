@@ -9,13 +9,13 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import coincurve
-import eth_abi
 import rlp as pyrlp  # type: ignore[import-untyped]
 from Crypto.Hash import keccak
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.hashes import SHA256
+from eth_abi import abi as eth_abi
 from eth_account import Account
 from eth_account.messages import encode_defunct
 

@@ -88,7 +88,9 @@ class Lane:
 
     def extents(self) -> Array:
         """The first place of each bucket, in order."""
-        return np.array(range(self.low >> self.shift, (self.high >> self.shift) + 1)) << self.shift
+        keys = np.array(range(self.low >> self.shift, (self.high >> self.shift) + 1))
+        starts: Array = keys << self.shift
+        return starts
 
     def reach(self, low: int, high: int) -> None:
         low, high = min(low, self.low), max(high, self.high)

@@ -1,4 +1,7 @@
-"""The contract on py-evm, through eth-abi alone: none of our encoders takes part."""
+"""The contract on py-evm, through eth-abi alone: none of our encoders takes part.
+
+What it shares with the other registries is in contracts/rules.txt.
+"""
 
 import hashlib
 import struct
@@ -109,45 +112,17 @@ def test_a_batch_that_does_not_extend_the_head_is_told_the_head(registry):
         assert told == error("OutOfOrder", 3, digest(first))
 
 
-@pytest.mark.parametrize(
-    "bad", [b"", batch()[:-1], batch(version=2), batch(count=0), batch(first=2**64 - 1)]
-)
-def test_bad_batches(registry, bad):
-    assert registry.refusal(registry.a, "submit", bad) == error("BadBatch")
-
-
-def test_a_stream_id_is_private_to_its_device(registry):
-    assert registry.refusal(registry.b, "submit", batch()) == error("NotRegistered")
+def test_standing_is_the_devices_whichever_of_its_keys_asks(registry):
     registry.send(registry.a, "submit", batch(count=7))
     assert registry.view("standing", registry.b, STREAM) == (bytes(16), UNKNOWN, 0, NO_HASH)
-    registry.send(registry.admin, "add", [registry.new_key(TWO, registry.b)])
-    registry.send(registry.b, "submit", batch())
-    assert registry.view("standing", registry.a, STREAM)[2] == 7
-
-
-@pytest.mark.parametrize("revoked_first", [False, True])
-def test_a_stream_outlives_a_key(registry, revoked_first):
-    first, second = batch(), batch(1, 1, digest(batch()))
-    registry.send(registry.a, "submit", first)
-    if revoked_first:
-        registry.send(registry.admin, "revoke", [ONE])
-        assert registry.refusal(registry.a, "submit", second) == error("Revoked")
     registry.send(registry.admin, "rotate", [registry.new_key(ONE, registry.b)])
-    assert registry.refusal(registry.a, "submit", second) == error("Revoked")
-    registry.send(registry.b, "submit", second)
-    assert registry.view("standing", registry.a, STREAM) == (ONE, RETIRED, 2, digest(second))
+    assert registry.view("standing", registry.a, STREAM)[:3] == (ONE, RETIRED, 7)
+    assert registry.view("standing", registry.b, STREAM)[:3] == (ONE, ACTIVE, 7)
 
 
-def test_a_key_and_an_id_are_each_given_once(registry):
-    def refusal(name, device, account):
-        return registry.refusal(registry.admin, name, [registry.new_key(device, account)])
-
-    registry.send(registry.admin, "revoke", [ONE])
-    assert refusal("add", TWO, registry.a) == error("KeyTaken", registry.a)
-    assert refusal("rotate", ONE, registry.a) == error("KeyTaken", registry.a)
-    assert refusal("add", ONE, registry.b) == error("BadDevice", ONE)
-    assert refusal("add", bytes(16), registry.b) == error("BadDevice", bytes(16))
-    assert refusal("rotate", TWO, registry.b) == error("BadDevice", TWO)
+def test_a_refusal_names_the_key_or_the_device(registry):
+    taken = [registry.new_key(TWO, registry.a)]
+    assert registry.refusal(registry.admin, "add", taken) == error("KeyTaken", registry.a)
     assert registry.refusal(registry.admin, "revoke", [TWO]) == error("BadDevice", TWO)
 
 
@@ -158,21 +133,6 @@ def test_funding_is_shared_and_none_stays_behind(registry):
     assert registry.refusal(registry.admin, "add", [], value=10) == error("BadFunding")
     registry.send(registry.admin, "add", added, value=10)
     assert [registry.chain.get_balance(key.to_address()) for key in fresh] == [5, 5]
-
-
-def test_only_the_admin_manages_devices(registry):
-    for call in ("add", []), ("rotate", []), ("revoke", [ONE]), ("offerAdmin", registry.a):
-        assert registry.refusal(registry.a, *call) == error("NotAdmin")
-
-
-def test_a_hand_over_takes_two_steps(registry):
-    registry.send(registry.admin, "offerAdmin", registry.b)
-    assert registry.refusal(registry.b, "revoke", [ONE]) == error("NotAdmin")
-    assert registry.refusal(registry.c, "acceptAdmin") == error("NotAdmin")
-    registry.send(registry.b, "acceptAdmin")
-    assert registry.refusal(registry.admin, "revoke", [ONE]) == error("NotAdmin")
-    assert registry.refusal(registry.b, "acceptAdmin") == error("NotAdmin")
-    registry.send(registry.b, "revoke", [ONE])
 
 
 def test_a_row_in_a_batch_of_100_costs_under_1000_gas(registry):

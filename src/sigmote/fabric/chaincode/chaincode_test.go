@@ -10,9 +10,10 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/pem"
+	"fmt"
 	"maps"
-	"math"
 	"math/big"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -147,45 +148,57 @@ func batchAfter(previous string, first uint64, count uint32) string {
 	return string(slices.Concat([]byte{1, 0}, stream, numbers, hashOf(previous), []byte("rows")))
 }
 
-func TestABatchMustExtendItsStream(t *testing.T) {
-	w := newWorld(t)
-	first := batchAfter("", 0, 3)
-	second := batchAfter(first, 3, 2)
-	w.expect("OutOfOrder", w.sensor, "submit", second)
-	w.expect("", w.sensor, "submit", first)
-	w.expect("OutOfOrder", w.sensor, "submit", first)
-	w.expect("OutOfOrder", w.sensor, "submit", batchAfter(first, 4, 2))
-	w.expect("OutOfOrder", w.sensor, "submit", batchAfter("another", 3, 2))
-	w.expect("", w.sensor, "submit", second)
-	w.expectStanding(w.sensor, deviceA, active, 5, second)
-}
-
-func TestBadBatches(t *testing.T) {
-	w := newWorld(t)
-	good := batchAfter("", 0, 1)
-	overflowing := batchAfter("", math.MaxUint64, 1)
-	for _, bad := range []string{"", good[:53], "\x02" + good[1:], batchAfter("", 0, 0), overflowing} {
-		w.expect("BadBatch", w.sensor, "submit", bad)
+// play runs one line of contracts/rules.txt. `ends` has the accepted batches by their ends.
+func (w *world) play(line string, users map[string]user, ends map[uint64]string) {
+	call, outcome, _ := strings.Cut(line, ": ")
+	words := strings.Fields(call)
+	devices := map[string]string{"one": deviceA, "two": deviceB, "three": strings.Repeat("c3", idSize)}
+	devices["zero"], devices["nobody"] = strings.Repeat("00", idSize), strings.Repeat("00", addressSize)
+	var args []string
+	if words[1] == "submit" {
+		var first uint64
+		var count uint32
+		must(fmt.Sscanf(words[2], "%d+%d", &first, &count))
+		good := batchAfter(ends[first], first, count)
+		flawed := map[string]string{"": good, "empty": "", "short": good[:headerSize-1]}
+		flawed["version2"], flawed["unlinked"] = "\x02"+good[1:], batchAfter("", first, count)
+		args = []string{flawed[strings.Join(words[3:], "")]}
+		if outcome == "ok" {
+			ends[first+uint64(count)] = good
+		}
+	} else {
+		for _, name := range words[2:] {
+			key := users[name].publicKey
+			if words[1] == "offerAdmin" {
+				key = users[name].address
+			}
+			args = append(args, devices[name]+key)
+		}
 	}
-	w.expect("BadBatch", w.sensor, "submit")
-	w.expect("", w.sensor, "submit", good[:headerSize])
+	w.expect(strings.TrimPrefix(outcome, "ok"), users[words[0]], words[1], args...)
 }
 
-func TestAStreamOutlivesItsKeys(t *testing.T) {
-	w, successor := newWorld(t), newUser()
-	first := batchAfter("", 0, 3)
-	second := batchAfter(first, 3, 2)
+func TestTheSharedRules(t *testing.T) {
+	table := strings.TrimSpace(string(must(os.ReadFile("../../../../contracts/rules.txt"))))
+	for _, paragraph := range strings.Split(table, "\n\n")[1:] {
+		lines := strings.Split(paragraph, "\n")
+		t.Run(lines[0], func(t *testing.T) {
+			w, ends := newWorld(t), map[uint64]string{}
+			users := map[string]user{"admin": w.admin, "a": w.sensor, "b": newUser(), "c": newUser()}
+			for _, line := range lines[1:] {
+				w.play(line, users, ends)
+			}
+		})
+	}
+}
+
+func TestStandingIsTheDevicesWhicheverOfItsKeysAsks(t *testing.T) {
+	w, successor, first := newWorld(t), newUser(), batchAfter("", 0, 3)
 	w.expect("", w.sensor, "submit", first)
-	w.expect("NotRegistered", successor, "submit", second)
 	w.expectStanding(successor, "", unknown, 0, "")
-	w.expect("", w.admin, "revoke", deviceA)
-	w.expect("Revoked", w.sensor, "submit", second)
-	w.expectStanding(w.sensor, deviceA, retired, 3, first)
-	w.expect("KeyTaken", w.admin, "rotate", deviceA, w.sensor.publicKey)
 	w.expect("", w.admin, "rotate", deviceA, successor.publicKey)
-	w.expect("", successor, "submit", second)
-	w.expect("", w.admin, "rotate", deviceA, newUser().publicKey)
-	w.expectStanding(successor, deviceA, retired, 5, second)
+	w.expectStanding(w.sensor, deviceA, retired, 3, first)
+	w.expectStanding(successor, deviceA, active, 3, first)
 }
 
 func TestDevicesAndRegistriesAreApart(t *testing.T) {
@@ -200,35 +213,14 @@ func TestDevicesAndRegistriesAreApart(t *testing.T) {
 	w.expect("NoRegistry", w.sensor, "describe")
 }
 
-func TestBadRegistrations(t *testing.T) {
-	w, key, deviceC := newWorld(t), newUser().publicKey, strings.Repeat("c3", idSize)
-	w.expect("NotAdmin", w.sensor, "add", deviceB, key)
-	w.expect("NotAdmin", w.sensor, "rotate", deviceA, key)
-	w.expect("BadDevice", w.admin, "add", deviceA, key)
-	w.expect("BadDevice", w.admin, "add", strings.Repeat("00", idSize), key)
-	w.expect("BadDevice", w.admin, "add", deviceB, key, deviceB, newUser().publicKey)
-	w.expect("BadDevice", w.admin, "rotate", deviceB, key)
-	w.expect("BadDevice", w.admin, "revoke", deviceB)
-	w.expect("KeyTaken", w.admin, "add", deviceB, key, deviceC, key)
+func TestBadArguments(t *testing.T) {
+	w, key := newWorld(t), newUser().publicKey
+	w.expect("BadBatch", w.sensor, "submit")
 	w.expect("BadKey", w.admin, "add", deviceB, "04"+strings.Repeat("11", 64))
 	w.expect("BadArguments", w.admin, "add", deviceB)
 	w.expect("BadArguments", w.admin, "add", "b2", key)
 	w.expect("BadArguments", w.admin, "standing")
 	w.expect("BadArguments", w.admin, "unheard")
-}
-
-func TestAHandOverTakesTwoSteps(t *testing.T) {
-	w, heir := newWorld(t), newUser()
-	w.expect("NotAdmin", heir, "acceptAdmin")
-	w.expect("NotAdmin", heir, "offerAdmin", heir.address)
-	w.expect("", w.admin, "offerAdmin", heir.address)
-	w.expect("", w.admin, "offerAdmin", strings.Repeat("00", addressSize))
-	w.expect("NotAdmin", heir, "acceptAdmin")
-	w.expect("", w.admin, "offerAdmin", heir.address)
-	w.expect("NotAdmin", heir, "revoke", deviceA)
-	w.expect("", heir, "acceptAdmin")
-	w.expect("NotAdmin", w.admin, "revoke", deviceA)
-	w.expect("", heir, "revoke", deviceA)
 }
 
 func TestAnotherChaincodeCannotActForItsClient(t *testing.T) {
