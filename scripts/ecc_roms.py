@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sigmote.hw.ecc import constants, programs, rom
 from sigmote.hw.ecc.assembler import Program
-from sigmote.hw.ecc.isa import FULL, INSTRUCTION_BITS, SMALL, with_parity
+from sigmote.hw.ecc.isa import DEFENDED, FULL, INSTRUCTION_BITS, SMALL, SMALL_DEFENDED, with_parity
 from sigmote.hw.signer import constants as signer_constants
 from sigmote.hw.signer import programs as signer_programs
 
@@ -32,6 +32,8 @@ def files() -> dict[Path, str]:
         "ecc_constants": (constants.words(), 256, 9),
         "ecc_program": (*encoded(programs.assemble(FULL)), 10),
         "ecc_small_program": (*encoded(programs.assemble(SMALL)), 11),
+        "ecc_defended_program": (*encoded(programs.assemble(DEFENDED)), 11),
+        "ecc_small_defended_program": (*encoded(programs.assemble(SMALL_DEFENDED)), 11),
         "signer_program": (*encoded(signer_programs.assemble()), 9),
         "signer_constants": (*guarded(signer_constants.words(), 32), 11),
         "signer_moduli": (*guarded(signer_constants.moduli(), 32), 6),

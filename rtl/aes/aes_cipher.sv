@@ -17,7 +17,6 @@ module aes_cipher
     output logic [127:0] result_o
 );
 
-  logic [127:0] round_keys[16];
   logic [3:0][31:0] older_q, newer_q, next_key;
   logic [127:0] round_key;
   logic [31:0] seed;
@@ -28,7 +27,6 @@ module aes_cipher
   assign inverse = Decrypts && (ready_o ? decrypt_i : inverse_q);
   assign rounds = wide_q ? 4'd14 : 4'd10;
   assign address = !ready_o ? index_q : inverse ? rounds : '0;
-  assign round_key = round_keys[address];
   assign rotating = !wide_q || !index_q[0];
 
   always_comb begin
@@ -40,9 +38,17 @@ module aes_cipher
     end
   end
 
-  always_ff @(posedge clk_i) begin
-    if (expanding_q) round_keys[address] <= older_q;
-  end
+  register_file #(
+      .Width(128),
+      .Depth(16)
+  ) u_round_keys (
+      .clk_i,
+      .write_i        (expanding_q),
+      .write_address_i(address),
+      .word_i         (older_q),
+      .read_address_i (address),
+      .word_o         (round_key)
+  );
 
   always_ff @(posedge clk_i) begin
     if (wipe_i) begin

@@ -19,7 +19,6 @@ module stream_fifo #(
   typedef logic [IndexWidth-1:0] index_t;
   typedef logic [$clog2(Depth+1)-1:0] count_t;
 
-  logic [Width-1:0] memory[Depth];
   index_t write_q, read_q;
   count_t count_q;
   logic full_q, filled_q, push, pop;
@@ -30,14 +29,21 @@ module stream_fifo #(
 
   assign in_ready_o = !full_q;
   assign out_valid_o = filled_q;
-  assign out_data_o = memory[read_q];
   assign count_o = count_q;
   assign push = in_valid_i && in_ready_o;
   assign pop = out_valid_o && out_ready_i;
 
-  always_ff @(posedge clk_i) begin
-    if (push) memory[write_q] <= in_data_i;
-  end
+  register_file #(
+      .Width(Width),
+      .Depth(Depth)
+  ) u_memory (
+      .clk_i,
+      .write_i        (push),
+      .write_address_i(write_q),
+      .word_i         (in_data_i),
+      .read_address_i (read_q),
+      .word_o         (out_data_o)
+  );
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin

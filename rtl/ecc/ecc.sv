@@ -3,7 +3,8 @@
 module ecc
   import ecc_pkg::*;
 #(
-  parameter bit Small = 1'b0  // 16 multipliers in place of 120, and no divider
+  parameter bit Small    = 1'b0,  // 16 multipliers in place of 120, and no divider
+  parameter bit Defended = 1'b0   // jobs with a key end with a random word, and check their result
 ) (
   input  logic         clk_i,
   input  logic         rst_ni,
@@ -33,14 +34,28 @@ module ecc
   logic [1:0]   recovery_q;
   logic         issue, divided, b_odd, show, unused_target;
 
-  localparam int AddressBits = Small ? 11 : 10;
+  localparam int AddressBits = Small || Defended ? 11 : 10;
 
   logic [AddressBits-1:0] address;
   fetched_t               fetched;
   logic [8:0]             unused_count;
-  logic                   unused_fault;
+  logic                   fault;
 
-  if (Small) begin : gen_small
+  if (Small && Defended) begin : gen_small_defended
+    ecc_small_defended_program u_program (
+      .clk_i,
+      .read_i   (issue),
+      .address_i(address),
+      .word_o   (fetched)
+    );
+  end else if (Defended) begin : gen_defended
+    ecc_defended_program u_program (
+      .clk_i,
+      .read_i   (issue),
+      .address_i(address),
+      .word_o   (fetched)
+    );
+  end else if (Small) begin : gen_small
     ecc_small_program u_program (
       .clk_i,
       .read_i   (issue),
@@ -73,11 +88,12 @@ module ecc
     .instruction_o(instruction),
     .count_o      (unused_count),
     .idle_o,
-    .fault_o      (unused_fault)
+    .fault_o      (fault)
   );
 
   ecc_datapath #(
-    .Small(Small)
+    .Small   (Small),
+    .Defended(Defended)
   ) u_datapath (
     .clk_i,
     .rst_ni,
@@ -112,6 +128,7 @@ module ecc
         status_q <= StatusOk;
       end
       if (action == DoRequire && !a[0] && status_q == StatusOk) status_q <= status_e'(target[2:0]);
+      if (Defended && fault) status_q <= StatusBadOp;
       if (action == DoRecovery) recovery_q <= {b_odd, a[0]};
       if (action == DoForget) recovery_q <= '0;
     end

@@ -4,7 +4,8 @@ module ecc_datapath
   import ecc_math_pkg::*;
   import ecc_pkg::*;
 #(
-  parameter bit Small = 1'b0
+  parameter bit Small    = 1'b0,
+  parameter bit Defended = 1'b0
 ) (
   input  logic         clk_i,
   input  logic         rst_ni,
@@ -48,6 +49,7 @@ module ecc_datapath
       unique case (instruction_i.action)
         DoRead, DoStart:                   landings_d[0] = '{FromMove, instruction_i.target};
         DoPick, DoPickChanged, DoQuotient: landings_d[1] = '{FromMove, instruction_i.target};
+        DoRecall:            if (Defended) landings_d[1] = '{FromMove, instruction_i.target};
         DoAdd, DoSubtract:                 landings_d[2] = '{FromSum, instruction_i.target};
         DoLess:                            landings_d[2] = '{FromBorrow, instruction_i.target};
         DoConstant, DoTable:               landings_d[2] = '{FromRom, instruction_i.target};
@@ -86,6 +88,7 @@ module ecc_datapath
   value_t       a, b, result, move_q, sum, rom_word, rom_q, folded, quotient, modulus_q;
   logic [511:0] product;
   logic [256:0] scalar_q;  // the top bit is the one last shifted out
+  logic [63:0]  blind_q;   // the scalar of the comb's fifth block
   logic         borrow;
 
   assign a_o     = a;
@@ -121,10 +124,22 @@ module ecc_datapath
     if (action_o == DoScalar) scalar_q <= {1'b0, a};
     else if (action_o == DoShift) scalar_q <= scalar_q << 1;
 
+    if (action_o == DoBlind) blind_q <= a[63:0];
+    else if (action_o == DoShift) blind_q <= blind_q << 1;
+
+    // A defended engine's scalars come round, so that its program can check them after use.
+    if (Defended && action_o == DoShift) begin
+      scalar_q[0] <= scalar_q[255];
+      for (int at = 0; at < 256; at += 16) if (index_q[0]) scalar_q[at] <= scalar_q[at+15];
+      for (int at = 0; at < 64; at += 16) blind_q[at] <= blind_q[at+15];
+    end
+
     if (action_o inside {DoPick, DoPickChanged}) begin
       move_q <= scalar_q[255] ^ (action_o == DoPickChanged && scalar_q[256]) ? a : b;
     end else if (!Small && action_o == DoQuotient) begin
       move_q <= quotient;
+    end else if (Defended && action_o == DoRecall) begin
+      move_q <= index_q[0] ? 256'(blind_q) : scalar_q[255:0];
     end else if (issue_i && instruction_i.action inside {DoRead, DoStart}) begin
       move_q <= in_data_i;
     end
@@ -138,11 +153,16 @@ module ecc_datapath
     assign digits[tooth/4][tooth%4] = scalar_q[16*tooth+15];
   end
 
+  logic [8:0] table_address;
+  assign table_address =
+      Defended && index_q[3] ?
+      {3'b101, curve_i, blind_q[63], blind_q[47], blind_q[31], blind_q[15], index_q[0]} :
+      {1'b0, curve_i, index_q[2:1], digits[index_q[2:1]], index_q[0]};
+
   ecc_constants u_constants (
     .clk_i,
     .read_i   (action_o inside {DoConstant, DoTable}),
-    .address_i(action_o == DoTable ? {1'b0, curve_i, index_q[2:1], digits[index_q[2:1]], index_q[0]}
-                                   : {4'b1000, curve_i, index_q}),
+    .address_i(action_o == DoTable ? table_address : {4'b1000, curve_i, index_q}),
     .word_o   (rom_word)
   );
 

@@ -22,7 +22,7 @@ package ecc_pkg;
     StatusBadSignature = 3'd4,
     StatusInfinity     = 3'd5,
     StatusBadCurve     = 3'd6,
-    StatusBadOp        = 3'd7
+    StatusBadOp        = 3'd7   // or a defended engine's check failed
   } status_e;
 
   typedef enum logic [4:0] {
@@ -53,7 +53,9 @@ package ecc_pkg;
     DoJump,
     DoCall,
     DoReturn,
-    DoStart
+    DoStart,
+    DoBlind,
+    DoRecall
   } do_e;
 
   typedef logic [5:0] register_t;

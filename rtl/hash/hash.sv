@@ -105,22 +105,28 @@ module hash
   // The scratch memory: the key from word 0, and the inner digest from word 24. The outer hash
   // erases each word as it reads it.
 
-  logic [63:0] scratch[32];
   logic [63:0] stored, state_word, result;
   logic [4:0] address;
   logic key_fits, erasing, write;
 
   assign address = state_q == StInner || (state_q == StStore && pass_q == PassInner) ?
       {2'b11, index_q[2:0]} : index_q;
-  assign stored = scratch[address];
   assign key_fits = index_q != block_words_q;
   assign erasing = pass_q == PassOuter && state_q inside {StPad, StInner};
   assign write = wiping || state_q == StStore ||
       (step && (state_q == StKey ? key_fits : erasing));
 
-  always_ff @(posedge clk_i) begin
-    if (write) scratch[address] <= state_q == StKey ? word.data : state_q == StStore ? result : '0;
-  end
+  register_file #(
+      .Width(64),
+      .Depth(32)
+  ) u_scratch (
+      .clk_i,
+      .write_i        (write),
+      .write_address_i(address),
+      .word_i         (state_q == StKey ? word.data : state_q == StStore ? result : '0),
+      .read_address_i (address),
+      .word_o         (stored)
+  );
 
   // The engines, and what they are fed.
 

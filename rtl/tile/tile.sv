@@ -14,6 +14,7 @@ module tile
 ) (
     input logic clk_i,
     input logic rst_ni,
+    input logic test_mode_i,  // High only for a scan test
 
     input  logic        s_axil_awvalid,
     output logic        s_axil_awready,
@@ -190,6 +191,7 @@ module tile
   ) u_units (
       .clk_i,
       .rst_ni,
+      .test_mode_i,
       .claims_i       (claims),
       .answers_o      (answers),
       .public_o       (public_data),

@@ -12,6 +12,7 @@ module tile_decode
     input  logic         pio_i,
     input  logic         privileged_i,
     input  logic         stalls_i,
+    input  logic         has_rng_i,
     input  logic         retry_i,
     input  instruction_t instruction_i,
     output logic         applies_o,
@@ -88,6 +89,7 @@ module tile_decode
     facts = facts_q;
     facts[Always] = 1'b1;
     facts[IfStalls] = stalls_i;
+    facts[IfMasked] = has_rng_i && facts_q[IfNamed];
     facts[IfDma] = !pio_i;
     facts[IfRetry] = retry_i;
     facts[IfNoRetry] = !retry_i;

@@ -9,6 +9,7 @@ module tile_ecc
 ) (
     input  logic         clk_i,
     input  logic         rst_ni,
+    input  logic         test_mode_i,
     input  order_t       order_i,
     output logic         ready_o,
     output answer_t      answer_o,
@@ -39,17 +40,18 @@ module tile_ecc
   assign took = order_i.in_valid && answer_o.in_ready;
   assign silent = status != ecc_pkg::StatusOk || action == EccVerify;
 
-  // A reset is the engine's way to abort.
+  // A reset is the engine's way to abort. A scan test needs every reset on its pin.
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) engine_rst_nq <= 1'b0;
     else engine_rst_nq <= !order_i.clear;
   end
 
   ecc #(
-      .Small(Small)
+      .Small   (Small),
+      .Defended(1'b1)
   ) u_ecc (
       .clk_i,
-      .rst_ni(engine_rst_nq),
+      .rst_ni(test_mode_i ? rst_ni : engine_rst_nq),
       .in_valid_i(halves_q[1]),
       .in_ready_o(in_ready),
       .in_op_i(op_q),
@@ -107,7 +109,7 @@ module tile_ecc
     case (status_q)
       ecc_pkg::StatusOk: code = CodeOk;
       ecc_pkg::StatusBadKey, ecc_pkg::StatusBadNonce: code = CodeBadKey;
-      ecc_pkg::StatusBadSignature: code = CodeBadSignature;
+      ecc_pkg::StatusBadSignature, ecc_pkg::StatusBadOp: code = CodeBadSignature;
       default: code = CodeBadPoint;
     endcase
   end

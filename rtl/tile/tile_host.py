@@ -150,6 +150,7 @@ class Host:
     async def start(self, stalls: bool = True) -> "Host":
         self.dut.entropy_valid_i.value = 0
         self.dut.root_valid_i.value = 1
+        self.dut.test_mode_i.value = 0
         self.dut.root_secret_i.value = int.from_bytes(self.root, "little")
         await bench.start(self.dut)
         cocotb.start_soon(self._give_entropy())

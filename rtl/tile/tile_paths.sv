@@ -41,7 +41,7 @@ module tile_paths
     input  logic [127:0] secret_i
 );
 
-  logic [127:0] scratch[ScratchWords];
+  logic [127:0] recalled;
   word_t read_word_q, write_word_q;
 
   // ---------------------------------------------------------------------------------------------
@@ -62,7 +62,7 @@ module tile_paths
   always_comb begin
     source = '{last: left_q <= 16, bytes: left_q[4:0], data: '0};
     if (from_memory_q) source = read_i;
-    else if (step_i.inner == Scratch) source.data = scratch[read_word_q];
+    else if (step_i.inner == Scratch) source.data = recalled;
     else if (step_i.inner == Ones) source.data = {16{8'h01}};
     else if (step_i.inner == Header) source.data = header_i;
   end
@@ -144,12 +144,17 @@ module tile_paths
   assign loaded = advance && loading && step_i.inner == Scratch;
   assign kept = drained && to_scratch_q;
 
-  always_ff @(posedge clk_i) begin
-    if (wiping_o || loaded || kept) begin
-      scratch[write_word_q] <= wiping_o ? '0 : !draining_o ? read_i.data :
-          is_secret_i ? secret_i : public_i;
-    end
-  end
+  register_file #(
+      .Width(128),
+      .Depth(ScratchWords)
+  ) u_scratch (
+      .clk_i,
+      .write_i        (wiping_o || loaded || kept),
+      .write_address_i(write_word_q),
+      .word_i         (wiping_o ? '0 : !draining_o ? read_i.data : is_secret_i ? secret_i : public_i),
+      .read_address_i (read_word_q),
+      .word_o         (recalled)
+  );
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin

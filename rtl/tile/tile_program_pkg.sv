@@ -40,7 +40,8 @@ package tile_program_pkg;
     IfSecretKey,   // The new key is not one of a curve
     IfKeyJob,
     IfStateJob,
-    IfWrap
+    IfWrap,
+    IfMasked       // The curve is a named one, and the tile has a generator
   } when_e;
 
   typedef enum logic [4:0] {
@@ -103,6 +104,7 @@ package tile_program_pkg;
   localparam word_t V = 5'd4;  // V and K of RFC 6979; or the caller's nonce; or r and s
   localparam word_t K = 5'd6;
   localparam word_t Digest = 5'd8;
+  localparam word_t Mask = 5'd10;  // What the curve engine blinds with
   localparam word_t State = 5'd4;
   localparam word_t WrapIv = 5'd17;
   localparam word_t WrapKey = 5'd18;
@@ -366,13 +368,16 @@ package tile_program_pkg;
 
       Sign:
       case (step)
-        0: return start(DoSign);
-        1: return drain(AtResult, 65);
-        2: return recall(Key, 32);
-        3: return recall(Digest, 32);
-        4: return recall(V, 32);
-        5: return plain(Await);
-        6: return jump(NextNonce, IfRetry);
+        0: return start(DoRandom, 32, IfMasked);
+        1: return keep(Mask, IfMasked);
+        2: return start(DoSign);
+        3: return drain(AtResult, 65);
+        4: return recall(Key, 32);
+        5: return recall(Digest, 32);
+        6: return recall(V, 32);
+        7: return recall(Mask, 32);
+        8: return plain(Await);
+        9: return jump(NextNonce, IfRetry);
         default: ;
       endcase
 
@@ -387,21 +392,27 @@ package tile_program_pkg;
 
       PublicKey:
       case (step)
-        0: return start(DoPublicKey);
-        1: return feed(AtKey, 32);
-        2: return drain(AtResult, 64);
+        0: return start(DoRandom, 32, IfMasked);
+        1: return keep(Mask, IfMasked);
+        2: return start(DoPublicKey);
+        3: return feed(AtKey, 32);
+        4: return recall(Mask, 32);
+        5: return drain(AtResult, 64);
         default: ;
       endcase
 
       Multiply:
       case (step)
         0: return load(AtKey, 32, Scratch, Key, IfOwnKey);
-        1: return start(DoMultiply);
-        2: return feed(AtSource, 96, IfCustom);
-        3: return recall(Key, 32);
-        4: return feed(AtNext, 64, IfCustom);
-        5: return feed(AtSource, 64, IfNamed);
-        6: return drain(AtResult, 64);
+        1: return start(DoRandom, 32, IfMasked);
+        2: return keep(Mask, IfMasked);
+        3: return start(DoMultiply);
+        4: return feed(AtSource, 96, IfCustom);
+        5: return recall(Key, 32);
+        6: return feed(AtNext, 64, IfCustom);
+        7: return feed(AtSource, 64, IfNamed);
+        8: return recall(Mask, 32, IfNamed);
+        9: return drain(AtResult, 64);
         default: ;
       endcase
 
@@ -422,11 +433,14 @@ package tile_program_pkg;
       CheckKey:
       case (step)
         0: return jump(StoreKey, IfSecretKey);
-        1: return start(DoPublicKey);
-        2: return drain(Nowhere, 64);
-        3: return recall(Key, 32);
-        4: return plain(Await);
-        5: return jump(StoreKey, IfNoRetry);
+        1: return start(DoRandom, 32, IfMasked);
+        2: return keep(Mask, IfMasked);
+        3: return start(DoPublicKey);
+        4: return drain(Nowhere, 64);
+        5: return recall(Key, 32);
+        6: return recall(Mask, 32);
+        7: return plain(Await);
+        8: return jump(StoreKey, IfNoRetry);
         default: return jump(GenerateKey);
       endcase
 

@@ -105,6 +105,7 @@ module tile_sequencer
       .pio_i,
       .privileged_i,
       .stalls_i     (stalls_i && Present[2'(UnitRng)]),
+      .has_rng_i    (Present[2'(UnitRng)]),
       .retry_i      (retry_q),
       .instruction_i(instruction_q),
       .applies_o    (applies),

@@ -10,6 +10,7 @@ module tile_units
 ) (
     input  logic         clk_i,
     input  logic         rst_ni,
+    input  logic         test_mode_i,
     input  claim_t       claims_i        [  Queues],
     output answer_t      answers_o       [  Queues],
     output logic [127:0] public_o        [  Queues],
@@ -128,6 +129,7 @@ module tile_units
     ) u_ecc (
         .clk_i,
         .rst_ni,
+        .test_mode_i,
         .order_i (orders[UnitEcc]),
         .ready_o (ready[UnitEcc]),
         .answer_o(answers[UnitEcc]),
@@ -145,7 +147,7 @@ module tile_units
   end else begin : g_no_ecc
     logic unused_reducer;
     assign {ready[UnitReducer], answers[UnitReducer], reducer_data} = '0;
-    assign unused_reducer = ^{orders[UnitReducer], SmallEcc};
+    assign unused_reducer = ^{orders[UnitReducer], SmallEcc, test_mode_i};
   end
 
   tile_vault #(

@@ -31,7 +31,7 @@ module tile_vault
   localparam int unsigned Words = 4 * Slots;
 
   state_e state_q;
-  logic [127:0] keys[Words];
+  logic [127:0] stored;
   seal_t seals_q[Slots], found_q, asked;
   vault_action_e action;
   code_e code_q, verdict;
@@ -110,13 +110,22 @@ module tile_vault
     end
   end
 
+  register_file #(
+      .Width(128),
+      .Depth(Words)
+  ) u_keys (
+      .clk_i,
+      .write_i        (state_q inside {Sweep, Erase} || (state_q == Receive && order_i.in_valid)),
+      .write_address_i(address),
+      .word_i         (state_q == Receive ? order_i.in.data : '0),
+      .read_address_i (address),
+      .word_o         (stored)
+  );
+
   always_ff @(posedge clk_i) begin
     if (state_q == Look) found_q <= slots_o[slot_q];
-    if (state_q inside {Sweep, Erase} || (state_q == Receive && order_i.in_valid)) begin
-      keys[address] <= state_q == Receive ? order_i.in.data : '0;
-    end
     if (state_q == Fetch) begin
-      secret_o <= action == VaultRoot ? root_secret_i[128*word_q[0]+:128] : keys[address];
+      secret_o <= action == VaultRoot ? root_secret_i[128*word_q[0]+:128] : stored;
     end else if (state_q != Give) begin
       secret_o <= '0;
     end

@@ -23,6 +23,12 @@ def seeded(count, seed):
     return [cases.random_case(x, chance.randrange(2), chance, chance.random() < 0.3) for x in jobs]
 
 
+def masked(case, mask):
+    """As a defended engine takes it."""
+    secret = case.job in (Job.SIGN, Job.PUBLIC_KEY, Job.MULTIPLY)
+    return replace(case, words=case.words + (mask,) * secret)
+
+
 def public(curve, key):
     return cases.public_key(curve, key).answer
 

@@ -196,6 +196,11 @@ class Job {
         around_.give(job_.result, has(FLAG(SAVE)) ? iv : has(FLAG(DECRYPT)) ? Bytes() : tag);
     }
 
+    // What the RTL blinds with. Here it only takes its time.
+    void draw_mask() {
+        around_.random(32);
+    }
+
     void signature() {
         Ecdsa curve(job_.algorithm);
         Bytes given = key(), iv = around_.take(job_.iv, job_.iv_size), digest = source();
@@ -210,6 +215,7 @@ class Job {
             return require(curve.verify(point, digest, iv), CODE(BAD_SIGNATURE));
         }
         around_.occupy(HASH, has(FLAG(NONCE)) ? 0 : timing::NONCE);
+        draw_mask();
         around_.occupy(ECC, timing::SIGN);
         require(curve.in_range(given.data()), CODE(BAD_KEY));
         auto result = has(FLAG(NONCE)) ? curve.sign(given, digest, iv) : curve.sign(given, digest);
@@ -219,6 +225,7 @@ class Job {
 
     Bytes public_key(const Bytes &secret) {
         Ecdsa curve(job_.algorithm);
+        draw_mask();
         around_.occupy(ECC, timing::PUBLIC_KEY);
         require(curve.in_range(secret.data()), CODE(BAD_KEY));
         return curve.public_key(secret);
@@ -228,6 +235,9 @@ class Job {
         Bytes scalar = key(), input = source(), xy(64);
         bool custom = job_.algorithm == SIGMOTE_TILE_CURVE_CUSTOM;
         Ecdsa named(job_.algorithm);
+        if (!custom) {
+            draw_mask();
+        }
         around_.occupy(ECC, custom ? timing::MULTIPLY_ON_ANY_CURVE : timing::MULTIPLY);
         require(custom || named.in_range(scalar.data()), CODE(BAD_KEY));
         curves::Group own = custom ? curves::group(input.data()) : curves::Group();

@@ -28,6 +28,7 @@ class TileRtl : public Model {
         rtl_.s_axil_wstrb = 0xf;
         rtl_.m_axi_arready = rtl_.m_axi_awready = rtl_.m_axi_wready = 1;
         rtl_.root_valid_i = 1;
+        rtl_.test_mode_i = 0;
         std::memcpy(rtl_.root_secret_i.data(), ROOT_SECRET, 32);
         for (int level : {1, 0, 0, 1}) {
             rtl_.rst_ni = level;

@@ -22,8 +22,8 @@ constexpr double READ = 12, WRITE = 8, FIRST_SEGMENT = 15; // Each also waits ou
 constexpr unsigned BURST_BYTES = 128;
 constexpr double READ_KEY = 20, READ_ROOT = 15, GIVE_HEADER = 17, STORE_KEY = 30, ERASE_KEY = 15;
 constexpr double STATE_KEY = 163, NONCE = 1722, SEED_RNG = 1511;
-constexpr double SIGN = 4060, PUBLIC_KEY = 3983, VERIFY = 16931;
-constexpr double MULTIPLY = 12870, MULTIPLY_ON_ANY_CURVE = 32080;
+constexpr double SIGN = 4850, PUBLIC_KEY = 4650, VERIFY = 17551;
+constexpr double MULTIPLY = 26490, MULTIPLY_ON_ANY_CURVE = 32100;
 
 inline double beats(size_t size) {
     return (size + 15) / 16;

@@ -105,7 +105,7 @@ async def nothing_of_a_key_stays_in_the_scratch_memory(dut):
             await check(unit, name, randbytes(20), randbytes(size))
             await ClockCycles(dut.clk_i, 2)
             assert dut.idle_o.value and int(dut.out_o.value) == 0
-            assert not any(int(word.value) for word in dut.scratch)
+            assert not any(int(word.value) for word in dut.u_scratch.words)
 
 
 @cocotb.test()

@@ -8,7 +8,7 @@ from sigmote.hw import design, formal, netlist
 
 UNITS = ("tile_hash", "tile_aes", "tile_rng", "tile_ecc")
 # All the state that may depend on a key. The proof fails if this misses any.
-SECRET_MEMORIES = ("*u_vault.keys", "*u_paths.scratch")
+SECRET_MEMORIES = ("*u_vault.u_keys.words", "*u_paths.u_scratch.words")
 SECRET_REGISTERS = (
     "*u_vault.secret_o",
     "*u_paths.data_q",
@@ -73,7 +73,7 @@ def test_no_output_depends_on_a_slot_or_the_root_secret(tmp_path):
 
 def test_one_bit_of_a_key_in_a_register_is_found(tmp_path, edited):
     old = "assign slots_o[i] = seals_q[i];"
-    new = "assign slots_o[i] = seals_q[i] ^ 17'(i == 0 && keys[0][77]);"
+    new = "assign slots_o[i] = seals_q[i] ^ 17'(i == 0 && stored[77]);"
     tile = edited(design.load("tile"), "tile_vault.sv", old, new)
     assert not secrets_stay_inside(tile, tmp_path)
 

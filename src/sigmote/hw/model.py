@@ -84,6 +84,7 @@ def library(
     def build(folder: Path) -> None:
         (folder / "public.vlt").write_text(
             f'`verilator_config\npublic_flat_rw -module "{design.top}" -var "*"\n'
+            'public_flat_rd -module "register_file" -var "words"\n'
         )
         arguments = [*options, "--output-split-cfuncs", "1500", *design_arguments(design)]
         strict = ["-Werror-USERERROR", "-Werror-USERFATAL"]  # a core's checks of its parameters

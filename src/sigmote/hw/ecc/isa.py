@@ -35,6 +35,7 @@ class Status(IntEnum):
     INFINITY = 5
     BAD_CURVE = 6
     BAD_OP = 7
+    FAULT = 7  # a defended engine's check failed
 
 
 class Op(IntEnum):
@@ -53,7 +54,7 @@ class Op(IntEnum):
     DIVIDE = 12  # begin a / b modulo the modulus
     MODULUS = 13
     SCALAR = 14
-    SHIFT = 15
+    SHIFT = 15  # a defended engine rotates: the whole scalar, or with 1 each tooth's 16 bits
     REQUIRE = 16  # if a is even, the job fails with the status in `target`, unless it has already
     RECOVERY = 17  # the recovery id, from the low bits of a and b
     FORGET = 18  # wipe the divider and the recovery id
@@ -66,6 +67,8 @@ class Op(IntEnum):
     CALL = 25
     RETURN = 26
     START = 27  # read a job's first word, and jump to the address that is its code
+    BLIND = 28  # the low 64 bits of a are the scalar of the comb's fifth block
+    RECALL = 29  # the scalar; or with 1, that one
 
 
 INSTRUCTION_BITS = 29
@@ -103,6 +106,7 @@ class Machine:
     """A configuration of the engine. The small one has no MULTIPLY and no divider."""
 
     small: bool
+    defended: bool = False
     registers: int = REGISTERS
 
     def op(self, name: str) -> IntEnum:
@@ -134,20 +138,21 @@ class Machine:
 
 
 FULL, SMALL = Machine(small=False), Machine(small=True)
+DEFENDED, SMALL_DEFENDED = Machine(small=False, defended=True), Machine(small=True, defended=True)
 
 _LATENCIES: dict[IntEnum, int] = {
     **dict.fromkeys((Op.READ, Op.START), 1),
-    **dict.fromkeys((Op.PICK, Op.PICK_CHANGED, Op.QUOTIENT), 2),
+    **dict.fromkeys((Op.PICK, Op.PICK_CHANGED, Op.QUOTIENT, Op.RECALL), 2),
     **dict.fromkeys((Op.ADD, Op.SUBTRACT, Op.LESS, Op.CONSTANT, Op.TABLE), 3),
     Op.MULTIPLY: 11,
 }
 _READS: dict[IntEnum, tuple[str, ...]] = {
     **dict.fromkeys((Op.ADD, Op.SUBTRACT, Op.DIVIDE), ("modulus",)),
-    **dict.fromkeys((Op.PICK, Op.PICK_CHANGED, Op.TABLE), ("scalar",)),
+    **dict.fromkeys((Op.PICK, Op.PICK_CHANGED, Op.TABLE, Op.RECALL), ("scalar",)),
 }
 _WRITES: dict[IntEnum, tuple[str, ...]] = {
     **dict.fromkeys((Op.DIVIDE, Op.QUOTIENT, Op.FORGET), ("divider",)),
-    **dict.fromkeys((Op.SCALAR, Op.SHIFT), ("scalar",)),
+    **dict.fromkeys((Op.SCALAR, Op.SHIFT, Op.BLIND), ("scalar",)),
     Op.MODULUS: ("modulus",),
     Op.REQUIRE: ("status",),
 }

@@ -26,6 +26,12 @@ from sigmote.hw.ecc.schedule import ScheduleError
 _ONES = 2**256 - 1
 
 
+def _rotate(number: int, width: int) -> int:
+    """Each run of `width` bits, left by one."""
+    tops = number & _ONES // (2**width - 1) << width - 1
+    return (number ^ tops) << 1 | tops >> width - 1
+
+
 @dataclass(frozen=True)
 class Result:
     status: Status
@@ -44,7 +50,7 @@ class Engine:
         self.landing: dict[int, tuple[int, int]] = {}
         self.address, self.back, self.count = JOB_CODES, 0, 0
         self.cycle = self.began = self.multiplier_free = self.divider_done = 0
-        self.modulus = self.scalar = self.quotient = self.recovery = 0
+        self.modulus = self.scalar = self.blind = self.quotient = self.recovery = 0
         self.status = Status.OK
 
     def run(self) -> Result:
@@ -97,9 +103,12 @@ class Engine:
             case Op.TABLE:
                 block, coordinate = divmod(word.number, 2)
                 taps = ((block * TEETH + tooth + 1) * SPACING - 1 for tooth in range(TEETH))
-                digit = sum((self.scalar >> tap & 1) << tooth for tooth, tap in enumerate(taps))
+                both = self.blind << 256 | self.scalar & _ONES
+                digit = sum((both >> tap & 1) << tooth for tooth, tap in enumerate(taps))
                 address = constants.table_address(self.curve, block, digit, coordinate)
                 return constants.words()[address]
+            case Op.RECALL:
+                return self.blind if word.number else self.scalar
             case Op.QUOTIENT:
                 return self.quotient
             case _:
@@ -119,6 +128,12 @@ class Engine:
                 self.modulus = a
             case Op.SCALAR:
                 self.scalar = a
+            case Op.BLIND:
+                self.blind = a % 2**64
+            case Op.SHIFT if self.program.machine.defended:
+                rotated = _rotate(self.scalar & _ONES, SPACING if word.number else 256)
+                self.scalar = (self.scalar >> 255 & 1) << 256 | rotated
+                self.blind = _rotate(self.blind, SPACING)
             case Op.SHIFT:
                 self.scalar = (self.scalar & _ONES) << 1
             case Op.REQUIRE if not a & 1 and self.status == Status.OK:

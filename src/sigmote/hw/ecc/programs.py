@@ -31,6 +31,8 @@ VARIABLES = [
     *("X", "Y", "Z", "X2", "Y2", "Z2"),  # two projective points
     *("numerator", "denominator", "quotient"),
 ]
+# A defended job keeps its inputs twice, and checks its result against the copies.
+DEFENCES = ["mask", "scale", "first_copy", "digest_copy", "k_copy"]
 Point = tuple[Number, Number, Number]
 
 
@@ -40,6 +42,18 @@ def point(c: Code, suffix: str = "") -> Point:
 
 def store(c: Code, value: Point, suffix: str = "") -> None:
     c["X" + suffix], c["Y" + suffix], c["Z" + suffix] = value
+
+
+def unit(c: Code) -> Number:
+    """A factor that is not 0, and random if the job has a mask. Overwrites the scalar."""
+    if not c.machine.defended:
+        return c.one
+    reduced = c["mask"] + c.zero
+    return c.select(c.is_zero(reduced), (c.one, reduced))[0]
+
+
+def check(c: Code, left: Number, right: Number) -> None:
+    c.require(c.is_zero(left - right), Status.FAULT)
 
 
 class Writer(Assembler):
@@ -115,22 +129,27 @@ def use_given_curve(w: Writer) -> None:
         c.require(c.zero < discriminant, Status.BAD_CURVE)
 
 
+def on_curve(c: Code, x: Number, y: Number) -> Number:
+    return c.is_zero((x * x + c["a"]) * x + c["b"] - y * y)
+
+
 def enter_point(w: Writer, general: bool) -> None:
     """Check that plain x and y lie on the curve."""
     with w.code(general) as c:
         c.require(c["x"] < c["m"], Status.BAD_POINT)
         c.require(c["y"] < c["m"], Status.BAD_POINT)
         x, y = c["x"], c["y"] = c.enter(c["x"]), c.enter(c["y"])
-        c.require(c.is_zero((x * x + c["a"]) * x + c["b"] - y * y), Status.BAD_POINT)
+        c.require(on_curve(c, x, y), Status.BAD_POINT)
 
 
 def ladder(w: Writer, general: bool) -> None:
     """X, Y, Z = k (x, y), by Montgomery's ladder. It is right for any k and any point's order."""
     with w.code(general) as c:
+        factor = unit(c)
         c.do(Op.SCALAR, c["k"])
         c["b_scaled"] = twice(twice(c["b"]))
-        c["X"], c["Z"] = c.one, c.zero
-        c["X2"], c["Z2"] = c["x"] * c.one, c.one
+        c["X"], c["Z"] = factor, c.zero
+        c["X2"], c["Z2"] = c["x"] * factor, factor
     # The first point is the last step's double and the second its sum, so they are never swapped.
     with w.repeat(256), w.code(general) as c:
         double, total = (c["X"], c["Z"]), (c["X2"], c["Z2"])
@@ -143,17 +162,37 @@ def ladder(w: Writer, general: bool) -> None:
             c.do(Op.PICK_CHANGED, c[changed], c[same])
             for changed, same in (("X2", "X"), ("Z2", "Z"), ("X", "X2"), ("Z", "Z2"))
         )
+        if w.machine.defended:
+            # The scalar has come round, so its top bit took part in that choice.
+            pairs = (x2, x1), (z2, z1), (x1, x2), (z1, z2)
+            x1, z1, x2, z2 = (c.do(Op.PICK, *pair) for pair in pairs)
+            check(c, c.do(Op.RECALL), c["k"])
         usual = formulas.recover_y((x1, z1), (x2, z2), (c["x"], c["y"]), c["a"], c["b"])
         opposite = c["x"] * c.one, -c["y"] * c.one, c.one
         c["X"], c["Y"], c["Z"] = c.select(c.is_zero(z2), *zip(opposite, usual, strict=True))
 
 
+def blinded_scalar(c: Code) -> Number:
+    """What is left of k for the comb's first four blocks."""
+    c.use_modulus(Constant.N)
+    blinding = c.do(Op.RECALL, immediate=1) * c.constant(Constant.BLINDING)
+    return c["k"] - blinding - c.constant(Constant.BLINDED_EXCESS)
+
+
 def comb(w: Writer) -> None:
     """X, Y, Z = k G, for k below n. Ends with the modulus p."""
-    with w.code() as c:
-        c.do(Op.MODULUS, c.constant(Constant.N))
-        c.do(Op.SCALAR, c["k"] - c.constant(Constant.COMB_EXCESS))
-        store(c, (c.zero, c.one, c.zero))
+    defended = w.machine.defended
+    with w.code(general=defended) as c:
+        if defended:
+            c.do(Op.MODULUS, c.constant(Constant.P))
+            start = unit(c)
+            c.do(Op.BLIND, c["mask"])
+            c.do(Op.SCALAR, blinded_scalar(c))
+        else:
+            start = c.one
+            c.do(Op.MODULUS, c.constant(Constant.N))
+            c.do(Op.SCALAR, c["k"] - c.constant(Constant.COMB_EXCESS))
+        store(c, (c.zero, start, c.zero))
     use_named_curve(w)
     with w.code() as c:
         c["b_scaled"] = twice(c["b"]) + c["b"]
@@ -165,10 +204,16 @@ def comb(w: Writer) -> None:
         # Scaling all three coordinates alike changes nothing, so plain ones serve either way.
         t = [
             (c.do(Op.TABLE, immediate=2 * i), c.do(Op.TABLE, immediate=2 * i + 1), c.one)
-            for i in range(BLOCKS)
+            for i in range(BLOCKS + defended)
         ]
-        store(c, add(add(add(t[0], t[1]), add(t[2], t[3])), add(point(c), point(c))))
-        c.do(Op.SHIFT)
+        double = add(point(c), point(c))
+        store(c, add(add(add(t[0], t[1]), add(t[2], t[3])), add(double, t[4]) if defended else double))
+        c.do(Op.SHIFT, immediate=defended)
+    if defended:
+        # A flipped bit of a scalar gives a point that is on the curve, and wrong.
+        with w.code(general=True) as c:
+            check(c, c.do(Op.RECALL), blinded_scalar(c))
+            c.use_modulus(Constant.P)
 
 
 def to_affine(w: Writer, general: bool = False) -> None:
@@ -181,13 +226,50 @@ def to_affine(w: Writer, general: bool = False) -> None:
         c["x"], c["y"] = c["X"] * c["quotient"], c["Y"] * c["quotient"]
 
 
+def check_point(w: Writer) -> None:
+    """Plain x and y lie on the named curve."""
+    use_named_curve(w)
+    with w.code() as c:
+        c.require(on_curve(c, c.enter(c["x"]), c.enter(c["y"])), Status.FAULT)
+
+
+def keep_copies(w: Writer, *names: str) -> None:
+    """Then takes the mask, the last word of a defended job."""
+    if w.machine.defended:
+        with w.code() as c:
+            for name in names:
+                c[f"{name}_copy"] = c[name]
+        w.read("mask")
+
+
+def numerator(c: Code, r: Number, suffix: str = "") -> Number:
+    """(digest + r key) / 2^256. A defended one is scaled as the nonce is, by `scale` / 2^256."""
+    key, digest = c["first" + suffix], c["digest" + suffix]
+    if c.machine.defended:
+        key, digest = key * c["scale"], digest * c["scale"]
+    return r * key + digest * c.one
+
+
+def check_signature(w: Writer) -> None:
+    with w.code(general=True) as c:
+        made, wanted = c["s"] * (c["k_copy"] * c["scale"]), numerator(c, c["r"], "_copy")
+        check(c, (made - wanted) * (made + wanted), c.zero)  # s may be negated
+        check(c, c["x"] + c.zero, c["r"])
+        check(c, c["k"], c["k_copy"])
+    w.call("check_point")
+
+
 def sign(w: Writer) -> None:
     w.read("digest", "k")
+    keep_copies(w, "first", "digest", "k")
     with w.code(general=True) as c:
         c.use_modulus(Constant.N)
         c.require_scalar(c["first"], Status.BAD_KEY)
         c.require_scalar(c["k"], Status.BAD_NONCE)
         c["numerator"], c["denominator"] = c["m_square"], c["k"]
+        if w.machine.defended:
+            c["scale"] = unit(c)
+            c["denominator"] = c["k"] * c["scale"]
     w.begin_division()
     w.call("comb")
     w.end_division("s")
@@ -196,12 +278,14 @@ def sign(w: Writer) -> None:
         minus_y = -c["y"]
         c.use_modulus(Constant.N)
         r = c["x"] + c.zero
-        s = (r * c["first"] + c["digest"] * c.one) * c["s"]
+        s = numerator(c, r) * c["s"]
         c.require(c.zero < r, Status.BAD_NONCE)
         c.require(c.zero < s, Status.BAD_NONCE)
         c["s"], y = c.select(-s < s, (-s, s), (minus_y, c["y"]))
         c["r"] = r
         c.do(Op.RECOVERY, y, r < c["x"])
+    if w.machine.defended:
+        check_signature(w)
     w.write("r", "s")
 
 
@@ -244,9 +328,14 @@ def take_key(w: Writer) -> None:
 
 
 def public_key(w: Writer) -> None:
+    keep_copies(w, "first")
     take_key(w)
     w.call("comb")
     to_affine(w)
+    if w.machine.defended:
+        with w.code() as c:
+            check(c, c["k"], c["first_copy"])
+        w.call("check_point")
     w.write("x", "y")
 
 
@@ -256,20 +345,46 @@ def multiply_point(w: Writer, general: bool) -> None:
     with w.code() as c:
         c.require(c.zero < c["Z"], Status.INFINITY)
     to_affine(w, general)
-    w.write("x", "y")
+
+
+def multiply_twice(w: Writer) -> None:
+    """By a random factor, then by the scalar over that factor."""
+    with w.code(general=True) as c:
+        c.use_modulus(Constant.N)
+        c["numerator"] = c["first"]
+        c["denominator"] = c["scale"] = c["k"] = unit(c)
+    w.begin_division()
+    w.end_division("s")
+    for second in False, True:
+        use_named_curve(w)
+        multiply_point(w, general=False)
+        with w.code(general=True) as c:
+            c.use_modulus(Constant.N)
+            if second:
+                check(c, c["k"] * c["scale"], c["first_copy"] * c.one)
+            else:
+                check(c, c["k"], c["scale"])
+                c["k"] = c["s"]
+    w.call("check_point")
 
 
 def multiply(w: Writer) -> None:
     w.read("x", "y")
+    keep_copies(w, "first")
     take_key(w)
-    use_named_curve(w)
-    multiply_point(w, general=False)
+    if w.machine.defended:
+        multiply_twice(w)
+    else:
+        use_named_curve(w)
+        multiply_point(w, general=False)
+    w.write("x", "y")
 
 
 def multiply_any(w: Writer) -> None:
     w.read("a", "b", "k", "x", "y")
     use_given_curve(w)
     multiply_point(w, general=True)
+    w.write("x", "y")
 
 
 def refuse(w: Writer) -> None:
@@ -282,7 +397,7 @@ def wipe(w: Writer) -> None:
     """Zero every register, and push zeros through every unit."""
     for register in range(REGISTERS):
         w.emit(Instruction.with_number(Op.CONSTANT, Constant.ZERO, register))
-    for op in Op.MODULUS, Op.SCALAR, Op.FORGET, Op.PICK, Op.ADD:
+    for op in Op.MODULUS, Op.SCALAR, Op.FORGET, *[Op.BLIND] * w.machine.defended, Op.PICK, Op.ADD:
         w.emit(Instruction(op))
     w.drain(w.machine.latency(Op.ADD))
     op = Op.LOW if w.machine.small else Op.MULTIPLY
@@ -301,7 +416,7 @@ JOBS = {
 
 @cache
 def assemble(machine: Machine) -> Program:
-    w = Writer(machine, VARIABLES)
+    w = Writer(machine, VARIABLES + DEFENCES * machine.defended)
     for code in range(JOB_CODES):
         w.jump(JOBS[Job(code)].__name__ if code in JOBS else "refuse")
     w.label("wipe")
@@ -315,6 +430,9 @@ def assemble(machine: Machine) -> Program:
         comb(w)
     with w.routine("ladder"):
         ladder(w, general=False)
+    if machine.defended:
+        with w.routine("check_point"):
+            check_point(w)
     if machine.small:
         with w.routine("fermat"):
             fermat(w)
