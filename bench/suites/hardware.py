@@ -16,6 +16,7 @@ _OTBN = "OpenTitan's OTBN, hardened (quoted)"
 # These are latencies, so none stands beside a stream's cycles for each signature.
 _QUOTED = {
     "ecc_p256_sign": (704_126, _OTBN),
+    "signer_p256_sign": (704_126, _OTBN),
     "ecc_p256_verify": (420_220, _OTBN),
     "ecc_secp256k1_multiply": (32_300, _AWALUDIN),
     "ecc_point_multiply": (32_300, _AWALUDIN),
@@ -25,6 +26,7 @@ _QUOTED = {
 }
 _UNLIKE = {
     "ecc_p256_sign": "OTBN is hardened against power analysis, and ours is not",
+    "signer_p256_sign": "OTBN is a general processor for large numbers",
     "ecc_p256_verify": "OTBN is a general processor for large numbers, with one 64-bit multiplier",
     "ecc_secp256k1_multiply": "the peer takes any curve, and this job only one",
 }

@@ -79,7 +79,7 @@ module ecc
     .restart_i    (1'b0),
     .in_valid_i,
     .in_ready_o,
-    .in_op_i,
+    .in_op_i      (3'(in_op_i)),
     .hold_i       (out_valid_o),
     .divided_i    (divided),
     .address_o    (address),

@@ -3,8 +3,8 @@
 import pytest
 
 from sigmote.hw import design
+from sigmote.hw.signer import attacks
 from sigmote.hw.signer.host import Host
-from support import attacks, side_channels
 
 LONG = [pytest.mark.long, pytest.mark.timeout(7200)]
 
@@ -13,17 +13,17 @@ LONG = [pytest.mark.long, pytest.mark.timeout(7200)]
 @pytest.mark.parametrize("count", [12, pytest.param(1000, marks=LONG)])
 def test_toggles_show_the_key_only_without_the_defences(defended, count, tmp_path):
     with Host(design.load("signer", Defended=defended)) as host:
-        found = attacks.signer_leak(host, count, tmp_path)
-    assert (found > side_channels.THRESHOLD) != defended, found
+        found = attacks.leak(host, count, tmp_path)
+    assert (found > attacks.THRESHOLD) != defended, found
 
 
 @pytest.mark.parametrize("flips", [4, pytest.param(1000, marks=LONG)])
 def test_a_flipped_bit_releases_no_wrong_signature(host, flips):
-    outcomes = attacks.signer_faults(host, flips)
+    outcomes = attacks.faults(host, flips)
     assert set(outcomes) == {"refused", "right"}, outcomes
     assert outcomes["refused"] > outcomes["right"] / 2
 
 
 def test_two_flips_that_parity_misses_fail_the_check_of_the_result(host):
-    outcomes = attacks.signer_faults(host, 6, only="u_arithmetic.u_state", bits=2)
+    outcomes = attacks.faults(host, 6, only="u_arithmetic.u_state", bits=2)
     assert "refused" in outcomes and "wrong" not in outcomes

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from sigmote.cli import hw_route, output
+from sigmote.cli import hw_export, hw_route, output
 from sigmote.errors import InputError
 from sigmote.hw import cores, design, simulate, synthesis
 
@@ -184,6 +184,22 @@ def synth(
         output.print_json(result)
     else:
         _show_synthesis(result, path)
+
+
+@app.command()
+def export(
+    name: Name,
+    folder: hw_export.Folder = Path("kit"),
+    mhz: hw_export.Clock = 25,
+    parameters: Parameters = None,
+    as_json: output.Json = False,
+) -> None:
+    """Write a core as plain Verilog, with timing constraints.
+
+    Example: sigmote hw export signer --output kit --mhz 25
+    """
+    target = cores.find(name).load(**_parameters(name, parameters))
+    hw_export.write(name, target, folder, mhz, as_json)
 
 
 @app.command()

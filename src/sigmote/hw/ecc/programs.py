@@ -207,7 +207,9 @@ def comb(w: Writer) -> None:
             for i in range(BLOCKS + defended)
         ]
         double = add(point(c), point(c))
-        store(c, add(add(add(t[0], t[1]), add(t[2], t[3])), add(double, t[4]) if defended else double))
+        store(
+            c, add(add(add(t[0], t[1]), add(t[2], t[3])), add(double, t[4]) if defended else double)
+        )
         c.do(Op.SHIFT, immediate=defended)
     if defended:
         # A flipped bit of a scalar gives a point that is on the curve, and wrong.
