@@ -5,7 +5,7 @@ A key is 32 bytes, a public key is SEC 1 (33 or 65 bytes), and a signature is r 
 
 import itertools
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sigmote._core.native import CData, check, ffi, lib
 from sigmote.errors import InputError
@@ -170,6 +170,18 @@ def verify_batch(
         lib.sigmote_verify_batch(handle, out, array, len(array))
         verdicts += ffi.buffer(out)
     return list(map(bool, verdicts))
+
+
+def recovers(using: CData, items: Sequence[tuple[bytes, bytes, bytes]]) -> list[bool]:
+    """For each (public_key, digest, signature): whether `recover` would give that key.
+
+    `using` is a `new_verifier`.
+    """
+    packed = b"".join([_pack((key, digest, each[:-1])) for key, digest, each in items])
+    ids = b"".join([each[-1:] or b"\0" for _, _, each in items])
+    array, out = ffi.from_buffer("sigmote_verify_item[]", packed), ffi.new("uint8_t[]", len(items))
+    lib.sigmote_verify_recoverable(using, out, array, ids, len(items))
+    return list(map(bool, bytes(out)))
 
 
 def recover(curve: str, digest: bytes, signature: bytes) -> bytes:

@@ -64,6 +64,12 @@ void sigmote_verify_messages(sigmote_verifier *verifier, uint8_t *verdicts,
                              sigmote_verify_item *items, const sigmote_hash_message *messages,
                              size_t count);
 
+/* As `sigmote_verify_batch`, but a verdict is 1 only where `sigmote_recover` would give the item's
+ * key with the item's recovery id. That is what Ethereum asks of a signature. */
+void sigmote_verify_recoverable(sigmote_verifier *verifier, uint8_t *verdicts,
+                                const sigmote_verify_item *items, const uint8_t *recovery_ids,
+                                size_t count);
+
 sigmote_curve_id sigmote_verifier_curve(const sigmote_verifier *verifier);
 sigmote_verifier_stats sigmote_verifier_stats_of(sigmote_verifier *verifier);
 

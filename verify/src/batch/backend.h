@@ -40,12 +40,15 @@ static inline size_t table_bytes(unsigned width) {
 /* EXCEPTIONAL: an addition met equal or opposite points, so the lanes have no verdict. */
 typedef enum outcome { INVALID, VALID, EXCEPTIONAL } outcome;
 
+enum { ANY_PARITY = 2 };
+
 typedef struct job {
     record signature; /* r and s, both from 1 to n - 1 */
     record scalars;   /* The digest; after `divide`, the factors of the generator and of the key */
     record key;       /* Without a table: the point, in the SDK's form */
     const point_table *table;
     outcome outcome;
+    uint8_t parity; /* What the y of the signature's point must have, or ANY_PARITY */
 } job;
 
 /* `constants` and `workspace` are aligned to a cache line. Only `prepare` writes the constants, and

@@ -24,10 +24,21 @@ table_builder sigmote_worker_builder(worker *w) {
     return (table_builder){build, w};
 }
 
-bool sigmote_verify_plainly(const sigmote_curve *curve, const sigmote_verify_item *item) {
+bool sigmote_verify_plainly(const sigmote_curve *curve, const sigmote_verify_item *item,
+                            const uint8_t *recovery_id) {
     sigmote_signature signature = {0};
     memcpy(signature.r, item->signature, 32);
     memcpy(signature.s, item->signature + 32, 32);
+    if (recovery_id != NULL) {
+        const uint8_t *given = item->public_key;
+        uint8_t found[65];
+        signature.recovery_id = *recovery_id;
+        if (sigmote_recover(curve, found, item->digest, &signature) != SIGMOTE_OK) {
+            return false;
+        }
+        found[0] = key_size(given) == sizeof found ? found[0] : 2 + (found[64] & 1);
+        return memcmp(found, given, key_size(given)) == 0;
+    }
     return sigmote_verify(curve, item->public_key, key_size(item->public_key), item->digest,
                           &signature) == SIGMOTE_OK;
 }
@@ -89,7 +100,8 @@ static size_t gather_alike(job **jobs, size_t count) {
 }
 
 chunk_counts sigmote_verify_chunk(worker *w, uint8_t *verdicts, const sigmote_verify_item *items,
-                                  const point_table *const *tables, size_t count) {
+                                  const uint8_t *recovery_ids, const point_table *const *tables,
+                                  size_t count) {
     const batch_engine *e = w->engine;
     job *open[CHUNK];
     size_t opened = 0;
@@ -97,7 +109,10 @@ chunk_counts sigmote_verify_chunk(worker *w, uint8_t *verdicts, const sigmote_ve
     sigmote_num_sub(&gap, &e->curve->constants->p.value, &e->curve->constants->n.value);
     for (size_t i = 0; i < count; i++) {
         w->jobs[i].table = tables[i];
-        if (load_job(e->curve, &w->jobs[i], &items[i], &gap)) {
+        w->jobs[i].parity = recovery_ids ? recovery_ids[i] : ANY_PARITY;
+        if (recovery_ids && recovery_ids[i] > 1) {
+            w->jobs[i].outcome = EXCEPTIONAL;
+        } else if (load_job(e->curve, &w->jobs[i], &items[i], &gap)) {
             open[opened++] = &w->jobs[i];
         }
     }
@@ -112,8 +127,9 @@ chunk_counts sigmote_verify_chunk(worker *w, uint8_t *verdicts, const sigmote_ve
     chunk_counts counts = {0};
     for (size_t i = 0; i < count; i++) {
         outcome result = w->jobs[i].outcome;
-        verdicts[i] =
-            result == EXCEPTIONAL ? sigmote_verify_plainly(e->curve, &items[i]) : result == VALID;
+        const uint8_t *id = recovery_ids ? &recovery_ids[i] : NULL;
+        verdicts[i] = result == EXCEPTIONAL ? sigmote_verify_plainly(e->curve, &items[i], id)
+                                            : result == VALID;
         counts.exceptional += result == EXCEPTIONAL;
         counts.with_table += tables[i] != NULL;
     }

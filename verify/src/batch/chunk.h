@@ -27,12 +27,14 @@ typedef struct chunk_counts {
 worker *sigmote_worker_new(const batch_engine *engine);
 table_builder sigmote_worker_builder(worker *w);
 
-/* `tables` are as `sigmote_cache_acquire` gives them. */
+/* `tables` are as `sigmote_cache_acquire` gives them. `recovery_ids` may be NULL. */
 chunk_counts sigmote_verify_chunk(worker *w, uint8_t *verdicts, const sigmote_verify_item *items,
-                                  const point_table *const *tables, size_t count);
+                                  const uint8_t *recovery_ids, const point_table *const *tables,
+                                  size_t count);
 
-/* By the SDK, whose additions have no exceptions. */
-bool sigmote_verify_plainly(const sigmote_curve *curve, const sigmote_verify_item *item);
+/* By the SDK, whose additions have no exceptions. `recovery_id` may be NULL. */
+bool sigmote_verify_plainly(const sigmote_curve *curve, const sigmote_verify_item *item,
+                            const uint8_t *recovery_id);
 
 /* SIGMOTE_ERR_UNSUPPORTED unless the back end gets a few signatures right on each of its paths. */
 sigmote_status sigmote_self_test(worker *w, const uint8_t generator[65]);

@@ -13,7 +13,7 @@ static bool agrees(worker *w, const sigmote_verify_item *items, size_t count,
         tables[i] = key;
     }
     tables[count] = generator;
-    bool right = sigmote_verify_chunk(w, verdicts, items, tables, count).exceptional == 0;
+    bool right = sigmote_verify_chunk(w, verdicts, items, NULL, tables, count).exceptional == 0;
     for (size_t i = 0; i < count; i++) {
         right &= verdicts[i] == (i % 3 != 1);
     }

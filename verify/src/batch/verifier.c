@@ -55,7 +55,8 @@ typedef struct call {
     size_t count;
     sigmote_verify_item *to_hash; /* The same items, if there are messages */
     const sigmote_hash_message *messages;
-    size_t chunks, share; /* So many whole chunks come first, and the rest goes in shares. */
+    size_t chunks, share;        /* So many whole chunks come first, and the rest goes in shares. */
+    const uint8_t *recovery_ids; /* Or NULL */
 } call;
 
 static void hash_messages(const call *c, size_t first, size_t count) {
@@ -73,6 +74,7 @@ static void run_share(void *context, size_t part) {
     size_t first = chunks * CHUNK + (part - chunks) * c->share, left = c->count - first;
     size_t count = left < most ? left : most;
     const sigmote_verify_item *items = c->items + first;
+    const uint8_t *ids = c->recovery_ids ? c->recovery_ids + first : NULL;
     if (c->to_hash != NULL) {
         hash_messages(c, first, count);
     }
@@ -83,11 +85,12 @@ static void run_share(void *context, size_t part) {
         table_builder builder = sigmote_worker_builder(w);
         bool late = c->chunks > 0 && part >= c->chunks;
         sigmote_cache_acquire(v->cache, tables, items, count, &builder, late);
-        counts = sigmote_verify_chunk(w, c->verdicts + first, items, tables, count);
+        counts = sigmote_verify_chunk(w, c->verdicts + first, items, ids, tables, count);
         sigmote_cache_release(v->cache, tables, count);
     } else {
         for (size_t i = 0; i < count; i++) {
-            c->verdicts[first + i] = sigmote_verify_plainly(v->engine.curve, &items[i]);
+            c->verdicts[first + i] =
+                sigmote_verify_plainly(v->engine.curve, &items[i], ids ? &ids[i] : NULL);
         }
     }
     return_worker(v, w, count, counts);
@@ -117,13 +120,19 @@ static void run(call *c) {
 
 void sigmote_verify_batch(sigmote_verifier *verifier, uint8_t *verdicts,
                           const sigmote_verify_item *items, size_t count) {
-    run(&(call){verifier, verdicts, items, count, NULL, NULL, 0, 0});
+    run(&(call){verifier, verdicts, items, count, NULL, NULL, 0, 0, NULL});
+}
+
+void sigmote_verify_recoverable(sigmote_verifier *verifier, uint8_t *verdicts,
+                                const sigmote_verify_item *items, const uint8_t *recovery_ids,
+                                size_t count) {
+    run(&(call){verifier, verdicts, items, count, NULL, NULL, 0, 0, recovery_ids});
 }
 
 void sigmote_verify_messages(sigmote_verifier *verifier, uint8_t *verdicts,
                              sigmote_verify_item *items, const sigmote_hash_message *messages,
                              size_t count) {
-    run(&(call){verifier, verdicts, items, count, items, messages, 0, 0});
+    run(&(call){verifier, verdicts, items, count, items, messages, 0, 0, NULL});
 }
 
 sigmote_curve_id sigmote_verifier_curve(const sigmote_verifier *verifier) {

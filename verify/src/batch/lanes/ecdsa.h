@@ -50,6 +50,23 @@ FUNCTION void divide(const void *constants, void *scratch, job *const *jobs, siz
     }
 }
 
+/* Sets each lane to the lowest bit of its affine y. False if any is at infinity. */
+FUNCTION bool find_parities(const field *f, each_lane *parities, const projective *sum) {
+    fe y, inverse, plain_one;
+    lanes words[4];
+    fe_sqr(f, &inverse, &sum->z);
+    fe_mul(f, &inverse, &inverse, &sum->z);
+    if (!invert_lanes(f, &inverse)) {
+        return false;
+    }
+    fe_splat(&plain_one, &(num){{1}});
+    fe_mul(f, &y, &sum->at.y, &inverse);
+    fe_mul(f, &y, &y, &plain_one);
+    fe_pack(f, words, &y);
+    parities->all = words[0] & 1;
+    return true;
+}
+
 /* Compares x with r z^2, which needs no inversion. `exceptional` is a mask. */
 FUNCTION void conclude(const curve_lanes *c, job *const *jobs, size_t count, size_t group,
                        const projective *sum, const each_lane *exceptional) {
@@ -64,9 +81,15 @@ FUNCTION void conclude(const curve_lanes *c, job *const *jobs, size_t count, siz
     f->mul(f, &r, &r, &square, &sum->at.x);
     each_lane unknown = {exceptional->all | fe_where_zero(f, &square)};
     each_lane equal = {fe_where_zero(f, &r)};
+    each_lane parities = {splat(ANY_PARITY)};
+    /* Either all jobs of a call ask for a parity, or none. */
+    if (jobs[0]->parity != ANY_PARITY && !find_parities(f, &parities, sum)) {
+        unknown.all = splat(UINT64_MAX);
+    }
     for (size_t lane = 0; lane < LANES && group * LANES + lane < count; lane++) {
-        outcome known = equal.of[lane] ? VALID : INVALID;
-        jobs[group * LANES + lane]->outcome = unknown.of[lane] ? EXCEPTIONAL : known;
+        job *j = jobs[group * LANES + lane];
+        outcome known = equal.of[lane] && parities.of[lane] == j->parity ? VALID : INVALID;
+        j->outcome = unknown.of[lane] ? EXCEPTIONAL : known;
     }
 }
 
