@@ -1,8 +1,9 @@
 """The HTTP client and the HTTP server that the Python parts share, against each other."""
 
-import resource
+import re
 import socket
 import threading
+import time
 from contextlib import ExitStack, closing, contextmanager
 from urllib.parse import urlsplit
 
@@ -41,19 +42,20 @@ def test_a_reply_has_no_header_that_a_thin_link_can_do_without():
         )
 
 
-def test_slow_clients_cost_no_thread_and_have_a_limit():
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 4096), hard))
+def test_slow_clients_cost_no_thread_and_give_way_to_others(monkeypatch):
+    monkeypatch.setattr(serving, "MAX_CONNECTIONS", 50)
     with served() as node, ExitStack() as stack:
-        threads = threading.active_count()
-        slow = [stack.enter_context(connect(node)) for _ in range(serving.MAX_CONNECTIONS - 1)]
-        for each in slow:
-            each.sendall(HALF)
+        threads, port = threading.active_count(), urlsplit(node.name).port
+        lone = socket.create_connection(("127.0.0.1", port), 60, ("127.0.0.2", 0))
+        stack.enter_context(lone).sendall(HALF)
+        slow = [stack.enter_context(connect(node)) for _ in range(200)]
+        slow[-1].sendall(HALF)
         assert node.request(body=b"x") == (200, b"x")
         eventually(lambda: threading.active_count() <= threads)
-        assert stack.enter_context(connect(node)).recv(1) == b""
-        slow[0].sendall(b"cd")
-        assert slow[0].recv(99).endswith(b"abcd")
+        assert slow[0].recv(1) == b""
+        for each in (lone, slow[-1]):
+            each.sendall(b"cd")
+            assert each.recv(99).endswith(b"abcd")
 
 
 @pytest.mark.parametrize("sent", [b"", b"POST / HT", HALF])
@@ -63,11 +65,40 @@ def test_a_silent_client_is_dropped(sent):
         assert client.recv(1) == b""
 
 
-def test_a_body_that_trickles_in_has_a_deadline(monkeypatch):
-    monkeypatch.setattr(serving, "_BODY_SILENCES", 0.0001)  # Long before silence would end it.
-    with served(idle_s=600) as node, connect(node) as client:
-        client.sendall(HALF)
-        assert client.recv(1) == b""
+@pytest.mark.parametrize("start", [b"POST / HTTP/1.1\r\nA: ", HALF.replace(b"4", b"99999")])
+def test_a_request_that_trickles_in_has_a_deadline(start):
+    with served(idle_s=0.3) as node, connect(node) as client, pytest.raises(ConnectionError):
+        client.sendall(start)
+        for _ in range(1000):
+            time.sleep(0.05)
+            client.sendall(b"a")
+
+
+def test_an_answer_has_a_deadline():
+    service = serving.Service(echo, 100, 60, deadline_s=0.05, defer=lambda request, respond: True)
+    with serving.serve(service, "127.0.0.1", 0) as url, connect(web.Node(url, Options())) as client:
+        client.sendall(HALF + b"cd")
+        assert client.recv(99).startswith(b"HTTP/1.1 503")
+
+
+@pytest.mark.parametrize(
+    ("sent", "heard"),
+    [
+        ((HALF + b"cd") * 2 + HALF + b"ef", rb"(.*200 OK.*abcd){2}.*abef"),
+        (b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n0\r\n\r\n", rb".*\na"),
+        (HALF.replace(b"Co", b"Connection: Upgrade\r\nUpgrade: h2c\r\nCo") + b"cd", rb".*abcd"),
+        (HALF.replace(b"Co", b"expect: 100-continue\r\nCo") + b"cd", rb"HTTP/1.1 100.*abcd"),
+        (b"GET / HTTP/1.1\r\nA: " + b"a" * 40_000, rb"HTTP/1.1 431.*"),
+        (b"CONNECT a:1 HTTP/1.1\r\n\r\n", rb"HTTP/1.1 501.*"),
+        (b"\xff\r\n\r\n", rb"HTTP/1.1 400.*"),
+    ],
+    ids=range(7),
+)
+def test_other_ways_to_ask(sent, heard):
+    with served() as node, connect(node) as client, client.makefile("rb") as reply:
+        client.sendall(sent)
+        client.shutdown(socket.SHUT_WR)
+        assert re.fullmatch(heard, reply.read(), re.DOTALL)
 
 
 @pytest.mark.parametrize("size", [4, 8 << 20])
