@@ -9,7 +9,7 @@ import pytest
 
 from sigmote import audit, devices, keystore, ledgers, merkle
 from sigmote.errors import SigmoteError
-from sigmote.relay.desk import Limits
+from sigmote.relay.limits import Limits
 from support.registry import make_rows, write_csv
 from support.relay import command, running, send, started, unfunded
 from support.servers import Certificate

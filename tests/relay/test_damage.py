@@ -12,7 +12,7 @@ import pytest
 from sigmote import batch, ethereum, merkle
 from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
-from sigmote.relay import wire
+from sigmote.relay import signers, wire
 from sigmote.relay.store import Store
 from support.chains import eventually
 from support.node_proxy import each_call, proxy
@@ -139,7 +139,8 @@ def stored(tmp_path_factory):
         for number in range(1, 9):
             sender = Sender(site, bytes([number]) * 16, key)
             roots.append(as_root(*chain_of(sender, 1, rows=300)))
-            signed = wire.parse(request(sender, *roots[-1]), wire.domain(1, CONTRACT))
+            domain = wire.domain(1, CONTRACT)
+            signed = signers.recover(wire.parse(request(sender, *roots[-1]), domain), domain)
             store.add(sender.id, signed, 1, 1 << 30)
         store.set_flight(key.address, flight)
     return SimpleNamespace(data=path.read_bytes(), roots=roots, payer=key.address, flight=flight)

@@ -10,7 +10,7 @@ from sigmote import batch
 from sigmote._core.native import ffi, lib
 from sigmote.ethereum.ledger import contract, finality
 from sigmote.keystore import Key
-from sigmote.relay.desk import Limits
+from sigmote.relay.limits import Limits
 from support.chains import eventually
 from support.node_proxy import Error, each_call, proxy
 from support.registry import make_rows

@@ -18,7 +18,7 @@ from support.registry import make_rows
 from support.relay import as_root
 
 DOMAIN = wire.domain(1, "0x" + "11" * 20)
-KINDS = {1: wire.Signed, 2: wire.Observation, 3: wire.Observation, 4: wire.SealedQuestion}
+KINDS = {1: wire.Offer, 2: wire.Observation, 3: wire.Observation, 4: wire.SealedQuestion}
 VALUES = st.none() | st.builds(
     lambda m, e: Decimal(m).scaleb(e), st.integers(-(10**18), 10**18), st.integers(-9, 9)
 )

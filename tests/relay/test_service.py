@@ -12,7 +12,7 @@ from sigmote.errors import InputError, SigmoteError
 from sigmote.ethereum.ledger.link import MAX_REQUEST
 from sigmote.keystore import Key
 from sigmote.relay import plan
-from sigmote.relay.desk import Limits
+from sigmote.relay.limits import Limits
 from sigmote.relay.store import Queued, Store
 from sigmote.relay.submitter import Terms
 from support.chains import eventually

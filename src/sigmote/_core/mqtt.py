@@ -107,6 +107,7 @@ class Connection:
         receive: Callable[[Message], None],
         notify: Callable[[str], None],
         persistent: bool,
+        needs_all: bool,
     ) -> None:
         from paho.mqtt import client as paho
         from paho.mqtt.enums import CallbackAPIVersion
@@ -114,6 +115,7 @@ class Connection:
         from paho.mqtt.properties import Properties
 
         self._url, self._topics, self._receive, self._notify = broker.url, topics, receive, notify
+        self._needs_all = needs_all
         self._lock, self._epoch, self._closing = threading.RLock(), 0, False
         self.fault: str | None = f"not yet connected to {broker.url}"
         """None while it is connected and subscribed."""
@@ -163,6 +165,8 @@ class Connection:
 
     def _subscribed(self, _client: Any, _data: Any, _id: int, reasons: Any, _more: Any) -> None:
         denied = [t for t, reason in zip(self._topics, reasons, strict=False) if reason.is_failure]
+        if not self._needs_all and len(denied) < len(self._topics):
+            denied = []
         self._report(f"{self._url} denies us {denied[0]}; check its rules" if denied else None)
 
     def _lost(self, _client: Any, _data: Any, _flags: Any, _reason: Any, _more: Any) -> None:
@@ -209,16 +213,17 @@ def connect(
     notify: Callable[[str], None],
     *,
     persistent: bool = True,
+    needs_all: bool = True,
 ) -> Iterator[Connection]:
     """Connects in the background, and again after each failure, until the block ends.
 
     `receive` runs on the connection's thread, so it must be quick and raise nothing. A `persistent`
     session has the broker keep what arrives while we are away, and send again what we have not
-    acknowledged.
+    acknowledged. Without `needs_all`, it is enough that the broker grants one of the topics.
     """
     for topic in topics:
         check_filter(topic)
-    connection = Connection(broker, client_id, topics, receive, notify, persistent)
+    connection = Connection(broker, client_id, topics, receive, notify, persistent, needs_all)
     try:
         yield connection
     finally:

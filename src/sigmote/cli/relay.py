@@ -2,18 +2,21 @@
 
 import signal
 import sys
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from sigmote import chains, keystore
+from sigmote._core import mqtt as brokers
+from sigmote._core import running
 from sigmote.cli import connection, output
 from sigmote.errors import InputError
 from sigmote.ledgers import Settings, local
 from sigmote.relay import service
-from sigmote.relay.desk import Limits
+from sigmote.relay.frames.broker import Subscription
+from sigmote.relay.limits import Limits
 from sigmote.relay.submitter import Terms
 
 app = typer.Typer()
@@ -57,9 +60,33 @@ def relay(
     interval: Annotated[float, _seconds("The least time between transactions.")] = 0,
     max_queued: Annotated[int, _flag("Batches for each device.", "N", min=1)] = Limits.queued,
     max_store: Annotated[int, _flag("The database's size.", "MIB", min=1)] = 1024,
+    max_rate: Annotated[
+        float, _flag("Batches a second for each device.", "N", min=0.001, max=1e9)
+    ] = Limits.rate,
+    max_gas: Annotated[
+        float, _flag("Gas a day for each device.", "MILLIONS", min=0.001, max=1e12)
+    ] = Limits.gas / 1e6,
+    deadline: Annotated[
+        float, _flag("Then a request is told to come again.", "SECONDS", min=0.1, max=86400)
+    ] = Limits.deadline_s,
+    mqtt: Annotated[
+        str | None, _flag("Also take frames from this broker: mqtts://USER@HOST.", "URL")
+    ] = None,
+    mqtt_topic: Annotated[
+        list[str] | None,
+        _flag("May be repeated. By default ours, ChirpStack's and The Things Stack's.", "FILTER"),
+    ] = None,
+    mqtt_password_file: Annotated[Path | None, _flag("Holds the user's password.", "FILE")] = None,
+    mqtt_ca: Annotated[Path | None, _flag("The broker's authority.", "FILE")] = None,
+    mqtt_cert: Annotated[Path | None, _flag("A certificate for the broker.", "FILE")] = None,
+    mqtt_key: Annotated[Path | None, _flag("That certificate's key.", "FILE")] = None,
+    mqtt_client_id: Annotated[str | None, _flag("By default from the payer's key.", "ID")] = None,
+    downlinks: Annotated[
+        int, _flag("A day, for each device on LoRaWAN.", "N", min=1, max=10**6)
+    ] = Subscription.downlinks,
     as_json: output.Json = False,
 ) -> None:
-    """Take signed batches from devices and commit them, until Ctrl-C. Devices need no funds.
+    """Take signed batches from devices and commit them, until it is stopped. Devices need no funds.
 
     Example: sigmote relay --payer-key payer.json
     """
@@ -67,6 +94,13 @@ def relay(
         raise InputError("--serve-key has no certificate; give --serve-cert too")
     if not (payer_key or local.is_local(settings)):
         raise InputError("a relay pays for its transactions; give --payer-key FILE")
+    subscription = None
+    if mqtt:
+        password = brokers.password(mqtt_password_file)
+        broker = brokers.Broker(mqtt, password, mqtt_ca, mqtt_cert, mqtt_key)
+        subscription = Subscription(broker, mqtt_topic or (), mqtt_client_id, downlinks)
+    elif mqtt_topic:
+        raise InputError("--mqtt-topic has no broker; give --mqtt URL too")
     payer = keystore.load(payer_key) if payer_key else chains.DEVELOPMENT_KEY
     from sigmote.relay import server
 
@@ -77,28 +111,33 @@ def relay(
         server.tls_context(serve_cert, serve_key) if serve_cert else None,
         confirmations,
         Terms(round(fee_cap * 10**9), patience, interval),
-        Limits(max_queued, max_store << 20),
+        Limits(max_queued, max_store << 20, max_rate, max_gas * 1e6, deadline),
         (service.COAP_PORT if port == service.PORT else port) if coap_port is None else coap_port,
         keystore.load(relay_key) if relay_key else None,
+        coap_port is not None,
+        subscription,
     )
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
-    with service.start(settings, payer, options, output.note) as running:
-        _announce(running, payer, as_json)
-        with suppress(KeyboardInterrupt):
-            running.run()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # While it starts.
+    log = running.timed(output.note)
+    with ExitStack() as last:
+        with service.start(settings, payer, options, log) as started:
+            last.enter_context(running.stop_on_signal(started.stop))
+            log(f"Listening at {started.url}")
+            _announce(started, payer, as_json)
+            started.run()
+        log("Stopped")
 
 
-def _announce(running: service.Relay, payer: keystore.Key, as_json: bool) -> None:
+def _announce(started: service.Relay, payer: keystore.Key, as_json: bool) -> None:
     facts = {
-        "url": running.url,
-        "coap": running.coap_url,
-        "relay_key": running.public_key.hex(),
-        "chain_id": running.chain.id,
-        "contract": running.chain.contract,
+        "url": started.url,
+        "coap": started.coap_url,
+        "relay_key": started.public_key.hex(),
+        "chain_id": started.chain.id,
+        "contract": started.chain.contract,
         "payer": payer.address,
-        "database": str(running.store.path),
-        "queued": sum(not each.committed for each in running.store.queued()),
+        "database": str(started.store.path),
+        "queued": sum(not each.committed for each in started.store.queued()),
     }
     if as_json:
         output.print_json(facts)
@@ -106,5 +145,5 @@ def _announce(running: service.Relay, payer: keystore.Key, as_json: bool) -> Non
         output.say("The relay is ready.", "bold")
         for name, value in facts.items():
             output.say(f"  {name.replace('_', ' '):<10}{value}")
-        output.say(f"\nNext, in another shell: sigmote send FILE --relay {running.url}")
+        output.say(f"\nNext, in another shell: sigmote send FILE --relay {started.url}")
     sys.stdout.flush()

@@ -1,18 +1,20 @@
 """What the registry says of keys and streams, asked once a block however many devices poll."""
 
 import functools
+import struct
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from sigmote._core.native import Status
 from sigmote.batch import Head
 from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import Ethereum, contract
 from sigmote.ethereum.ledger.finality import Block, Finality, block_at
-from sigmote.ethereum.ledger.rpc import Refused, number, well_formed
+from sigmote.ethereum.ledger.rpc import Refused, data, number, well_formed
 from sigmote.relay.finality import Sightings
 from sigmote.relay.wire import Question
 
@@ -20,10 +22,12 @@ _FRESH_S, _FINAL_FRESH_S = 0.1, 5
 _WAIT_S = 20
 _MAX_CACHED = 100_000
 _STATUSES = (Status.NOT_REGISTERED, Status.OK, Status.REVOKED)
+_NO_HEAD = Head()
+_STANDING = "0x" + contract.encode("standing", bytes(20), bytes(16))[:16].hex()
+_RECORD = struct.Struct(">16s47xB24xQ24s8x")
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(NamedTuple):
     device: bytes
     status: int
     """SIGMOTE_OK, or why the key's batches are refused."""
@@ -42,17 +46,19 @@ class Tip:
     final: Block | None
 
 
-@dataclass(frozen=True)
-class _Record:
+class _Record(NamedTuple):
     """Of a key and a stream, in one block."""
 
     device: bytes = bytes(16)
     status: int = Status.NOT_REGISTERED
-    head: Head = field(default_factory=Head)
+    head: Head = _NO_HEAD
 
     @property
     def is_blank(self) -> bool:
-        return self.head == Head() and self.status != Status.REVOKED
+        return self.head.next == 0 and self.status != Status.REVOKED
+
+
+_BLANK = _Record()
 
 
 class Chain:
@@ -60,13 +66,14 @@ class Chain:
 
     def __init__(self, ledger: Ethereum, confirmations: int | None) -> None:
         self.contract, self.id = ledger.address, ledger.rpc.chain_id
-        self._rpc, self._has_depth = ledger.rpc, confirmations is not None
+        self._rpc, self.has_depth = ledger.rpc, confirmations is not None
         self._finality = Finality(ledger.rpc, confirmations)
-        self._lock = threading.RLock()
+        self._lock = threading.Lock()
         self._tip, self._tip_until, self._final_until = Tip(Block("", 0), 0, None), 0.0, 0.0
         self._latest: dict[Question, _Record] = {}
         self._final: dict[Question, _Record] = {}
         self._lacks_final_state = False
+        self._standings: dict[Question, Standing] = {}
         self._sightings: dict[Question, Sightings[_Record]] = {}
         self._block_at = functools.cache(functools.partial(block_at, ledger.rpc))
 
@@ -80,6 +87,7 @@ class Chain:
                 self._refresh()
                 yield self._tip
         finally:
+            self._standings.clear()
             self._lock.release()
 
     def _refresh(self) -> None:
@@ -102,7 +110,15 @@ class Chain:
 
     def standing(self, question: Question) -> Standing:
         with self.held():
-            return self.standings([question])[0]
+            return self.known(question)
+
+    def known(self, question: Question) -> Standing:
+        """Only while `held`. It costs nothing if `standings` has had the question meanwhile."""
+        return self._standings.get(question) or self.standings([question])[0]
+
+    def is_on_chain(self, block: Block) -> bool:
+        """Only while `held`."""
+        return block_at(self._rpc, block.height) == block
 
     def standings(self, questions: Sequence[Question]) -> list[Standing]:
         """Only while `held`."""
@@ -111,11 +127,12 @@ class Chain:
         begun = [each for each in questions if not self._latest[each].is_blank]
         finals, found = dict(zip(begun, self._final_records(begun), strict=True)), []
         for question in questions:
-            latest, final = self._latest[question], finals.get(question, _Record())
-            heads = latest.head, final.head if self._has_depth else latest.head, final.head
+            latest, final = self._latest[question], finals.get(question, _BLANK)
+            heads = latest.head, final.head if self.has_depth else latest.head, final.head
             revoked = final.status == Status.REVOKED
             height = self._tip.block.height
             found.append(Standing(latest.device, latest.status, height, *heads, revoked))
+        self._standings.update(zip(questions, found, strict=True))
         return found
 
     def _final_records(self, questions: Sequence[Question]) -> list[_Record]:
@@ -145,13 +162,16 @@ class Chain:
         self, records: dict[Question, _Record], questions: Sequence[Question], block: Block
     ) -> None:
         """By the block's hash, since its height may come to name another."""
-        new = [each for each in questions if each not in records]
-        calls = (contract.encode("standing", each.key, each.stream) for each in new)
+        new = [each for each in dict.fromkeys(questions) if each not in records]
+        # The general codec would take longer than all else that a batch needs.
+        calls = (f"{_STANDING}{each.key.hex()}{each.stream.hex():0<64}" for each in new)
         at = {"blockHash": block.hash}
-        requests = [({"to": self.contract, "data": "0x" + call.hex()}, at) for call in calls]
+        requests = [({"to": self.contract, "data": call}, at) for call in calls]
         for question, reply in zip(new, self._rpc.each("eth_call", requests), strict=True):
             if reply == "0x":  # The block is older than the registry.
                 records[question] = _Record()
             else:
-                device, state, *head = contract.result("standing", reply)
+                if len(words := data(reply)) != _RECORD.size:
+                    raise ValueError("a standing has four words")
+                device, state, *head = _RECORD.unpack(words)
                 records[question] = _Record(device, _STATUSES[state], Head(*head))

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from sigmote import merkle
 from sigmote._core.native import Status
 from sigmote.batch import Head
-from sigmote.relay.chain import Standing
+from sigmote.relay.chain import Standing, Tip
 from sigmote.relay.store import Queued
 
 MAX_CALL_DATA = 60_000  # GoQuorum takes transactions of 64 KB.
@@ -52,9 +52,21 @@ def finished(batches: Sequence[Queued], standing: Standing) -> list[Queued]:
     ]
 
 
-def _gas(batch: Queued) -> int:
-    """Roughly, to size a transaction. The node's estimate sets its limit."""
-    return 40_000 + 45 * batch.size + 25_000 * (batch.header.kind == merkle.KIND)
+def next_look(batches: Sequence[Queued], tip: Tip) -> int:
+    """Of committed batches that are not final: the height that may make the first of them so."""
+    final = tip.final.height if tip.final else -1
+    for each in batches:
+        if each.seen_at <= final:
+            each.seen_at = tip.block.height
+    return min(each.seen_at for each in batches)
+
+
+def rough_gas(size: int, kind: int) -> int:
+    """To size a transaction, and to count a device's spending.
+
+    The node's estimate sets a transaction's limit.
+    """
+    return 40_000 + 45 * size + 25_000 * (kind == merkle.KIND)
 
 
 def load(runs: Iterable[Sequence[Queued]], gas: int) -> Iterator[Queued]:
@@ -62,7 +74,8 @@ def load(runs: Iterable[Sequence[Queued]], gas: int) -> Iterator[Queued]:
     room, first = MAX_CALL_DATA, True
     for turn in zip_longest(*runs):
         for batch in filter(None, turn):
-            gas, room = gas - _gas(batch), room - batch.size - _ABI_OVERHEAD
+            gas -= rough_gas(batch.size, batch.header.kind)
+            room -= batch.size + _ABI_OVERHEAD
             if min(gas, room) < 0 and not first:
                 return
             first = False

@@ -37,9 +37,10 @@ class SealedDevices:
         """A later one, which may be undone."""
         self._read_at = 0.0
 
-    def has(self, device: bytes, final: Block | None, any_kind: bool = False) -> bool | None:
+    def has(
+        self, device: bytes, final: Block | None, any_kind: bool, asked_at: float
+    ) -> bool | None:
         """None if the node cannot show the registry's history."""
-        asked_at = time.monotonic()
         if not self._lock.acquire(timeout=_WAIT_S):
             raise SigmoteError("the registry's history is still being read; devices will ask again")
         try:

@@ -3,19 +3,24 @@
 import functools
 import re
 import ssl
+import time
+from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
 
 from sigmote import batch, merkle
-from sigmote._core.serving import Reply, Request, Service
+from sigmote._core.monitor import Monitor
+from sigmote._core.serving import Reply, Request, Respond, Service
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ethereum.ledger.link import MAX_REQUEST
 from sigmote.ledgers import proofs
+from sigmote.relay import wire
 from sigmote.relay.desk import Desk
 from sigmote.relay.store import Store
-from sigmote.relay.wire import TooLarge
+from sigmote.relay.turns import Turns
 
 IDLE_S = 30
+_OK, _TOO_LARGE = int(HTTPStatus.OK), Reply(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, close=True)
 _BODY = re.compile(r"/body/([0-9a-f]{48})")
 _ROWS = re.compile(r"/rows/([0-9a-f]{48})(?:\?from=([0-9]{1,20})(?:&count=([1-9][0-9]{0,8}))?)?")
 
@@ -25,22 +30,65 @@ def _tree(root_batch: bytes, rows: bytes) -> merkle.Tree:
     return merkle.Tree(batch.read_header(root_batch), rows)
 
 
-def routes(desk: Desk, store: Store) -> Service:
-    def answer(request: Request) -> Reply:
-        return _post(desk, request) if request.method == "POST" else _get(store, request.target)
-
-    return Service(answer, MAX_REQUEST, IDLE_S)
+_Job = tuple[Request, Respond]
 
 
-def _post(desk: Desk, request: Request) -> Reply:
-    if "Content-Length" not in request.headers:
-        return Reply(HTTPStatus.LENGTH_REQUIRED, close=True)
-    if request.target != "/device":
-        return Reply(HTTPStatus.NOT_FOUND, close=True)
-    try:
-        return Reply(HTTPStatus.OK, desk.answer(request.body))
-    except TooLarge:
-        return Reply(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, close=True)
+class Routes:
+    """Whatever takes long waits in a queue of its own, so that it holds up no batch."""
+
+    def __init__(
+        self,
+        desk: Desk,
+        store: Store,
+        monitor: Monitor,
+        deadline_s: float,
+        complain: Callable[[str], None],
+    ) -> None:
+        self._desk, self._store, self._monitor = desk, store, monitor
+        self._devices = Turns(self._answer, _shed, complain, deadline_s)
+        self._history = Turns(self._answer, _shed, complain, deadline_s)
+        self._readers = Turns(self._read, _shed, complain, deadline_s, strangers=1)
+        self.turns = (self._devices, self._history, self._readers)
+        self.service = Service(monitor.answer, MAX_REQUEST, IDLE_S, deadline_s, self._defer)
+
+    def _defer(self, request: Request, respond: Respond) -> bool:
+        job, peer = (request, respond), request.peer
+        if request.method == "GET":
+            if request.target.partition("?")[0] == "/healthz":
+                respond(self._monitor.health())
+            else:
+                self._readers.put(peer, job)
+        elif "Content-Length" not in request.headers:
+            respond(Reply(HTTPStatus.LENGTH_REQUIRED, close=True))
+        elif request.target != "/device":
+            respond(Reply(HTTPStatus.NOT_FOUND, close=True))
+        elif wire.needs_history(request.body):
+            self._history.put(peer, job)
+        elif self._is_known(request.body, stream := wire.stream_of(request.body)):
+            self._devices.put((peer, stream), job, is_known=True)
+        else:
+            self._devices.put(peer, job)
+        return True
+
+    def _is_known(self, body: bytes, stream: bytes) -> bool:
+        key = self._desk.signers.key_of(stream)
+        return key is not None and wire.may_be_from(body, key[1])
+
+    def _answer(self, jobs: list[_Job]) -> None:
+        replies = self._desk.answer([request.body for request, _ in jobs])
+        for (_, respond), reply in zip(jobs, replies, strict=True):
+            respond(_TOO_LARGE if reply is None else Reply(_OK, reply))
+
+    def _read(self, jobs: list[_Job]) -> None:
+        began = time.thread_time()
+        for request, respond in jobs:
+            is_rows = request.target.startswith(("/rows/", "/body/"))
+            respond(_get(self._store, request.target) if is_rows else self._monitor.answer(request))
+        time.sleep(time.thread_time() - began)  # Readers get half of the interpreter at most.
+
+
+def _shed(job: _Job) -> None:
+    job[1](Reply(HTTPStatus.SERVICE_UNAVAILABLE, close=True))
 
 
 def _get(store: Store, target: str) -> Reply:

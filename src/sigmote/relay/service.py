@@ -6,27 +6,34 @@ with service.start(settings, payer, service.Options(Path("relay.db"))) as relay:
 
 import ssl
 import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sigmote import ledgers
+from sigmote._core import running
 from sigmote.errors import InputError
 from sigmote.ethereum.ledger import Ethereum
 from sigmote.keystore import Key
 from sigmote.relay import wire
 from sigmote.relay.chain import Chain
-from sigmote.relay.desk import Desk, Limits
-from sigmote.relay.frames import key
+from sigmote.relay.desk import Desk
+from sigmote.relay.frames import broker, key
+from sigmote.relay.frames.door import Door
 from sigmote.relay.frames.receiver import Receiver
+from sigmote.relay.limits import Limits
 from sigmote.relay.sealed import SealedDevices
 from sigmote.relay.store import Store
 from sigmote.relay.submitter import Submitter, Terms
 
+if TYPE_CHECKING:
+    from sigmote.relay.watch import Watch
+
 HOST, PORT, COAP_PORT = "127.0.0.1", 8750, 5683
-_REPEAT_S = 60
+_LAST_STEP_S = 10
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,9 @@ class Options:
     """Without it, nothing listens for CoAP."""
     relay_key: Key | None = None
     """Without it, the one beside the database."""
+    needs_coap: bool = True
+    """If not, it starts even if `coap_port` is taken."""
+    mqtt: broker.Subscription | None = None
 
 
 @dataclass(frozen=True)
@@ -57,30 +67,30 @@ class Relay:
     public_key: bytes
     """Of the relay's own key, for devices that send frames."""
     coap_url: str | None
+    watch: "Watch"
     _stop: threading.Event = field(default_factory=threading.Event)
 
     def run(self) -> None:
-        self.submitter.run(self._stop)
+        """Until `stop`. A node that hangs does not hold that up for long."""
+        ended: Future[None] = Future()
+
+        def submit() -> None:
+            try:
+                self.submitter.run(self._stop)
+                ended.set_result(None)
+            except Exception as error:
+                ended.set_exception(error)
+                self._stop.set()
+
+        threading.Thread(target=self.watch.run, args=(self._stop,), daemon=True).start()
+        threading.Thread(target=submit, daemon=True).start()
+        self._stop.wait()
+        with suppress(TimeoutError):
+            ended.result(_LAST_STEP_S)
 
     def stop(self) -> None:
         self._stop.set()
         self.submitter.wake()
-
-
-def _without_repeats(notify: Callable[[str], None]) -> Callable[[str], None]:
-    quiet_until: dict[str, float] = {}
-    lock = threading.Lock()
-
-    def tell(message: str) -> None:
-        now = time.monotonic()
-        with lock:
-            for old in [text for text, until in quiet_until.items() if until < now]:
-                del quiet_until[old]
-            if message not in quiet_until:
-                quiet_until[message] = now + _REPEAT_S
-                notify(message)
-
-    return tell
 
 
 @contextmanager
@@ -98,13 +108,17 @@ def start(
     options: Options,
     notify: Callable[[str], None] = lambda message: None,
 ) -> Iterator[Relay]:
-    # Tornado is slow to load, and help does without it.
+    # These are slow to load, and help does without them.
+    from sigmote._core.monitor import Monitor
     from sigmote._core.serving import serve
-    from sigmote.relay.server import routes
+    from sigmote.relay.server import Routes
+    from sigmote.relay.watch import Watch
 
-    notify = _without_repeats(notify)
+    notify, limits = running.without_repeats(notify), options.limits
     with ExitStack() as stack:
-        reading, sending, scanning = (stack.enter_context(_connect(settings)) for _ in range(3))
+        reading, sending, scanning, watching = (
+            stack.enter_context(_connect(settings)) for _ in range(4)
+        )
         if payer.curve != sending.curve:
             raise InputError(f"the payer's key is {payer.curve}; make a {sending.curve} one")
         chain = Chain(reading, options.confirmations)
@@ -112,15 +126,42 @@ def start(
         stack.callback(store.close)
         submitter = Submitter(sending, chain, store, payer, options.terms, notify)
         sealed = SealedDevices(scanning, store, notify)
-        desk = Desk(chain, store, submitter, sealed, options.limits, notify)
-        url = stack.enter_context(
-            serve(routes(desk, store), options.host, options.port, options.tls)
-        )
+        desk = Desk(chain, store, submitter, sealed, limits, notify)
         own = key.settle(store, options.relay_key)
         frames = Receiver(own, wire.domain(chain.id, chain.contract), desk, store, notify)
-        coap_url = None
+        watch = Watch(watching.rpc, payer.address, store, desk, submitter, notify)
+        stack.callback(watch.save)
+
+        # The queues close before the listeners, so that what is in hand is still answered.
+        listeners = stack.enter_context(ExitStack())
+        monitor = Monitor("sigmote_relay", watch.figures, watch.faults)
+        routes, door = Routes(desk, store, monitor, limits.deadline_s, notify), Door(frames, notify)
+        for each in (*routes.turns, door.turns):
+            stack.callback(each.close)
+        watch.dropped["http"] = lambda: sum(each.dropped for each in routes.turns)
+        watch.dropped["frames"] = lambda: door.turns.dropped
+        url = listeners.enter_context(
+            serve(routes.service, options.host, options.port, options.tls)
+        )
+        coap_url = listeners.enter_context(_coap(door, options, notify))
+        if options.mqtt:
+            link = listeners.enter_context(broker.listen(door, options.mqtt, payer.address, notify))
+            watch.has_broker = lambda: link.fault is None
+        yield Relay(url, chain, store, submitter, frames, own.public_key, coap_url, watch)
+
+
+@contextmanager
+def _coap(door: Door, options: Options, notify: Callable[[str], None]) -> Iterator[str | None]:
+    with ExitStack() as stack:
+        url = None
         if options.coap_port is not None:
             from sigmote.relay.frames import coap
 
-            coap_url = stack.enter_context(coap.serve(frames, options.host, options.coap_port))
-        yield Relay(url, chain, store, submitter, frames, own.public_key, coap_url)
+            listening = coap.serve(door, options.host, options.coap_port, options.limits.deadline_s)
+            try:
+                url = stack.enter_context(listening)
+            except InputError as error:
+                if options.needs_coap:
+                    raise
+                notify(f"Going on without CoAP: {error}")
+        yield url

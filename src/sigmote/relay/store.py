@@ -7,24 +7,27 @@ import fcntl
 import hashlib
 import sqlite3
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sigmote import batch, ethereum, merkle
 from sigmote.errors import InputError, SigmoteError
-from sigmote.relay import database, wire
+from sigmote.relay import database, signers, wire
 from sigmote.relay.salvage import FAILURES
-from sigmote.relay.wire import Signed
+from sigmote.relay.wire import Question, Signed
 
 _COMMITTED, _RELEASED = 1, 2
+_ROW_BYTES = 256  # About what a row of `queue` takes beside its entry.
 _UNSOUND = (InputError, TypeError, IndexError)  # Damage can change a column's type, too.
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Queued:
     id: int
     signer: bytes
@@ -43,6 +46,9 @@ class Queued:
     """It stays only so that its rows are checked when they are released."""
     damaged: bool = False
     oversized: bool = False
+    since: float = field(default_factory=time.time)
+    seen_at: int = -1
+    """The height of a block in which it was behind the head."""
 
     @property
     def sendable(self) -> bool:
@@ -55,7 +61,7 @@ class Queued:
 
 
 class Store:
-    """A change is on disk when its method returns. Any thread may call."""
+    """A change is on disk when its method returns, or `together` ends. Any thread may call."""
 
     def __init__(
         self,
@@ -66,7 +72,11 @@ class Store:
     ) -> None:
         self.path, self._notify = path, notify
         self._chain_id, self._contract = chain_id, contract
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._undo: list[Callable[[], object]] | None = None
+        """While a transaction is open: what takes its changes out of memory again."""
+        self._is_cache_dropped = self.fails = False
+        self._touched: dict[Question, bytes] = {}
         self._suspect = False
         """SQLite met damage, so the file is checked and rebuilt before its next use."""
         self._devices: dict[bytes, dict[bytes, Queued]] = defaultdict(dict)
@@ -99,12 +109,12 @@ class Store:
         for id_, device, hash_, signer, _, _, entry in self._sql.execute("SELECT * FROM queue"):
             with suppress(*_UNSOUND):
                 at, domain = -wire.SIGNATURE_SIZE, wire.domain(self._chain_id, self._contract)
-                found = wire.signed(entry[at:], entry[:at], domain)
+                found = signers.recover(wire.offer(entry[at:], entry[:at]), domain)
                 queued = _queued(id_, device, found)
                 if (signer, hash_, type(device)) == (found.signer, queued.after.hash, bytes):
                     flags = marks[id_] if isinstance(marks.get(id_), int) else 0
                     queued.committed, queued.released = bool(flags), bool(flags & _RELEASED)
-                    self._devices[device][hash_] = queued
+                    self._place(queued)
                     continue
             unsound.append(id_)
         with self._sql:
@@ -112,6 +122,7 @@ class Store:
             self._sql.execute("DELETE FROM marks WHERE id NOT IN (SELECT id FROM queue)")
         # Counted here, since a rebuild may lose the newest rows while they are still in memory.
         self._last_id: int = self._one("SELECT max(id) FROM queue") or 0
+        self._measure()
         if unsound:
             self._notify(f"{self.path}: dropped {len(unsound)} damaged of the queued batches")
 
@@ -121,18 +132,42 @@ class Store:
             self._open.close()
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
+    def _outermost(self) -> Iterator[sqlite3.Connection]:
+        undo: list[Callable[[], object]] = []
+        try:
+            if self._suspect:
+                self._sql.close()
+                self._connect()
+                self._suspect = False
+            self._undo, self._is_cache_dropped = undo, False
+            changes = self._sql.total_changes
+            with self._sql:
+                yield self._sql
+            undo.clear()
+            if self._sql.total_changes != changes:
+                self.fails = False
+                self._measure()
+        except (*FAILURES, OSError) as error:
+            self._suspect, self.fails = self._suspect or database.is_damage(error), True
+            raise SigmoteError(f"{self.path}: {error}; check its disk") from None
+        finally:
+            self._undo = None
+            for step in reversed(undo):
+                step()
+
+    @contextmanager
+    def together(self) -> Iterator[sqlite3.Connection]:
+        """The changes within reach the disk with one write at the end, or not at all."""
         with self._lock:
-            try:
-                if self._suspect:
-                    self._sql.close()
-                    self._connect()
-                    self._suspect = False
-                with self._sql:
-                    yield self._sql
-            except (*FAILURES, OSError) as error:
-                self._suspect |= database.is_damage(error)
-                raise SigmoteError(f"{self.path}: {error}; check its disk") from None
+            if self._undo is not None:
+                yield self._sql
+            else:
+                with self._outermost() as sql:
+                    yield sql
+
+    def _on_failure(self, step: Callable[..., object], *arguments: object) -> None:
+        assert self._undo is not None
+        self._undo.append(partial(step, *arguments))
 
     def _one(self, query: str, *values: object) -> Any:
         found = self._sql.execute(query, values).fetchone()
@@ -150,20 +185,37 @@ class Store:
         """It may have been replaced or removed since the caller saw it."""
         return self._devices.get(queued.device, {}).get(queued.after.hash) is queued
 
-    def _forget(self, batches: Collection[Queued]) -> None:
-        for each in batches:
+    def _place(self, queued: Queued) -> None:
+        self._devices[queued.device][queued.after.hash] = queued
+        self._touched[Question(queued.signer, queued.header.stream)] = queued.device
+
+    def _record(
+        self, committed: Collection[Queued], released: Collection[Queued], gone: Collection[Queued]
+    ) -> None:
+        """On disk and in memory."""
+        self._write_marks(committed, _COMMITTED)
+        self._write_marks(released, _COMMITTED | _RELEASED)
+        self._delete([each.id for each in gone])
+        for each in committed:
+            each.committed = True
+        for each in released:
+            each.released = True
+            self._on_failure(setattr, each, "released", False)
+        for each in gone:
             del self._devices[each.device][each.after.hash]
+            self._on_failure(self._place, each)
 
     def add(self, device: bytes, signed: Signed, max_queued: int, max_bytes: int) -> str | None:
         """Says why not, if a limit is reached. None bars a batch that replaces itself."""
-        after, entry = batch.head_after(signed.batch), signed.batch + signed.signature
-        with self._transaction() as sql:
+        after, entry = signed.after, signed.batch + signed.signature
+        size = len(entry) + len(signed.rows or b"")
+        with self.together() as sql:
             held = self._devices[device]
             if old := held.get(after.hash):
-                self._delete([old.id])
-            elif sum(not each.committed for each in held.values()) >= max_queued:
+                self._record((), (), [old])
+            elif len(held) >= max_queued <= sum(not each.committed for each in held.values()):
                 return f"{max_queued} batches of this device are waiting already"
-            elif self._size() + len(entry) + len(signed.rows or b"") > max_bytes:
+            elif self.size + size > max_bytes:
                 return "the relay's database is full; its operator must raise `max_store=`"
             self._last_id += 1
             row = (device, after.hash, signed.signer, entry[: batch.HEADER_SIZE], len(entry), entry)
@@ -172,18 +224,28 @@ class Store:
             )
             new = _queued(self._last_id, device, signed)
             if old and old.committed:
-                new.committed, new.released = True, old.released
-                self._write_marks([new], _COMMITTED | _RELEASED * new.released)
+                self._record([new], [new] * old.released, ())
             if signed.rows is not None:
                 kept = (after.hash, signed.batch, signed.rows)
                 sql.execute("INSERT OR REPLACE INTO kept VALUES (?, ?, ?)", kept)
-            sql.commit()
-            held[after.hash] = new
+            self._place(new)
+            self.size += size + _ROW_BYTES
+            self._on_failure(self._unplace, new, size + _ROW_BYTES)
         return None
 
-    def _size(self) -> int:
+    def _unplace(self, queued: Queued, size: int) -> None:
+        del self._devices[queued.device][queued.after.hash]
+        self.size -= size
+
+    def _measure(self) -> None:
         pages = self._one("PRAGMA page_count") - self._one("PRAGMA freelist_count")
-        return int(pages * self._one("PRAGMA page_size"))
+        self.size = int(pages * self._one("PRAGMA page_size"))
+
+    def touched(self) -> dict[Question, bytes]:
+        """The streams that have gained a batch since the last call, each with its device."""
+        with self._lock:
+            found, self._touched = self._touched, {}
+        return found
 
     def queued(self) -> list[Queued]:
         """Those that are not final, oldest first."""
@@ -204,23 +266,21 @@ class Store:
     def entries(self, batches: Sequence[Queued]) -> dict[Queued, bytes]:
         """As `submitSigned` takes them, up to the first that is damaged or was replaced."""
         found = {}
-        with self._transaction() as sql:
+        with self.together() as sql:
             if any(each.guards_rows for each in batches):
                 # One bad frame of the log would take every later one with it, in silence.
                 sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-            self._drop_cache()
             for each in batches:
                 if not (self._holds(each) and (entry := self._checked(each))):
                     break
                 found[each] = entry
         return found
 
-    def _drop_cache(self) -> None:
-        """So that what is checked is what the file holds."""
-        self._sql.execute("PRAGMA shrink_memory")
-
     def _checked(self, queued: Queued) -> bytes | None:
         """Its entry. If that or its rows are damaged, the batch is marked so."""
+        if not self._is_cache_dropped:  # So that what is checked is what the file holds.
+            self._sql.execute("PRAGMA shrink_memory")
+            self._is_cache_dropped = True
         entry: bytes = self._one("SELECT entry FROM queue WHERE id = ?", queued.id)
         if _digest(entry) == queued.digest and self._has_rows(queued):
             return entry
@@ -242,17 +302,12 @@ class Store:
 
     def advance(self, committed: Collection[Queued], finished: Collection[Queued]) -> None:
         """The rows behind a root stay, since there is no telling that it will never land."""
-        with self._transaction() as sql:
+        with self.together():
             done = {each for each in finished if self._holds(each)}
             resting = {each for each in done if each in committed and each.guards_rows}
             gone = done - resting
             new = [b for b in committed if not b.committed and b not in gone and self._holds(b)]
-            self._write_marks(new, _COMMITTED)
-            self._delete([each.id for each in gone])
-            sql.commit()
-            self._forget(gone)
-            for each in new:
-                each.committed = True
+            self._record(new, (), gone)
             for each in resting:
                 each.final = True
 
@@ -264,11 +319,11 @@ class Store:
         Returns the first that is damaged. The device must hear of none from there on. One that
         frees only `final` rows can make any batch anew, so only the rows behind roots count then.
         """
-        with self._transaction() as sql:
+        if not committed:
+            return None
+        with self.together():
             news = [each for each in committed if not each.released and self._holds(each)]
             freed, damaged = [], None
-            if any(each.after.next <= end for each in news):
-                self._drop_cache()
             for each in sorted(news, key=lambda each: each.header.first):
                 needed = each.guards_rows or not final
                 if needed and (
@@ -279,15 +334,7 @@ class Store:
                 if each.after.next <= end:
                     freed.append(each)
             gone = [each for each in freed if each.final]
-            self._write_marks([each for each in news if not each.committed], _COMMITTED)
-            self._write_marks(freed, _COMMITTED | _RELEASED)
-            self._delete([each.id for each in gone])
-            sql.commit()
-            self._forget(gone)
-            for each in news:
-                each.committed = True
-            for each in freed:
-                each.released = True
+            self._record([each for each in news if not each.committed], freed, gone)
         return damaged
 
     def _kept(self, batch_hash: bytes) -> tuple[bytes, bytes] | None:
@@ -297,12 +344,12 @@ class Store:
 
     def kept(self, batch_hash: bytes) -> tuple[bytes, bytes] | None:
         """A root batch, and the rows behind it. Whoever reads them checks their proofs."""
-        with self._transaction():
+        with self.together():
             return self._kept(batch_hash)
 
     def flight(self, payer: str) -> bytes | None:
         """The last transaction that `payer` signed, unless a node refused it or it is damaged."""
-        with self._transaction():
+        with self.together():
             raw: bytes = self._one("SELECT raw FROM flight WHERE payer = ?", payer)
         with suppress(*_UNSOUND):
             if isinstance(raw, bytes) and ethereum.recover_transaction(raw) == payer:
@@ -310,22 +357,22 @@ class Store:
         return None
 
     def set_flight(self, payer: str, raw: bytes | None) -> None:
-        with self._transaction() as sql:
+        with self.together() as sql:
             sql.execute("INSERT OR REPLACE INTO flight VALUES (?, ?)", (payer, raw))
 
     def fact(self, name: str) -> bytes | None:
-        with self._transaction() as sql:
+        with self.together() as sql:
             return database.fact(sql, name)
 
     def facts(self, prefix: str) -> dict[str, bytes]:
         """The sound ones whose names start so."""
-        with self._transaction() as sql:
+        with self.together() as sql:
             names = sql.execute("SELECT name FROM facts WHERE instr(name, ?) = 1", (prefix,))
             found = {name: database.fact(sql, name) for (name,) in names.fetchall()}
         return {name: value for name, value in found.items() if value is not None}
 
     def set_fact(self, name: str, value: bytes) -> None:
-        with self._transaction() as sql:
+        with self.together() as sql:
             database.set_fact(sql, name, value)
 
 
@@ -334,5 +381,5 @@ def _digest(entry: object) -> bytes:
 
 
 def _queued(id_: int, device: bytes, signed: Signed) -> Queued:
-    after, entry = batch.head_after(signed.batch), signed.batch + signed.signature
+    after, entry = signed.after, signed.batch + signed.signature
     return Queued(id_, signed.signer, signed.header, after, len(entry), device, _digest(entry))

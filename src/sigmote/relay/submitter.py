@@ -8,7 +8,6 @@ goes again, and it is not paid for twice.
 import math
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import takewhile
@@ -20,6 +19,7 @@ from sigmote.ethereum.ledger import Ethereum, account, contract
 from sigmote.ethereum.ledger.rpc import Refused, number, well_formed
 from sigmote.keystore import Key
 from sigmote.relay import plan
+from sigmote.relay.agenda import Agenda
 from sigmote.relay.chain import Chain, Tip
 from sigmote.relay.store import Queued, Store
 from sigmote.relay.wire import Question
@@ -63,12 +63,15 @@ class Submitter:
         self._work = threading.Event()
         self._offered_at: float | None = None
         self._next_at = self._checked_at = 0.0
-        self._waits = 0
+        self._agenda = Agenda()
+        self._flown_at: Tip | None = None
+        self._waits = self.transactions = 0
         self._watching = self._too_cheap = False
         self.stalled = False
 
     def wake(self) -> None:
-        self._work.set()
+        if not self._work.is_set():
+            self._work.set()
 
     def run(self, stop: threading.Event) -> None:
         """Until `stop` is set and `wake` is called."""
@@ -90,21 +93,41 @@ class Submitter:
     @well_formed(passing=())
     def step(self) -> bool:
         """Whether any batch was on its way to being settled."""
-        streams: dict[Question, list[Queued]] = defaultdict(list)
-        for batch in self._store.queued():
-            streams[Question(batch.signer, batch.header.stream)].append(batch)
-        self._watching = bool(streams)
-        if not streams:
+        agenda = self._agenda
+        agenda.add(self._store.touched())
+        self._watching = bool(agenda.devices)
+        if not agenda.devices:
             return False
         with self._chain.held() as tip:
-            states = list(zip(streams.values(), self._chain.standings([*streams]), strict=True))
+            # While a transaction waits for a block, no stream has news.
+            is_quiet = tip == self._flown_at
+            streams = [] if is_quiet else agenda.next(tip, self._chain.is_on_chain)
+            standings = self._chain.standings(streams)
+        self._flown_at = None
+        if is_quiet:
+            self._submit([], tip)
+            return True
+        states = [(self._held(each), at) for each, at in zip(streams, standings, strict=True)]
         committed = {b for held, at in states for b in plan.committed(held, at.latest)}
-        finished = [batch for state in states for batch in plan.finished(*state)]
+        finished = {batch for state in states for batch in plan.finished(*state)}
         self._store.advance(committed, finished)
-        runs = [list(takewhile(lambda b: b.sendable, plan.due(*state))) for state in states]
+        runs = []
+        for stream, (held, at) in zip(streams, states, strict=True):
+            if not (left := [each for each in held if each not in finished]):
+                agenda.rest(stream, None)
+            elif committed.issuperset(left):
+                agenda.rest(stream, plan.next_look(left, tip))
+            else:
+                runs.append(list(takewhile(lambda b: b.sendable, plan.due(held, at))))
+                agenda.wait(stream, at_the_back=not runs[-1])
         if any(runs):
             self._submit(runs, tip)
-        return any(runs) or any(at.settled != at.latest for _, at in states)
+        return any(runs) or agenda.has_ripe or (self._chain.has_depth and bool(agenda.devices))
+
+    def _held(self, stream: Question) -> list[Queued]:
+        """Oldest first."""
+        held = self._store.stream(self._agenda.devices[stream], stream.stream)
+        return [each for each in held if each.signer == stream.key and not each.final]
 
     def _submit(self, runs: list[list[Queued]], tip: Tip) -> None:
         address = self._payer.address
@@ -113,6 +136,7 @@ class Submitter:
         raw = self._store.flight(address)
         if raw and (flight := ethereum.decode_transaction(raw))["nonce"] == nonce:
             self._nurse(raw, flight)
+            self._flown_at = tip
         elif time.monotonic() >= self._next_at:
             batches = list(plan.load(runs, min(tip.gas_limit // 2, MAX_GAS)))
             if entries := self._store.entries(batches):
@@ -130,11 +154,15 @@ class Submitter:
                     call = (self._chain.id, nonce, gas, self._chain.contract, data)
                     name = self._sign_and_send(dict(zip(_CALL, call, strict=True)) | fees)
                     break
+                fitting = len(batches) * MAX_GAS // gas
             except (Refused, TooMuch) as refusal:
                 if len(batches) == 1:
                     self._give_way(batches[0], refusal, tip)
                     return
-            batches = batches[: len(batches) // 2]
+                fitting = len(batches) // 2
+            batches = batches[: max(fitting, 1)]
+        self._agenda.fly(Question(each.signer, each.header.stream) for each in batches)
+        self.transactions += 1
         self._next_at = time.monotonic() + self._terms.gather_s
         self._notify(f"Sent {len(batches)} batch{'es' * (len(batches) > 1)} in {name}")
 

@@ -1,10 +1,11 @@
 """A device's requests and the relay's replies. See docs/reference/formats/relay.md."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sigmote import batch, merkle
 from sigmote._core.forms import to_address
-from sigmote._core.native import lib
+from sigmote._core.native import ffi, lib
 from sigmote.errors import InputError
 from sigmote.ethereum import native
 from sigmote.hashes import keccak256
@@ -14,6 +15,9 @@ VERSION: int = lib.SIGMOTE_RELAY_VERSION
 _TAG, _AT_BODY = slice(2, 6), 6
 SIGNATURE_SIZE = 65
 _OBSERVE = {lib.SIGMOTE_RELAY_OBSERVE: False, lib.SIGMOTE_RELAY_OBSERVE_FINAL: True}
+_SUBMIT = bytes([lib.SIGMOTE_RELAY_SUBMIT])
+_RECOVERY_IDS = {27: b"\0", 28: b"\1"}
+_HIGHEST_S = bytes.fromhex("7fffffffffffffffffffffffffffffff5d576e7357a4501ddfe92f46681b20a0")
 _BATCH_TYPE = keccak256(b"Batch(bytes batch)").digest()
 
 
@@ -29,30 +33,46 @@ class Refusal(Exception):
         return reply[: lib.SIGMOTE_RELAY_REPLY_MAX]
 
 
-@dataclass(frozen=True)
-class Signed:
-    signer: bytes
-    """An address."""
+class Offer(NamedTuple):
+    """A batch whose signature is well formed, and not yet checked."""
+
     header: batch.Header
+    after: batch.Head
+    """The head once it is committed."""
     batch: bytes
     signature: bytes
     rows: bytes | None
     """What travelled behind a root."""
+
+    @property
+    def recoverable(self) -> bytes:
+        return self.signature[:-1] + _RECOVERY_IDS[self.signature[-1]]
+
+
+class Signed(NamedTuple):
+    """An `Offer`, and the key that signed it."""
+
+    header: batch.Header
+    after: batch.Head
+    batch: bytes
+    signature: bytes
+    rows: bytes | None
+    public_key: bytes
+    signer: bytes
+    """Its address."""
 
 
 class TooLarge(Exception):
     """The node takes no transaction with this batch. HTTP 413 has the device split it."""
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     key: bytes
     """An address."""
     stream: bytes
 
 
-@dataclass(frozen=True)
-class Observation:
+class Observation(NamedTuple):
     question: Question
     with_finality: bool
     """If not, the device frees its rows as soon as they are settled."""
@@ -70,7 +90,7 @@ def domain(chain_id: int, contract: str) -> bytes:
     return native.domain_hash(b"sigmote Registry", b"1", chain_id, address)
 
 
-def parse(request: bytes, own_domain: bytes) -> Signed | Observation | SealedQuestion:
+def parse(request: bytes, own_domain: bytes) -> Offer | Observation | SealedQuestion:
     """Raises `Refusal`, and nothing else."""
     if request[:1] != bytes([VERSION]):
         raise Refusal(lib.SIGMOTE_ERR_VERSION, f"this relay speaks version {VERSION}")
@@ -84,20 +104,42 @@ def parse(request: bytes, own_domain: bytes) -> Signed | Observation | SealedQue
     if not body or request[1] != lib.SIGMOTE_RELAY_SUBMIT:
         raise Refusal(lib.SIGMOTE_ERR_REFUSED, "the request is malformed")
     try:
-        return signed(body[:SIGNATURE_SIZE], body[SIGNATURE_SIZE:], own_domain)
+        return offer(body[:SIGNATURE_SIZE], body[SIGNATURE_SIZE:])
     except InputError as error:
         raise Refusal(lib.SIGMOTE_ERR_REFUSED, str(error)) from None
 
 
-def signed(signature: bytes, data: bytes, own_domain: bytes) -> Signed:
+def offer(signature: bytes, data: bytes) -> Offer:
     header, rows = batch.read_header(data), None
     if header.kind == merkle.KIND:
         data, rows = data[: merkle.SIZE], data[merkle.SIZE :]
-    if signature[-1] not in (27, 28):
-        raise InputError("a signature ends in 27 or 28")
-    message = keccak256(_BATCH_TYPE + keccak256(data).digest()).digest()
-    signer = native.recover(native.typed_digest(own_domain, message), signature)
-    return Signed(signer, header, data, signature, rows)
+    if signature[-1] not in _RECOVERY_IDS or signature[32:64] > _HIGHEST_S:
+        raise InputError("a signature has a low s, and ends in 27 or 28")
+    return Offer(header, batch.head_after(data), data, signature, rows)
+
+
+def digest(data: bytes, own_domain: bytes) -> bytes:
+    """What a device signs for a batch."""
+    out = ffi.new("uint8_t[32]")
+    whole = ffi.buffer(out)
+    lib.sigmote_keccak256(out, data, len(data))
+    lib.sigmote_keccak256(out, _BATCH_TYPE + whole[:], 64)
+    lib.sigmote_eip712_digest(out, own_domain, whole[:])
+    return bytes(whole[:])
+
+
+def stream_of(request: bytes) -> bytes:
+    """The stream that a request names, if it is well formed."""
+    at = _AT_BODY + (SIGNATURE_SIZE + 2 if request[1:2] == _SUBMIT else 20)
+    return request[at : at + 16]
+
+
+def may_be_from(request: bytes, key: bytes) -> bool:
+    return request[1:2] == _SUBMIT or request.startswith(key, _AT_BODY)
+
+
+def needs_history(request: bytes) -> bool:
+    return len(request) == _AT_BODY + 20
 
 
 def check_rows(root_batch: bytes, rows: bytes) -> None:

@@ -5,20 +5,26 @@ import logging
 import socket
 import threading
 import time
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import aiocoap
 from aiocoap import Code, Message, resource
 
+from sigmote._core.serving import origin
 from sigmote.errors import InputError
-from sigmote.relay.frames.receiver import Answer, Ask, Receiver
+from sigmote.relay.frames.door import Door
+from sigmote.relay.frames.receiver import Answer, Ask
 from sigmote.relay.frames.wire import MAX_FRAME
 
-MAX_REQUESTS, MAX_WAITING = 2048, 256
-"""In hand at once, and of those, waiting for finality. Further frames count as lost."""
+T = TypeVar("T")
+
+MAX_WAITING = 256
+"""Responses that wait for finality. Further ones go at once."""
 _HOLD_S, _PAUSE_S = 4, 0.2  # A device asks again after 5 s.
 _MAX_MISSES, _TRY_EVERY = 8, 32
 _NO_RESPONSE = 26  # Of any class, as RFC 7967 codes it.
@@ -30,10 +36,10 @@ logging.getLogger(_LOGGER).setLevel(logging.CRITICAL)  # Strangers send all kind
 class _Frames(resource.Resource):  # type: ignore[misc]
     rt = "sigmote.frames"
 
-    def __init__(self, receiver: Receiver, pool: ThreadPoolExecutor) -> None:
+    def __init__(self, door: Door, deadline_s: float) -> None:
         super().__init__()
-        self._receiver, self._pool = receiver, pool
-        self._requests = self._waiting = self._early = self._misses = 0
+        self._door, self._deadline_s = door, deadline_s
+        self._waiting = self._early = self._misses = 0
 
     async def needs_blockwise_assembly(self, request: Message) -> bool:
         return False
@@ -41,23 +47,20 @@ class _Frames(resource.Resource):  # type: ignore[misc]
     async def render_post(self, request: Message) -> Message:
         if len(request.payload) > MAX_FRAME or request.opt.block1 is not None:
             return _bare(request, Code.REQUEST_ENTITY_TOO_LARGE)
-        if self._requests >= MAX_REQUESTS:
-            return _bare(request, Code.SERVICE_UNAVAILABLE)
-        self._requests += 1
+        source = origin(urlsplit(f"//{request.remote.hostinfo}").hostname or "")
         try:
-            ask = await asyncio.wrap_future(
-                self._pool.submit(self._receiver.receive, request.payload)
-            )
-            if ask is None:
-                return _bare(request, Code.CHANGED)
-            return Message(code=Code.CHANGED, payload=await self._answer(ask))
-        finally:
-            self._requests -= 1
+            async with asyncio.timeout(self._deadline_s):
+                ask = await _result(partial(self._door.receive, request.payload, source))
+                if ask is None:
+                    return _bare(request, Code.CHANGED)
+                return Message(code=Code.CHANGED, payload=await self._answer(ask, source))
+        except TimeoutError:
+            return _bare(request, Code.SERVICE_UNAVAILABLE)
 
-    async def _answer(self, ask: Ask) -> bytes:
+    async def _answer(self, ask: Ask, source: str) -> bytes:
         """A batch may be final in a moment, and the wait spares the device a second ask. On a
         ledger where it is mostly in vain, it would only keep the device's radio on."""
-        answer = await self._ask(ask)
+        answer = await self._ask(ask, source)
         if not answer.early or ask.repeated or self._waiting >= MAX_WAITING:
             return answer.frame
         self._early += 1
@@ -68,14 +71,23 @@ class _Frames(resource.Resource):  # type: ignore[misc]
             deadline = time.monotonic() + _HOLD_S
             while answer.early and time.monotonic() + _PAUSE_S < deadline:
                 await asyncio.sleep(_PAUSE_S)
-                answer = await self._ask(ask)
+                answer = await self._ask(ask, source)
         finally:
             self._waiting -= 1
         self._misses = self._misses + 1 if answer.early else 0
         return answer.frame
 
-    async def _ask(self, ask: Ask) -> Answer:
-        return await asyncio.wrap_future(self._pool.submit(self._receiver.answer, ask))
+    async def _ask(self, ask: Ask, source: str) -> Answer:
+        if answer := await _result(partial(self._door.answer, ask, source)):
+            return answer
+        raise TimeoutError
+
+
+async def _result(start: Callable[[Callable[[T], None]], None]) -> T:
+    result: Future[T] = Future()
+    result.set_running_or_notify_cancel()  # So it can be set even after the deadline.
+    start(result.set_result)
+    return await asyncio.wrap_future(result)
 
 
 def _bare(request: Message, code: Code) -> Message:
@@ -107,15 +119,14 @@ async def _listen(site: Any, address: tuple[str, int]) -> Any:
 
 
 @contextmanager
-def serve(receiver: Receiver, host: str, port: int) -> Iterator[str]:
+def serve(door: Door, host: str, port: int, deadline_s: float) -> Iterator[str]:
     """Serve from another thread until the block ends. Yields the URL."""
     started: Future[tuple[str, int]] = Future()
     stop: Future[None] = Future()
-    pool = ThreadPoolExecutor(1)  # One, so that an ask overtakes no piece.
 
     async def run() -> None:
         site = resource.Site()
-        site.add_resource(["f"], _Frames(receiver, pool))
+        site.add_resource(["f"], _Frames(door, deadline_s))
         listing = resource.WKCResource(site.get_resources_as_linkheader, impl_info=None)
         site.add_resource([".well-known", "core"], listing)
         try:
@@ -136,4 +147,3 @@ def serve(receiver: Receiver, host: str, port: int) -> Iterator[str]:
     finally:
         stop.set_result(None)
         thread.join()
-        pool.shutdown(cancel_futures=True)

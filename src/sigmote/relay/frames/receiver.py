@@ -4,32 +4,26 @@ if ask := receiver.receive(frame):
     send(receiver.answer(ask).frame)
 """
 
-from collections.abc import Callable
-from typing import NamedTuple, Protocol
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from sigmote._core.native import Status
-from sigmote.batch import Head, head_after
+from sigmote.batch import Head
 from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
+from sigmote.relay.desk import Desk
 from sigmote.relay.frames import wire
 from sigmote.relay.frames.sessions import Facts, Session, Sessions
-from sigmote.relay.frames.wire import Ack, Asking, Frame, Hello, Message, Run
-from sigmote.relay.wire import Question, Refusal, Signed, TooLarge, signed
+from sigmote.relay.frames.wire import Ack, Asking, Frame, Hello, Run
+from sigmote.relay.wire import Offer, Refusal, Signed, TooLarge, offer
 
 _ASKS_REMEMBERED = 8
 
 
-class Desk(Protocol):
-    """Each may raise `Refusal` or `SigmoteError`."""
-
-    def heads(self, question: Question) -> tuple[int, list[Head]]:
-        """The key's standing; the latest head, and those that the queued batches lead to."""
-
-    def final(self, question: Question) -> Head:
-        """The head up to which the device is about to be told to free its rows."""
-
-    def take(self, signed: Signed) -> object:
-        """May also raise `TooLarge`."""
+_Standing = tuple[int, list[Head]]
+"""As `Desk.heads` gives it."""
 
 
 class Ask(NamedTuple):
@@ -51,6 +45,8 @@ class Answer(NamedTuple):
     """At most 51 bytes."""
     early: bool
     """The relay has all that the device sent, but not all is final: a later answer frees more."""
+    busy: bool
+    """It says only that the relay's node or disk is at fault."""
 
 
 class Receiver:
@@ -60,53 +56,84 @@ class Receiver:
         self, key: Key, domain: bytes, desk: Desk, store: Facts, complain: Callable[[str], None]
     ) -> None:
         self.sessions = Sessions(key, domain, store)
-        self._domain, self._desk, self._complain = domain, desk, complain
+        self._desk, self._complain, self._lock = desk, complain, threading.Lock()
 
     def receive(self, frame: bytes) -> Ask | None:
+        return self.receive_all([frame])[0]
+
+    def answer(self, ask: Ask) -> Answer:
+        """As things stand now, so call it as late as the transport allows."""
+        return self.answer_all([ask])[0]
+
+    def receive_all(self, frames: Sequence[bytes]) -> list[Ask | None]:
+        with self._lock:
+            arrivals = [self._identify(frame) for frame in frames]
+            found = [pair for each in arrivals for pair in each]
+            with self._trying():
+                self._admit([*{session: None for session, _ in found if not session.is_member}])
+            whole = {s: None for s, f in found if s.is_member and f.piece and s.pieces.add(f.piece)}
+            if whole:
+                with self._trying(), self._desk.round([each.question for each in whole]):
+                    self._hand_over(whole)
+            for session, _ in found:
+                self.sessions.account(session)
+            asks = [[ask for pair in each if (ask := _ask(*pair))] for each in arrivals]
+        return [each[-1] if each else None for each in asks]
+
+    @contextmanager
+    def _trying(self) -> Iterator[None]:
+        try:
+            yield
+        except SigmoteError as error:
+            self._complain(str(error))
+
+    def _identify(self, frame: bytes) -> list[tuple[Session, Frame]]:
+        """A hello stands for the frames that came before it."""
         parsed = wire.parse(frame)
         if isinstance(parsed, Hello):
-            return self._greet(parsed, frame)
-        if parsed is None:
-            return None
-        if session := self.sessions.find(parsed.handle, frame):
-            return self._accept(session, parsed)
-        self.sessions.park(frame)
-        return None
+            parked = self.sessions.greet(parsed, frame)
+            if parked is None:
+                self._complain(
+                    "a device's hello has the wrong tag; check its relay key, chain id and contract"
+                )
+            return [pair for early in parked or () for pair in self._find(wire.parse(early), early)]
+        found = self._find(parsed, frame)
+        if parsed and not found:
+            self.sessions.park(frame)
+        return found
 
-    def _greet(self, hello: Hello, frame: bytes) -> Ask | None:
-        parked = self.sessions.greet(hello, frame)
-        if parked is None:
-            self._complain(
-                "a device's hello has the wrong tag; check its relay key, chain id and contract"
-            )
-        ask = None
-        for early in parked or ():
-            parsed = wire.parse(early)
-            if isinstance(parsed, Frame) and (session := self.sessions.find(parsed.handle, early)):
-                ask = self._accept(session, parsed) or ask
-        return ask
+    def _find(self, parsed: object, frame: bytes) -> list[tuple[Session, Frame]]:
+        if isinstance(parsed, Frame) and (session := self.sessions.find(parsed.handle, frame)):
+            return [(session, parsed)]
+        return []
 
-    def _accept(self, session: Session, frame: Frame) -> Ask | None:
-        with session.lock:
-            try:
-                if not session.is_member and self._desk.heads(session.question)[0] == Status.OK:
-                    self.sessions.admit(session)
-                if session.is_member and frame.piece and session.pieces.add(frame.piece):
-                    self._hand_over(session)
-            except Refusal:
-                pass  # The answer meets it again, and tells the device.
-            except SigmoteError as error:
-                self._complain(str(error))
-            self.sessions.account(session)
-            if frame.asking is None:
-                return None
-            repeated = frame.asking in session.asked
-            if not repeated:
-                session.asked = (*session.asked, frame.asking)[-_ASKS_REMEMBERED:]
-            return Ask(session, frame.asking, repeated)
+    def _admit(self, guests: Sequence[Session]) -> None:
+        if guests:
+            with self._desk.round([each.question for each in guests]):
+                for guest in guests:
+                    if self._desk.heads(guest.question)[0] == Status.OK:
+                        self.sessions.admit(guest)
 
-    def _hand_over(self, session: Session) -> tuple[int, list[Head]]:
-        """Gives the desk each whole message whose place is known. Returns as `Desk.heads` does."""
+    def _hand_over(self, sessions: Iterable[Session]) -> dict[Session, _Standing]:
+        """The sessions go in step, so that their signatures are checked together."""
+        running = {each: self._offers(each) for each in sessions}
+        verdicts: list[Signed | None] = [None] * len(running)
+        standings = {}
+        while running:
+            claims = []
+            for (session, offers), verdict in zip([*running.items()], verdicts, strict=True):
+                try:
+                    claims.append(
+                        (offers.send(verdict), (session.public_key, session.question.key))
+                    )
+                except StopIteration as end:
+                    standings[session] = end.value
+                    del running[session]
+            verdicts = self._desk.signers.verify(claims)
+        return standings
+
+    def _offers(self, session: Session) -> Generator[Offer, Signed | None, _Standing]:
+        """Gives the desk each whole message whose place is known, once it is sent back signed."""
         pieces = session.pieces
         status, heads = self._desk.heads(session.question)
         latest = heads[0].next
@@ -115,7 +142,11 @@ class Receiver:
             place = next((at for at, head in enumerate(heads) if head.next == first), None)
             if place is None:
                 continue
-            if (found := self._rebuild(session, message, heads[place])) is None:
+            found = None
+            with suppress(InputError):
+                data = message.batch(session.hello.stream, heads[place])
+                found = yield offer(message.signature, data)
+            if found is None:
                 pieces.drop(name)  # A piece was false, or it extends a batch that did not land.
                 continue
             try:
@@ -125,35 +156,45 @@ class Receiver:
             except Refusal as refusal:
                 return Status.OK if refusal.status == Status.STALE else refusal.status, heads
             pieces.spend(name)
-            heads[place + 1 :] = [head_after(found.batch)]
+            heads[place + 1 :] = [found.after]
         return status, heads
 
-    def _rebuild(self, session: Session, message: Message, previous: Head) -> Signed | None:
+    def answer_all(self, asks: Sequence[Ask]) -> list[Answer]:
+        sessions = [*{ask.session: None for ask in asks}]
+        with self._lock, self._trying():
+            if not asks:
+                return []
+            with self._desk.round([each.question for each in sessions]):
+                standings = self._hand_over(sessions)
+                answers = [self._acknowledge(ask, *standings[ask.session]) for ask in asks]
+            for session in sessions:
+                self.sessions.account(session)
+            return answers
+        return [_busy(ask) for ask in asks]
+
+    def _acknowledge(self, ask: Ask, status: int, heads: list[Head]) -> Answer:
+        session, asking = ask.session, ask.asking
         try:
-            data = message.batch(session.hello.stream, previous)
-            found = signed(message.signature, data, self._domain)
-        except InputError:
-            return None
-        return found if found.signer == session.question.key else None
-
-    def answer(self, ask: Ask) -> Answer:
-        """As things stand now, so call it as late as the transport allows."""
-        session = ask.session
-        with session.lock:
-            try:
-                ack, early = self._acknowledge(session, ask.asking)
-            except (Refusal, SigmoteError) as error:
-                if isinstance(error, SigmoteError):
-                    self._complain(str(error))
-                ack, early = Ack(ask.asking.number, Status.BUSY, session.loss.sixteenths), False
-            self.sessions.account(session)
-        return Answer(ack.encode(session.tagger), early)
-
-    def _acknowledge(self, session: Session, asking: Asking) -> tuple[Ack, bool]:
-        status, heads = self._hand_over(session)
-        final = self._desk.final(session.question)
+            final = self._desk.final(session.question)
+        except Refusal:
+            return _busy(ask)
         held, tip = max(heads[-1].next, final.next), wire.widen(asking.tip, heads[0].next)
         runs = [Run(held - final.next, 0), *session.pieces.lacks(held, tip)]
         lacks = wire.write_lacks(runs)
         ack = Ack(asking.number, status, session.loss.sixteenths, final, final != heads[-1], lacks)
-        return ack, status == Status.OK and not lacks and final.next < tip
+        early = status == Status.OK and not lacks and final.next < tip
+        return Answer(ack.encode(session.tagger), early, status == Status.BUSY)
+
+
+def _ask(session: Session, frame: Frame) -> Ask | None:
+    if frame.asking is None:
+        return None
+    repeated = frame.asking in session.asked
+    if not repeated:
+        session.asked = (*session.asked, frame.asking)[-_ASKS_REMEMBERED:]
+    return Ask(session, frame.asking, repeated)
+
+
+def _busy(ask: Ask) -> Answer:
+    ack = Ack(ask.asking.number, Status.BUSY, ask.session.loss.sixteenths)
+    return Answer(ack.encode(ask.session.tagger), early=False, busy=True)

@@ -39,7 +39,6 @@ class Session:
     question: Question
     tagger: Tagger
     is_member: bool = False
-    lock: threading.Lock = field(default_factory=threading.Lock)
     loss: Loss = field(default_factory=Loss)
     pieces: Pieces = field(init=False)
     asked: tuple[Asking, ...] = ()

@@ -1,11 +1,12 @@
 """Bytes and gas of a batch through a relay on geth, beside the same batch sent to the node."""
 
 import tempfile
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from deployment import deploy, relay
-from harness import Result, Row
+from harness import Row
 from sigmote import chains, delivery, ledgers, merkle, readings
 from sigmote._core.native import CData
 from sigmote.errors import SigmoteError
@@ -46,7 +47,9 @@ def _costs(settings: Settings, key: Key, line: Tap, wrapper: CData | None = None
     return dict(costs)
 
 
-def run(arguments: list[str]) -> Result:
+def rows(wanted: Callable[[str], bool]) -> list[Row]:
+    if not any(map(wanted, ("relay_rows_sent", "merkle_rows_gas", "confirmation"))):
+        return []
     with chains.start(node="geth") as chain, tempfile.TemporaryDirectory() as folder:
         site = deploy(chain)
         with tap(chain.url) as line:
@@ -59,17 +62,15 @@ def run(arguments: list[str]) -> Result:
             settings = replace(site.settings, relay=(line.url,))
             modes = {"relay": None, "merkle": roots}
             ours = {name: _costs(settings, site.key, line, each) for name, each in modes.items()}
-    return Result(
-        [
-            Row(
-                f"{mode}_{name}",
-                unit,
-                cost,
-                direct[name, unit],
-                "straight to geth",
-                unlike=UNLIKE.get(mode),
-            )
-            for mode, costs in ours.items()
-            for (name, unit), cost in costs.items()
-        ]
-    )
+    return [
+        Row(
+            f"{mode}_{name}",
+            unit,
+            cost,
+            direct[name, unit],
+            "straight to geth",
+            unlike=UNLIKE.get(mode),
+        )
+        for mode, costs in ours.items()
+        for (name, unit), cost in costs.items()
+    ]
