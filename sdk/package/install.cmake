@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-foreach(library IN ITEMS sigmote sigmote_callback sigmote_posix sigmote_verify)
+foreach(library IN ITEMS sigmote sigmote_callback sigmote_flash sigmote_posix sigmote_verify)
   if(NOT TARGET ${library})
     continue()
   endif()

@@ -1,0 +1,5 @@
+foreach(name IN ITEMS test_chips test_stored_key)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE sigmote_check sigmote_flash)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
