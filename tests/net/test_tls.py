@@ -28,14 +28,17 @@ def node(tmp_path, ca):
 
 
 @pytest.fixture
-def device(program, tmp_path, ca):
-    client = program("sdk/tests/tls/tls_client")
+def tls_client(program):
+    return program("sdk/tests/tls/tls_client")
 
+
+@pytest.fixture
+def device(tls_client, tmp_path, ca):
     def wake(url, body=b"hello", **options):
         (tmp_path / "body").write_bytes(body)
         options = {"ca": ca.path, "body": "body", "reply": "reply"} | options
         words = [f"{name}={value}" for name, value in options.items()]
-        report = json.loads(subprocess.check_output([client, url, *words], cwd=tmp_path))
+        report = json.loads(subprocess.check_output([tls_client, url, *words], cwd=tmp_path))
         if report["status"] == "ok":
             assert (tmp_path / "reply").read_bytes() == body
         return report

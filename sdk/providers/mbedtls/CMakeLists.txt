@@ -1,6 +1,16 @@
 # sigmote_mbedtls: Mbed TLS in our configuration, with PSA Crypto, and the TLS stream over it.
 option(SIGMOTE_MBEDTLS "Build TLS and PSA Crypto, taking Mbed TLS through apt" ${SIGMOTE_TESTS})
 set(SIGMOTE_MBEDTLS_SOURCE "" CACHE PATH "Mbed TLS 3.6.6, or a later 3.6, to build instead")
+set(SIGMOTE_MBEDTLS_TARGET "" CACHE STRING "The CMake target of your own Mbed TLS, 3.6 or 4")
+set(ours client_key.c hosted.c platform.c session.c tls.c verify.c)
+
+if(SIGMOTE_MBEDTLS_TARGET)
+  add_library(sigmote_mbedtls STATIC ${ours})
+  add_library(sigmote::mbedtls ALIAS sigmote_mbedtls)
+  target_include_directories(sigmote_mbedtls PUBLIC include PRIVATE ../../src)
+  target_link_libraries(sigmote_mbedtls PUBLIC sigmote ${SIGMOTE_MBEDTLS_TARGET})
+  return()
+endif()
 
 set(source ${SIGMOTE_MBEDTLS_SOURCE})
 if(SIGMOTE_MBEDTLS AND NOT source)
@@ -23,7 +33,7 @@ if(version VERSION_LESS 3.6.6 OR NOT version VERSION_LESS 3.7)
 endif()
 
 file(GLOB upstream ${source}/library/*.c)
-add_library(sigmote_mbedtls STATIC ${upstream} client_key.c platform.c session.c tls.c verify.c)
+add_library(sigmote_mbedtls STATIC ${upstream} ${ours})
 add_library(sigmote::mbedtls ALIAS sigmote_mbedtls)
 target_include_directories(sigmote_mbedtls PUBLIC include PRIVATE ../../src)
 target_include_directories(sigmote_mbedtls SYSTEM PUBLIC config ${source}/include

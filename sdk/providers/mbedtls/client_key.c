@@ -1,11 +1,13 @@
 /* The client's certificate and its key. Mbed TLS 3.6 has no public hook for an outside ECDSA
- * signer, so a sigmote_key goes in through the table of functions behind its key type. */
+ * signer, so a sigmote_key goes in through the table of functions behind its key type. Version 4
+ * has none, and an installed 3.6 lacks that header. */
 #define MBEDTLS_ALLOW_PRIVATE_ACCESS
 #include "base/bytes.h"
 #include "state.h"
-#include <mbedtls/psa_util.h>
-#include <pk_wrap.h>
 #include <sigmote/der.h>
+
+#if MBEDTLS_VERSION_MAJOR == 3 && __has_include(<pk_wrap.h>)
+#include <pk_wrap.h>
 
 #define SIGN_PATIENCE_MS 10000
 
@@ -61,12 +63,18 @@ static sigmote_status use_handle(tls_state *state, sigmote_key *key) {
     return SIGMOTE_OK;
 }
 
+#else
+static sigmote_status use_handle(tls_state *state, sigmote_key *key) {
+    (void)state, (void)key;
+    return SIGMOTE_ERR_UNSUPPORTED;
+}
+#endif
+
 static sigmote_status use_pem(tls_state *state, const char *pem) {
     int error = mbedtls_pk_parse_key(&state->private_key, (const uint8_t *)pem, strlen(pem) + 1,
-                                     NULL, 0, mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE);
+                                     NULL, 0 AND_GENERATOR);
     if (error == 0) {
-        error = mbedtls_pk_check_pair(&state->certificate.pk, &state->private_key,
-                                      mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE);
+        error = mbedtls_pk_check_pair(&state->certificate.pk, &state->private_key AND_GENERATOR);
     }
     return sigmote_tls_status(error, SIGMOTE_ERR_KEY);
 }

@@ -2,7 +2,8 @@
  * reports usage only in a debug build that needs stdio, and spends 32 bytes on each block. */
 #include "base/bytes.h"
 #include "state.h"
-#include <psa/crypto.h>
+
+#ifdef SIGMOTE_MBEDTLS_CONFIG_H /* Else hosted.c takes its place. */
 
 /* Blocks lie end to end, and sizes count in these. What lies from `top` on has no blocks yet. */
 typedef struct block {
@@ -105,3 +106,5 @@ sigmote_status sigmote_mbedtls_init(void *arena, size_t size, const sigmote_entr
     platform.entropy = *entropy;
     return psa_crypto_init() == PSA_SUCCESS ? SIGMOTE_OK : SIGMOTE_ERR_PROVIDER;
 }
+
+#endif

@@ -1,9 +1,20 @@
-/* What the parts of the TLS stream share. It lives in the arena. */
+/* What the parts of the TLS stream share. It lives in Mbed TLS's memory. */
 #ifndef SIGMOTE_MBEDTLS_STATE_H
 #define SIGMOTE_MBEDTLS_STATE_H
 
 #include <mbedtls/ssl.h>
+#include <psa/crypto.h>
 #include <sigmote/tls.h>
+
+#if MBEDTLS_VERSION_NUMBER < 0x03060000
+#error "sigmote's TLS needs Mbed TLS 3.6 or 4"
+#elif MBEDTLS_VERSION_MAJOR == 3
+#include <mbedtls/psa_util.h>
+/* The last arguments of the calls that take a generator, which they no longer do in version 4. */
+#define AND_GENERATOR , mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE
+#else
+#define AND_GENERATOR
+#endif
 
 typedef enum tls_phase { TLS_CLOSED, TLS_HANDSHAKE, TLS_OPEN } tls_phase;
 
@@ -21,7 +32,7 @@ typedef struct sigmote_tls_state {
     int64_t valid_until; /* When the first certificate behind the session expires. */
     uint32_t faults;     /* MBEDTLS_X509_BADCERT_* */
     tls_phase phase;
-    bool has_session, saw_certificate, unflushed;
+    bool has_session, saw_certificate, unflushed, without_pss;
     const char *protocols[2];
     uint8_t settings[32]; /* A digest of the options that a session depends on. */
     char server_name[];
@@ -39,13 +50,16 @@ void sigmote_tls_digest_settings(tls_state *state, const sigmote_tls_options *op
 void sigmote_tls_keep_session(tls_state *state);
 void sigmote_tls_forget_session(tls_state *state);
 
-/* platform.c: whether memory or entropy has run out since the last call. Mbed TLS reports those
- * under many codes. */
+/* platform.c, or hosted.c: whether memory or entropy has run out since the last call. Mbed TLS
+ * reports those under many codes. */
 sigmote_status sigmote_mbedtls_take_failure(void);
 
 static inline sigmote_status sigmote_tls_status(int error, sigmote_status otherwise) {
     if (error == 0) {
         return SIGMOTE_OK;
+    }
+    if (error == MBEDTLS_ERR_SSL_ALLOC_FAILED || error == MBEDTLS_ERR_X509_ALLOC_FAILED) {
+        otherwise = SIGMOTE_ERR_SPACE;
     }
     sigmote_status failure = sigmote_mbedtls_take_failure();
     return failure != SIGMOTE_OK ? failure : otherwise;

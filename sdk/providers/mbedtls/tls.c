@@ -2,7 +2,6 @@
 #include "state.h"
 #include <limits.h>
 #include <mbedtls/platform.h>
-#include <mbedtls/psa_util.h>
 
 /* The wrapped stream, as Mbed TLS calls it. */
 
@@ -48,7 +47,8 @@ static sigmote_status status_of(sigmote_tls *tls, int result) {
     }
     /* The session may be the cause, and would fail every handshake after this one. */
     sigmote_tls_forget_session(state);
-    return result == PSA_ERROR_HARDWARE_FAILURE ? SIGMOTE_ERR_PROVIDER : SIGMOTE_ERR_TLS;
+    return result == PSA_ERROR_HARDWARE_FAILURE ? SIGMOTE_ERR_PROVIDER
+                                                : sigmote_tls_status(result, SIGMOTE_ERR_TLS);
 }
 
 /* The record buffers are taken only now, so idle nodes of a fail-over list cost little. */
@@ -75,8 +75,7 @@ static sigmote_status begin_handshake(tls_state *state) {
     return SIGMOTE_OK;
 }
 
-static sigmote_status tls_connect(void *context) {
-    sigmote_tls *tls = context;
+static sigmote_status handshake(sigmote_tls *tls) {
     tls_state *state = tls->state;
     if (state->phase == TLS_OPEN) {
         return SIGMOTE_OK;
@@ -93,9 +92,11 @@ static sigmote_status tls_connect(void *context) {
         }
         return status;
     }
+#ifdef MBEDTLS_SSL_ALPN
     if (state->protocols[0] != NULL && mbedtls_ssl_get_alpn_protocol(&state->ssl) == NULL) {
         return status_of(tls, MBEDTLS_ERR_SSL_NO_APPLICATION_PROTOCOL);
     }
+#endif
     if (mbedtls_ssl_get_version_number(&state->ssl) == MBEDTLS_SSL_VERSION_TLS1_2) {
         sigmote_tls_keep_session(state);
     }
@@ -174,10 +175,67 @@ static void tls_close(void *context) {
     state->inner.close(state->inner.context);
 }
 
+/* Mbed TLS 3.6.6 and 4.1.0 offer RSA-PSS, and then refuse a TLS 1.2 server that takes the offer.
+ * Our own build is mended by pss_in_tls12.h. Any other calls such a server again without the offer,
+ * and makes it anew after the next failure, since TLS 1.3 needs it. */
+static bool withdraws_pss(tls_state *state, sigmote_status failure) {
+#if !defined(SIGMOTE_MBEDTLS_CONFIG_H) && \
+    (MBEDTLS_VERSION_NUMBER == 0x03060600 || MBEDTLS_VERSION_NUMBER == 0x04010000)
+    enum { PSS_SCHEMES = 2 };
+    static const uint16_t schemes[] = {MBEDTLS_TLS1_3_SIG_RSA_PSS_RSAE_SHA256,
+                                       MBEDTLS_TLS1_3_SIG_RSA_PSS_RSAE_SHA384,
+                                       MBEDTLS_TLS1_3_SIG_ECDSA_SECP256R1_SHA256,
+                                       MBEDTLS_TLS1_3_SIG_ECDSA_SECP384R1_SHA384,
+                                       MBEDTLS_TLS1_3_SIG_RSA_PKCS1_SHA256,
+                                       MBEDTLS_TLS1_3_SIG_RSA_PKCS1_SHA384,
+                                       MBEDTLS_TLS1_3_SIG_NONE};
+    bool withdraw = failure == SIGMOTE_ERR_TLS && !state->without_pss && state->saw_certificate &&
+                    mbedtls_ssl_get_version_number(&state->ssl) == MBEDTLS_SSL_VERSION_TLS1_2;
+    if (withdraw != state->without_pss) {
+        mbedtls_ssl_conf_sig_algs(&state->config, schemes + (withdraw ? PSS_SCHEMES : 0));
+        state->without_pss = withdraw;
+    }
+#else
+    (void)failure;
+#endif
+    return state->without_pss;
+}
+
+static sigmote_status tls_connect(void *context) {
+    sigmote_tls *tls = context;
+    sigmote_status status = handshake(tls);
+    if (status != SIGMOTE_OK && status != SIGMOTE_PENDING && withdraws_pss(tls->state, status)) {
+        tls_close(tls);
+        status = handshake(tls);
+    }
+    return status;
+}
+
+static sigmote_status offer_protocol(tls_state *state, const char *protocol) {
+    state->protocols[0] = protocol;
+    if (protocol == NULL) {
+        return SIGMOTE_OK;
+    }
+#ifdef MBEDTLS_SSL_ALPN
+    int error = mbedtls_ssl_conf_alpn_protocols(&state->config, state->protocols);
+    return error == 0 ? SIGMOTE_OK : SIGMOTE_ERR_ARGUMENT;
+#else
+    return SIGMOTE_ERR_UNSUPPORTED;
+#endif
+}
+
 static sigmote_status configure(tls_state *state, const sigmote_tls_options *options) {
     static const uint16_t groups[] = {
-        MBEDTLS_SSL_IANA_TLS_GROUP_SECP256R1, MBEDTLS_SSL_IANA_TLS_GROUP_X25519,
-        MBEDTLS_SSL_IANA_TLS_GROUP_SECP384R1, MBEDTLS_SSL_IANA_TLS_GROUP_NONE};
+#ifdef PSA_WANT_ECC_SECP_R1_256
+        MBEDTLS_SSL_IANA_TLS_GROUP_SECP256R1,
+#endif
+#ifdef PSA_WANT_ECC_MONTGOMERY_255
+        MBEDTLS_SSL_IANA_TLS_GROUP_X25519,
+#endif
+#ifdef PSA_WANT_ECC_SECP_R1_384
+        MBEDTLS_SSL_IANA_TLS_GROUP_SECP384R1,
+#endif
+        MBEDTLS_SSL_IANA_TLS_GROUP_NONE};
     mbedtls_ssl_config *config = &state->config;
     int error = mbedtls_ssl_config_defaults(
         config, MBEDTLS_SSL_IS_CLIENT, MBEDTLS_SSL_TRANSPORT_STREAM, MBEDTLS_SSL_PRESET_DEFAULT);
@@ -190,14 +248,16 @@ static sigmote_status configure(tls_state *state, const sigmote_tls_options *opt
     mbedtls_ssl_conf_ca_chain(config, &state->authorities, NULL);
     mbedtls_ssl_conf_authmode(config, MBEDTLS_SSL_VERIFY_REQUIRED);
     mbedtls_ssl_conf_verify(config, sigmote_tls_verify, state);
-    mbedtls_ssl_conf_rng(config, mbedtls_psa_get_random, MBEDTLS_PSA_RANDOM_STATE);
     mbedtls_ssl_conf_groups(config, groups);
+#if MBEDTLS_VERSION_MAJOR == 3
+    mbedtls_ssl_conf_rng(config AND_GENERATOR);
+#if defined(MBEDTLS_SSL_PROTO_TLS1_3) && defined(MBEDTLS_SSL_SESSION_TICKETS) && \
+    MBEDTLS_VERSION_NUMBER >= 0x03060100
     mbedtls_ssl_conf_tls13_enable_signal_new_session_tickets(
         config, MBEDTLS_SSL_TLS1_3_SIGNAL_NEW_SESSION_TICKETS_ENABLED);
-    state->protocols[0] = options->alpn;
-    if (options->alpn != NULL && mbedtls_ssl_conf_alpn_protocols(config, state->protocols) != 0) {
-        return SIGMOTE_ERR_ARGUMENT;
-    }
+#endif
+#endif
+    TRY(offer_protocol(state, options->alpn));
     sigmote_tls_digest_settings(state, options);
     return sigmote_tls_use_client_key(state, options);
 }

@@ -15,6 +15,8 @@ int sigmote_tls_verify(void *context, mbedtls_x509_crt *certificate, int depth, 
     (void)depth;
     tls_state *state = context;
     int64_t until = unix_seconds(&certificate->valid_to);
+    /* A platform's Mbed TLS may have judged them by the system's. */
+    *faults &= ~(uint32_t)(MBEDTLS_X509_BADCERT_EXPIRED | MBEDTLS_X509_BADCERT_FUTURE);
     if (state->now > until) {
         *faults |= MBEDTLS_X509_BADCERT_EXPIRED;
     }

@@ -1,4 +1,4 @@
-if(TARGET sigmote_mbedtls)
+if(TARGET sigmote_mbedtls AND NOT SIGMOTE_MBEDTLS_TARGET)
   add_executable(test_arena test_arena.c)
   target_link_libraries(test_arena PRIVATE sigmote_check sigmote_mbedtls)
   add_test(NAME test_arena COMMAND test_arena)

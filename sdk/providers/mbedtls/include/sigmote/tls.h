@@ -32,7 +32,8 @@ typedef struct sigmote_tls {
 } sigmote_tls;
 
 /* Puts TLS around `endpoint->stream`, after sigmote_mbedtls_init. SIGMOTE_ERR_MALFORMED for a bad
- * certificate, SIGMOTE_ERR_KEY for a key that is bad or not the certificate's, and here or later
+ * certificate, SIGMOTE_ERR_KEY for a key that is bad or not the certificate's,
+ * SIGMOTE_ERR_UNSUPPORTED for a `key` or `alpn` that this Mbed TLS cannot take, and here or later
  * SIGMOTE_ERR_SPACE when the arena is full. On failure the endpoint is left without an address, so
  * that nothing can go out in the clear. The last bytes of a `send` may leave only during the next
  * `send` or `receive`. */

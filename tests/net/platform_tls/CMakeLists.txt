@@ -1,0 +1,15 @@
+# The TLS tests' client, on the Mbed TLS that is installed in PREFIX.
+cmake_minimum_required(VERSION 3.22)
+project(platform_tls C ASM)
+add_library(installed INTERFACE)
+target_include_directories(installed SYSTEM INTERFACE ${PREFIX}/include)
+target_link_directories(installed INTERFACE ${PREFIX}/lib)
+target_link_libraries(installed INTERFACE -lmbedtls -lmbedx509 -lmbedcrypto)
+set(SIGMOTE_MBEDTLS_TARGET installed CACHE STRING "")
+add_subdirectory(../../.. sigmote EXCLUDE_FROM_ALL)
+target_compile_options(sigmote_mbedtls PRIVATE -Werror)
+
+set(sdk ../../../sdk)
+add_executable(tls_client ${sdk}/tests/tls/tls_client.c)
+target_include_directories(tls_client PRIVATE ${sdk}/src ${sdk}/tests)
+target_link_libraries(tls_client PRIVATE sigmote::mbedtls sigmote::posix)
