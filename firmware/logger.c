@@ -34,6 +34,21 @@ static sigmote_status read_entropy(void *context, uint8_t *out, size_t size) {
     return SIGMOTE_OK;
 }
 
+/* The public key is derived at the first boot only. A cache that a power cut tore is made anew. */
+static void open_key(sigmote_software_key *key) {
+    sigmote_key_cache cache;
+    bool renewed;
+    host_file file = host_open("key_cache.bin", HOST_UPDATE);
+    host_read(file, &cache, sizeof cache);
+    check(sigmote_software_key_init_cached(key, &cache, &renewed, sigmote_secp256k1(),
+                                           settings.secret));
+    sigmote_wipe(settings.secret, sizeof settings.secret);
+    if (renewed) {
+        host_seek(file, 0);
+        host_write(file, &cache, sizeof cache);
+    }
+}
+
 static void start_device(void) {
     static const sigmote_clock clock = {.ticks_ms = ticks_ms, .unix_ns = unix_ns};
     static const sigmote_entropy entropy = {.read = read_entropy};
@@ -47,8 +62,7 @@ static void start_device(void) {
     }
     settings.contract[sizeof settings.contract - 1] = '\0';
     settings.url[sizeof settings.url - 1] = '\0';
-    check(sigmote_software_key_init(&key, sigmote_secp256k1(), settings.secret));
-    sigmote_wipe(settings.secret, sizeof settings.secret);
+    open_key(&key);
     const delivery_parts parts = {.settings = &settings,
                                   .flash = flash_open(),
                                   .clock = &clock,

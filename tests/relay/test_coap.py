@@ -133,3 +133,4 @@ def test_firmware_delivers_through_power_cuts(root, site, relay, key, cli, tmp_p
     verdict = json.loads(cli("audit", file, "--json", env=site.env).stdout)
     assert (verdict["verified"], verdict["duplicates"], verdict["lost"]) == (600, 0, 0)
     assert len(machine.console.pending_at_boot) == 4
+    assert key.public_key[1:] in (tmp_path / "key_cache.bin").read_bytes()

@@ -12,6 +12,7 @@ from sigmote.keystore import Key
 from sigmote.ledgers.base import Settings
 from sigmote.rows import Row
 
+_KEY_CACHE_PAGE = 256
 FLASH_SIZE = 16 * 4096
 MAX_CHANNELS = 32
 NAMES_SIZE = 256
@@ -37,6 +38,7 @@ class Relay(NamedTuple):
 
 def erase_flash(folder: Path) -> None:
     (folder / "flash.bin").write_bytes(b"\xff" * FLASH_SIZE)
+    (folder / "key_cache.bin").write_bytes(b"\xff" * _KEY_CACHE_PAGE)
 
 
 def write_settings(
