@@ -16,15 +16,16 @@ PLACES = {
     "sdk/ports/arduino/library.json": "library.json",
     "sdk/include/sigmote": "src/sigmote",
     "sdk/src": "src",
-    "sdk/ports/lwip/include": "src",
-    "sdk/ports/lwip/core_lock.h": "src/ports/core_lock.h",
-    "sdk/ports/lwip/udp.c": "src/ports/lwip_udp.c",
-    "sdk/ports/lwip/tcp.c": "src/ports/lwip_tcp.c",
-    "sdk/ports/esp_idf/include": "src",
-    "sdk/ports/esp_idf/esp.c": "src/ports/esp.c",
     "examples/lm35/arduino/LM35.ino": "examples/LM35/LM35.ino",
     "examples/lm35/esp_idf/partitions.csv": "examples/LM35/partitions.csv",
 }
+# Of each of these in sdk/, the library has the headers and the files at the top.
+PARTS = ["ports/esp_idf", "ports/flash", "ports/lwip"]
+PARTS += ["providers/callback", "providers/mbedtls", "providers/psa"]
+for part in PARTS:
+    PLACES[f"sdk/{part}/include"] = "src"
+    for code in sorted((ROOT / "sdk" / part).glob("*.[ch]")):
+        PLACES[f"sdk/{part}/{code.name}"] = f"src/{part}/{code.name}"
 FRONT_DOOR = ("sdk/include/sigmote.h", "sdk/ports/arduino/Sigmote.h")
 
 

@@ -84,7 +84,7 @@ def test_the_arduino_header_is_good_cpp_and_the_lwip_port_builds_for_an_rtos(ard
     """Debian's lwIP has threads, core locking and DNS, as the ESP32's does."""
     flags = ["-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-isystem/usr/include/lwip"]
     run(["clang", *flags, "-Isrc", "-xc++", "src/Sigmote.h"], cwd=arduino)
-    run(["clang", *flags, "-Isrc", "src/ports/lwip_tcp.c"], cwd=arduino)
+    run(["clang", *flags, "-Isrc", "src/ports/lwip/tcp.c"], cwd=arduino)
 
 
 def test_every_manifest_has_our_version(root, arduino):

@@ -5,15 +5,18 @@
 
 static const char WIFI_NAME[] = "", WIFI_PASSWORD[] = "";
 static const char NODE_URL[] = "http://192.168.1.2:8545";
-static const char CONTRACT[] = ""; /* From `sigmote deploy`. */
+static const char CA_PEM[] = R"()"; /* For an https URL: the node's authority. */
+static const char CONTRACT[] = "";  /* From `sigmote deploy`. */
 static const uint64_t CHAIN_ID = 1337;
 static const uint8_t LM35_PIN = 34;
 static const uint32_t INTERVAL_MS = 60000;
 
+SET_LOOP_TASK_STACK_SIZE(10240); /* For a TLS handshake. */
+
 static sigmote_clock board_clock = sigmote_esp_clock();
 static sigmote_entropy entropy = sigmote_esp_entropy();
 static sigmote_flash flash;
-static sigmote_lwip_tcp tcp;
+static sigmote_esp_connection connection;
 static sigmote_endpoint node;
 static sigmote_software_key key;
 static sigmote_eth_device device;
@@ -37,7 +40,10 @@ void setup() {
 
     static const char *const channels[] = {"temperature"};
     require(sigmote_esp_flash_open(&flash, "outbox"), "the partition `outbox`");
-    require(sigmote_lwip_endpoint(&tcp, &node, NODE_URL), "NODE_URL");
+    sigmote_tls_options tls = {};
+    tls.clock = &board_clock;
+    tls.ca_pem = CA_PEM;
+    require(sigmote_esp_endpoint(&connection, &node, NODE_URL, &tls), "NODE_URL or CA_PEM");
     sigmote_eth_device_config config = {};
     config.flash = &flash;
     config.clock = &board_clock;
@@ -63,6 +69,7 @@ void loop() {
         sigmote_status stored = sigmote_outbox_append_now(&device.outbox, &board_clock, &celsius);
         Serial.printf("store: %s; delivery: %s\n", sigmote_status_text(stored),
                       sigmote_status_text(delivery));
+    } else {
+        sigmote_esp_sleep(wake_ms < sample_ms ? wake_ms : sample_ms);
     }
-    delay(10);
 }

@@ -8,6 +8,7 @@
 #include <freertos/semphr.h>
 #include <nvs.h>
 #include <sigmote/esp.h>
+#include <sigmote/flash.h>
 #include <sys/time.h>
 
 static uint64_t ticks_ms(void *context) {
@@ -58,6 +59,10 @@ static sigmote_status read_flash(void *context, uint8_t *out, uint32_t address, 
     return stored(esp_partition_read(context, address, out, size));
 }
 
+static sigmote_status read_cells(void *context, uint8_t *out, uint32_t address, size_t size) {
+    return stored(esp_partition_read_raw(context, address, out, size));
+}
+
 static sigmote_status program(void *context, uint32_t address, const uint8_t *data, size_t size) {
     return stored(esp_partition_write(context, address, data, size));
 }
@@ -92,18 +97,16 @@ sigmote_status sigmote_esp_flash_open(sigmote_flash *flash, const char *label) {
     if (partition == NULL) {
         return SIGMOTE_ERR_NOT_FOUND;
     }
-    if (partition->encrypted) {
-        return SIGMOTE_ERR_UNSUPPORTED;
-    }
-    *flash = (sigmote_flash){.context = (void *)partition,
-                             .read = read_flash,
-                             .program = program,
-                             .erase = erase,
-                             .sector_size = partition->erase_size,
-                             .sector_count = partition->size / partition->erase_size,
-                             .unit_size = 4,
-                             .lock = shared_lock()};
-    return SIGMOTE_OK;
+    const sigmote_chip chip = {.raw = {.context = (void *)partition,
+                                       .read = read_flash,
+                                       .program = program,
+                                       .erase = erase,
+                                       .sector_size = partition->erase_size,
+                                       .sector_count = partition->size / partition->erase_size,
+                                       .unit_size = partition->encrypted ? 16 : 4,
+                                       .lock = shared_lock()},
+                               .read_cells = partition->encrypted ? read_cells : NULL};
+    return sigmote_flash_adapt_copy(flash, &chip);
 }
 
 static sigmote_status create_key(sigmote_software_key *key, const sigmote_curve *curve,

@@ -6,10 +6,32 @@
 
 enum { IDLE, RESOLVING, RESOLVED, CONNECTING, OPEN, UNREACHABLE, ENDED };
 
+static void tell(const sigmote_lwip_tcp *tcp) {
+    if (tcp->on_ready != NULL) {
+        tcp->on_ready(tcp->context);
+    }
+}
+
+/* Memory may come free without an acknowledgement, so lwIP's timer calls this too. */
+static err_t on_room(void *context, struct tcp_pcb *pcb) {
+    (void)pcb;
+    const sigmote_lwip_tcp *tcp = context;
+    if (tcp->blocked) {
+        tell(tcp);
+    }
+    return ERR_OK;
+}
+
+static err_t on_sent(void *context, struct tcp_pcb *pcb, u16_t size) {
+    (void)size;
+    return on_room(context, pcb);
+}
+
 static err_t on_connected(void *context, struct tcp_pcb *pcb, err_t error) {
     (void)pcb, (void)error;
     sigmote_lwip_tcp *tcp = context;
     tcp->state = OPEN;
+    tell(tcp);
     return ERR_OK;
 }
 
@@ -25,6 +47,7 @@ static err_t on_data(void *context, struct tcp_pcb *pcb, struct pbuf *data, err_
     } else {
         return ERR_MEM; /* lwIP offers it again. */
     }
+    tell(tcp);
     return ERR_OK;
 }
 
@@ -34,6 +57,7 @@ static void on_error(void *context, err_t error) {
     sigmote_lwip_tcp *tcp = context;
     tcp->pcb = NULL;
     tcp->state = tcp->state == CONNECTING ? UNREACHABLE : ENDED;
+    tell(tcp);
 }
 
 #if LWIP_DNS
@@ -47,6 +71,7 @@ static void on_resolved(const char *name, const ip_addr_t *address, void *contex
     if (address != NULL) {
         tcp->address = *address;
     }
+    tell(tcp);
 }
 #endif
 
@@ -67,6 +92,8 @@ static uint8_t dial(sigmote_lwip_tcp *tcp) {
     tcp_arg(tcp->pcb, tcp);
     tcp_recv(tcp->pcb, on_data);
     tcp_err(tcp->pcb, on_error);
+    tcp_sent(tcp->pcb, on_sent);
+    tcp_poll(tcp->pcb, on_room, 1);
     tcp_nagle_disable(tcp->pcb);
     err_t error = tcp_connect(tcp->pcb, &tcp->address, tcp->port, on_connected);
     return error == ERR_OK ? CONNECTING : UNREACHABLE;
@@ -98,6 +125,7 @@ static sigmote_status enqueue(sigmote_lwip_tcp *tcp, size_t *sent, const uint8_t
     u16_t part = (u16_t)min_size(size, min_size(tcp_sndbuf(tcp->pcb), tcp_mss(tcp->pcb)));
     err_t error = part > 0 ? tcp_write(tcp->pcb, data, part, TCP_WRITE_FLAG_COPY) : ERR_MEM;
     (void)tcp_output(tcp->pcb);
+    tcp->blocked = error == ERR_MEM;
     if (error != ERR_OK) {
         return error == ERR_MEM ? SIGMOTE_PENDING : SIGMOTE_ERR_CLOSED;
     }
@@ -123,6 +151,9 @@ static sigmote_status dequeue(sigmote_lwip_tcp *tcp, size_t *received, uint8_t *
     if (tcp->pcb != NULL) {
         tcp_recved(tcp->pcb, part);
     }
+    if (tcp->inbox != NULL || tcp->state != OPEN) {
+        tell(tcp);
+    }
     *received = part;
     return SIGMOTE_OK;
 }
@@ -142,6 +173,8 @@ static void stream_close(void *context) {
     if (tcp->pcb != NULL) {
         tcp_recv(tcp->pcb, NULL);
         tcp_err(tcp->pcb, NULL);
+        tcp_sent(tcp->pcb, NULL);
+        tcp_poll(tcp->pcb, NULL, 0);
         if (tcp_close(tcp->pcb) != ERR_OK) {
             tcp_abort(tcp->pcb);
         }
@@ -152,6 +185,7 @@ static void stream_close(void *context) {
     tcp->pcb = NULL;
     tcp->inbox = NULL;
     tcp->state = IDLE;
+    tcp->blocked = false;
     UNLOCK();
 }
 

@@ -1,4 +1,5 @@
 #include "base/calendar.h"
+#include <sigmote/flash.h>
 #include <sigmote/zephyr.h>
 #include <time.h>
 #include <zephyr/drivers/flash.h>
@@ -75,16 +76,18 @@ sigmote_status sigmote_zephyr_flash_open(sigmote_flash *flash, uint8_t area_id) 
         return SIGMOTE_ERR_NOT_FOUND;
     }
     size_t size = page_size(area);
-    if (size == 0 || flash_area_erased_val(area) != 0xff) {
+    uint8_t erased = flash_area_erased_val(area);
+    if (size == 0 || (erased != 0xff && erased != 0)) {
         return SIGMOTE_ERR_UNSUPPORTED;
     }
-    *flash = (sigmote_flash){.context = (void *)area,
-                             .read = read_flash,
-                             .program = program,
-                             .erase = erase,
-                             .sector_size = size,
-                             .sector_count = area->fa_size / size,
-                             .unit_size = flash_area_align(area),
-                             .lock = &lock};
-    return SIGMOTE_OK;
+    const sigmote_chip chip = {.raw = {.context = (void *)area,
+                                       .read = read_flash,
+                                       .program = program,
+                                       .erase = erase,
+                                       .sector_size = size,
+                                       .sector_count = area->fa_size / size,
+                                       .unit_size = flash_area_align(area),
+                                       .lock = &lock},
+                               .erases_to_zero = erased == 0};
+    return sigmote_flash_adapt_copy(flash, &chip);
 }

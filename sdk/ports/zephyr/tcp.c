@@ -1,8 +1,6 @@
-#include "base/bytes.h"
-#include <errno.h>
+#include "sockets.h"
 #include <sigmote/zephyr.h>
 #include <stdio.h>
-#include <zephyr/net/socket.h>
 
 static void stream_close(void *context) {
     sigmote_zephyr_tcp *tcp = context;
@@ -10,44 +8,43 @@ static void stream_close(void *context) {
         (void)zsock_close(tcp->fd);
     }
     tcp->fd = -1;
+    tcp->events = 0;
 }
 
 static sigmote_status stream_connect(void *context) {
     sigmote_zephyr_tcp *tcp = context;
-    if (tcp->fd >= 0) {
-        return SIGMOTE_OK;
+    if (tcp->fd < 0) {
+        tcp->fd = dial(tcp->host, tcp->port, SOCK_STREAM, IPPROTO_TCP);
     }
-    struct zsock_addrinfo hints = {.ai_socktype = SOCK_STREAM}, *found;
-    if (zsock_getaddrinfo(tcp->host, tcp->port, &hints, &found) != 0) {
-        return SIGMOTE_ERR_CONNECT;
-    }
-    for (const struct zsock_addrinfo *at = found; at != NULL && tcp->fd < 0; at = at->ai_next) {
-        tcp->fd = zsock_socket(at->ai_family, SOCK_STREAM, IPPROTO_TCP);
-        if (tcp->fd >= 0 && zsock_connect(tcp->fd, at->ai_addr, at->ai_addrlen) != 0) {
-            stream_close(tcp);
-        }
-    }
-    zsock_freeaddrinfo(found);
     return tcp->fd >= 0 ? SIGMOTE_OK : SIGMOTE_ERR_CONNECT;
 }
 
-static sigmote_status moved_or_not(size_t *moved, ssize_t result) {
+static sigmote_status moved_or_not(sigmote_zephyr_tcp *tcp, size_t *moved, ssize_t result,
+                                   short event) {
+    bool pending = result < 0 && (errno == EAGAIN || errno == ENOBUFS);
     *moved = result > 0 ? (size_t)result : 0;
-    if (result < 0 && (errno == EAGAIN || errno == ENOBUFS)) {
+    tcp->events = (short)(pending ? tcp->events | event : tcp->events & ~event);
+    if (pending) {
         return SIGMOTE_PENDING;
     }
     return result > 0 ? SIGMOTE_OK : SIGMOTE_ERR_CLOSED;
 }
 
 static sigmote_status stream_send(void *context, size_t *sent, const uint8_t *data, size_t size) {
-    const sigmote_zephyr_tcp *tcp = context;
-    return moved_or_not(sent, zsock_send(tcp->fd, data, size, ZSOCK_MSG_DONTWAIT));
+    sigmote_zephyr_tcp *tcp = context;
+    ssize_t result = zsock_send(tcp->fd, data, size, ZSOCK_MSG_DONTWAIT);
+    return moved_or_not(tcp, sent, result, ZSOCK_POLLOUT);
 }
 
 static sigmote_status stream_receive(void *context, size_t *received, uint8_t *out,
                                      size_t capacity) {
-    const sigmote_zephyr_tcp *tcp = context;
-    return moved_or_not(received, zsock_recv(tcp->fd, out, capacity, ZSOCK_MSG_DONTWAIT));
+    sigmote_zephyr_tcp *tcp = context;
+    ssize_t result = zsock_recv(tcp->fd, out, capacity, ZSOCK_MSG_DONTWAIT);
+    return moved_or_not(tcp, received, result, ZSOCK_POLLIN);
+}
+
+void sigmote_zephyr_tcp_sleep(const sigmote_zephyr_tcp *tcp, uint64_t wake_ms) {
+    sleep_on(tcp->fd, tcp->events, wake_ms);
 }
 
 sigmote_stream sigmote_zephyr_tcp_stream(sigmote_zephyr_tcp *tcp, const sigmote_url *url) {

@@ -71,6 +71,45 @@ static void bytes_go_both_ways_and_outlast_the_peer(void) {
     stream->close(&tcp);
 }
 
+static void signal_ready(void *semaphore) {
+    sys_sem_signal((sys_sem_t *)semaphore);
+}
+
+/* It sleeps whenever the stream is pending, so an event that is not told stops the test. */
+static void a_sleeper_is_woken_whenever_it_can_go_on(void) {
+    static uint8_t data[4096];
+    static sys_sem_t ready;
+    sigmote_status status;
+    size_t moved, total = 0;
+    CHECK(sys_sem_new(&ready, 0) == ERR_OK);
+    tcp.on_ready = signal_ready;
+    tcp.context = (void *)&ready;
+#define ASLEEP(call)                                                 \
+    while ((status = (call)) == SIGMOTE_PENDING) {                   \
+        CHECK(sys_arch_sem_wait(&ready, 60000) != SYS_ARCH_TIMEOUT); \
+    }
+    ASLEEP(stream->connect(&tcp));
+    int peer = lwip_accept(listener, NULL, NULL);
+    while ((status = stream->send(&tcp, &moved, data, sizeof data)) == SIGMOTE_OK) {
+        total += moved;
+    }
+    CHECK_STATUS(status, SIGMOTE_PENDING);
+    while (total > 0) {
+        ssize_t taken = lwip_recv(peer, data, sizeof data, 0);
+        CHECK(taken > 0);
+        total -= (size_t)taken;
+    }
+    ASLEEP(stream->send(&tcp, &moved, data, 1));
+    CHECK(lwip_recv(peer, data, 1, 0) == 1 && lwip_send(peer, data, 1, 0) == 1);
+    ASLEEP(stream->receive(&tcp, &moved, data, 1));
+    CHECK_OK(status);
+    lwip_close(peer);
+    ASLEEP(stream->receive(&tcp, &moved, data, 1));
+    CHECK_STATUS(status, SIGMOTE_ERR_CLOSED);
+    stream->close(&tcp);
+    tcp.on_ready = NULL;
+}
+
 /* A peer that closes with bytes unread sends a reset. */
 static void a_reset_ends_the_stream(void) {
     sigmote_status status;
@@ -102,6 +141,7 @@ int main(void) {
     cannot_connect("http://node.invalid");
     CHECK_OK(sigmote_lwip_endpoint(&tcp, &node, "http://192.0.2.1"));
     bytes_go_both_ways_and_outlast_the_peer();
+    a_sleeper_is_woken_whenever_it_can_go_on();
     a_reset_ends_the_stream();
     bytes_go_both_ways_and_outlast_the_peer();
 }

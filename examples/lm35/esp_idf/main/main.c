@@ -1,6 +1,7 @@
 /* An LM35 on an ESP32, as in Kösemen 2022: a temperature a minute goes to the registry. The record
  * that it prints at start-up is for `sigmote device add`. */
 #include "board.h"
+#include <esp_pm.h>
 #include <freertos/FreeRTOS.h>
 #include <freertos/task.h>
 #include <nvs_flash.h>
@@ -10,6 +11,8 @@
 #include <stdio.h>
 
 enum { INTERVAL_MS = 60000 };
+
+extern const char ca_pem[] __asm__("_binary_ca_pem_start");
 
 static sigmote_clock board_clock;
 static sigmote_software_key key;
@@ -26,13 +29,15 @@ static void start_device(void) {
     static const char *const channels[] = {"temperature"};
     static sigmote_entropy entropy;
     static sigmote_flash flash;
-    static sigmote_lwip_tcp tcp;
+    static sigmote_esp_connection connection;
     static sigmote_endpoint node;
 
     board_clock = sigmote_esp_clock();
     entropy = sigmote_esp_entropy();
     require(sigmote_esp_flash_open(&flash, "outbox"), "the partition `outbox`");
-    require(sigmote_lwip_endpoint(&tcp, &node, CONFIG_LM35_NODE_URL), "the node's URL");
+    sigmote_tls_options tls = {.clock = &board_clock, .ca_pem = ca_pem};
+    require(sigmote_esp_endpoint(&connection, &node, CONFIG_LM35_NODE_URL, &tls),
+            "the node's URL or ca.pem");
     sigmote_eth_device_config config = {.flash = &flash,
                                         .clock = &board_clock,
                                         .entropy = &entropy,
@@ -56,6 +61,12 @@ static sigmote_status sample(void) {
 
 void app_main(void) {
     ESP_ERROR_CHECK(nvs_flash_init());
+#if CONFIG_PM_ENABLE && CONFIG_FREERTOS_USE_TICKLESS_IDLE
+    esp_pm_config_t power = {.max_freq_mhz = CONFIG_ESP_DEFAULT_CPU_FREQ_MHZ,
+                             .min_freq_mhz = CONFIG_XTAL_FREQ,
+                             .light_sleep_enable = true};
+    ESP_ERROR_CHECK(esp_pm_configure(&power));
+#endif
     wifi_start();
     lm35_start();
 
@@ -65,12 +76,14 @@ void app_main(void) {
     puts(record);
     start_device();
 
-    for (uint64_t sample_ms = 0, wake_ms;; vTaskDelay(pdMS_TO_TICKS(10))) {
+    for (uint64_t sample_ms = 0, wake_ms;;) {
         sigmote_status delivery = sigmote_client_poll(&device.client, &wake_ms);
         if (board_clock.ticks_ms(NULL) >= sample_ms) {
             sample_ms += INTERVAL_MS;
             printf("store: %s; delivery: %s\n", sigmote_status_text(sample()),
                    sigmote_status_text(delivery));
+        } else {
+            sigmote_esp_sleep(wake_ms < sample_ms ? wake_ms : sample_ms);
         }
     }
 }

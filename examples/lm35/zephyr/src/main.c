@@ -3,6 +3,7 @@
 #include <sigmote/ecdsa.h>
 #include <sigmote/enrol.h>
 #include <sigmote/eth_device.h>
+#include <sigmote/tls.h>
 #include <sigmote/zephyr.h>
 #include <zephyr/drivers/adc.h>
 #include <zephyr/kernel.h>
@@ -15,6 +16,7 @@ static const struct adc_dt_spec lm35 = ADC_DT_SPEC_GET_BY_IDX(DT_PATH(zephyr_use
 static sigmote_clock board_clock;
 static sigmote_entropy entropy;
 static sigmote_software_key key;
+static sigmote_zephyr_tcp tcp;
 static sigmote_eth_device device;
 
 static void require(bool good, const char *what) {
@@ -45,17 +47,31 @@ static bool open_key(void) {
     return good;
 }
 
+static bool wrap_in_tls(sigmote_endpoint *node) {
+#ifdef CONFIG_SIGMOTE_TLS
+    static const char ca_pem[] = {
+#include <ca.pem.inc>
+        0};
+    static sigmote_tls tls;
+    sigmote_tls_options options = {.clock = &board_clock, .ca_pem = ca_pem};
+    return sigmote_mbedtls_init(NULL, 0, NULL) == SIGMOTE_OK &&
+           sigmote_tls_wrap(&tls, node, &options) == SIGMOTE_OK;
+#else
+    (void)node;
+    return false;
+#endif
+}
+
 static void start_device(void) {
     static const char *const channels[] = {"temperature"};
     static sigmote_flash flash;
-    static sigmote_zephyr_tcp tcp;
     static sigmote_endpoint node;
 
     require(sigmote_zephyr_flash_open(&flash, FIXED_PARTITION_ID(outbox_partition)) == SIGMOTE_OK,
             "outbox_partition");
-    require(sigmote_url_parse(&node.url, CONFIG_LM35_NODE_URL) == SIGMOTE_OK && !node.url.secure,
-            "the node's URL");
+    require(sigmote_url_parse(&node.url, CONFIG_LM35_NODE_URL) == SIGMOTE_OK, "the node's URL");
     node.stream = sigmote_zephyr_tcp_stream(&tcp, &node.url);
+    require(!node.url.secure || wrap_in_tls(&node), "TLS, which needs tls.conf and ca.pem");
     sigmote_eth_device_config config = {.key = &key.key,
                                         .node = &node,
                                         .contract = CONFIG_LM35_CONTRACT,
@@ -91,12 +107,14 @@ int main(void) {
     printk("%s\n", record);
     start_device();
 
-    for (uint64_t sample_ms = 0, wake_ms;; k_sleep(K_MSEC(10))) {
+    for (uint64_t sample_ms = 0, wake_ms;;) {
         sigmote_status delivery = sigmote_client_poll(&device.client, &wake_ms);
         if (board_clock.ticks_ms(NULL) >= sample_ms) {
             sample_ms += INTERVAL_MS;
             printk("store: %s; delivery: %s\n", sigmote_status_text(sample()),
                    sigmote_status_text(delivery));
+        } else {
+            sigmote_zephyr_tcp_sleep(&tcp, MIN(wake_ms, sample_ms));
         }
     }
 }

@@ -11,8 +11,14 @@
 extern "C" {
 #endif
 
-/* Private. lwIP refers to it, so it must stay where it is. */
+/* lwIP refers to it, so it must stay where it is. */
 typedef struct sigmote_lwip_tcp {
+    /* Optional; set them after the stream. lwIP calls this, under its lock, when the stream can go
+     * on, so that a task may sleep until then. */
+    void (*on_ready)(void *context);
+    void *context;
+    /* Private */
+    bool blocked;
     struct tcp_pcb *pcb;
     struct pbuf *inbox;
     ip_addr_t address;
