@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness import ROOT
-from sigmote._core import toolchain
-from sigmote.platform.linux import debian
+from sigmote._core import debian, toolchain
 
 EXAMPLE = ROOT / "examples/lm35/pico"
 FLASH_SIZE = 2 << 20
