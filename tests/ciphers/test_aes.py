@@ -1,5 +1,6 @@
 """Every mode against OpenSSL, through `cryptography`."""
 
+import random
 import subprocess
 import sys
 
@@ -102,3 +103,15 @@ def test_bad_arguments_are_named(call, words):
 def test_the_generated_circuit_is_fresh(root):
     made = subprocess.check_output([sys.executable, root / "scripts/aes_sbox.py"], text=True)
     assert made == (root / "sdk/src/crypto/aes/generated/basis.inc").read_text()
+
+
+@pytest.mark.parametrize("size", [511, 512, 2047, 2048, 2049, 2560 + 130, 9000])
+@pytest.mark.parametrize("key_size", [16, 32])
+def test_long_messages(cpu, key_size, size):
+    draw = random.Random(size)
+    key, nonce, data, associated = map(draw.randbytes, (key_size, 12, size, size // 2 + 1500))
+    sealed = aead.AESGCM(key).encrypt(nonce, data, associated)
+    assert AES(key, cpu).gcm_seal(nonce, data, associated) == sealed
+    assert AES(key, cpu).gcm_open(nonce, sealed, associated) == data
+    for counter in (bytes(16), nonce + b"\xff\xff\xff\xd0"):
+        assert AES(key, cpu).ctr(counter, data) == openssl(key, modes.CTR(counter), data)

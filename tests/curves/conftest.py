@@ -9,6 +9,7 @@ from support.curve_driver import Driver
 TUNED = lib.SIGMOTE_CPU_ADX | lib.SIGMOTE_CPU_AVX2
 # The build, the CPU bits to force, and the back end that must answer.
 BACKENDS = {
+    "adx-ifma": ("release", TUNED | lib.SIGMOTE_CPU_IFMA, "adx-avx2"),  # P-256 has no lanes.
     "adx-avx2+sha": ("release", TUNED | lib.SIGMOTE_CPU_SHA, "adx-avx2"),
     "adx-avx2": ("release", TUNED, "adx-avx2"),
     "portable-64bit-85k": ("release", 0, "portable"),

@@ -1,7 +1,7 @@
 """No branch and no address depends on a secret, in the optimised builds.
 
-Valgrind hides ADX and SHA-NI from dispatch, so each back end is forced. It cannot run SHA-NI at
-all, so for that the instructions and addresses of runs with different secrets are compared.
+Valgrind hides ADX and SHA-NI from dispatch, so each back end is forced. It cannot run SHA-NI or
+AVX-512, so for those the instructions and addresses of runs with different secrets are compared.
 """
 
 import functools
@@ -114,6 +114,15 @@ def traces(path, work, cpu):
 def test_traces_are_the_same_for_all_secrets(secrets, work, cpu):
     first, *others = traces(secrets("traced"), work, cpu)
     assert any(step[0].startswith("sha256rnds2") for step in first)
+    assert all(other == first for other in others)
+
+
+def test_traces_of_the_widest_back_ends(secrets):
+    cpu = TUNED | lib.SIGMOTE_CPU_IFMA | lib.SIGMOTE_CPU_AES | lib.SIGMOTE_CPU_VAES
+    first, *others = traces(secrets("traced"), "lanes", cpu)
+    wide = [step[0] for step in first if "%zmm" in step[0]]
+    assert {"vpmadd52luq", "vaesenc"} <= {each.split()[0] for each in wide}
+    assert not [each for each in wide if re.search(r"\(%r(?![sbi]p).*\{%k|gather|scatter", each)]
     assert all(other == first for other in others)
 
 

@@ -19,7 +19,8 @@ enum {
     SIGMOTE_CPU_AES = 8,     /* with carry-less multiply */
     SIGMOTE_CPU_AVX512 = 16, /* F, VL, BW and DQ */
     SIGMOTE_CPU_IFMA = 32,
-    SIGMOTE_CPU_NEON = 64 /* on AArch64 */
+    SIGMOTE_CPU_NEON = 64, /* on AArch64 */
+    SIGMOTE_CPU_VAES = 128 /* AES and carry-less multiply, in AVX-512's width */
 };
 
 /* What this CPU has. Cheap enough to call for every operation. */

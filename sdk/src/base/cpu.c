@@ -21,6 +21,7 @@ sigmote_cpu sigmote_cpu_detect(void) {
     cpu |= HAS("aes") && HAS("pclmul") && HAS("sse4.1") ? SIGMOTE_CPU_AES : 0;
     if (HAS("avx512f") && HAS("avx512vl") && HAS("avx512bw") && HAS("avx512dq")) {
         cpu |= SIGMOTE_CPU_AVX512 | (HAS("avx512ifma") ? SIGMOTE_CPU_IFMA : 0);
+        cpu |= HAS_NEWER("vaes") && HAS("vpclmulqdq") ? SIGMOTE_CPU_VAES : 0;
     }
     return cpu;
 }

@@ -87,6 +87,20 @@ static void nonces(void) {
     sigmote_nonce_next(&generator);
 }
 
+/* What only AVX-512 runs, which Valgrind cannot. */
+static void lanes(void) {
+    static uint8_t message[2048 + 16];
+    sigmote_software_key key;
+    sigmote_aes aes;
+    secret[0] &= 0x7f;
+    secret[31] |= 1;
+    CHECK_OK(sigmote_software_key_init(&key, sigmote_curve_on(sigmote_secp256k1(), cpu), secret));
+    CHECK_OK(sigmote_aes_init_on(&aes, cpu, secret, 16));
+    CHECK_OK(
+        sigmote_aes_gcm_seal(&aes, message, message, 2048,
+                             &(sigmote_aead){.nonce = secret, .nonce_size = 12, .tag_size = 16}));
+}
+
 /* Two planted leaks, which show that the checks can fail. */
 static void leak_by_branch(void) {
     for (size_t i = 0; i < 32; i++) {
@@ -143,6 +157,7 @@ int main(int count, char **words) {
                {"hashes", hashes},
                {"ciphers", ciphers},
                {"nonces", nonces},
+               {"lanes", lanes},
                {"leak_by_branch", leak_by_branch},
                {"leak_by_address", leak_by_address}};
     CHECK(count == 3 || count == 4);

@@ -60,7 +60,18 @@ void sigmote_aesni_ctr32(const sigmote_aes *aes, uint8_t counter[16], uint8_t *o
                          const uint8_t *in, size_t blocks);
 void sigmote_aesni_xex(const sigmote_aes *aes, uint8_t tweak[16], uint8_t *out, const uint8_t *in,
                        size_t blocks, bool decrypt);
-void sigmote_clmul_ghash(uint8_t hash[16], const uint8_t key[16], const uint8_t *in, size_t blocks);
+void sigmote_clmul_ghash(sigmote_cpu cpu, uint8_t hash[16], const uint8_t key[16],
+                         const uint8_t *in, size_t blocks);
+
+/* The terms x^121, x^126 and x^127 of GHASH's modulus, which also has 1 and x^128. */
+#define AES_MODULUS_HIGH ((long long)0xc200000000000000U)
+
+/* These take groups of so many blocks, where the CPU has SIGMOTE_CPU_VAES. `hash` and `powers`,
+ * of which the highest is first, are in the form of clmul.c. */
+enum { AES_WIDE_BLOCKS = 32 };
+void sigmote_aes_wide_ctr32(const sigmote_aes *aes, uint8_t counter[16], uint8_t *out,
+                            const uint8_t *in, size_t groups);
+void sigmote_aes_wide_ghash(void *hash, const void *powers, const uint8_t *in, size_t groups);
 #endif
 
 #endif

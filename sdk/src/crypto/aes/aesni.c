@@ -129,6 +129,13 @@ AESNI void sigmote_aesni_unchain(const sigmote_aes *aes, uint8_t chain[16], uint
 
 AESNI void sigmote_aesni_ctr32(const sigmote_aes *aes, uint8_t counter[16], uint8_t *out,
                                const uint8_t *in, size_t blocks) {
+    size_t groups = aes->cpu & SIGMOTE_CPU_VAES ? blocks / AES_WIDE_BLOCKS : 0;
+    if (groups > 0) {
+        sigmote_aes_wide_ctr32(aes, counter, out, in, groups);
+        out += groups * AES_WIDE_BLOCKS * BLOCK;
+        in += groups * AES_WIDE_BLOCKS * BLOCK;
+        blocks %= AES_WIDE_BLOCKS;
+    }
     __m128i reversed = reverse_bytes(load(counter, 0));
     store(counter, 0, reverse_bytes(run(aes, reversed, out, in, blocks, CTR, false)));
 }

@@ -7,8 +7,6 @@
 
 #define CLMUL __attribute__((target("pclmul,sse4.1")))
 #define INLINE static inline __attribute__((always_inline)) CLMUL
-/* The terms x^121, x^126 and x^127 of the modulus, which also has 1 and x^128. */
-#define MODULUS_HIGH ((long long)0xc200000000000000U)
 
 enum { WIDE = 8 };
 
@@ -32,7 +30,7 @@ INLINE __m128i swap_halves(__m128i x) {
 INLINE __m128i times_x(__m128i a) {
     __m128i overflow = _mm_shuffle_epi32(_mm_srai_epi32(a, 31), 0xff);
     __m128i shifted = _mm_add_epi64(a, a) | _mm_slli_si128(_mm_srli_epi64(a, 63), 8);
-    return shifted ^ (overflow & _mm_set_epi64x(MODULUS_HIGH, 1));
+    return shifted ^ (overflow & _mm_set_epi64x(AES_MODULUS_HIGH, 1));
 }
 
 INLINE void accumulate(products *sum, __m128i a, __m128i b) {
@@ -42,7 +40,7 @@ INLINE void accumulate(products *sum, __m128i a, __m128i b) {
 }
 
 INLINE __m128i divide_by_x64(__m128i a) {
-    return swap_halves(a) ^ _mm_clmulepi64_si128(a, _mm_set_epi64x(0, MODULUS_HIGH), 0x00);
+    return swap_halves(a) ^ _mm_clmulepi64_si128(a, _mm_set_epi64x(0, AES_MODULUS_HIGH), 0x00);
 }
 
 INLINE __m128i reduce(const products *sum) {
@@ -56,21 +54,35 @@ INLINE __m128i multiply(__m128i a, __m128i b) {
     return reduce(&product);
 }
 
-CLMUL void sigmote_clmul_ghash(uint8_t hash[16], const uint8_t key[16], const uint8_t *in,
-                               size_t blocks) {
+/* Those of `factor`, from the highest down to the first. */
+INLINE void powers_of(__m128i *powers, size_t count, __m128i factor) {
+    powers[count - 1] = factor;
+    for (size_t i = 2; i <= count; i++) {
+        powers[count - i] = multiply(powers[count - i / 2], powers[count - (i - i / 2)]);
+    }
+}
+
+CLMUL void sigmote_clmul_ghash(sigmote_cpu cpu, uint8_t hash[16], const uint8_t key[16],
+                               const uint8_t *in, size_t blocks) {
     __m128i factor = times_x(load(key));
     __m128i x = load(hash);
+    if (cpu & SIGMOTE_CPU_VAES && blocks >= (size_t)4 * AES_WIDE_BLOCKS) {
+        __m128i powers[AES_WIDE_BLOCKS];
+        powers_of(powers, AES_WIDE_BLOCKS, factor);
+        sigmote_aes_wide_ghash(&x, powers, in, blocks / AES_WIDE_BLOCKS);
+        sigmote_wipe(powers, sizeof powers);
+        in += (blocks - blocks % AES_WIDE_BLOCKS) * BLOCK;
+        blocks %= AES_WIDE_BLOCKS;
+    }
     if (blocks >= WIDE) {
-        __m128i powers[WIDE + 1] = {[1] = factor};
-        for (size_t i = 2; i <= WIDE; i++) {
-            powers[i] = multiply(powers[i / 2], powers[i - i / 2]);
-        }
+        __m128i powers[WIDE];
+        powers_of(powers, WIDE, factor);
         for (; blocks >= WIDE; blocks -= WIDE, in += WIDE * BLOCK) {
             products sum = {0};
             _Pragma("GCC unroll 8") for (size_t i = 1; i < WIDE; i++) {
-                accumulate(&sum, load(in + i * BLOCK), powers[WIDE - i]);
+                accumulate(&sum, load(in + i * BLOCK), powers[i]);
             }
-            accumulate(&sum, x ^ load(in), powers[WIDE]);
+            accumulate(&sum, x ^ load(in), powers[0]);
             x = reduce(&sum);
         }
         sigmote_wipe(powers, sizeof powers);

@@ -31,7 +31,8 @@ static void multiply(uint8_t hash[BLOCK], const uint8_t key[BLOCK]) {
 }
 
 static void hash_blocks(gcm *state, const uint8_t *in, size_t blocks) {
-    PREFER_AESNI(state->aes, sigmote_clmul_ghash(state->hash, state->key, in, blocks));
+    PREFER_AESNI(state->aes,
+                 sigmote_clmul_ghash(state->aes->cpu, state->hash, state->key, in, blocks));
     for (size_t i = 0; i < blocks; i++) {
         xor_bytes(state->hash, state->hash, in + i * BLOCK, BLOCK);
         multiply(state->hash, state->key);

@@ -87,26 +87,27 @@ static const sigmote_curve baseline = {
 #endif
 
 #if SIGMOTE_EC_ADX
-static const sigmote_curve adx = {
-    .constants = &constants,
-    .backend = "adx-avx2",
-    .on = on,
-    .mul = LEAF(mul_adx),
-    .sqr = LEAF(sqr_adx),
-    .add = LEAF(add_adx),
-    .sub = LEAF(sub_adx),
-    .add_affine = LEAF(add_affine_adx),
-    .twice = LEAF(twice_adx),
-    .lookup = sigmote_point_lookup_avx2,
-    .invert = sigmote_invert_avx2,
-    .add_and_lookup = LEAF(add_and_lookup_adx),
-};
+#define ADX_LEAVES                                                                            \
+    .constants = &constants, .on = on, .mul = LEAF(mul_adx), .sqr = LEAF(sqr_adx),            \
+    .add = LEAF(add_adx), .sub = LEAF(sub_adx), .add_affine = LEAF(add_affine_adx),           \
+    .twice = LEAF(twice_adx), .lookup = sigmote_point_lookup_avx2,                            \
+    .add_and_lookup = LEAF(add_and_lookup_adx)
+
+static const sigmote_curve adx = {ADX_LEAVES, .backend = "adx-avx2", .invert = sigmote_invert_avx2};
+#if SIGMOTE_EC_IFMA && defined(SUM_BLOCKS)
+static const sigmote_curve ifma = {ADX_LEAVES, .backend = "adx-ifma",
+                                   .invert = sigmote_invert_packed, .sum_blocks = SUM_BLOCKS};
+#endif
 #endif
 
 static const sigmote_curve *on(sigmote_cpu cpu) {
 #if SIGMOTE_EC_ADX
     if (cpu & SIGMOTE_CPU_ADX && cpu & SIGMOTE_CPU_AVX2) {
+#if SIGMOTE_EC_IFMA && defined(SUM_BLOCKS)
+        return cpu & SIGMOTE_CPU_IFMA ? &ifma : &adx;
+#else
         return &adx;
+#endif
     }
 #endif
     (void)cpu;

@@ -62,6 +62,9 @@ typedef struct extended {
 typedef void add_and_lookup_function(const affine table[32], extended *sum, affine *q, limb index,
                                      limb negate);
 
+/* The sum of all the blocks of the generator's table but block 0, where it takes one pass. */
+typedef void sum_blocks_function(const sigmote_curve *curve, extended *out, const num *signs);
+
 struct sigmote_curve {
     const curve_constants *constants;
     const char *backend;
@@ -76,6 +79,7 @@ struct sigmote_curve {
     invert_function *invert;
 #if SIGMOTE_X86_64
     add_and_lookup_function *add_and_lookup; /* Or NULL */
+    sum_blocks_function *sum_blocks;         /* Or NULL */
 #endif
 };
 

@@ -7,15 +7,17 @@ enum { WINDOW = SIGMOTE_TINY && SIGMOTE_THUMB1 ? 2 : 4, ODD_MULTIPLES = 1 << (WI
 #define HAS_ONE_PASS (SIGMOTE_X86_64 && SIGMOTE_CURVE_TABLE_KB == 85)
 
 #if HAS_ONE_PASS
-/* The same additions in the same order as below, each made while the next term is looked up. */
-static void comb_in_one_pass(const sigmote_curve *curve, jacobian *out, const num *signs) {
-    enum { TEETH = 6, ENTRIES = 1 << (TEETH - 1), WHOLE_BLOCKS = 256 / TEETH };
+enum { TEETH = 6, ENTRIES = 1 << (TEETH - 1), WHOLE_BLOCKS = 256 / TEETH };
+
+/* The same additions in the same order as below, each made while the next term is looked up. It
+ * leaves that of block 0 in `terms`. */
+static void sum_in_turn(const sigmote_curve *curve, extended *sum, affine *terms,
+                        const num *signs) {
     const affine *table = curve->constants->generator.table + (size_t)WHOLE_BLOCKS * ENTRIES;
-    affine terms;
-    pick(curve, &terms, &(comb){table, 256 % TEETH, 1}, signs, WHOLE_BLOCKS * TEETH);
-    extended sum = {terms.x, terms.y, curve->constants->one, curve->constants->one};
+    pick(curve, terms, &(comb){table, 256 % TEETH, 1}, signs, WHOLE_BLOCKS * TEETH);
+    *sum = (extended){terms->x, terms->y, curve->constants->one, curve->constants->one};
     table -= ENTRIES;
-    pick(curve, &terms, &(comb){table, TEETH, 1}, signs, (WHOLE_BLOCKS - 1) * TEETH);
+    pick(curve, terms, &(comb){table, TEETH, 1}, signs, (WHOLE_BLOCKS - 1) * TEETH);
     for (unsigned block = WHOLE_BLOCKS - 1; block-- > 0;) {
         unsigned at = block * TEETH / LIMB_BITS, shift = block * TEETH % LIMB_BITS;
         limb bits = signs->v[at] >> shift;
@@ -24,7 +26,18 @@ static void comb_in_one_pass(const sigmote_curve *curve, jacobian *out, const nu
         }
         limb negative = ~mask_of(bits >> (TEETH - 1) & 1);
         table -= ENTRIES;
-        curve->add_and_lookup(table, &sum, &terms, (bits ^ negative) & (ENTRIES - 1), negative);
+        curve->add_and_lookup(table, sum, terms, (bits ^ negative) & (ENTRIES - 1), negative);
+    }
+}
+
+static void comb_in_one_pass(const sigmote_curve *curve, jacobian *out, const num *signs) {
+    extended sum;
+    affine terms;
+    if (curve->sum_blocks != NULL) {
+        pick(curve, &terms, &curve->constants->generator, signs, 0);
+        curve->sum_blocks(curve, &sum, signs);
+    } else {
+        sum_in_turn(curve, &sum, &terms, signs);
     }
     curve->mul(&out->x, &sum.x, &sum.zz);
     curve->mul(&out->y, &sum.y, &sum.zzz);

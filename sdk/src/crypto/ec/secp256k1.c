@@ -40,6 +40,7 @@ static void mul(num *out, const num *a, const num *b) {
 #endif
 
 #define LEAF(name) sigmote_secp256k1_##name
+#define SUM_BLOCKS sigmote_secp256k1_sum_blocks_ifma
 #include "crypto/ec/backends.inc"
 
 #include "crypto/ec/generated/secp256k1_var.inc"

@@ -14,6 +14,8 @@
 #if SIGMOTE_EC_ADX && !defined(__ASSEMBLER__)
 #include "crypto/ec/curve.h"
 
+#define SIGMOTE_EC_IFMA (SIGMOTE_CURVE_TABLE_KB == 85)
+
 #define ADX_DECLARE(name)                                                \
     void sigmote_##name##_mul_adx(num *out, const num *a, const num *b); \
     void sigmote_##name##_sqr_adx(num *out, const num *a);               \
@@ -25,8 +27,9 @@
 
 ADX_DECLARE(secp256k1);
 ADX_DECLARE(p256);
+sum_blocks_function sigmote_secp256k1_sum_blocks_ifma;
 lookup_function sigmote_point_lookup_avx2;
-invert_function sigmote_invert_avx2;
+invert_function sigmote_invert_avx2, sigmote_invert_packed;
 
 _Static_assert(offsetof(sigmote_curve, constants) == 0 && offsetof(curve_constants, p.value) == 0,
                "lookup_avx2.S finds p there");
