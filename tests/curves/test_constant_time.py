@@ -120,7 +120,8 @@ def test_traces_are_the_same_for_all_secrets(secrets, work, cpu):
 def test_traces_of_the_widest_back_ends(secrets):
     cpu = TUNED | lib.SIGMOTE_CPU_IFMA | lib.SIGMOTE_CPU_AES | lib.SIGMOTE_CPU_VAES
     first, *others = traces(secrets("traced"), "lanes", cpu)
-    wide = [step[0] for step in first if "%zmm" in step[0]]
+    # The C library masks bytes by a length. Any other mask on memory could be a secret's.
+    wide = [step[0] for step in first if "%zmm" in step[0] and "vmovdqu8" not in step[0]]
     assert {"vpmadd52luq", "vaesenc"} <= {each.split()[0] for each in wide}
     assert not [each for each in wide if re.search(r"\(%r(?![sbi]p).*\{%k|gather|scatter", each)]
     assert all(other == first for other in others)
