@@ -9,6 +9,8 @@ import re
 import secrets
 import tempfile
 import uuid
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +26,10 @@ MAX_BYTES = 64 * 1024
 MAX_DEPTH = 16
 MAX_SCRYPT_WORK = 2**23  # n * r * p: four times geth's standard, and at most 1 GiB
 MAX_PBKDF2_ROUNDS = 10_000_000
+
+# The work of the usual n = 2^18 in a quarter of its 256 MiB, which a gateway may not have.
+_BULK_SCRYPT = {"n": 2**16, "r": 8, "p": 4}
+_Stretch = Callable[[object, dict[str, Any], bytes], bytes]
 
 _PEM_CURVES = {"secp256k1": "secp256k1", "secp256r1": "p256"}
 
@@ -66,19 +72,58 @@ def load(
     document = read(path)
     if password is None:
         password = passwords.ask(str(path), password_file)
-    try:
-        return decrypt(document, password)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    return Ring(password).unlock(document, path)
+
+
+class Ring:
+    """Many keys under one password. Those that it saves share their salt, so that the password is
+    stretched once for them all."""
+
+    def __init__(self, password: str) -> None:
+        self._password, self._stretched = password, dict[str, bytes]()
+
+    def _stretch(self, kdf: object, parameters: dict[str, Any], password: bytes) -> bytes:
+        if (name := json.dumps([kdf, parameters, password.hex()])) not in self._stretched:
+            self._stretched[name] = derive(kdf, parameters, password)
+        return self._stretched[name]
+
+    def unlock(self, document: dict[str, Any], path: str | Path) -> Key:
+        try:
+            return decrypt(document, self._password, self._stretch)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+
+    def save(
+        self, keys: Iterable[tuple[Path, Key]], *, kdf: str = "scrypt", light: bool = False
+    ) -> None:
+        """They join the ring that was saved in the first one's folder before, if there is one."""
+        parameters = None
+        for path, key in keys:
+            parameters = parameters or self._parameters(path.parent, kdf, light)
+            derived = self._stretch(kdf, parameters, os.fsencode(self._password))
+            _write(path, _locked(key, kdf, parameters, derived))
+
+    def _parameters(self, folder: Path, kdf: str, light: bool) -> dict[str, Any]:
+        fresh = _parameters(kdf, light or not self._password, _BULK_SCRYPT)
+        for path in sorted(folder.glob("*.json")):
+            with suppress(InputError, OSError):
+                found = _table(_table(document := read(path), "crypto"), "kdfparams")
+                if found | {"salt": fresh["salt"]} == fresh:
+                    self.unlock(document, path)
+                    return found
+        return fresh
 
 
 def save(
     path: str | Path, key: Key, password: str, *, kdf: str = "scrypt", light: bool = False
 ) -> None:
     """Write a new file that only its owner can read. It appears whole or not at all."""
-    path = Path(path)
     refuse_existing(path)
-    text = json.dumps(encrypt(key, password, kdf=kdf, light=light), indent=2) + "\n"
+    _write(Path(path), encrypt(key, password, kdf=kdf, light=light))
+
+
+def _write(path: Path, document: dict[str, Any]) -> None:
+    text = json.dumps(document, indent=2) + "\n"
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=path.parent, prefix=f".{path.name}.") as draft:
         _write_through(draft, text)
@@ -152,13 +197,18 @@ def stated_curve(document: dict[str, Any]) -> str:
 
 def encrypt(key: Key, password: str, *, kdf: str = "scrypt", light: bool = False) -> dict[str, Any]:
     """`light` unlocks quickly, and lets a thief guess as quickly. So does an empty password."""
-    light = light or not password
+    parameters = _parameters(kdf, light or not password, {"n": 2**18, "r": 8, "p": 1})
+    return _locked(key, kdf, parameters, derive(kdf, parameters, os.fsencode(password)))
+
+
+def _parameters(kdf: str, light: bool, scrypt: dict[str, int]) -> dict[str, Any]:
     parameters: dict[str, Any] = {"dklen": 32, "salt": secrets.token_hex(32)}
     if kdf == "scrypt":
-        parameters |= {"n": 2**12 if light else 2**18, "r": 8, "p": 1}
-    else:
-        parameters |= {"c": 10_000 if light else 1_000_000, "prf": "hmac-sha256"}
-    derived = derive(kdf, parameters, os.fsencode(password))
+        return parameters | ({"n": 2**12, "r": 8, "p": 1} if light else scrypt)
+    return parameters | {"c": 10_000 if light else 1_000_000, "prf": "hmac-sha256"}
+
+
+def _locked(key: Key, kdf: str, parameters: dict[str, Any], derived: bytes) -> dict[str, Any]:
     iv = secrets.token_bytes(16)
     ciphertext = _aes_ctr(derived[:16], iv, key.secret)
     return {
@@ -178,7 +228,7 @@ def encrypt(key: Key, password: str, *, kdf: str = "scrypt", light: bool = False
     }
 
 
-def decrypt(document: dict[str, Any], password: str) -> Key:
+def decrypt(document: dict[str, Any], password: str, stretch: _Stretch | None = None) -> Key:
     if document.get("version") not in (3, "3"):
         raise InputError("it is not a version 3 keystore; convert it with `geth account update`")
     curve, address = stated_curve(document), stated_address(document)
@@ -188,7 +238,8 @@ def decrypt(document: dict[str, Any], password: str) -> Key:
     iv = _hex(_table(crypto, "cipherparams"), "iv", 16)
     ciphertext, mac = _hex(crypto, "ciphertext"), _hex(crypto, "mac", 32)
     for spelling in passwords.spellings(password):
-        derived = derive(crypto.get("kdf"), _table(crypto, "kdfparams"), os.fsencode(spelling))
+        recipe = crypto.get("kdf"), _table(crypto, "kdfparams")
+        derived = (stretch or derive)(*recipe, os.fsencode(spelling))
         if hmac.compare_digest(_keccak(derived[16:32] + ciphertext), mac):
             break
     else:

@@ -1,7 +1,9 @@
 """`sigmote device`: the registry's devices and its admin."""
 
+import os
 from collections.abc import Sequence
 from decimal import Context, Decimal, InvalidOperation
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -39,6 +41,13 @@ _EXACT = Context(prec=100)
 
 def _read(sources: Sequence[str], ledger: Ledger, need_keys: bool = True) -> list[lists.Entry]:
     return [entry for source in sources for entry in lists.read(source, ledger.curve, need_keys)]
+
+
+def _named(file: str, ledger: Ledger) -> lists.Entry:
+    entries = _read([file], ledger)
+    if len(entries) != 1 or not os.path.isfile(file):  # noqa: PTH113 (a key is too long for Path)
+        raise InputError("--named takes files of one key each; give a list an `id` column instead")
+    return entries[0].named(ids.parse(Path(file).stem))
 
 
 def wei(ether: str) -> int:
@@ -106,6 +115,9 @@ def add(
     settings: Settings,
     keys: Annotated[list[str] | None, typer.Argument(help=f"{_KEYS} Else --key.")] = None,
     device_id: Id = None,
+    named: Annotated[
+        bool, typer.Option("--named", help="Name each device after its key file.")
+    ] = False,
     fund: Fund = None,
     as_json: output.Json = False,
 ) -> None:
@@ -116,7 +128,7 @@ def add(
     if not (keys := keys or ([str(settings.key)] if settings.key else [])):
         raise InputError("no key is named; write `sigmote device add device.json`")
     with ledgers.connect(settings) as ledger:
-        entries = _read(keys, ledger)
+        entries = [_named(key, ledger) for key in keys] if named else _read(keys, ledger)
         if device_id and len(entries) > 1:
             raise InputError("--id names one device; for many, give the list an `id` column")
         entries = [entry.named(ids.parse(device_id) if device_id else None) for entry in entries]

@@ -36,18 +36,39 @@ _Light = Annotated[
 
 @app.command()
 def new(
-    file: _NewFile,
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="The files to make. None may exist.")
+    ],
+    count: Annotated[
+        int | None,
+        typer.Option(help="Make so many: s.json gives s-001.json and so on.", min=1, max=100_000),
+    ] = None,
     curve: _Curve = "secp256k1",
     password_file: PasswordFile = None,
     kdf: _Kdf = "scrypt",
     light: _Light = False,
     json: output.Json = False,
 ) -> None:
-    """Make a random key.
+    """Make a random key, or many that unlock together.
 
     Example: sigmote key new device.json
     """
-    _save(file, keystore.Key.generate(curve), password_file, kdf, light, json)
+    if not count and len(files) == 1:
+        _save(files[0], keystore.Key.generate(curve), password_file, kdf, light, json)
+        return
+    if count:
+        numbers = [f"{n:0{max(3, len(str(count)))}}" for n in range(1, count + 1)]
+        files = [file.parent / f"{file.stem}-{n}{file.suffix}" for file in files for n in numbers]
+    keys = {file: keystore.Key.generate(curve) for file in files}
+    ring = keystore.Ring(_new_password(list(keys), password_file))
+    with output.progress("Making keys"):
+        ring.save(keys.items(), kdf=kdf, light=light)
+    if json:
+        made = (_facts(file, curve, key.address, key.public_key) for file, key in keys.items())
+        output.print_json({"keys": list(made)})
+    else:
+        output.say(f"Made {len(keys):,} keys, from {files[0]} to {files[-1]}.")
+        output.say(f"Next: sigmote device add --named {files[0].parent / '*.json'}")
 
 
 @app.command("import")
@@ -110,21 +131,30 @@ app.command()(key_request.request)
 def _save(
     file: Path, key: keystore.Key, password_file: Path | None, kdf: str, light: bool, json: bool
 ) -> None:
-    keystore.refuse_existing(file)
-    password = passwords.ask(str(file), password_file, new=True)
-    keystore.save(file, key, password, kdf=kdf, light=light)
-    if not password:
-        output.note("The password is empty: whoever can read the file has the key.")
+    keystore.save(file, key, _new_password([file], password_file), kdf=kdf, light=light)
     _describe(file, key.curve, key.address, key.public_key, json)
 
 
-def _describe(file: Path, curve: str, address: str, public_key: bytes | None, json: bool) -> None:
-    facts = {
+def _new_password(files: list[Path], password_file: Path | None) -> str:
+    for file in files:
+        keystore.refuse_existing(file)
+    name = str(files[0]) if len(files) == 1 else f"a set of {len(files):,} keys"
+    if not (password := passwords.ask(name, password_file, new=True)):
+        output.note("The password is empty: whoever can read the file has the key.")
+    return password
+
+
+def _facts(file: Path, curve: str, address: str, public_key: bytes | None) -> dict[str, object]:
+    return {
         "file": str(file),
         "curve": curve,
         "address": address,
         "public_key": public_key and f"0x{public_key.hex()}",
     }
+
+
+def _describe(file: Path, curve: str, address: str, public_key: bytes | None, json: bool) -> None:
+    facts = _facts(file, curve, address, public_key)
     if json:
         output.print_json(facts)
         return
