@@ -26,6 +26,7 @@ ORDER = """
     delivery
     proof
     session
+    collect
     __init__
     cli
     __main__

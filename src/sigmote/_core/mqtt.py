@@ -94,6 +94,8 @@ class Message(NamedTuple):
     redelivered: bool
     acknowledge: Callable[[], None]
     """Any thread may call, in the order of arrival. After a reconnection it does nothing."""
+    number: int = 0
+    """The broker's, which a redelivery keeps. It is used again later, and is 0 at QoS 0."""
 
 
 class Connection:
@@ -190,9 +192,8 @@ class Connection:
             topic = message.topic
         except UnicodeDecodeError:  # A broker should have refused it.
             topic = "\ufffd"
-        self._receive(
-            Message(topic, message.payload, bool(message.retain), bool(message.dup), acknowledge)
-        )
+        marks = bool(message.retain), bool(message.dup)
+        self._receive(Message(topic, message.payload, *marks, acknowledge, number))
 
     def publish(self, topic: str, payload: bytes, qos: int = 0) -> bool:
         """False if it could not be handed on now."""

@@ -29,6 +29,7 @@ COMMANDS = (
     "deploy",
     "device",
     "relay",
+    "collect",
     "doctor",
     "abi",
     "hash",

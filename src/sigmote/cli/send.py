@@ -27,11 +27,11 @@ def _count(text: str, least: int = 1, most: int = _U32, default: int | None = No
     return _flag(int, text, min=least, max=most, metavar="N", default=default)
 
 
-def _seconds(text: str, default: int | None = None) -> Flag:
+def seconds(text: str, default: int | None = None) -> Flag:
     return _flag(float, text, min=0, max=_U32 // 1000, metavar="SECONDS", default=default)
 
 
-_FLAGS = {
+FLAGS = {
     "attach": flag(
         list[Path], "Store it on IPFS and send its address; repeatable.", metavar="FILE"
     ),
@@ -81,12 +81,10 @@ _FLAGS = {
     ),
     "window": _count("Transactions in flight.", 1, MAX_FLIGHTS, default=8),
     "gather_rows": _count("Streaming: send once this many wait."),
-    "gather_seconds": _seconds("Streaming: or once one is this old."),
-    "wait": _seconds("Give up after this long without progress."),
-    "patience": _seconds(
-        "When nothing lands for this long, send again; next time, offer more.", 30
-    ),
-    "timeout": _seconds("For one exchange with a node.", 30),
+    "gather_seconds": seconds("Streaming: or once one is this old."),
+    "wait": seconds("Give up after this long without progress."),
+    "patience": seconds("When nothing lands for this long, send again; next time, offer more.", 30),
+    "timeout": seconds("For one exchange with a node.", 30),
     "outbox_size": _flag(int, "Of a new outbox.", default=DEFAULT_SIZE >> 20, metavar="MIB"),
     "drop_oldest": _flag(
         bool, "Streaming: when the outbox is full, give up old rows.", "--drop-oldest"
@@ -95,7 +93,7 @@ _FLAGS = {
 
 
 @app.command()
-@gathered(_FLAGS | readings.FLAGS | connection.flags("admin_key"))
+@gathered(FLAGS | readings.FLAGS | connection.flags("admin_key"))
 def send(
     context: typer.Context,
     flags: dict[str, Any],

@@ -105,6 +105,7 @@ class Client:
         self._awaiting = ""
         self._reached = 0
         self._told = lib.SIGMOTE_OK
+        self._trouble = ""
 
     def _limit_s(self, default: float) -> float:
         return max(self._policy.wait_s, _QUIET_S) if self._policy.wait_s else default
@@ -118,6 +119,16 @@ class Client:
         """Once every row is committed: how long until the next poll is due, if one is."""
         wake = int(self._wake[0])
         return None if wake == _NEVER else max(0, wake - transport.ticks_ms()) / 1000
+
+    @property
+    def exchanging(self) -> bool:
+        """Whether it is amid a request, so that a poll may be of use before it is due."""
+        return bool(self.native.phase)
+
+    @property
+    def trouble(self) -> str | None:
+        """The last failure, until the client has got past it."""
+        return None if self._failing_ms is None else self._trouble
 
     def _facts(self) -> CData:
         return lib.sigmote_client_progress(self.native)
@@ -250,7 +261,7 @@ class Client:
             slow = status == lib.SIGMOTE_ERR_UNDERPRICED
             wait_s = 0 if needs_operator else _STALLED_S if slow else _RETRY_S
         tried_all = self.native.failures >= self._link.pointer.nodes
-        message = self._explain(status, node)
+        self._trouble = message = self._explain(status, node)
         if not patient and tried_all and now - self._failing_ms >= 1000 * wait_s:
             raise DeliveryError(message, status_name(status))
         if status != self._told:

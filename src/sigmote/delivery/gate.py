@@ -54,6 +54,8 @@ class Gate:
         """Of the device's streams, if it has just had to look at them."""
         self._failing_since: float | None = None
         self._retry_at = 0.0
+        self.trouble: str | None = None
+        """Why `allows` last refused."""
 
     def enter(self, client: Client, has_input: bool) -> Memory:
         """Makes the outbox the key's, and ready for rows."""
@@ -102,6 +104,7 @@ class Gate:
             raise
         except SigmoteError as error:
             now, message = time.monotonic(), _unchecked(error)
+            self.trouble = message
             first_failure, self._failing_since = not self._failing_since, self._failing_since or now
             wait_s = _GIVE_UP_S if self._policy.wait_s is None else self._policy.wait_s
             if not patient and now - self._failing_since >= wait_s:

@@ -42,6 +42,8 @@ class Wishes:
     correct: str | None = None
     """The reason why values replace earlier ones."""
     series: tuple[str, ...] = ()
+    beside: bool = False
+    """A row with other values than its time holds is one more row, and no conflict."""
 
     def __post_init__(self) -> None:
         if self.correct is not None and self.again:
@@ -101,8 +103,8 @@ class Intake:
         self.sieve = self._new_sieve()
 
     def _new_sieve(self) -> Sieve:
-        wishes = self.wishes
-        return Sieve(self.memory, self.publisher.signs_text, wishes.series, bool(wishes.correct))
+        wishes, text = self.wishes, self.publisher.signs_text
+        return Sieve(self.memory, text, wishes.series, bool(wishes.correct), wishes.beside)
 
     def own_rows(self) -> list[OwnRows]:
         """The outbox's rows that are the input's, whenever they were stored."""

@@ -26,7 +26,10 @@ Ranges = dict[bytes, list[range]]
 def read_heads(ledger: Ledger, device: bytes) -> dict[bytes, int]:
     """How far each of its streams has come. The archive asks only for what is new."""
     from sigmote import archive
+    from sigmote.ledgers.reader import Reader
 
+    if isinstance(ledger, Reader) and ledger.reuse_s:  # One look serves a gateway's devices.
+        return {each.id: each.head.next for each in ledger.streams(device)}
     with archive.opened(ledger, choose=lambda registry: ()) as copy:
         return {each.id: each.head.next for each in copy.streams(device)}
 

@@ -60,10 +60,15 @@ class Sieve:
     input against each other. Call `pair` on every block before `judge` on any."""
 
     def __init__(
-        self, memory: Memory, text: bool, series: Sequence[str] = (), correcting: bool = False
+        self,
+        memory: Memory,
+        text: bool,
+        series: Sequence[str] = (),
+        correcting: bool = False,
+        beside: bool = False,
     ) -> None:
         self._memory, self._text, self._series = memory, text, series
-        self._correcting = correcting
+        self._correcting, self._beside = correcting, beside
         self._horizon, self._until = memory.begin(), memory.until
         self._marks: dict[int, bytearray] = {}
         self._amending: set[int] = set()
@@ -181,6 +186,9 @@ class Sieve:
                 differing = moments.differing(earlier, said) if kind == "conflict" else []
                 if unended and said.ref == len(block) - 1 and differing == [unended]:
                     sifted.fates[said.ref] = CUT
+                    continue
+                if differing and self._beside:
+                    sifted.beside = True
                     continue
                 name, row = place(earlier.ref)
                 self._marks[name][row] = _PAIRED if kind == "repeat" else _REPLACED

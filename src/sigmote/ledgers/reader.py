@@ -135,6 +135,9 @@ class Reader(ABC):
         self._block: Block | None = None
         self._snapshot: Snapshot | None = None
         self._holders: set[Witness] = set()
+        self.reuse_s = 0.0
+        """For how long `keys` and `streams` may answer from one look at the registry."""
+        self._recent: tuple[float, Snapshot] | None = None
 
     @abstractmethod
     def witnesses(self) -> Sequence[Witness]:
@@ -247,7 +250,12 @@ class Reader(ABC):
         raise Unreachable("\n".join(failures))
 
     def _current(self, thorough: bool) -> Snapshot:
-        return self._snapshot or self._agree(thorough)[1]
+        if self._snapshot or not self.reuse_s:
+            return self._snapshot or self._agree(thorough)[1]
+        if not self._recent or time.monotonic() > self._recent[0]:
+            snapshot = self._agree(thorough=True)[1]
+            self._recent = time.monotonic() + self.reuse_s, snapshot
+        return self._recent[1]
 
     def _agree(self, thorough: bool) -> tuple[Basis, Snapshot]:
         """The newest block of any node, and the registry as all of them show it."""

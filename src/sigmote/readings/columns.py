@@ -29,6 +29,7 @@ class Columns:
     ) -> None:
         self._table, self._sample, self._rules = table, sample, rules
         self._released, self._report = options.released, report
+        self._sparse = options.sparse
         self.values = cache(self._values)
         for name in options.ignore:
             table.left_out |= dict.fromkeys(self.find(name, "`ignore=`"), "as `ignore=` says")
@@ -66,6 +67,9 @@ class Columns:
             return [column for part in parts for column in self.find(part, flag)]
         if parts[0] in numbered:
             return [numbered[parts[0]]]
+        if self._sparse:  # No refusal will show that the name is an object's.
+            within = f"{wanted}.".casefold()
+            return [i for i, name in enumerate(names) if name.casefold().startswith(within)]
         raise self._report.error(
             f"has no column {quote(wanted)}; give {flag} a number from 1 to {len(names)} or one of"
             f" the headings: {', '.join(quote(name) for name in names if name) or 'there are none'}"

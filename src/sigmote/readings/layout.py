@@ -91,6 +91,7 @@ class Layout:
         self.columns = Columns(table, self._sample, self.numbers.rules, options, report)
         self._stamp = self.columns.stamp
         report.ignored = {table.names[column] for column in table.left_out} - {""}
+        report.ignored.update(options.ignore if options.sparse else ())
         next(self._records(source.cursor()))  # Again, now without the cells of ignored columns.
         self.above = report.above.lines()
         headed = (table.names, table.units)

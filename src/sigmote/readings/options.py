@@ -27,5 +27,7 @@ class Options:
     skip_bad_rows: bool = False
     hold_back: bool = False
     """No flag: leave out a last line that may be cut, as `send` does."""
+    sparse: bool = False
+    """No flag: it is one message of many, and may lack a column that a flag names."""
     released: bool = False
     """No flag: read as version 0.1 did, to compare with the rows that it sent."""

@@ -96,6 +96,10 @@ class Finder:
         form, table = self._options.time_format or "", self._table
         if not chosen and table.time_column is not None:
             chosen, form = [table.time_column], form or table.time_unit
+        if self._options.sparse and not chosen:
+            unnamed = form and any(table.names) and not self._timely
+            if unnamed or self._options.time_column:
+                return Stamp()
         if len(chosen) > len(_CALENDAR) + 2:
             raise self._report.error("has no time of so many parts; give `time_column=` fewer")
         if form:

@@ -35,7 +35,7 @@ class Undelivered(SigmoteError):
     report: Sent
 
 
-def _policy(flags: Mapping[str, Any]) -> delivery.Policy:
+def policy_of(flags: Mapping[str, Any]) -> delivery.Policy:
     alike = ("rows_per_tx", "window", "confirmations", "second_opinion", "gather_rows", "in_clear")
     return delivery.Policy(
         **{name: flags[name] for name in alike},
@@ -63,7 +63,7 @@ def send(call: Call, source: Source) -> Sent:
     wishes = Wishes(flags["again"], flags["correct"], tuple(flags["series"] or ()))
     # The settings may name the reader's key for audits, so it is opened only if it is needed.
     readers = flags["decrypt_with"] and partial(privacy.readers, flags["decrypt_with"], call.unlock)
-    policy = replace(_policy(flags), readers=readers or None)
+    policy = replace(policy_of(flags), readers=readers or None)
     inputs = _Inputs(call, source)
     with ExitStack() as stack:
         each = stack.enter_context(closing(inputs.opened()))

@@ -32,6 +32,13 @@ _WITHOUT_FLAGS = (
     ),
     *("lwip_source", "password"),
 )
+_ROUTE: dict[str, Flag] = {
+    **{name: {"type": "str"} for name in ("topic", "file", "channel", "id_column")},
+    **{name: {"type": "str"} for name in ("device", "device_column", "devices")},
+    "folder": {"type": "path"},
+    "columns": {"type": "str", "many": True},
+    "stamp": {"type": "bool"},
+}
 _WANTED = {"bool": "true or false", "int": "a whole number", "float": "a number"}
 _WANTED |= {"path": "a path in quotes", "str": "text in quotes", "literal": "text in quotes"}
 
@@ -108,6 +115,30 @@ def _check_value(key: str, value: object, choices: list[Flag]) -> None:
     raise refusals[0]
 
 
+def routes(tables: object) -> list[dict[str, Any]]:
+    """The tables [[collect.route]], with their values converted."""
+    if not (isinstance(tables, list) and all(isinstance(each, dict) for each in tables)):
+        raise InputError("a route is a table in two brackets", "write [[collect.route]]")
+    return [_route(table, f"route {at}") for at, table in enumerate(tables, 1)]
+
+
+def _route(table: Mapping[str, Any], where: str) -> dict[str, Any]:
+    own: dict[str, Flag] = {k: v for k, v in flags("readings").items() if k != "json"} | _ROUTE
+    found: dict[str, Any] = {}
+    for key, value in table.items():
+        name, label = key.replace("-", "_"), f"`{key}` of {where}"
+        if name not in own:
+            near = nearest(name, own)
+            raise InputError(f"there is no setting `{key}` in {where}", f"the nearest is `{near}`")
+        if name != "devices":
+            found[name] = convert(label, value, own[name])
+        elif isinstance(value, dict):
+            found[name] = {alias: convert(label, each, own[name]) for alias, each in value.items()}
+        else:
+            raise InputError(f"{label} is no table", 'write devices = { "A4:C1:38" = "hall" }')
+    return found
+
+
 def check_table(table: Mapping[str, Any], place: tuple[str, ...] = ()) -> None:
     if not table:
         return
@@ -118,7 +149,9 @@ def check_table(table: Mapping[str, Any], place: tuple[str, ...] = ()) -> None:
     for key, value in table.items():
         name = key.replace("-", "_")
         choices = [flag for each, flag in below if each == name]
-        if isinstance(value, dict) and key in commands:
+        if (*place, key) == ("collect", "route"):
+            routes(value)
+        elif isinstance(value, dict) and key in commands:
             check_table(value, (*place, key))
         elif isinstance(value, dict) and not choices:
             near = nearest(key, commands)
