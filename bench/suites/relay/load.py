@@ -31,8 +31,8 @@ from sigmote.readings import sample
 from sigmote.relay import wire
 from sigmote.relay.chain import Chain
 
-DEVICES, SLOW, AT_ONCE, REPORTS = 10_000, 1000, 500, 2
-NAMES = ("relay_batches_per_cpu_second", "relay_confirmed_batches_per_cpu_second")
+DEVICES, SLOW, AT_ONCE = 10_000, 1000, 500
+NAMES = [f"relay{kind}_batches_per_cpu_second" for kind in ("", "_confirmed", "_first")]
 _HEAD = b"POST /device HTTP/1.1\r\nHost: relay\r\nContent-Length: %d\r\n\r\n"
 _PATIENCE_S = 900
 
@@ -101,7 +101,7 @@ class Relay:
                 self.slow[-1][1].write(_HEAD % 30_000)
             for _, writer in self.slow:
                 writer.write(b"\0")
-            await asyncio.sleep(2)
+            await asyncio.sleep(10)
 
 
 @contextmanager
@@ -130,9 +130,8 @@ async def _measure(
     holding = asyncio.create_task(relay.hold())
     while len(relay.slow) < SLOW:
         await asyncio.sleep(0.1)
-    began, give_up, each_report = relay.cpu_s(), time.monotonic() + _PATIENCE_S, []
-    asking_s = 0.0
-    for _ in range(REPORTS):
+    give_up, spent = time.monotonic() + _PATIENCE_S, []
+    for _ in range(2):  # The first report opens each stream.
         requests, before = [each.report(domain, model) for each in fleet], relay.cpu_s()
         await relay.post(requests)
         while not await asyncio.to_thread(has_all):
@@ -140,22 +139,21 @@ async def _measure(
                 raise SigmoteError("the relay did not commit every batch")
             await asyncio.sleep(0.5)
         await asyncio.sleep(0.5)  # For it to see the last block.
-        committed = relay.cpu_s()
-        each_report.append(round(len(fleet) / (committed - before)))
-        views = await relay.post([each.question(domain) for each in fleet])
-        if any(view[19:43] != each.head.hash for each, view in zip(fleet, views, strict=True)):
-            raise SigmoteError("a device's batch is not on the ledger")
-        asking_s += relay.cpu_s() - committed
-    whole_s, figures = relay.cpu_s() - began, await relay.figures()
+        spent.append(relay.cpu_s() - before)
+    views = await relay.post([each.question(domain) for each in fleet])
+    confirmed = relay.cpu_s() - before
+    if any(view[19:43] != each.head.hash for each, view in zip(fleet, views, strict=True)):
+        raise SigmoteError("a device's batch is not on the ledger")
+    figures = await relay.figures()
     if holding.done():
         holding.result()
     holding.cancel()
-    details = {"devices": len(fleet), "slow_connections": SLOW, "each_report": each_report}
-    details |= {name: figures[f"signatures_total {name}"] for name in ("batch", "recovery")}
-    count = REPORTS * len(fleet)
+    details = {"devices": len(fleet), "slow_connections": SLOW}
+    counts = {"verified": "signatures_total batch", "transactions": "transactions_total"}
+    details |= {name: int(figures[metric]) for name, metric in counts.items()}
     return [
-        Row(NAMES[0], "batches/s", count / (whole_s - asking_s), details=details),
-        Row(NAMES[1], "batches/s", count / whole_s),
+        Row(name, "batches/s", len(fleet) / seconds, details=details)
+        for name, seconds in zip(NAMES, (spent[1], confirmed, spent[0]), strict=True)
     ]
 
 

@@ -8,7 +8,8 @@ from sigmote.relay.chain import Tip
 from sigmote.relay.wire import Question
 
 _FRONT = 180  # As many batches as a transaction can hold.
-_RIPE = 512
+_LEAST_FRONT = 16
+_RIPE = 1000
 
 
 class Agenda:
@@ -21,6 +22,7 @@ class Agenda:
         self._resting: dict[Question, int] = {}
         self._ripe: dict[Question, None] = {}
         self._flown: list[Question] = []
+        self._front = _FRONT
         self._tip: Tip | None = None
 
     @property
@@ -38,14 +40,16 @@ class Agenda:
         if self._resting and (before := self._tip) and tip != before:
             undone = tip.block != before.block and not is_on_chain(before.block)
             if undone or tip.final != before.final:
-                final = tip.final.height if tip.final else -1
+                final = tip.final_height
                 for each in [q for q, height in self._resting.items() if undone or height <= final]:
                     del self._resting[each]
                     self._ripe[each] = None
         self._tip = tip
         flown = (each for each in self._flown if each in self._waiting)
         return [
-            *dict.fromkeys([*islice(self._waiting, _FRONT), *flown, *islice(self._ripe, _RIPE)])
+            *dict.fromkeys(
+                [*islice(self._waiting, self._front), *flown, *islice(self._ripe, _RIPE)]
+            )
         ]
 
     def wait(self, stream: Question, *, at_the_back: bool) -> None:
@@ -63,8 +67,9 @@ class Agenda:
         else:
             self._resting[stream] = height
 
-    def fly(self, streams: Iterable[Question]) -> None:
-        """They have had their turn."""
+    def fly(self, streams: Iterable[Question], room: int) -> None:
+        """They have had their turn. A transaction has `room` for so many batches like theirs."""
+        self._front = min(max(room, _LEAST_FRONT), _FRONT)
         self._flown = list(streams)
         for each in self._flown:
             self.wait(each, at_the_back=True)

@@ -4,7 +4,7 @@ import functools
 import struct
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from sigmote.relay.wire import Question
 
 _FRESH_S, _FINAL_FRESH_S = 0.1, 5
 _WAIT_S = 20
+_CALLS_AT_ONCE = 500
 _MAX_CACHED = 100_000
 _STATUSES = (Status.NOT_REGISTERED, Status.OK, Status.REVOKED)
 _NO_HEAD = Head()
@@ -44,6 +45,11 @@ class Tip:
     block: Block
     gas_limit: int
     final: Block | None
+    parent: str = ""
+
+    @property
+    def final_height(self) -> int:
+        return self.final.height if self.final else -1
 
 
 class _Record(NamedTuple):
@@ -67,6 +73,7 @@ class Chain:
     def __init__(self, ledger: Ethereum, confirmations: int | None) -> None:
         self.contract, self.id = ledger.address, ledger.rpc.chain_id
         self._rpc, self.has_depth = ledger.rpc, confirmations is not None
+        ledger.rpc.try_batches_of(_CALLS_AT_ONCE)
         self._finality = Finality(ledger.rpc, confirmations)
         self._lock = threading.Lock()
         self._tip, self._tip_until, self._final_until = Tip(Block("", 0), 0, None), 0.0, 0.0
@@ -105,7 +112,7 @@ class Chain:
             self._final.clear()
             self._block_at.cache_clear()
             self._lacks_final_state = False
-        self._tip = Tip(block, number(newest["gasLimit"]), final)
+        self._tip = Tip(block, number(newest["gasLimit"]), final, newest.get("parentHash", ""))
         self._tip_until = time.monotonic() + _FRESH_S
 
     def standing(self, question: Question) -> Standing:
@@ -118,13 +125,19 @@ class Chain:
 
     def is_on_chain(self, block: Block) -> bool:
         """Only while `held`."""
-        return block_at(self._rpc, block.height) == block
+        return block.hash == self._tip.parent or block_at(self._rpc, block.height) == block
 
-    def standings(self, questions: Sequence[Question]) -> list[Standing]:
-        """Only while `held`."""
+    def standings(
+        self, questions: Sequence[Question], in_haste: Collection[Question] = ()
+    ) -> list[Standing]:
+        """Only while `held`. Those `in_haste` may hear that nothing is final, to spare a call."""
         self._read(self._latest, questions, self._tip.block)
         # So a new stream, or a stranger's question, takes no second call and no sightings.
         begun = [each for each in questions if not self._latest[each].is_blank]
+        # Without a sign that the node has the final state, each head must be noted as it is seen.
+        is_costly = self._final and not self._lacks_final_state
+        if in_haste and is_costly and not self.has_depth:
+            begun = [q for q in begun if q not in in_haste or self._latest[q].status != Status.OK]
         finals, found = dict(zip(begun, self._final_records(begun), strict=True)), []
         for question in questions:
             latest, final = self._latest[question], finals.get(question, _BLANK)
@@ -136,12 +149,12 @@ class Chain:
         return found
 
     def _final_records(self, questions: Sequence[Question]) -> list[_Record]:
-        if self._tip.final == self._tip.block:
+        if self._tip.final == self._tip.block or not questions:
             return [self._latest[each] for each in questions]
         if self._tip.final and not self._lacks_final_state:
             try:
-                # One call first: a refused batch would be taken for one that is too large.
-                self._read(self._final, questions[:1], self._tip.final)
+                if not self._final:  # One first: a refused batch would be taken for too large.
+                    self._read(self._final, questions[:1], self._tip.final)
                 self._read(self._final, questions, self._tip.final)
                 return [self._final[each] for each in questions]
             except Refused:

@@ -54,10 +54,15 @@ class Desk:
         return self._limits.store_bytes - self._store.size
 
     @contextmanager
-    def round(self, questions: Sequence[Question]) -> Iterator[None]:
-        """For `heads`, `final` and `take`. No device may be told anything before it ends."""
+    def round(
+        self, questions: Sequence[Question], watched: Collection[Question] = ()
+    ) -> Iterator[None]:
+        """For `heads`, `final` and `take`. No device may be told anything before it ends.
+
+        Only the `watched` are sure to learn all that is final.
+        """
         with self._chain.held():
-            self._chain.standings(questions)
+            self._chain.standings(questions, set(questions).difference(watched))
             with self._store.together():
                 yield
 
@@ -71,7 +76,8 @@ class Desk:
         try:
             if not questions:
                 return [self._reply(each, began) for each in asked]
-            with self.round(questions):
+            watched = [each.question for each in asked if isinstance(each, Observation)]
+            with self.round(questions, watched):
                 return [self._reply(each, began) for each in asked]
         except SigmoteError as error:
             self._complain(str(error))  # Its addresses and paths are not for strangers.

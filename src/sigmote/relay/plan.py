@@ -40,11 +40,13 @@ def committed(batches: Sequence[Queued], latest: Head) -> list[Queued]:
     return [each for each in batches if each in path or each.after.next < head.next]
 
 
-def finished(batches: Sequence[Queued], standing: Standing) -> list[Queued]:
-    """Those whose place is final, or that cannot land. If that changes, the device sends them."""
+def finished(batches: Sequence[Queued], standing: Standing, alive: set[Queued]) -> list[Queued]:
+    """Those whose place is final, or that cannot land. If that changes, the device sends them.
+
+    `alive` are those that are due or committed.
+    """
     if standing.revoked_for_good:
         return list(batches)
-    alive = {*due(batches, standing), *committed(batches, standing.latest)}
     # An undone batch may wait for one before it, which went another way, or for its key.
     alive.update(b for b in batches if b.committed and b.header.first >= standing.latest.next)
     return [
@@ -52,13 +54,16 @@ def finished(batches: Sequence[Queued], standing: Standing) -> list[Queued]:
     ]
 
 
-def next_look(batches: Sequence[Queued], tip: Tip) -> int:
+def may_be_final(batches: Sequence[Queued], tip: Tip) -> bool:
+    return any(each.committed and each.seen_at <= tip.final_height for each in batches)
+
+
+def next_look(batches: Sequence[Queued], tip: Tip) -> int | None:
     """Of committed batches that are not final: the height that may make the first of them so."""
-    final = tip.final.height if tip.final else -1
     for each in batches:
-        if each.seen_at <= final:
+        if each.seen_at <= tip.final_height:
             each.seen_at = tip.block.height
-    return min(each.seen_at for each in batches)
+    return min([each.seen_at for each in batches], default=None)
 
 
 def rough_gas(size: int, kind: int) -> int:

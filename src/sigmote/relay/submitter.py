@@ -20,7 +20,7 @@ from sigmote.ethereum.ledger.rpc import Refused, number, well_formed
 from sigmote.keystore import Key
 from sigmote.relay import plan
 from sigmote.relay.agenda import Agenda
-from sigmote.relay.chain import Chain, Tip
+from sigmote.relay.chain import Chain, Standing, Tip
 from sigmote.relay.store import Queued, Store
 from sigmote.relay.wire import Question
 from sigmote.transport.web import TooMuch
@@ -64,7 +64,12 @@ class Submitter:
         self._offered_at: float | None = None
         self._next_at = self._checked_at = 0.0
         self._agenda = Agenda()
-        self._flown_at: Tip | None = None
+        self._flying: tuple[Tip, bytes, dict[str, Any]] | None = None
+        """A transaction that was not in that block, raw and by its fields."""
+        self._rate: tuple[float, account.Offer] = 0, {}
+        """A first offer, and until when it will do."""
+        self._nonce: int | None = None
+        """Of the stored transaction, if this run made it."""
         self._waits = self.transactions = 0
         self._watching = self._too_cheap = False
         self.stalled = False
@@ -100,29 +105,41 @@ class Submitter:
             return False
         with self._chain.held() as tip:
             # While a transaction waits for a block, no stream has news.
-            is_quiet = tip == self._flown_at
-            streams = [] if is_quiet else agenda.next(tip, self._chain.is_on_chain)
-            standings = self._chain.standings(streams)
-        self._flown_at = None
-        if is_quiet:
-            self._submit([], tip)
+            flying = self._flying if self._flying and self._flying[0] == tip else None
+            streams = [] if flying else agenda.next(tip, self._chain.is_on_chain)
+            held = {each: self._held(each) for each in streams}
+            in_haste = {each for each in streams if not plan.may_be_final(held[each], tip)}
+            standings = self._chain.standings(streams, in_haste)
+        self._flying = None
+        if flying:
+            self._nurse(*flying)
             return True
-        states = [(self._held(each), at) for each, at in zip(streams, standings, strict=True)]
-        committed = {b for held, at in states for b in plan.committed(held, at.latest)}
-        finished = {batch for state in states for batch in plan.finished(*state)}
-        self._store.advance(committed, finished)
-        runs = []
-        for stream, (held, at) in zip(streams, states, strict=True):
-            if not (left := [each for each in held if each not in finished]):
-                agenda.rest(stream, None)
-            elif committed.issuperset(left):
-                agenda.rest(stream, plan.next_look(left, tip))
-            else:
-                runs.append(list(takewhile(lambda b: b.sendable, plan.due(held, at))))
-                agenda.wait(stream, at_the_back=not runs[-1])
+        runs = self._review(held, standings, tip)
         if any(runs):
             self._submit(runs, tip)
         return any(runs) or agenda.has_ripe or (self._chain.has_depth and bool(agenda.devices))
+
+    def _review(
+        self, streams: dict[Question, list[Queued]], standings: list[Standing], tip: Tip
+    ) -> list[list[Queued]]:
+        """Records how far each stream has come. Returns the batches that each can send."""
+        all_committed, all_finished, runs, rests = set(), [], [], {}
+        for (stream, held), at in zip(streams.items(), standings, strict=True):
+            due, committed = plan.due(held, at), plan.committed(held, at.latest)
+            finished = set(plan.finished(held, at, {*due, *committed}))
+            unripe = [each for each in committed if each not in finished]
+            all_committed.update(committed)
+            all_finished += finished
+            height = plan.next_look(unripe, tip)
+            if len(unripe) + len(finished) == len(held):
+                rests[stream] = height
+            else:
+                runs.append(list(takewhile(lambda b: b.sendable, due)))
+                self._agenda.wait(stream, at_the_back=not runs[-1])
+        self._store.advance(all_committed, all_finished)
+        for stream, height in rests.items():
+            self._agenda.rest(stream, height)
+        return runs
 
     def _held(self, stream: Question) -> list[Queued]:
         """Oldest first."""
@@ -133,26 +150,27 @@ class Submitter:
         address = self._payer.address
         at = {"blockHash": tip.block.hash}
         nonce = number(self._rpc.call("eth_getTransactionCount", address, at))
-        raw = self._store.flight(address)
+        raw = self._store.flight(address) if self._nonce in (None, nonce) else None
         if raw and (flight := ethereum.decode_transaction(raw))["nonce"] == nonce:
-            self._nurse(raw, flight)
-            self._flown_at = tip
+            self._nurse(tip, raw, flight)
         elif time.monotonic() >= self._next_at:
-            batches = list(plan.load(runs, min(tip.gas_limit // 2, MAX_GAS)))
+            batches = list(plan.load(runs, _budget(tip)))
             if entries := self._store.entries(batches):
                 self._launch(entries, nonce, tip)
 
     def _launch(self, entries: dict[Queued, bytes], nonce: int, tip: Tip) -> None:
         """No two nodes word their limits alike, so any refusal halves the load."""
         self._waits = 0
-        fees, batches = self._fees({}), list(entries)
+        if time.monotonic() >= self._rate[0]:
+            self._rate = time.monotonic() + _CHECK_S, self._fees({})
+        fees, batches = self._rate[1], list(entries)
         while True:
             data = contract.encode("submitSigned", [entries[each] for each in batches])
             try:
                 gas = self._gas(data, tip)
                 if gas <= MAX_GAS or len(batches) == 1:
                     call = (self._chain.id, nonce, gas, self._chain.contract, data)
-                    name = self._sign_and_send(dict(zip(_CALL, call, strict=True)) | fees)
+                    name = self._sign_and_send(dict(zip(_CALL, call, strict=True)) | fees, tip)
                     break
                 fitting = len(batches) * MAX_GAS // gas
             except (Refused, TooMuch) as refusal:
@@ -161,7 +179,10 @@ class Submitter:
                     return
                 fitting = len(batches) // 2
             batches = batches[: max(fitting, 1)]
-        self._agenda.fly(Question(each.signer, each.header.stream) for each in batches)
+        room = min(
+            len(batches) * MAX_GAS * 19 // (20 * gas or 1), _budget(tip) // plan.rough_gas(0, 0)
+        )
+        self._agenda.fly((Question(each.signer, each.header.stream) for each in batches), room)
         self.transactions += 1
         self._next_at = time.monotonic() + self._terms.gather_s
         self._notify(f"Sent {len(batches)} batch{'es' * (len(batches) > 1)} in {name}")
@@ -184,9 +205,9 @@ class Submitter:
                 f"check that {self._payer.address} has funds and may transact"
             )
 
-    def _nurse(self, raw: bytes, flight: dict[str, Any]) -> None:
+    def _nurse(self, tip: Tip, raw: bytes, flight: dict[str, Any]) -> None:
         """After a restart or a reorganisation the node may lack it, so it goes again."""
-        now = time.monotonic()
+        now, self._flying = time.monotonic(), (tip, raw, flight)
         patience_s = min(self._terms.patience_s, _CHECK_S if self._too_cheap else math.inf)
         if self._offered_at is None:
             self._offered_at = now
@@ -198,7 +219,7 @@ class Submitter:
             if (fees := self._fees(before)) == before:
                 self._send(raw)
             else:
-                name = self._sign_and_send({name: flight[name] for name in _CALL} | fees)
+                name = self._sign_and_send({name: flight[name] for name in _CALL} | fees, tip)
                 self._notify(f"Offered more in {name}")
         elif now - self._checked_at >= _CHECK_S:
             self._checked_at = now
@@ -215,12 +236,12 @@ class Submitter:
             raise SigmoteError("gas costs more than the cap; wait, or raise `fee_cap=`")
         return {name: min(fee, cap) for name, fee in account.outbid(before, rate).items()}
 
-    def _sign_and_send(self, fields: dict[str, Any]) -> str:
+    def _sign_and_send(self, fields: dict[str, Any], tip: Tip) -> str:
         raw = ethereum.sign_transaction(fields, self._payer.secret)
         self._store.set_flight(self._payer.address, raw)
-        self._offered_at = None
+        self._offered_at, self._nonce, self._flying = None, fields["nonce"], None
         self._send(raw)
-        self._offered_at = time.monotonic()
+        self._offered_at, self._flying = time.monotonic(), (tip, raw, fields)
         return _name(raw)
 
     def _send(self, raw: bytes) -> None:
@@ -234,7 +255,12 @@ class Submitter:
                 self._notify(f"The node wants a higher offer, which will follow: {reason}")
             elif not any(words in reason for words in _IN_HAND):
                 self._store.set_flight(self._payer.address, None)  # The next is made afresh.
+                self._flying = None
                 raise
+
+
+def _budget(tip: Tip) -> int:
+    return min(tip.gas_limit // 2, MAX_GAS)
 
 
 def _name(raw: bytes) -> str:

@@ -24,6 +24,7 @@ _WITHOUT_FLAGS = (
     *(
         "archive_cache",
         "authorization",
+        "mqtt_password",
         "cache",
         "config",
         "debian_mirror",

@@ -135,7 +135,7 @@ class Rpc:
         self.nodes = Nodes(settings)
         self._chain_id = settings.chain_id
         self._on_chain: set[Node] = set()
-        self._batch_size = _BATCH_SIZE
+        self._batch_size = self._most = _BATCH_SIZE
         self._widest = 1 << 64
         self._said_quorum = settings.ledger == "quorum"
         if self._said_quorum and self._chain_id == 1:
@@ -145,6 +145,10 @@ class Rpc:
     def chain_id(self) -> int:
         """The configured one; without that, the one that the first node gave."""
         return number(self.call("eth_chainId")) if self._chain_id is None else self._chain_id
+
+    def try_batches_of(self, size: int) -> None:
+        """For small calls. A node that takes fewer gets fewer."""
+        self._batch_size = self._most = size
 
     def admit(self, node: Node) -> None:
         """No node is believed before it has named the right chain."""
@@ -202,7 +206,7 @@ class Rpc:
             except (Forbidden, Refused, TooMuch) as failure:
                 if len(some) == 1:
                     if isinstance(failure, Forbidden):  # So the size was not the cause.
-                        self._batch_size = _BATCH_SIZE
+                        self._batch_size = self._most
                     raise
                 self._batch_size = len(some) // 2
                 return []

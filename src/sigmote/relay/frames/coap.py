@@ -78,9 +78,10 @@ class _Frames(resource.Resource):  # type: ignore[misc]
         return answer.frame
 
     async def _ask(self, ask: Ask, source: str) -> Answer:
-        if answer := await _result(partial(self._door.answer, ask, source)):
-            return answer
-        raise TimeoutError
+        answer: Answer | None = await _result(partial(self._door.answer, ask, source))
+        if answer is None:
+            raise TimeoutError
+        return answer
 
 
 async def _result(start: Callable[[Callable[[T], None]], None]) -> T:

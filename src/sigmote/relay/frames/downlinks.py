@@ -49,7 +49,7 @@ class Downlinks:
     def want(self, ask: Ask, uplink: Uplink) -> None:
         if not ask.session.is_member:  # A stranger gets no airtime, and no place here.
             if not uplink.is_lorawan:
-                self._door.answer(ask, uplink.reply_topic, partial(self._send, uplink))
+                self._door.answer(ask, uplink.reply_topic, partial(self._tell_stranger, uplink))
         elif not (ask.repeated and uplink.is_lorawan):
             with self._lock:
                 now, old = self._clock(), self._wishes.get(ask.session.question)
@@ -87,6 +87,9 @@ class Downlinks:
             del self._wishes[ask.session.question]
             if uplink.is_lorawan:
                 self._paid_until[ask.key] = max(self._paid_until.get(ask.key, 0), now) + self._gap_s
+
+    def _tell_stranger(self, uplink: Uplink, answer: Answer | None) -> None:
+        self._send(uplink, answer)
 
     def _send(self, uplink: Uplink, answer: Answer | None) -> bool:
         return answer is not None and self._publish(uplink.reply_topic, uplink.wrap(answer.frame))

@@ -164,7 +164,8 @@ class Receiver:
         with self._lock, self._trying():
             if not asks:
                 return []
-            with self._desk.round([each.question for each in sessions]):
+            questions = [each.question for each in sessions]
+            with self._desk.round(questions, watched=questions):
                 standings = self._hand_over(sessions)
                 answers = [self._acknowledge(ask, *standings[ask.session]) for ask in asks]
             for session in sessions:
