@@ -123,7 +123,8 @@ class Submitter:
         self, streams: dict[Question, list[Queued]], standings: list[Standing], tip: Tip
     ) -> list[list[Queued]]:
         """Records how far each stream has come. Returns the batches that each can send."""
-        all_committed, all_finished, runs, rests = set(), [], [], {}
+        all_finished: list[Queued] = []
+        all_committed, runs, rests = set(), [], {}
         for (stream, held), at in zip(streams.items(), standings, strict=True):
             due, committed = plan.due(held, at), plan.committed(held, at.latest)
             finished = set(plan.finished(held, at, {*due, *committed}))
