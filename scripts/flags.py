@@ -1,8 +1,10 @@
-"""Writes src/sigmote/settings/flags.json: the settings of all commands, and what each takes."""
+"""Writes src/sigmote/settings/flags.json, the settings of all commands and what each takes, and
+src/sigmote/cli/summaries.json, what --help says of each command."""
 
 import json
 
 from sigmote import cli
+from sigmote.cli import manual
 from sigmote.settings import known
 
 if __name__ == "__main__":
@@ -13,3 +15,5 @@ if __name__ == "__main__":
         for command, flags in sorted(cli.describe().items())
     )
     known.INDEX.write_text("{" + ",\n".join(commands) + "}\n")
+    summaries = {name: manual.summary(cli.load(name)) for name in cli.COMMANDS}
+    manual.SUMMARIES.write_text(json.dumps(summaries, indent=0) + "\n")

@@ -11,7 +11,8 @@ def main() -> None:
         # Until a command runs there is nothing to clean up.
         signal.signal(signal.SIGINT, lambda number, frame: os._exit(130))
     starting = signal.getsignal(signal.SIGINT)
-    gc.set_threshold(50_000)  # Importing makes many objects, and no garbage.
+    gc.set_threshold(200_000)  # Importing makes nearly so many objects, and no garbage.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start threads, all idle.
     from sigmote import cli
 
     try:

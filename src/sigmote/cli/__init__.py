@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 import sigmote
-from sigmote.cli import arguments, output, settings, streams
+from sigmote.cli import arguments, manual, output, settings, streams
 from sigmote.errors import SigmoteError
 from sigmote.settings import Stored
 
@@ -49,17 +49,9 @@ def load(name: str) -> Any:
     command.name = name
     settings.attach(command)
     arguments.guard(command)
-    _untype_switches(command)
+    arguments.hasten(command)
+    manual.plain(command)
     return command
-
-
-def _untype_switches(command: Any) -> None:
-    """Typer's help would show `--json <bool>`, as if it took a value."""
-    for subcommand in getattr(command, "commands", {}).values():
-        _untype_switches(subcommand)
-    for parameter in command.params:
-        if getattr(parameter, "is_flag", False):
-            parameter.metavar = ""
 
 
 def describe() -> dict[str, Any]:
@@ -68,6 +60,11 @@ def describe() -> dict[str, Any]:
 
 
 class _Commands(TyperGroup):
+    def __init__(self, **details: Any) -> None:
+        super().__init__(**details)
+        arguments.hasten(self)
+        manual.plain(self, is_root=True)
+
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
 

@@ -9,7 +9,6 @@ from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import lag
 from sigmote.ledgers import Settings
 from sigmote.ledgers.base import Basis, Readable
-from sigmote.outbox import Outbox
 from sigmote.settings.ledger import outbox_path
 
 
@@ -23,6 +22,8 @@ def recall(settings: Settings) -> Seen | None:
     """Ask before pinning the ledger, since a sender may be at work. An audit needs no outbox."""
     if not (settings.key and settings.contract and settings.chain_id):
         return None
+    from sigmote.outbox import Outbox
+
     with suppress(SigmoteError, OSError, ValueError):
         public_key = keystore.stated_public_key(keystore.read(settings.key))
         with Outbox(outbox_path(None, settings.key), read_only=True) as outbox:

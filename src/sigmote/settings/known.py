@@ -69,9 +69,9 @@ def nearest(name: str, names: Iterable[str], cutoff: float = 0) -> str:
 
 
 def _one(value: object, flag: Flag) -> object:
-    from pydantic_core import SchemaValidator
-
     kind = flag["type"]
+    if kind == "int" and type(value) is int and flag.get("ge", 0) <= value <= flag.get("le", 2**63):
+        return value  # As the chain's id is, for which alone nothing need be loaded.
     if isinstance(value, str | os.PathLike | tzinfo):
         text = os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
     elif not isinstance(value, Real) or kind == "path":
@@ -82,6 +82,8 @@ def _one(value: object, flag: Flag) -> object:
         text = str(value)
     if kind in ("str", "path"):
         return Path(text) if kind == "path" else text
+    from pydantic_core import SchemaValidator
+
     schema: Any = {key: flag[key] for key in ("type", "ge", "le", "expected") if key in flag}
     return SchemaValidator(schema | {"allow_inf_nan": False}).validate_python(text)
 
