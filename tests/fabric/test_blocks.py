@@ -1,11 +1,17 @@
 """Blocks that a member or a peer could hand an auditor. test_network.py reads real ones."""
 
 import hashlib
+import ssl
+from datetime import UTC, datetime
 
+from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sigmote.fabric import blocks
+from sigmote.fabric import blocks, identity
 from sigmote.protobuf import encode
 
 
@@ -40,6 +46,18 @@ def test_an_absurd_time_is_unknown():
     assert [found.time_ns for found in read([envelope(b"", -1), envelope(b"", 2**40)], [0, 0])] == [
         None
     ] * 2
+
+
+def test_a_certificate_with_unsorted_units_names_its_sender():
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name = x509.Name.from_rfc4514_string("CN=a,OU=client+OU=org1-a")
+    own = x509.CertificateBuilder(name, name, key.public_key(), 1, now, now).sign(key, SHA256())
+    der = own.public_bytes(Encoding.DER)
+    unsorted = der.replace(b"client", b"zlient")
+    assert unsorted != der
+    creator = encode((1, "Org1MSP"), (2, ssl.DER_cert_to_PEM_cert(unsorted)))
+    (found,) = read([envelope(b"", sender=nest(creator, 1))], [0])
+    assert found.sender() == identity.public_key_of(own)
 
 
 @given(st.binary(max_size=12), st.binary(max_size=12))

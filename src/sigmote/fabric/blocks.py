@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 
 from sigmote._core.messages import parse
 from sigmote.errors import InputError, SigmoteError
-from sigmote.fabric import identity
+from sigmote.fabric import der, identity
 from sigmote.fabric import messages_pb2 as pb
 from sigmote.rows import TIMES_NS
 
@@ -39,8 +39,8 @@ class Transaction:
         try:
             header = parse(pb.Payload, self.payload).header.signature_header
             creator = parse(pb.SerializedIdentity, parse(pb.SignatureHeader, header).creator)
-            return identity.public_key_of(x509.load_pem_x509_certificate(creator.id_bytes))
-        except (ValueError, x509.InvalidVersion):
+            return identity.public_key_of(der.load(der.der_of(creator.id_bytes)))
+        except (ValueError, IndexError, x509.InvalidVersion):
             return None
 
     def signer(self) -> bytes | None:

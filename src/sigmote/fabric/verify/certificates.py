@@ -1,8 +1,6 @@
 """X.509 chains, by the rules of Go's library, which is what a peer applies."""
 
-import base64
 import hashlib
-import re
 import warnings
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
@@ -13,6 +11,8 @@ from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.x509.oid import ExtendedKeyUsageOID, ExtensionOID, NameOID
+
+from sigmote.fabric.der import der_of, elements, load, tagged
 
 MAX_CHAIN = 10
 MAX_SIGNATURE_CHECKS = 100
@@ -28,8 +28,6 @@ DAMAGE = (
 )
 """What `cryptography` raises for a certificate or a CRL that it cannot read."""
 
-_SET, _NESTED = 0x31, (0x30, 0x31)
-_PEM = re.compile(rb"^-----BEGIN [^\n-]*-----\s*?\n([A-Za-z0-9+/=\s]*)^-----END ", re.MULTILINE)
 _UNDERSTOOD = {
     ExtensionOID.KEY_USAGE,
     ExtensionOID.BASIC_CONSTRAINTS,
@@ -52,58 +50,19 @@ class Refused(Exception):
     """Says why a certificate is no identity of an MSP."""
 
 
-def der_of(pem: bytes) -> bytes:
-    if not (found := _PEM.search(pem)):
-        raise ValueError("no PEM block")
-    return base64.b64decode(found[1])
-
-
-def _tagged(tag: int, content: bytes) -> bytes:
-    size = len(content).to_bytes(4).lstrip(b"\0")
-    length = bytes([len(content)]) if len(content) < 0x80 else bytes([0x80 + len(size)]) + size
-    return bytes([tag]) + length + content
-
-
-def _elements(der: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """The head and the content of each."""
-    while der:
-        head = 2 + max(der[1] - 0x80, 0)
-        end = head + (int.from_bytes(der[2:head]) if head > 2 else der[1])
-        yield der[:head], der[head:end]
-        der = der[end:]
-
-
-def _in_order(der: bytes, depth: int = 4, is_set: bool = False) -> bytes:
-    """Sorts the sets in its names, and moves nothing else. Fabric CA wrote a member's units in any
-    order until Go 1.15, which peers accept and `cryptography` does not."""
-    parts = [
-        head
-        + (_in_order(body, depth - 1, head[0] == _SET) if depth and head[0] in _NESTED else body)
-        for head, body in _elements(der)
-    ]
-    return b"".join(sorted(parts) if is_set else parts)
-
-
-def _load(der: bytes) -> x509.Certificate:
-    try:
-        return x509.load_der_x509_certificate(der)
-    except ValueError:
-        return x509.load_der_x509_certificate(_in_order(der))
-
-
 class Certificate:
     def __init__(self, pem: bytes) -> None:
         try:
             with warnings.catch_warnings(action="ignore"):
                 self._der = der_of(pem)
-                self.x509 = own = _load(self._der)
+                self.x509 = own = load(self._der)
                 self.key, self._extensions = own.public_key(), own.extensions
                 self.subject, self.issuer = own.subject, own.issuer
                 self.serial = own.serial_number
                 self.start, self.end = own.not_valid_before_utc, own.not_valid_after_utc
         except (IndexError, *DAMAGE):
             raise Refused("its certificate cannot be read") from None
-        self._signed = b"".join(next(_elements(next(_elements(self._der))[1])))
+        self._signed = b"".join(next(elements(next(elements(self._der))[1])))
         units = self.subject.get_attributes_for_oid(NameOID.ORGANIZATIONAL_UNIT_NAME)
         self.units = [str(unit.value) for unit in units]
         constraints = self.extension(x509.BasicConstraints)
@@ -147,8 +106,8 @@ class Certificate:
             return der
         r, s = utils.decode_dss_signature(signature)
         low = utils.encode_dss_signature(r, min(s, parent.key.curve.group_order - s))
-        signed = der[der.index(self._signed) : -len(_tagged(3, b"\0" + signature))]
-        return _tagged(0x30, signed + _tagged(3, b"\0" + low))
+        signed = der[der.index(self._signed) : -len(tagged(3, b"\0" + signature))]
+        return tagged(0x30, signed + tagged(3, b"\0" + low))
 
     def fingerprint(self, msp_id: str) -> bytes:
         """The same whichever `s` it has. verify/src/fabric/signers.c computes it too."""

@@ -12,6 +12,7 @@ from cryptography.x509.oid import SignatureAlgorithmOID
 from sigmote._core.messages import parse
 from sigmote.errors import InputError
 from sigmote.fabric import messages_pb2 as pb
+from sigmote.fabric.der import der_of
 from sigmote.fabric.identity import public_key_of
 from sigmote.fabric.verify import certificates
 from sigmote.fabric.verify.certificates import Certificate, Chain, Refused
@@ -115,7 +116,7 @@ class Msp:
             self._chain(Certificate(pem))[0].fingerprint(self.id) for pem in config.admins
         }
         self._crls = [
-            x509.load_der_x509_crl(certificates.der_of(crl) if b"-----" in crl[:64] else crl)
+            x509.load_der_x509_crl(der_of(crl) if b"-----" in crl[:64] else crl)
             for crl in config.revocation_list
         ]
         self._revoked: dict[Certificate, set[int]] = {}
