@@ -39,8 +39,8 @@ def either(request, embedded):
 
 
 def test_each_batch_is_fetched_and_checked_once(site, monkeypatch, archives):
-    sender, checks, recover = site.device("a"), [], proof._recover
-    monkeypatch.setattr(proof, "_recover", lambda *a: checks.append(a) or recover(*a))
+    sender, checks, recover = site.device("a"), [], proof.recover
+    monkeypatch.setattr(proof, "recover", lambda *a: checks.append(a) or recover(*a))
     sender.send(ROWS[:8], per_batch=2)
     with counting(site.chain) as node:
         assert read(site, rpc=node.url) == ROWS[:8]
@@ -243,6 +243,19 @@ def test_what_a_node_garbled_is_fetched_again_from_the_next(site):
     with proxy(site.chain, garbled) as node, connect(site, rpc=node.url) as session:
         assert session.audit().tally.counts["unproven"] == 12
         assert not session.audit(offline=True)
+    assert read(site) == ROWS
+
+
+def test_what_stays_unproven_need_not_be_on_the_node(site):
+    sender = site.device("a")
+    sender.send(ROWS[:8], per_batch=4)
+    garbled = rewriting(TRANSACTION, lambda found: found | {"nonce": "0x63"})
+    with proxy(site.chain, garbled) as node, connect(site, rpc=node.url) as session:
+        last = session.audit().basis.block.number
+    sender.send(ROWS[8:])
+    with pruned(site.chain, last) as node, connect(site, rpc=node.url) as session:
+        counts = session.audit().tally.counts
+        assert (counts["unproven"], counts["verified"]) == (8, 4)
     assert read(site) == ROWS
 
 

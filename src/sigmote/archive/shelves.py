@@ -68,6 +68,10 @@ class Entry(NamedTuple):
         found = committed.signer, committed.at, committed.transaction
         return cls(outline.of(committed, {}), _digest(committed.batch), rows, carrier, *found)
 
+    def is_of(self, committed: Committed, carrier: Transaction) -> bool:
+        told = _digest(committed.batch), digest_of(carrier), committed.signer, committed.at
+        return (self.batch, self.carrier, self.signer, self.at) == told
+
     @property
     def head(self) -> Head:
         return Head(self.outline.end, self.batch[: len(Head().hash)])

@@ -9,12 +9,13 @@ from sigmote import batch
 from sigmote.archive import footing, manifest, outline, shelves
 from sigmote.archive.manifest import Manifest, Shelf
 from sigmote.archive.shelves import Entry
-from sigmote.archive.store import Store
+from sigmote.archive.store import Damage, Store, Unusable
 from sigmote.archive.views import Slice
 from sigmote.errors import SigmoteError
 from sigmote.ledgers.base import Basis, Block, DeviceKey, Held, Readable, Stream
 from sigmote.ledgers.proofs import is_root
-from sigmote.ledgers.reader import Incomplete, Place, Reader, Snapshot, undone
+from sigmote.ledgers.reader import Incomplete, Passing, Place, Reader, Snapshot, undone
+from sigmote.transport.web import Unreachable
 
 Choose = Callable[[Readable], Iterable[bytes]]
 """Given the registry's keys and streams, it names the devices that are wanted."""
@@ -151,7 +152,8 @@ class Update:
             shelf = self.state.shelves.setdefault(stream.place, Shelf())
             if shelf.doubted or shelf.head.next > stream.head.next:
                 self._check_head(stream, shelf)
-                shelves.cut(self.store, stream.place, shelf, shelf.sound)
+                if shelf.head.next > stream.head.next or self._is_told_otherwise(stream, shelf):
+                    shelves.cut(self.store, stream.place, shelf, shelf.sound)
             start = max(stream.start, shelf.start, shelf.last.block if shelf.last else 0)
             wanted[replace(stream, start=start)] = shelf.head.next
         keys = {key.public_key: key for key in snapshot.keys}
@@ -169,6 +171,27 @@ class Update:
                 advance(done := done + entry.outline.end - entry.outline.first)
                 if time.monotonic() > self._saved_at + SAVE_EVERY_S:
                     self._save()
+
+    def _is_told_otherwise(self, stream: Stream, shelf: Shelf) -> bool:
+        """Whether the node now shows the batches in doubt in another way. If it has them no more,
+        the archive's stay, unproven."""
+        pages = (page for page in shelf.pages if page.outline.end > shelf.sound)
+        kept = (
+            entry for page in pages for entry in shelves.entries(self.store, stream.place, page)
+        )
+        doubted = (entry for entry in kept if entry.outline.first >= shelf.sound)
+        again = replace(stream, start=max(stream.start, shelf.start))
+        try:
+            for entry, (_, found, carrier) in zip(
+                doubted, self.ledger.batches({again: shelf.sound}), strict=False
+            ):
+                if not entry.is_of(found, carrier):
+                    return True
+        except (Damage, Unreachable, Unusable, Passing):
+            raise
+        except SigmoteError:  # Each kind of node has its own way to say that it is pruned.
+            return False
+        return False
 
     def _shelve(self, place: Place, entry: Entry, header: batch.Header, keys: Keys) -> None:
         shelf, self._changed = self.state.shelves[place], True
