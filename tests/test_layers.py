@@ -14,7 +14,7 @@ ORDER = """
     rows pages passwords rlp aes cbor ecdsa protobuf hashes transport contracts sp800_22
     notes sealed hpke keystore abi ipfs
     blocks chains moments
-    coding
+    coding summaries
     batch
     merkle readings
     outbox ledgers

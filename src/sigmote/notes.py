@@ -41,6 +41,8 @@ class Note:
     """False if the sender left out all text, units and lines."""
     channels: tuple[str, ...] = ()
     """The file's, sorted. A sending that passes over every row has no other place for them."""
+    digits: str = ""
+    """A digest of how the file spells its numbers, which may not be how the ledger has them."""
     held_back: bool = False
     """Whether the file had a further, last line, which was not sent because it may be cut."""
     how: str = ""
@@ -49,12 +51,14 @@ class Note:
     """Why its rows replace earlier values."""
     series: tuple[str, ...] = ()
     """The channels that tell the sensors of a long table apart."""
+    sensors: tuple[str, ...] = ()
+    """All that the file has, by those channels, if they are few and plainly names."""
     unended: str | None = None
     """If its last row is from a line without an end, the channel in which that line stopped."""
 
     def of_file(self) -> "Note":
         """Without what differs between two sendings of one file."""
-        return replace(self, rows=None, how="", correction="", series=(), unended=None)
+        return replace(self, rows=None, how="", correction="", series=(), sensors=(), unended=None)
 
     def fitted(self) -> "Note":
         """As it is signed: a digest stands for the lines that there is no room for."""

@@ -244,3 +244,19 @@ def test_the_verdict_tells_of_late_future_and_revoked_rows():
     said = words(ledger.audit())
     for part in "60 rows came late", "14 rows lay in the future", "since been revoked: 150 rows":
         assert part in said
+
+
+def test_a_file_that_was_sent_twice_may_not_have_one_row_twice():
+    ledger = Memory().send(ROWS).send(ROWS)
+    assert (result := ledger.audit(ROWS)).passed
+    assert not result.unchecked
+    assert kinds(ledger.audit([*ROWS[:41], *ROWS[40:]]))["inserted"] == 1
+    assert (result := ledger.audit([*ROWS, *ROWS])).passed
+    assert [*result.unchecked] == ["how often 100 rows occurred"]
+
+
+def test_a_note_that_misnames_its_sensors_excuses_nothing():
+    a, b = long_table(10, "a"), long_table(10, "b")
+    for rows, passes in (b, True), (changed(a, 3, t="99"), False):
+        ledger = Memory().send_noted(a).send_noted(rows, series=("sensor",), sensors=("b",))
+        assert ledger.audit(a).passed == passes

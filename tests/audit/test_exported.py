@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from sigmote import audit
+from sigmote.archive import Period
 from sigmote.audit import export
 from sigmote.errors import InputError
 from sigmote.rows import Row
@@ -25,10 +26,10 @@ ODD = [
 ]
 
 
-def written(ledger, path):
-    with path.open("w", newline="") as out, export.table(out) as table:
+def written(ledger, path, period=Period()):  # noqa: B008
+    with path.open("w", newline="") as out, export.table(out, period=period) as table:
         for subject in ledger.subjects():
-            audit.audit_device(ledger, subject, audit.Wishes(), table.add)
+            audit.audit_device(ledger, subject, audit.Wishes(period=period), table.add)
     with path.open(newline="") as text:
         return list(csv.reader(text))
 
@@ -77,4 +78,17 @@ def test_by_command_for_a_period_and_two_devices(site, cli, tmp_path):
     assert [each["extreme"] for each in result["excursions"]] == ["20.84"] * 2
     with (tmp_path / "out.csv").open() as out:
         assert [row["file"] for row in csv.DictReader(out)] == ["same"] * 24
-    assert "cut short" in cli("audit", "part.csv", env=site.env, status=1).stdout
+    stated = json.loads(cli("audit", "part.csv", "--json", env=site.env).stdout)
+    assert stated["period"] == result["period"]
+
+
+def test_an_export_is_held_to_the_period_that_it_states(tmp_path):
+    ledger, path = Memory().send_noted(ROWS), tmp_path / "a.csv"
+    table = written(ledger, path, Period(ROWS[10].time_ns, ROWS[30].time_ns))
+    assert (len(table), passes(ledger, path, table)) == (21, True)
+    assert not passes(ledger, path, table[:-1])
+    assert not passes(ledger, path, [row[:-1] for row in table])
+    beyond = [*table[-1][:3], "2030-01-01T00:00:00Z", *table[-1][4:]]
+    assert not passes(ledger, path, [*table, beyond])
+    for odd in "", "../..", "2023-13-01T00:00:00Z/..", "x/y/z":
+        assert not passes(ledger, path, [table[0], *([*row[:-1], odd] for row in table[1:])])

@@ -1,5 +1,9 @@
 """The audit of what `send` really signs."""
 
+import csv
+import os
+from pathlib import Path
+
 import pytest
 
 import sigmote
@@ -56,6 +60,85 @@ def test_a_correction_leaves_the_excursion(session, saved):
         verdict = session.audit(source, accept_corrections=True, limit="temp=2..8")
         assert verdict
         assert "was above 8 for 3 min (3 rows) from 2026-01-13T08:12:00Z" in str(verdict)
+
+
+def test_the_audits_export_marks_first_values_and_lacks_narrower_rows(session, saved):
+    session.send(saved([line.replace(",shut", "") for line in LINES], "time,temp\n"), text=True)
+    session.send(saved(LINES))
+    session.send(saved([line.replace(",9.", ",4.") for line in LINES]), correct="the probe")
+    for source in None, "log.csv":
+        assert session.audit(source, accept_corrections=True, csv="out.csv")
+        rows = [*csv.DictReader(Path("out.csv").read_text().splitlines())]
+        firsts = [row["temp"] for row in rows if row["proof"] == "corrected"]
+        assert (len(rows), firsts) == (33, ["9.12", "9.13", "9.14"])
+        assert not source or all((r["file"] == "same") == (r["proof"] == "verified") for r in rows)
+        assert session.audit("out.csv", accept_corrections=True)
+
+
+def piped(path):
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "wb") as out:
+        out.write(Path(path).read_bytes())
+    return os.fdopen(reading, "rb")
+
+
+def test_a_file_and_an_export_through_a_pipe(session, saved):
+    session.send(saved(LINES))
+    session.read(since="2026-01-13 08:05", until="2026-01-13 08:20", csv="back.csv")
+    for name, rows in ("log.csv", 30), ("back.csv", 15):
+        with piped(name) as pipe:
+            assert (verdict := session.audit(f"/dev/fd/{pipe.fileno()}"))
+        assert verdict.to_json()["verified"] == rows
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_other_digits_pass_once_their_file_was_sent(session, saved, live):
+    longer = [line.replace(",shut", "0,shut") for line in LINES]
+    session.send(saved(LINES))
+    assert session.audit(saved(longer)).to_json()["kinds"] == {"changed": 30}
+    heads = []
+    for _ in range(2):
+        with piped(saved(longer)) as pipe:
+            assert session.send(f"/dev/fd/{pipe.fileno()}" if live else "log.csv").sent_before == 30
+        heads.append(session.audit().devices[0].subject.size)
+    assert heads == [31, 31]
+    assert (verdict := session.audit(saved(longer)))
+    assert "other trailing zeros" in str(verdict)
+    assert session.audit(saved(LINES))
+    assert not session.audit(saved([*longer[:29], LINES[29]]))
+    clean = [line.replace(",9.", ",4.") for line in longer]
+    assert session.audit(saved(clean)).to_json()["kinds"] == {"changed": 3}
+
+
+@pytest.mark.parametrize("names", [("north", "south"), ("1", "2")])
+def test_each_sensors_file_passes_by_itself(session, saved, names):
+    one, other = ([line.replace("shut", name) for line in LINES] for name in names)
+    head = "time,temp,sensor\n"
+    session.send(saved(one, f"One\n{head}"), series="sensor")
+    session.send(saved(other[:20], f"Other\n{head}"), series="sensor")
+    assert (verdict := session.audit(saved(one, f"One\n{head}"), limit="temp=2..8"))
+    assert ([*verdict.unchecked], len(verdict.excursions)) == ([names[1]], 2)
+    assert session.audit(saved(other[:20], f"Other\n{head}"))
+    assert not session.audit("log.csv", extent="all")
+    assert not session.audit(saved(one[:20], f"Other\n{head}"))
+    assert not session.audit(saved([*one[:12], *one[15:]], f"One\n{head}"))
+
+
+@pytest.mark.parametrize("series", ["temp", "door"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_no_series_hides_an_excursion(session, saved, series, order):
+    true = [line.replace("shut", "open") if ",9." in line else line for line in LINES]
+    clean = [line.replace(",9.", ",4.") for line in LINES]
+    for lines in [true, clean][::order]:
+        session.send(saved(lines), series=series)
+    assert session.audit(saved(clean)).to_json()["kinds"] == {"removed": 3}
+
+
+def test_equal_rows_of_a_list_count_each_across_batches(session):
+    rows = [sigmote.Row(10**18 + n * 10**9, {"t": n}) for n in (0, 1, 1, 2)]
+    session.send(rows, rows_per_tx=2)
+    assert session.audit(rows)
+    assert session.audit([rows[0], *rows[2:]]).to_json()["kinds"] == {"removed": 1}
 
 
 def test_again_makes_a_conflict(session, saved):

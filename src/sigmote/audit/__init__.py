@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from time import time_ns
@@ -213,12 +213,14 @@ def of_export(
     extent: Extent = "batches",
     watcher: Watcher = lambda span: None,
 ) -> Audit:
-    """Prove what `read` wrote as CSV: each device's rows against that device."""
-    prover = Prover(ledger, wishes, extent, watcher)
+    """Prove what `read` wrote as CSV: each device's rows against that device. Unless a period is
+    wished, it is held to the one that it states."""
     chosen = {export.inert(each.device.name): each for each in candidates}
     known = {export.inert(ids.show(key.device)) for key in ledger.keys()}  # noqa: SIM118
     with closing(Spool()) as kept:
         sheet = exported.read(path, kept)
+        wishes = replace(wishes, period=wishes.period or sheet.period)
+        prover = Prover(ledger, wishes, extent, watcher)
         proofs = [
             prover.prove_file(file, [chosen[name]] if name in chosen else [])
             for name, file in sheet.files.items()
@@ -227,7 +229,7 @@ def of_export(
     result = _of_proofs(proofs or [prover.prove([], candidates)], wishes)
     senders = {name for name, each in chosen.items() if each.streams}
     result.comparisons[0].frame.unchecked |= (
-        dict.fromkeys(sheet.remarks, "what an earlier audit found")
+        {name: "what an earlier audit found" for name in sheet.remarks if name != "period"}
         | dict.fromkeys(sorted(sheet.files.keys() & known - chosen.keys()), "a device not chosen")
         | dict.fromkeys(sorted(senders - sheet.files.keys()), "a device without a row in the file")
     )

@@ -12,6 +12,7 @@ from sigmote.readings.cells import is_unit
 _NUMBER = r"[-+]? ?(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d{1,3})?"
 _END = rf"(?:({_NUMBER}) ?([^\d\s.,:=<>+-][^\s.,:=<>]*?)?|[-+]?inf)?"
 _RANGE = re.compile(rf"{_END} ?(?:\.{{2,3}}|:|\bto\b|(?<=\d) ?-) ?{_END}", re.IGNORECASE)
+_BETWEEN = re.compile(r"([^<=]+)<=([^<=]+)<=([^<=]+)")
 _GROUPED = re.compile(r"[-+]? ?[1-9]\d{0,2},\d{3}")
 _BRACKETED = re.compile(r" ?[(\[]([^()\[\]]*)[)\]]$")
 _MAX_TYPED = 400
@@ -48,7 +49,10 @@ class Limit:
 
     @classmethod
     def parse(cls, typed: str) -> "Limit":
-        name, _, allowed = typed.strip(" '\"").rpartition("=")
+        text = typed[:_MAX_TYPED].strip(" '\"").replace("≤", "<=").replace("≥", ">=")
+        if between := _BETWEEN.fullmatch(text):
+            text = f"{between[2]}={between[1]}..{between[3]}"
+        name, _, allowed = text.rpartition("=") if "=" in text else text.partition(":")
         name, allowed = " ".join(name.split()), _plain(allowed)
         if name.endswith(("<", ">")):
             name, allowed = name[:-1].strip(), f"..{allowed}" if name[-1] == "<" else f"{allowed}.."
@@ -109,6 +113,7 @@ def interval(typed: str | timedelta) -> int:
     if isinstance(typed, timedelta):
         typed = f"{typed.total_seconds():f}"
     text = _plain(typed[:_MAX_TYPED]).lower()
+    text = {"hourly": "1h", "daily": "1d", "weekly": "1w"}.get(text, text)
     text = re.sub(r"^(\d+):(\d\d):(\d\d)$", r"\1h\2m\3s", text)
     text = re.sub(r"^p(\d+[wd])?(?:t|$)", r"\1", text)
     amounts, total = _AMOUNT.findall(text), Decimal()

@@ -49,9 +49,12 @@ class ByTime(Pairing):
             self.shift_ns, self.shifted = found, self._by_content(found)
             self._by_content()
         self._untimed()
+        if len(history.parcels) > 1 and not self.file.as_exported:
+            self._weigh_copies()
         for later, earlier in respelt:
             taken = earlier[is_paired(self.ledger_fates[later])]
             self.ledger_fates[taken[self.ledger_fates[taken] == Fate.REMOVED]] = Fate.DUPLICATE
+            self.twice -= len(taken)
         if self._any(self.fates, Fate.FREE) or self._any(self.ledger_fates, Fate.REMOVED):
             for ours, theirs in self._slabs():
                 self._by_parts(ours, theirs[self.ledger_fates[theirs] == Fate.REMOVED])
@@ -131,6 +134,24 @@ class ByTime(Pairing):
             self.pair(ours[a], theirs[chosen][b], Fate.CHANGED if by else Fate.SAME)
             count += len(a)
         return count
+
+    def _weigh_copies(self) -> None:
+        """A batch that only repeats others is of a file that was sent again. A file may have those
+        rows twice by being joined from both, but not just a few of them."""
+        history, size = self.history, len(self.history.parcels)
+        spare, used, left = np.zeros((3, size), int)
+        for window in self.scratch.windows(range(len(history))):
+            some = np.flatnonzero(history.standing[window] == Standing.SPARE.value) + window.start
+            owners, fates = history.parcel_at(some), self.ledger_fates[some]
+            spare += np.bincount(owners, minlength=size)
+            used += np.bincount(owners[fates == Fate.SAME], minlength=size)
+            left += np.bincount(owners[fates == Fate.DUPLICATE], minlength=size)
+        copies = (spare == [parcel.rows for parcel in history.parcels]) & (2 * used < left)
+        self.twice = int(used[~copies].sum())
+        for window in self.scratch.windows(range(len(self.file) * bool(used[copies].any()))):
+            ours = np.flatnonzero(self.fates[window] == Fate.SAME.value) + window.start
+            ours = ours[copies[history.parcel_at(self.partners[ours])]]
+            self.fates[ours], self.ledger_fates[self.partners[ours]] = Fate.FREE, Fate.DUPLICATE
 
     def _ends_are_free(self) -> bool:
         ends = (self.file.timeline.between(Times(t, t)) for t in self.file.period or ())

@@ -16,14 +16,15 @@ from sigmote.audit.conflicts import Rulings
 from sigmote.audit.ends import Owed
 from sigmote.audit.file_side import BARE, View
 from sigmote.audit.history import Span
-from sigmote.audit.ledger_side import History
+from sigmote.audit.ledger_side import SUPERSEDED, History
 from sigmote.audit.loops import Array
 from sigmote.audit.pairing import Extent, Fate, Pairing, is_paired
-from sigmote.audit.results import Finding, Tally, seconds
+from sigmote.audit.results import Finding, Tally, counted, seconds
 from sigmote.audit.timeline import Times
 from sigmote.blocks import NO_TIME, Words
 from sigmote.notes import Note
 from sigmote.rows import format_time
+from sigmote.summaries import Digits
 
 _REASONS = {
     Fate.MOVED: "the ledger has it in another place",
@@ -35,7 +36,8 @@ _UNREAD = {
     "uncompared": "sealed, so their times are not known",
     "missing": "behind a root, so their times are not known",
 }
-_NEAR_INSERTION = 128
+_TWICE = "equal rows that came without a note, which may be one row that was sent twice"
+_SUPERSEDED, _NEAR_INSERTION = 64, 128
 _PAIRED = range(Fate.SAME, Fate.UNPROVEN + 1)
 _WORDS = ["" if fate < Fate.SAME else fate.name.lower() for fate in Fate]
 
@@ -89,6 +91,11 @@ class Comparison:
             self._report("note", reason)
         if outside := len(self._file) - counts["rows"]:
             self.frame.unchecked[f"{outside:,} of the file's rows"] = "outside the period"
+        if (twice := self._pairing.twice) > 0:
+            self.frame.unchecked[f"how often {counted(twice, 'row')} occurred"] = _TWICE
+        self.respelt = self._file.respelt
+        self.has_own_digits = not self.is_clean and _has_own_digits(history)
+        """Whether the file was sent with its numbers spelt as they are, and rows passed over."""
         counts["skipped"] = self.frame.signed.skipped if self.frame.signed else 0
 
     @property
@@ -259,17 +266,27 @@ class Comparison:
         for positions in history.windows():
             near = np.isin(positions, insertions.clip(0, len(history) - 1))
             marked = fates[positions] | near.astype("u1") * _NEAR_INSERTION
+            marked |= np.isin(history.standing[positions], SUPERSEDED).astype("u1") * _SUPERSEDED
             tape.add(marked[self._shown.mask(history.when(positions))])
+        return tape.done()
+
+    @cached_property
+    def _exported_fates(self) -> Array:
+        """An export lacks the rows that later ones hold in full."""
+        tape = self._history.scratch.tape("u1")
+        for window in self._windows(range(len(self._shown_fates))):
+            fates = self._shown_fates[window]
+            tape.add(fates[fates & _SUPERSEDED == 0] % _SUPERSEDED)
         return tape.done()
 
     @property
     def shown_rows(self) -> int:
-        return len(self._shown_fates)
+        return len(self._exported_fates)
 
     def fates(self, rows: range) -> Words:
         """For these ledger rows: "same", a kind of finding, or "" if it is not the file's."""
         words = [word.encode() for word in _WORDS]
-        codes = (self._shown_fates[rows.start : rows.stop] % _NEAR_INSERTION).astype("i4")
+        codes = self._exported_fates[rows.start : rows.stop].astype("i4")
         return Words(codes, np.cumsum([0, *map(len, words)], dtype="i4"), b"".join(words))
 
     def flaws(self) -> Iterator[tuple[Array, Array]]:
@@ -278,10 +295,20 @@ class Comparison:
         for positions in history.windows():
             positions = positions[self._shown.mask(history.when(positions))]
             fates = self._shown_fates[done : done + len(positions)]
-            flawed = np.isin(fates, (Fate.CHANGED, Fate.MOVED, Fate.REMOVED))
+            flawed = np.isin(fates % _SUPERSEDED, (Fate.CHANGED, Fate.MOVED, Fate.REMOVED))
             found = np.flatnonzero(flawed | (fates >= _NEAR_INSERTION))
             yield found + done, history.times[positions[found]]
             done += len(positions)
+
+
+def _has_own_digits(history: History) -> bool:
+    file = history.file
+    notes = (each.note for _, each in history.sendings if each.note.rows != len(file))
+    alike = [
+        note for note in notes if note.digits and (note.since_ns, note.until_ns) == file.period
+    ]
+    digits = Digits(file.blocks() if alike else ())
+    return any(note.digits == digits.digest(but=note.ignored) for note in alike)
 
 
 def _time(time_ns: int) -> str | None:

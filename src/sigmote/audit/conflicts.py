@@ -5,18 +5,19 @@ the same pattern fare alike, so it is asked once for each pattern.
 """
 
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 import numpy as np
 
 from sigmote import moments
 from sigmote.audit import cells, timeline
+from sigmote.audit.file_side import by_value
 from sigmote.audit.ledger_side import SUPERSEDED, History, Parcel, Standing
 from sigmote.audit.loops import Array, Digester, salt, weighted
 from sigmote.audit.results import Finding, Tally
 from sigmote.audit.timeline import Times
-from sigmote.blocks import Block, Column
+from sigmote.blocks import Block
 from sigmote.moments import Ruling, Said
 from sigmote.notes import Note
 from sigmote.rows import format_time
@@ -68,24 +69,11 @@ def _mixed(one: Array, other: Array) -> Array:
     return found
 
 
-def _normal(column: Column) -> Column:
-    """Without trailing zeros."""
-    if column.present is None:
-        return column
-    mantissas, exponents = np.array(column.mantissas), np.array(column.exponents)
-    exponents[mantissas == 0] = 0
-    some = np.flatnonzero(mantissas)
-    while len(some := some[(mantissas[some] % 10 == 0) & (exponents[some] < 127)]):
-        mantissas[some] //= 10
-        exponents[some] += 1
-    return replace(column, mantissas=mantissas, exponents=exponents)
-
-
 def _digests(block: Block) -> Iterator[tuple[Hashable, Array]]:
     """Of each part of a cell that can be equal to another's by itself; 0 where there is none."""
     digesters = {"digits": Digester(block).add_values(), "": Digester(block).add_attachments()}
     for column in block.columns:
-        alone = Block(block.times, [_normal(column)])
+        alone = Block(block.times, [by_value(column)])
         digesters[f"value {column.name}"] = Digester(alone).add_values()
         if column.text or column.units:
             digesters[f"words {column.name}"] = Digester(alone).add_text()

@@ -49,7 +49,7 @@ def owed(history: History, asked: Times, extent: Extent) -> Owed:
             (abs(parcel.times[side] - own[side]), parcel.order, parcel.times[side], parcel)
             for parcel in history.parcels
             if parcel.times and parcel.times.low <= own[side] <= parcel.times.high
-            if history.shares_a_channel(parcel.names)
+            if history.is_akin(parcel)
         ]
         if not around:
             continue

@@ -199,7 +199,7 @@ def find(
 ) -> Watch:
     """Each of `sequences` gives positions in order. No excursion spans two of them."""
     watch.limit.check_name(watch.channel)
-    series = sorted({name for _, each in history.sendings for name in each.note.series})
+    series = sorted({name for each in history.parcels if each.note for name in each.note.series})
     search = _Search(history, watch, series)
     for sequence in sequences:
         for positions in sequence:

@@ -12,6 +12,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from sigmote.archive.period import Period
 from sigmote.audit.history import Span
 from sigmote.audit.loops import Part, fixed, lay_out
 from sigmote.blocks import Block, Column, Spool, Words
@@ -19,7 +20,7 @@ from sigmote.devices import ids
 from sigmote.rows import format_time
 
 START = re.compile(
-    rb"device,stream,sequence,time,(?s:.*?)ledger_time,transaction,proof(,file)?\r?\n"
+    rb"device,stream,sequence,time,(?s:.*?)ledger_time,transaction,proof(,period)?(,file)?\r?\n"
 )
 """How the CSV begins."""
 
@@ -63,6 +64,11 @@ def _escaped(words: Words, escape: Callable[[str], str]) -> Words:
         return words
     escaped = [escape(word).encode() for word in words.strings()]
     return Words(words.codes, np.cumsum([0, *map(len, escaped)], dtype="i4"), b"".join(escaped))
+
+
+def spell_period(period: Period) -> str:
+    """As an interval of ISO 8601."""
+    return "/".join(format_time(end) or ".." for end in (period.since_ns, period.until_ns))
 
 
 def _origin(span: Span) -> dict[str, Any]:
@@ -153,10 +159,13 @@ class _Channel:
 class Table:
     """A column for each channel. Those are known only at the end, so rows wait on disk."""
 
-    def __init__(self, waiting: Spool, edges: IO[str], fates: Fates | None) -> None:
+    def __init__(
+        self, waiting: Spool, edges: IO[str], fates: Fates | None, period: Period | None
+    ) -> None:
         """`edges` takes a line for each block, with the cells before and after its channels."""
         self._waiting, self._edges, self._fates = waiting, edges, fates
         self._channels: dict[str, _Channel] = {}
+        self._period = [spell_period(period)] if period else []
 
     def add(self, span: Span) -> None:
         if not (span.block and span.size):
@@ -167,12 +176,14 @@ class Table:
             if column.text and column.present is not None and not channel.value:
                 channel.value = bool(np.logical_and(column.text.codes, column.present).any())
         place = f"{_in_csv(ids.show(span.stream.device))},{span.stream.id.hex()},"
-        origin = "".join(f",{_in_csv(cell or '')}" for cell in _origin(span).values())
+        origin = "".join(
+            f",{_in_csv(cell or '')}" for cell in (*_origin(span).values(), *self._period)
+        )
         self._edges.write(json.dumps([place, origin]) + "\n")
         self._waiting.add(replace(span.block, first=span.first))
 
     def write(self, out: IO[str]) -> None:
-        after = [*_AFTER, *(["file"] if self._fates else [])]
+        after = [*_AFTER, *["period"] * len(self._period), *(["file"] if self._fates else [])]
         taken, names = {*_BEFORE, *after, *self._channels}, []
         for name, channel in self._channels.items():
             names.append(_apart(name, taken) if name in (*_BEFORE, *after) else name)
@@ -210,9 +221,12 @@ def _apart(name: str, taken: set[str]) -> str:
 
 
 @contextmanager
-def table(out: IO[str], fates: Fates | None = None) -> Iterator[Table]:
-    """Gathers spans, and writes them at the end. `fates` adds a column that compares a file."""
+def table(
+    out: IO[str], fates: Fates | None = None, period: Period | None = None
+) -> Iterator[Table]:
+    """Gathers spans, and writes them at the end. `fates` adds a column that compares a file, and
+    `period` one that says for which times the rows were asked."""
     with closing(Spool()) as waiting, tempfile.TemporaryFile("w+") as edges:
-        gathered = Table(waiting, edges, fates)
+        gathered = Table(waiting, edges, fates, period)
         yield gathered
         gathered.write(out)

@@ -6,60 +6,79 @@ are compared as text, so that no cell can be taken for anything else.
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import groupby, islice
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from sigmote.archive import Period
 from sigmote.audit import export
 from sigmote.audit.file_side import File
 from sigmote.audit.history import Span
-from sigmote.audit.loops import Part, fixed, lay_out
+from sigmote.audit.loops import Array, Part, fixed, lay_out
 from sigmote.audit.scratch import Scratch
-from sigmote.blocks import Block, Column, Spool, Words, block_rows
+from sigmote.blocks import Block, Buffer, Column, Spool, Words, block_rows
 from sigmote.errors import InputError
 from sigmote.rows import format_time
 
 ORIGIN = ("stream", "sequence", "ledger_time", "transaction")
 """The columns that are compared, and are no channels."""
 
-_START = re.compile(
+START = re.compile(
     rb'(?:\xef\xbb\xbf)?"?device"?,"?stream"?,"?sequence"?,"?time"?,.*ledger_time"?,"?transaction"?,'
     rb'"?proof'
 )
 _TIME = re.compile(r"(?:(?:1[6-9]|2[0-2])\d\d-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?Z)?")
-_MAX_HEADING = 1 << 20
+_TIMES = re.compile(rf"(?:{_TIME.pattern}\n)*+")
+MAX_HEADING = 1 << 20
 _OWN = ("device", "time", "proof", *ORIGIN)
 
 
-def is_export(path: Path) -> bool:
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return _START.match(file.readline(_MAX_HEADING)) is not None
-    except OSError:
-        return False  # The reader of files says why.
+def _words(data: bytes, sizes: Array) -> Words | None:
+    """From each row's bytes, one after another."""
+    codes = np.arange(1, len(sizes) + 1, dtype="i4") * (sizes > 0)
+    return Words(codes, np.r_[0, 0, sizes.cumsum()].astype("i4"), data) if data else None
 
 
-def _column(name: str, cells: Iterable[str]) -> Column:
-    return Column(name, text=Words.of(cell.encode(errors="backslashreplace") for cell in cells))
+def _same(cell: str, size: int) -> Words | None:
+    return Words.same(cell, size) if cell else None
 
 
-def _spelt(words: Words | None, size: int) -> list[str]:
+def _of_cells(cells: Sequence[str]) -> Words | None:
+    if cells[0] == cells[-1] and cells.count(cells[0]) == len(cells):
+        return _same(cells[0], len(cells))
+    if not (joined := "".join(cells)).isascii():
+        return Words.of(cell.encode(errors="backslashreplace") for cell in cells)
+    return _words(joined.encode(), np.fromiter(map(len, cells), int, len(cells)))
+
+
+def _laid_out(cells: Column | int, size: int) -> Words | None:
+    """Values, or sequence numbers from this one on."""
+    if isinstance(cells, Column) and cells.present is None:
+        return None
+    data = "".join(lay_out([Part(cells), fixed("\n")], size)).encode()
+    ends = np.flatnonzero(np.frombuffer(data, "u1") == ord("\n"))
+    return _words(data.replace(b"\n", b""), np.diff(ends, prepend=-1) - 1)
+
+
+def _inert(words: Words | None) -> Words | None:
     if not words:
-        return [""] * size
-    known = [export.inert(word) for word in words.strings()]
-    return [known[code] for code in words.codes]
+        return None
+    known = [export.inert(word).encode() for word in words.strings()]
+    return Words(words.codes, np.cumsum([0, *map(len, known)], dtype="i4"), b"".join(known))
 
 
-def _numbers(column: Column, size: int) -> list[str]:
-    if column.present is None:
-        return [""] * size
-    return "".join(lay_out([Part(column), fixed("\n")], size)).splitlines()
+def _cells(words: Words | None, size: int) -> list[str]:
+    return [*map(words.strings().__getitem__, words.codes)] if words else [""] * size
+
+
+def _time(cell: str) -> int | None:
+    return None if cell == ".." else int(np.datetime64(cell.removesuffix("Z"), "ns").view(int))
 
 
 @dataclass
@@ -68,19 +87,35 @@ class Export:
 
     headings: list[str]
     files: dict[str, File]
+    _periods: set[str] = field(default_factory=set)
+
+    @property
+    def period(self) -> Period:
+        """The one that every row states and lies in, if there is one."""
+        ends = "/".join(self._periods).split("/")
+        if len(ends) != 2 or not all(end == ".." or (end and _TIME.fullmatch(end)) for end in ends):
+            return Period()
+        try:
+            stated = Period(_time(ends[0]), _time(ends[1]))
+        except ValueError:
+            return Period()
+        times = (end for file in self.files.values() for end in file.period or ())
+        fits = stated.first_ns <= stated.last_ns and all(end in stated for end in times)
+        return stated if fits else Period()
 
     @property
     def remarks(self) -> list[str]:
-        """The columns with what an earlier audit found."""
+        """The columns with what an earlier audit found, and what it was asked."""
         return self.headings[self.headings.index("proof") :]
 
-    def _block(self, times: object, cells: dict[str, Sequence[str]], lines: object = None) -> Block:
+    def _block(self, times: Buffer, cells: dict[str, Words | None], lines: Buffer = None) -> Block:
         """A value is left out where it only repeats its channel's cell."""
-        columns = []
+        columns, size = [], len(times)
         for name, own in cells.items():
-            if (channel := re.sub(" value_*$", "", name)) != name and channel in cells:
-                own = [a if a != b else "" for a, b in zip(own, cells[channel], strict=True)]
-            columns.append(_column(name, own))
+            if own and (channel := re.sub(" value_*$", "", name)) != name and channel in cells:
+                pairs = zip(_cells(own, size), _cells(cells[channel], size), strict=True)
+                own = _of_cells([a if a != b else "" for a, b in pairs])
+            columns.append(Column(name, text=own))
         return Block(times, columns, lines=lines)
 
     def _heading(self, name: str, others: Sequence[str]) -> str:
@@ -104,40 +139,51 @@ class Export:
         assert span.block
         size, names, period = len(span.block), span.block.names, self.files[device].period
         origin = format_time(span.ledger_time_ns), span.source and span.source.transaction
-        parts = (
-            [span.stream.id.hex()] * size,
-            [*map(str, range(span.first, span.first + size))],
-            *([export.inert(each or "")] * size for each in origin),
+        stream, *others = (
+            _same(export.inert(each or ""), size) for each in (span.stream.id.hex(), *origin)
         )
-        cells: dict[str, Sequence[str]] = dict(zip(ORIGIN, parts, strict=True))
+        cells = dict(zip(ORIGIN, (stream, _laid_out(span.first, size), *others), strict=True))
         for column in span.block.columns:
             heading = self._heading(column.name, names)
-            cells[heading] = values = _numbers(column, size)
-            beside = self._beside(heading, f"{column.name} value", names)
-            if column.text:
-                pairs = zip(_spelt(column.text, size), values, strict=True)
-                cells[heading] = [text or value for text, value in pairs]
+            cells[heading] = numbers = _laid_out(column, size)
+            if column.text and numbers:
+                values = _cells(numbers, size)
+                pairs = zip(_cells(_inert(column.text), size), values, strict=True)
+                cells[heading] = _of_cells([text or value for text, value in pairs])
+                beside = self._beside(heading, f"{column.name} value", names)
                 if beside not in self.headings and period:  # No row of the period needed it.
                     inside = period.mask(np.asarray(span.block.times))
-                    values = [value * bool(has) for value, has in zip(values, inside, strict=True)]
-                cells[beside] = values
+                    numbers = replace(numbers, codes=np.asarray(numbers.codes) * inside)
+                cells[beside] = numbers
+            elif column.text:
+                cells[heading] = _inert(column.text)
             if column.units:
-                beside = self._beside(heading, f"{column.name} unit", names)
-                cells[beside] = _spelt(column.units, size)
+                cells[self._beside(heading, f"{column.name} unit", names)] = _inert(column.units)
         return self._block(span.block.times, cells)
 
-    def _rows(self, path: Path, records: Sequence[tuple[int, list[str]]]) -> Block:
-        for line, cells in records:
-            if len(cells) != len(self.headings) or not _TIME.fullmatch(cells[3]):
-                raise _not_as_written(path, line)
-        columns = dict(zip(self.headings, zip(*(c for _, c in records), strict=True), strict=True))
+    def _rows(self, path: Path, records: Sequence[list[str]], lines: Array) -> Block:
+        width = len(self.headings)
+        flat = [*chain.from_iterable(records)]
+        times = "\n".join(flat[3::width]) + "\n"
+        if (
+            {*map(len, records)} != {width}
+            or not _TIMES.fullmatch(times)
+            or times.count("\n") > len(lines)
+        ):
+            fits = (len(cells) == width and _TIME.fullmatch(cells[3]) for cells in records)
+            raise _not_as_written(
+                path, next(n for n, ok in zip(lines, fits, strict=True) if not ok)
+            )
         try:
-            times = np.array([each[:-1] for each in columns["time"]], "datetime64[ns]").view(int)
+            read = np.array(times.replace("Z", "").split("\n")[:-1], "datetime64[ns]").view(int)
         except ValueError as error:
             raise InputError(f"{path}: {error}", "correct that time") from None
+        columns = {name: flat[at::width] for at, name in enumerate(self.headings)}
+        if "period" in self.remarks and len(self._periods) < 2:
+            self._periods.update(columns["period"])
         unsigned = {"device", "time", *self.remarks}
-        kept: dict[str, Sequence[str]] = {n: c for n, c in columns.items() if n not in unsigned}
-        return self._block(times, kept, np.array([line for line, _ in records]))
+        kept = {name: _of_cells(cells) for name, cells in columns.items() if name not in unsigned}
+        return self._block(read, kept, lines)
 
 
 def _not_as_written(path: Path, line: int) -> InputError:
@@ -151,6 +197,22 @@ def _blocks(kept: Spool, places: list[int]) -> Iterator[Block]:
     return map(kept.__getitem__, places)
 
 
+def _by_device(reader: Any, width: int) -> Iterator[tuple[str, list[list[str]], Array]]:
+    """Some records at a time, with their lines."""
+    while True:
+        before, some = (
+            reader.line_num,
+            defaultdict[str, tuple[list[list[str]], list[int]]](lambda: ([], [])),
+        )
+        for cells in filter(any, islice(reader, block_rows(width) // 4 + 1)):
+            records, lines = some[cells[0]]
+            records.append(cells)
+            lines.append(reader.line_num)
+        if reader.line_num == before:
+            return
+        yield from ((device, records, np.array(lines)) for device, (records, lines) in some.items())
+
+
 def read(path: Path, kept: Spool) -> Export:
     """Its files work for as long as `kept` is open."""
     places: dict[str, list[int]] = {}
@@ -161,13 +223,10 @@ def read(path: Path, kept: Spool) -> Export:
             found = Export(next(reader), {})
             if len({*found.headings}) < len(found.headings) or not {*_OWN} <= {*found.headings}:
                 raise _not_as_written(path, 1)
-            records = ((reader.line_num, cells) for cells in reader if any(cells))
-            while some := list(islice(records, block_rows(len(found.headings)) // 4 + 1)):
-                some.sort(key=lambda record: record[1][0])
-                for device, own in groupby(some, lambda record: record[1][0]):
-                    kept.add(found._rows(path, [*own]))
-                    places.setdefault(device, []).append(count)
-                    count += 1
+            for device, records, lines in _by_device(reader, len(found.headings)):
+                kept.add(found._rows(path, records, lines))
+                places.setdefault(device, []).append(count)
+                count += 1
         except csv.Error:
             raise _not_as_written(path, reader.line_num) from None
     scratch = Scratch()

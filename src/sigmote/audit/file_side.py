@@ -2,17 +2,19 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from sigmote import summaries
 from sigmote.audit import loops
 from sigmote.audit.history import Span
 from sigmote.audit.loops import Array, Digester
 from sigmote.audit.scratch import Scratch
 from sigmote.audit.timeline import Timeline, Times
-from sigmote.blocks import NO_TIME, Block
+from sigmote.blocks import NO_TIME, Block, Column
 from sigmote.notes import Note
 from sigmote.rows import Row
 
@@ -37,9 +39,17 @@ class View(NamedTuple):
 BARE = View(text=False)
 
 
-def keys_of(block: Block, view: View) -> Array:
-    digester = Digester(block).add_values(view.ignored)
-    return (digester.add_text(view.ignored) if view.text else digester).keys()
+def by_value(column: Column) -> Column:
+    """Without trailing zeros."""
+    if column.present is None:
+        return column
+    mantissas, exponents = np.array(column.mantissas), np.array(column.exponents)
+    exponents[mantissas == 0] = 0
+    some = np.flatnonzero(mantissas)
+    while len(some := some[(mantissas[some] % 10 == 0) & (exponents[some] < 127)]):
+        mantissas[some] //= 10
+        exponents[some] += 1
+    return replace(column, mantissas=mantissas, exponents=exponents)
 
 
 def row_at(block: Block, at: int) -> Row:
@@ -54,13 +64,16 @@ class File:
         note: Note | None,
         read_as_old: int = 0,
         as_exported: Callable[[Span], Block] | None = None,
+        respelt: bool = False,
     ) -> None:
         """`note` is None for rows that come without their file. The rows before the line
         `read_as_old` were read as the first release did, and equal only rows that it may have sent.
         An export has `as_exported`, which gives the ledger's rows the form that they have in it.
+        The numbers of a `respelt` file are compared by their values, and not by their digits.
         """
         self.scratch, self.blocks, self.note = scratch, blocks, note
-        self.as_exported = as_exported
+        self.as_exported, self.respelt = as_exported, respelt
+        self.sensors = cache(lambda series: summaries.sensors(blocks, series))
         self.channels: dict[str, None] = {}
         self.untimed = 0
         self.text_channels: dict[str, None] = {}
@@ -87,12 +100,19 @@ class File:
         """Those whose keys have been made."""
         return self._keys.keys()
 
+    def keys_of(self, block: Block, view: View) -> Array:
+        """For rows of either side."""
+        if self.respelt:
+            block = replace(block, columns=[*map(by_value, block.columns)])
+        digester = Digester(block).add_values(view.ignored)
+        return (digester.add_text(view.ignored) if view.text else digester).keys()
+
     def keys(self, view: View) -> Array:
         """A row's key stands for its time and for what `view` takes of its cells."""
         if view not in self._keys:
             tape, unfit = self.scratch.tape("u8"), 0 if view.old else self._old_rows
             for block in self.blocks():
-                keys = keys_of(block, view) + view.salt
+                keys = self.keys_of(block, view) + view.salt
                 keys[:unfit] += loops.salt("unfit")
                 tape.add(keys)
                 unfit = max(unfit - len(block), 0)

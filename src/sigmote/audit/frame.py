@@ -23,6 +23,7 @@ from sigmote.readings.report import Aligned
 from sigmote.rows import ATTACHMENT_CHANNEL
 
 _OTHER_CHANNEL = "a channel that the device has in this period, and the file has not"
+_OTHER_SENSOR = "a series that the device has in this period, from another file"
 _MAX_MOVED = 50
 """How far among the signed lines that it lacks a file's line is looked for."""
 _TIMES = re.compile(r"(no zone stated|read as|zone stated as|zone stated in) ?(.*?), under (.*)")
@@ -112,7 +113,7 @@ def _own(history: History, carriers: Sequence[Sending | None]) -> list[Sending]:
 def _around(history: History) -> Iterator[Sending]:
     """Those of the files from which this one may be an excerpt."""
     file = history.file
-    for parcel in history.parcels if file.period else ():
+    for parcel in filter(history.is_akin, history.parcels) if file.period else ():
         if parcel.sending and parcel.times and _has_channels(parcel.sending.note, file):
             yield from [parcel.sending] * int(parcel.times.mask(np.array(file.period)).all())
 
@@ -317,6 +318,8 @@ def _judge_columns(frame: Frame, history: History, traits: Sequence[Trait], exte
             if parcel.times and parcel.times.low <= period.high and period.low <= parcel.times.high:
                 others = parcel.cells - file.channels.keys() - {ATTACHMENT_CHANNEL, *frame.left_out}
                 frame.unchecked |= dict.fromkeys(sorted(others), _OTHER_CHANNEL)
+                for name in parcel.note.sensors if parcel.note and parcel.apart else ():
+                    frame.unchecked[name] = _OTHER_SENSOR
 
 
 def _went_without(history: History, name: str) -> bool:
@@ -326,7 +329,7 @@ def _went_without(history: History, name: str) -> bool:
         parcel.times
         for parcel in history.parcels
         if parcel.times and parcel.names and name not in parcel.names
-        if history.shares_a_channel(parcel.names)
+        if history.is_akin(parcel)
     ]
     if file.as_exported or not file.period:
         return False

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sigmote import summaries
 from sigmote.audit import timeline
-from sigmote.audit.file_side import File, View, keys_of, row_at
+from sigmote.audit.file_side import File, View, row_at
 from sigmote.audit.history import Sending, Span
 from sigmote.audit.loops import Array
 from sigmote.audit.scratch import Scratch
@@ -50,6 +51,8 @@ class Trait(NamedTuple):
     names: tuple[str, ...]
     foreign: frozenset[str]
     """The channels in which it has cells, and which the file lacks."""
+    apart: bool
+    """Whether its rows are of other sensors than the file's."""
 
 
 @dataclass(eq=False, slots=True)
@@ -66,6 +69,8 @@ class Parcel:
     cells: frozenset[str] = frozenset()
     """Those of the names that its own rows have."""
     rows: int = 0
+    apart: bool = False
+    """Whether its file was of other sensors than the one under audit."""
 
     @property
     def note(self) -> Note | None:
@@ -108,7 +113,7 @@ class History:
         self.channels: dict[str, None] = {}
         self.stream_starts: dict[bytes, int] = {}
         self.sendings: list[tuple[int, Sending]] = []
-        """Each with the position at which it starts."""
+        """Each with the position at which it starts, but for those of other sensors."""
         self.holes: list[tuple[int, Span]] = []
         """The spans that stand for rows but have none, at their positions."""
         self.unlinked: list[tuple[int, Span]] = []
@@ -131,9 +136,9 @@ class History:
 
     def add(self, span: Span) -> None:
         if span.sending and span.block and span.block.note is span.sending.note:
-            self.sendings.append((self._size, span.sending))
+            if not self.parcels[self._parcel(span, span.sending)].apart:
+                self.sendings.append((self._size, span.sending))
             self._cuts.append(self._size)
-            self._parcel(span, span.sending)
         self.outside += span.count if span.state == "outside" else 0
         self._batch = None if span.starts_batch or span.block is None else self._batch
         if not span.counts:
@@ -163,8 +168,26 @@ class History:
         if sending not in self._noted:
             self._noted[sending], self._batch = len(self.parcels), None
             said = _period(sending.note), frozenset(sending.note.channels)
-            self.parcels.append(Parcel(sending.stream, sending, self._order(span), *said))
+            parcel = Parcel(sending.stream, sending, self._order(span), *said)
+            parcel.apart = self._is_apart(sending.note)
+            self.parcels.append(parcel)
         return self._noted[sending]
+
+    def _is_apart(self, note: Note) -> bool:
+        """Only a file that was itself sent as other sensors' is excused, and only if it had none
+        of this file's. Else a `series` of "state" would part an alarm from the rest of its file."""
+        file = self._file
+        if file is None or file.as_exported or not (note.sensors and file.period):
+            return False
+        ours = file.sensors(note.series)
+        return bool(ours) and {*ours}.isdisjoint(note.sensors)
+
+    def _are_apart(self, block: Block, sending: Sending | None) -> bool:
+        """The note is not taken at its word."""
+        if not (sending and self._is_apart(sending.note)):
+            return False
+        named = summaries.names(block, sending.note.series)
+        return bool(named) and named <= {*sending.note.sensors}
 
     def _join(self, span: Span, block: Block, sending: Sending | None) -> int:
         """Put the rows in their parcel."""
@@ -199,9 +222,11 @@ class History:
                 view = view._replace(ignored=frozenset(ignored & file.channels.keys()))
             others = {c.name: c for c in shown.columns if c.name not in file.channels}
             foreign = {name for name, column in others.items() if _has_cells(column)}
-            self._tapes[2].add(keys_of(shown, view._replace(ignored=frozenset(others))) + view.salt)
+            keys = file.keys_of(shown, view._replace(ignored=frozenset(others)))
+            self._tapes[2].add(keys + view.salt)
         doubt = span.reason if span.state == "unproven" else ""
-        trait = Trait(view, span.stream.id, doubt, tuple(shown.names), frozenset(foreign))
+        apart = not doubt and self._are_apart(block, sending)
+        trait = Trait(view, span.stream.id, doubt, tuple(shown.names), frozenset(foreign), apart)
         self._tapes[0].add(block.times)
         self._tapes[1].add(np.full(len(block), len(self._starts), "u4"))
         columns = [each if _has_cells(each) else Column(each.name) for each in block.columns]
@@ -227,7 +252,10 @@ class History:
         self._view_of = self._by_span(lambda trait: self.views.index(trait.view))
         self.is_doubted = self.where(lambda trait: bool(trait.doubt))
         self.is_attachment = self.where(lambda trait: trait.names == (ATTACHMENT_CHANNEL,))
-        self.is_kin = self.where(lambda trait: self.shares_a_channel(trait.names))
+        self.is_kin = self.where(self.is_akin)
+
+    def is_akin(self, rows: Trait | Parcel) -> bool:
+        return not rows.apart and self.shares_a_channel(rows.names)
 
     def shares_a_channel(self, names: Collection[str]) -> bool:
         """With the file. Without one, or where either has no channel, any row is its business."""

@@ -62,6 +62,8 @@ class Pairing:
         """Positions near which the file has rows that the ledger lacks."""
         self.shift_ns = self.shifted = 0
         """By how much how many of the file's times are later than the ledger's."""
+        self.twice = 0
+        """Rows of the file whose partners may be mere copies of other rows on the ledger."""
 
     def pair(self, rows: Array, positions: Array, fate: Fate | Array) -> None:
         self.fates[rows] = self.ledger_fates[positions] = fate

@@ -54,6 +54,10 @@ class Prover:
         with closing(Spool()) as kept:
             file = _file(rows, kept)
             proof = self.prove_file(file, candidates)
+            if proof.score[1] and proof.comparison.has_own_digits:
+                file = File(Scratch(), file.blocks, file.note, respelt=True)
+                senders = [proof.sender.subject] if proof.sender else []
+                proof = max(proof, self.prove_file(file, senders), key=lambda each: each.score)
             if proof.score[1] and self._has_old_rows and isinstance(rows, Readings):
                 with suppress(InputError):  # The first release refused some files.
                     proof = proof if rows.live else self._as_released(rows, file, proof, candidates)

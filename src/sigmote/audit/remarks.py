@@ -56,6 +56,11 @@ def _arrivals(result: Audit) -> Iterator[str]:
     devices, counts = result.devices, result.tally.counts
     if (count := counts["corrections"]) and result.wishes.accept_corrections:
         yield f"Accepted: {counted(count, 'correction')}. The first values stay on the ledger."
+    if result.comparison and result.comparison.respelt:
+        yield (
+            "Some numbers were first signed with other trailing zeros. Their values are equal, "
+            "and the device has since signed this file's digits."
+        )
     if count := counts["completed"]:
         yield f"Signed from a line that was cut, and completed later: {counted(count, 'row')}."
     if late := sum(each.late for each in devices):

@@ -53,7 +53,7 @@ class Found:
     """The input begins with the timed row that another did, and goes on otherwise."""
 
     def has_note(self, whole: Whole, signed: Note) -> bool:
-        digest = _short(replace(signed, channels=()).encode())
+        digest = _short(replace(signed, channels=(), digits="", series=(), sensors=()).encode())
         return self.rows == whole.count and self.note in (None, digest)
 
 

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from sigmote import batch
-from sigmote.blocks import Block, Spool, from_rows
+from sigmote.blocks import NO_TIME, Block, Spool, from_rows
 from sigmote.delivery.prints import span
 from sigmote.notes import Note
 from sigmote.readings import Readings
 from sigmote.rows import Row
+from sigmote.summaries import Digits
 
 
 class Whole:
@@ -33,8 +34,9 @@ class Whole:
         """Its channels, and whether each has anything but text."""
         self.sizes: list[int] = []
         """Of its blocks."""
-        self.has_words = False
+        self.has_words, digits = False, Digits()
         for block in self.blocks():
+            digits.add(block)
             self.sizes.append(len(block))
             self.has_words |= any(each.text or each.units for each in block.columns)
             since, until, timeless = span(block.times)
@@ -46,6 +48,17 @@ class Whole:
             for each in block.columns:
                 plain = not each.text or 1 in bytes(each.present or b"")
                 self.names[each.name] = plain or self.names.get(each.name, False)
+        self.digits = digits.digest() if self.period else ""
+
+    def shares_times(self) -> bool:
+        """Whether two rows that are near each other have one time."""
+        last: list[int] = []
+        for block in self.blocks():
+            times = [*last, *block.times]
+            if len({*times} - {NO_TIME}) < len(times) - (self.timeless and times.count(NO_TIME)):
+                return True
+            last = times[-1:]
+        return False
 
     def blocks(self) -> Iterator[Block]:
         return (block for block in (self.file.blocks() if self.file else self._spool) if len(block))

@@ -11,7 +11,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress, islice
+from typing import Any
 
+from sigmote import summaries
 from sigmote.blocks import NO_TIME, Block, Buffer
 from sigmote.delivery import bookmarks, note, timeless
 from sigmote.delivery.inputs import Whole
@@ -140,7 +142,7 @@ class Intake:
         for fate in (AMENDS, CORRECTS, NEW):
             self.store(self._blocks(whole), plan, fate, signed, whole.unended, mark)
         if not signed and whole.period:
-            self.know_ends(*whole.period)
+            self.know_ends(self.period_note(*whole.period, whole.digits))
 
     def _blocks(self, whole: Whole) -> Iterator[Block]:
         return map(self.publisher.block, whole.blocks())
@@ -275,28 +277,32 @@ class Intake:
     def _note(self, whole: Whole, plan: list[Sifted]) -> Note | None:
         """A list needs one only to say what its rows cannot."""
         self.held_back += bool(whole.file and whole.file.held_back)
+        series = self.wishes.series
+        marks: dict[str, Any] = {"digits": whole.digits, "series": series}
+        marks["sensors"] = summaries.sensors(whole.blocks, series)
         if whole.note:
             names = (
                 name for name, plain in whole.names.items() if plain or self.publisher.signs_text
             )
-            signed = replace(whole.note, channels=tuple(sorted(names)))
+            signed = replace(whole.note, channels=tuple(sorted(names)), **marks)
             return self.publisher.note(replace(signed, held_back=bool(self.held_back)))
         plain = all(each.fates.count(NEW) == len(each.fates) and not each.beside for each in plan)
-        if not (self.wishes.again or self.wishes.series) and (plain or not whole.period):
-            return None
-        return self.period_note(*whole.period or (None, None))
+        # Without a note, two equal rows would look like one that was sent twice.
+        if self.wishes.again or series or (whole.period and (not plain or whole.shares_times())):
+            return replace(self.period_note(*whole.period or (None, None)), **marks)
+        return None
 
-    def period_note(self, since: int | None, until: int | None) -> Note:
-        return Note(since, until, text=self.publisher.signs_text)
+    def period_note(self, since: int | None, until: int | None, digits: str = "") -> Note:
+        return Note(since, until, text=self.publisher.signs_text, digits=digits)
 
     def has_signed(self, signed: Note) -> bool:
-        # Earlier versions named no channels.
-        facts = map(note_fact, (signed, replace(signed, channels=())))
+        # Earlier versions named no channels or digits.
+        facts = map(note_fact, (signed, replace(signed, channels=(), digits="")))
         return any(self.memory.has_note(heading.note, period) for heading, period in facts)
 
-    def know_ends(self, since: int, until: int) -> None:
+    def know_ends(self, ends: Note) -> None:
         """All rows of an input without a period went, so they show its ends themselves."""
-        heading, period = note_fact(self.period_note(since, until))
+        heading, period = note_fact(ends)
         last = range(self.outbox.next)[-1:]
         self.memory.add_fact(self.memory.own(heading), period, last)
 

@@ -9,6 +9,7 @@ from sigmote.delivery.memory import Heading
 from sigmote.delivery.prints import span, take_rows
 from sigmote.delivery.sieve import AMENDS, CORRECTS, NEW, Sifted, only
 from sigmote.notes import Note
+from sigmote.summaries import Digits
 
 
 class Live:
@@ -22,7 +23,7 @@ class Live:
         """The same with its lines and marks, until that has been signed."""
         self._first = intake.period_note(None, None)
         self._in_force: Note | None = None
-        self._beside = False
+        self._beside, self._digits = False, Digits()
         self._since, self._until, _ = span(b"")
 
     def take(self, arrival: Block) -> None:
@@ -39,6 +40,7 @@ class Live:
             return
         if not intake.rows:
             intake.check_series(arrival.names)
+        self._digits.add(block)
         since, until, _ = span(block.times)
         self._since, self._until = min(self._since, since), max(self._until, until)
         again = intake.wishes.again
@@ -122,11 +124,12 @@ class Live:
         if self._waiting:
             self._decide_waiting()
         timed = self._since <= self._until
-        ends = intake.period_note(self._since, self._until)
+        ends = intake.period_note(self._since, self._until, self._digits.digest())
         if timed and intake.sent_before and not intake.has_signed(ends):
             base = joined([self._first, self._news or Note()]) if intake.stored else self._news
-            intake.sign_alone(replace(base or ends, since_ns=self._since, until_ns=self._until))
+            whole = replace(base or ends, since_ns=self._since, until_ns=self._until)
+            intake.sign_alone(replace(whole, digits=ends.digits))
         elif self._news and (intake.stored or not intake.sent_before) and (last := self._due()):
             intake.sign_alone(last)
         if timed and not intake.has_signed(ends):
-            intake.know_ends(self._since, self._until)
+            intake.know_ends(ends)

@@ -217,21 +217,25 @@ def open(
     warn: Callable[[str], None] = _ignore,
     progress: Callable[[int], None] = _ignore,
     keep: bool = True,
+    begun: tuple[int, bytes] | None = None,
 ) -> Iterator[Readings]:
     """Open a file, a pipe, or standard input as `-`. Every row of a file is checked first.
 
     `warn` hears of lines that are no rows; `progress` of the rows checked so far. The checked rows
     are kept, in a temporary file if they are many; without `keep`, each use parses them again.
+    For a pipe that is open already, `begun` has its descriptor and the bytes read so far.
     """
     options, name = options or Options(), os.fspath(path)
     report = Report("standard input" if name == "-" else name, options.skip_bad_rows, warn)
+    given, head = begun or (0, b"")
     try:
-        descriptor = os.dup(0) if name == "-" else os.open(name, os.O_RDONLY | os.O_NOCTTY)
+        is_open = begun or name == "-"
+        descriptor = os.dup(given) if is_open else os.open(name, os.O_RDONLY | os.O_NOCTTY)
     except OSError as error:
         raise report.error(f"{error.strerror}; check the path and its permissions") from None
     with ExitStack() as stack:
         stack.callback(os.close, descriptor)
-        readings = Readings(Source(descriptor, options, report, stack), options, report)
+        readings = Readings(Source(descriptor, options, report, stack, head), options, report)
         if not readings.live:
             readings._check(stack if keep else None, progress)
         yield readings

@@ -47,7 +47,10 @@ def _path_of(descriptor: int, status: os.stat_result, name: str) -> str | None:
 class Source:
     """A file is read as it stood when opened, as often as needed. A pipe is read once."""
 
-    def __init__(self, descriptor: int, options: Options, report: Report, stack: ExitStack) -> None:
+    def __init__(
+        self, descriptor: int, options: Options, report: Report, stack: ExitStack, head: bytes = b""
+    ) -> None:
+        """`head` is what has been read of a pipe already."""
         status = os.fstat(descriptor)
         if stat.S_ISDIR(status.st_mode):
             raise report.error("is a folder; name a file in it")
@@ -62,7 +65,7 @@ class Source:
         self.ending = Ending(options.hold_back, self._grows)
         self.path = None if self.live else _path_of(descriptor, status, report.name)
         """The file's own, without links."""
-        self._ahead = bytearray()
+        self._ahead = bytearray(head)
         self._gzipped = False
         if self.live:
             self.look_ahead(None)

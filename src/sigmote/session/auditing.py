@@ -10,16 +10,17 @@ from typing import IO
 
 from sigmote import audit, sealed
 from sigmote._core import outputs
-from sigmote.audit import Audit, Subject, asked, export, exported, fleet, report
+from sigmote.audit import Audit, Subject, asked, export, fleet, report, revisions
 from sigmote.audit.device import Watcher, during
-from sigmote.audit.history import Span
+from sigmote.audit.history import Span, within
 from sigmote.audit.results import Wording
+from sigmote.audit.timeline import Times
 from sigmote.blocks import Table
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Readable
 from sigmote.readings import Readings
-from sigmote.session import archives, behind, privacy
+from sigmote.session import archives, behind, compared, privacy
 from sigmote.session.call import Call, Source, reading_options
 
 _SHOWN_FINDINGS = 20
@@ -112,10 +113,9 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
         raise InputError("`scheduler=` would send the key of `decrypt_with=` away", "leave one out")
     keys = privacy.readers(flags["decrypt_with"], call.unlock)
     wishes = _wishes(call)
-    is_export = isinstance(source, str | os.PathLike) and exported.is_export(Path(source))
     with ExitStack() as stack:
         page, sheet = (stack.enter_context(writing(flags[n], bool(keys))) for n in ("html", "csv"))
-        rows = Path(source) if is_export else stack.enter_context(call.rows(source))
+        rows = stack.enter_context(compared.opened(call, source))
         seen = behind.recall(call.settings) if rows is None else None
         ledger, subjects = stack.enter_context(archives.opened(call, keys))
         if rows is None:
@@ -123,16 +123,24 @@ def prove(call: Call, source: Source, *watchers: Watcher) -> Verdict:
             if seen and result.is_whole:
                 behind.check(seen, ledger, ledger.basis)
         else:
-            name = rows.name if isinstance(rows, Readings) else str(rows) if is_export else "rows"
+            name = (
+                rows.name
+                if isinstance(rows, Readings)
+                else str(source)
+                if isinstance(rows, Path)
+                else "rows"
+            )
             with progress(call, subjects, *watchers) as watcher:
                 result = of_rows(call, ledger, rows, subjects, wishes, watcher)
-        result.basis, result.wishes = ledger.basis, wishes
+        result.basis = ledger.basis
         verdict = verdict_of(result, keys)
         verdict.check_limits()
         _check_attachments(call, ledger, verdict)
         if page:
             words, carrier = call.listener.wording, ledger.transaction
-            page.writelines(report.page(verdict, ledger.settings, wishes, name, words, carrier))
+            page.writelines(
+                report.page(verdict, ledger.settings, result.wishes, name, words, carrier)
+            )
         if sheet:
             _export(call, ledger, verdict, sheet)
     return verdict
@@ -196,7 +204,7 @@ def _of_ledger(
     else:
         with progress(call, subjects, *watchers) as watcher:
             audits = [audit.audit_device(ledger, each, wishes, watcher) for each in subjects]
-    return Audit.of_ledger(audits)
+    return replace(Audit.of_ledger(audits), wishes=wishes)
 
 
 def _check_attachments(call: Call, ledger: Readable, result: Audit) -> None:
@@ -222,8 +230,16 @@ def _export(call: Call, ledger: Readable, result: Audit, out: IO[str]) -> None:
     """Reads the same rows again, rather than keep them from the audit."""
     subjects = [device.subject for device in result.devices]
     fates = result.fates if result.comparison else None
-    with export.table(out, fates) as table, progress(call, subjects, table.add) as watcher:
+    with (
+        export.table(out, fates, result.wishes.period) as table,
+        progress(call, subjects, table.add) as watcher,
+    ):
         for device in result.devices:
-            wishes = replace(device.wishes, trace=False, by_time=False)
-            source = during(ledger, wishes.period, device.subject.readers)
-            audit.audit_device(source, device.subject, wishes, watcher)
+            period, subject = device.wishes.period, device.subject
+            source = during(ledger, period, subject.readers)
+            spans = subject.spans(source)
+            if device.tally.counts["repeats"] or result.tally.counts["corrections"]:
+                revised = revisions.find(subject.spans(source), Times.of(period))
+                spans = revisions.apply(spans, revised)
+            for span in within(spans, period):
+                watcher(span)

@@ -61,10 +61,11 @@ def reading_options(flags: Mapping[str, Any]) -> Options:
 
 @contextmanager
 def open_file(
-    path: readings.Path, options: Options, listener: Listener, keep: bool = True
+    path: readings.Path, options: Options, listener: Listener, **how: Any
 ) -> Iterator[Readings]:
+    """`how` is for `readings.open`."""
     with ExitStack() as stack:
         with listener.progress("Checking the file", None) as advance:
-            opened = readings.open(path, options, warn=listener.note, progress=advance, keep=keep)
+            opened = readings.open(path, options, warn=listener.note, progress=advance, **how)
             rows = stack.enter_context(opened)
         yield rows

@@ -1,6 +1,5 @@
 """What `Session.export_proof` and `Session.check_proof` do."""
 
-import os
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -10,13 +9,13 @@ from typing import Any
 
 from sigmote import proof
 from sigmote._core import outputs
-from sigmote.audit import Audit, Subject, Wishes, export, exported
+from sigmote.audit import Audit, Subject, Wishes, export
 from sigmote.audit.results import Wording
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers.base import Readable
 from sigmote.proof import claims, document, page
 from sigmote.proof.making import Maker
-from sigmote.session import archives, auditing, privacy
+from sigmote.session import archives, auditing, compared, privacy
 from sigmote.session.call import Call, Source
 
 _PROOFS = re.compile(re.escape(document.START) + b"|" + page.START.pattern)
@@ -82,9 +81,8 @@ def check_proof(call: Call, path: Path, source: Source) -> proof.Verdict:
     wishes = Wishes(
         skip_bad_rows=flags["skip_bad_rows"], accept_corrections=bool(flags["accept_corrections"])
     )
-    is_export = isinstance(source, str | os.PathLike) and exported.is_export(Path(source))
     with ExitStack() as stack:
-        rows = Path(source) if is_export else stack.enter_context(call.rows(source))
+        rows = stack.enter_context(compared.opened(call, source))
 
         def compare(batches: Readable, subjects: Sequence[Subject], wishes: Wishes) -> Audit:
             return auditing.of_rows(call, batches, rows, subjects, wishes)

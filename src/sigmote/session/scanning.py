@@ -92,7 +92,7 @@ def scan(call: Call, *watchers: Watcher) -> Verdict:
             tables.append(stack.enter_context(parquet.table(flags["parquet"], bool(keys))).add)
         held, subjects = stack.enter_context(archives.opened(call, keys))
         if out:
-            tables.append(stack.enter_context(export.table(out)).add)
+            tables.append(stack.enter_context(export.table(out, period=period)).add)
         if tables:
             watchers += (stack.enter_context(auditing.progress(call, subjects, *tables)),)
         if flags["follow"]:
