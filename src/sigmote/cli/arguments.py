@@ -65,7 +65,7 @@ def _processed(parameter: Any, check: Any, context: Any, value: Any) -> Any:
         return () if parameter.multiple or parameter.nargs == -1 else None
     kind, items = form.annotation, [value]
     if form.is_list:
-        kind, items = get_args(kind)[0], value if isinstance(value, list | tuple) else []
+        kind, items = get_args(kind)[0], [*value] if isinstance(value, list | tuple) else []
     if not (items and all(_is_plain(form, kind, each) for each in items)):
         return check(context, value)
     items = [kind(each) if kind in (Path, float) else each for each in items]
