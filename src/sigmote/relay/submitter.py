@@ -91,9 +91,14 @@ class Submitter:
                 continue
             self.stalled = False
             if busy:
-                stop.wait(_POLL_S)
+                stop.wait(self._pause_s())
             elif not stop.is_set():
                 self._work.wait(_WATCH_S if self._watching else _IDLE_S)
+
+    def _pause_s(self) -> float:
+        """The longer a block is in coming, the less often the node is asked for it."""
+        waited = time.monotonic() - self._offered_at if self._flying and self._offered_at else 0
+        return min(max(waited / 2, _POLL_S), _WATCH_S)
 
     @well_formed(passing=())
     def step(self) -> bool:
