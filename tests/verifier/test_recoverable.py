@@ -16,7 +16,7 @@ def recovered(digest, signature):
     return None
 
 
-@pytest.mark.parametrize("cpu", [None, 0])
+@pytest.mark.parametrize("cpu", [None, 31, 3, 0], ids=["best", "no IFMA", "AVX2", "portable"])
 @pytest.mark.parametrize(("keys", "count"), [(1, 1), (3, 3), (1, 40), (300, 300)])
 def test_only_the_right_recovery_id_passes(cpu, keys, count):
     noise = random.Random(count)
