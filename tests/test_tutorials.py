@@ -23,4 +23,4 @@ def test_the_operator(root, tmp_path):
 
 def test_the_architect(root, tmp_path):
     follow(root, "hardware/tutorial.md", tmp_path)
-    assert "break-even" in (tmp_path / "sweep.html").read_text()
+    assert "Every value that was used" in (tmp_path / "sweep.html").read_text()

@@ -11,6 +11,8 @@ file(GLOB_RECURSE sdk_sources ${sdk}/src/*.c ${sdk}/src/*.S)
 list(FILTER sdk_sources EXCLUDE REGEX "/sdk/src/(client|device|net|store)/|/sdk/src/ledger/[^/]*/link/|/(arm|x86_64)/[^/]*$")
 file(GLOB drivers ${sdk}/providers/tile/*.c ${sdk}/providers/signer/*.c)
 add_library(board STATIC start.S board.c console.c ${sdk_sources} ${drivers})
+# An accelerator is held against the fastest software that we have.
+target_compile_definitions(board PRIVATE SIGMOTE_PROFILE=fast)
 target_include_directories(board PUBLIC include ../include
                            ${sdk}/include ${sdk}/src ${sdk}/providers/tile/include
                            ${sdk}/providers/signer/include)

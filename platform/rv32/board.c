@@ -6,9 +6,11 @@
 #define MAX_ARGUMENTS 32
 #define PAGE 4096
 #define TRAP_STATUS 128
+#define TIMER_INTERRUPT (1U << 7)
 
 /* From image.ld */
-extern volatile uint32_t control[], plic_priorities[], plic_enable, plic_claim;
+extern volatile uint32_t control[], plic_priorities[], plic_enable, plic_claim, timer_now[2],
+    timer_alarm[2];
 
 #define CONTROL(name) control[SIGMOTE_CONTROL_##name / 4]
 
@@ -19,6 +21,7 @@ uint8_t *const payload = (uint8_t *)memory + PAGE;
 
 static struct {
     uint32_t device_count, job_count;
+    uint64_t waking, powering, radio, period; /* Ticks; all 0 unless a point is a whole period. */
     board_device devices[SIGMOTE_SLOTS - 1];
 } design;
 
@@ -78,11 +81,49 @@ uint64_t board_time_ns(void) {
     return (uint64_t)CONTROL(TIME_HI) << 32 | low;
 }
 
+static uint64_t ticks(void) {
+    uint32_t high, low;
+    do {
+        high = timer_now[1];
+        low = timer_now[0];
+    } while (high != timer_now[1]);
+    return (uint64_t)high << 32 | low;
+}
+
+static uint32_t swap_interrupts(uint32_t enabled) {
+    __asm__ volatile(".option push\n.option arch, +zicsr\ncsrrw %0, mie, %0\n.option pop"
+                     : "+r"(enabled));
+    return enabled;
+}
+
+static void sleep_until(enum board_stage stage, uint64_t tick) {
+    board_enter(stage);
+    uint32_t enabled = swap_interrupts(TIMER_INTERRUPT);
+    while (ticks() < tick) {
+        timer_alarm[1] = (uint32_t)(tick >> 32);
+        timer_alarm[0] = (uint32_t)tick;
+        __asm__ volatile("wfi" ::: "memory");
+    }
+    swap_interrupts(enabled);
+    board_enter(STAGE_OTHER);
+}
+
+static uint64_t woken_at;
+
 void board_begin(void) {
     CONTROL(BEGIN) = 0;
+    if (design.period != 0) {
+        woken_at = ticks();
+        sleep_until(STAGE_WAKING, woken_at + design.waking);
+        sleep_until(STAGE_POWERING, woken_at + design.waking + design.powering);
+    }
 }
 
 void board_end(int status) {
+    if (design.period != 0) {
+        sleep_until(STAGE_RADIO, ticks() + design.radio);
+        sleep_until(STAGE_ASLEEP, woken_at + design.period);
+    }
     CONTROL(END) = (uint32_t)status;
 }
 

@@ -1,6 +1,7 @@
 #include "crypto.h"
 #include "block.h"
 #include <sigmote/aes.h>
+#include <sigmote/signer.h>
 #include <sigmote/tile.h>
 #include <string.h>
 
@@ -22,6 +23,10 @@ static const uint8_t *const secret = (const uint8_t *)crypto_key;
 
 static sigmote_software_key software;
 static sigmote_aes aes;
+
+static const board_device *signer_device;
+static sigmote_signer signer;
+static sigmote_signer_key signer_key;
 
 static const board_device *tile_device;
 static sigmote_tile tile;
@@ -163,10 +168,13 @@ static sigmote_status sign_digest(sigmote_key *key, sigmote_signature *out,
     (void)key;
     enum board_stage before = board_enter(STAGE_SIGN);
     const board_device *device = block_for(SIGMOTE_BLOCK_ECPM);
-    bool tiled = tile_device != NULL && job.offload != OFFLOAD_NEVER;
-    bool good = device != NULL && !tiled ? block_sign(device, &software, out, digest)
-                                         : sigmote_sign_digest(tiled ? &sealed.key : &software.key,
-                                                               out, digest) == SIGMOTE_OK;
+    sigmote_key *holder = &software.key;
+    if (job.offload != OFFLOAD_NEVER && (tile_device != NULL || signer_device != NULL)) {
+        holder = tile_device != NULL ? &sealed.key : &signer_key.key;
+        device = NULL;
+    }
+    bool good = device != NULL ? block_sign(device, &software, out, digest)
+                               : sigmote_sign_digest(holder, out, digest) == SIGMOTE_OK;
     board_enter(before);
     return good ? SIGMOTE_OK : SIGMOTE_ERR_PROVIDER;
 }
@@ -215,20 +223,41 @@ static sigmote_status sleep_for_tile(void *context) {
     return SIGMOTE_OK;
 }
 
+static sigmote_status sleep_for_signer(void *context) {
+    (void)context;
+    board_sleep(signer_device);
+    return SIGMOTE_OK;
+}
+
 static sigmote_status look_again(void *context) {
     (void)context;
     return SIGMOTE_OK;
 }
 
-static bool prepare_tile(sigmote_curve_id curve) {
-    static uint8_t memory[2 * ONE_SHOT_BYTES];
+static const board_device *device_of(enum board_model model) {
+    const board_device *device;
     size_t index = 0;
     do {
-        tile_device = board_device_at(index++);
-    } while (tile_device != NULL && tile_device->model != MODEL_TILE);
-    if (tile_device == NULL) {
-        return true;
-    }
+        device = board_device_at(index++);
+    } while (device != NULL && device->model != model);
+    return device;
+}
+
+static bool start_signer(void) {
+    sigmote_signer_port port = sigmote_signer_at((void *)board_register(signer_device, 0));
+    port.wait = job.wait == WAIT_POLL ? look_again : sleep_for_signer;
+    return sigmote_signer_init(&signer, port) == SIGMOTE_OK;
+}
+
+static bool prepare_signer(sigmote_curve_id curve) {
+    uint8_t blob[SIGMOTE_SIGNER_SEALED_SIZE];
+    signer_device = device_of(MODEL_SIGNER);
+    return signer_device == NULL ||
+           (start_signer() && sigmote_signer_import(&signer, blob, curve, secret) == SIGMOTE_OK &&
+            sigmote_signer_key_init(&signer_key, &signer, blob) == SIGMOTE_OK);
+}
+
+static bool start_tile(void) {
     sigmote_tile_port port = sigmote_tile_at((void *)board_register(tile_device, 0));
     bool sleeping = job.wait == WAIT_INTERRUPT ||
                     (job.wait == WAIT_ADAPTIVE && job.size >= WORTH_SLEEPING_BYTES);
@@ -237,11 +266,42 @@ static bool prepare_tile(sigmote_curve_id curve) {
         return false;
     }
     *board_register(tile_device, SIGMOTE_TILE_IRQ_ENABLE) = sleeping;
-    return sigmote_tile_allow(&tile, 0, ram, (uintptr_t)ram_size) == SIGMOTE_OK &&
-           sigmote_tile_key_erase(&tile, 0) == SIGMOTE_OK &&
-           sigmote_tile_key_load(&tile, 0, SIGMOTE_TILE_OP_SIGN, (uint8_t)curve, secret, 32) ==
-               SIGMOTE_OK &&
-           sigmote_tile_key_init(&sealed, &tile, 0, curve, memory, sizeof memory) == SIGMOTE_OK;
+    return sigmote_tile_allow(&tile, 0, ram, (uintptr_t)ram_size) == SIGMOTE_OK;
+}
+
+static bool load_tile_key(void) {
+    return sigmote_tile_key_erase(&tile, 0) == SIGMOTE_OK &&
+           sigmote_tile_key_load(&tile, 0, SIGMOTE_TILE_OP_SIGN, (uint8_t)software.key.curve,
+                                 secret, 32) == SIGMOTE_OK;
+}
+
+static bool prepare_tile(sigmote_curve_id curve) {
+    static uint8_t memory[2 * ONE_SHOT_BYTES];
+    tile_device = device_of(MODEL_TILE);
+    return tile_device == NULL ||
+           (start_tile() && load_tile_key() &&
+            sigmote_tile_key_init(&sealed, &tile, 0, curve, memory, sizeof memory) == SIGMOTE_OK);
+}
+
+static bool was_off(const board_device *device) {
+    return device != NULL && device->gated && job.offload != OFFLOAD_NEVER;
+}
+
+bool crypto_restore(bool signing) {
+    const board_device *multiplier = signing ? block_for(SIGMOTE_BLOCK_ECPM) : NULL;
+    bool signer_off = signing && was_off(signer_device);
+    if (!was_off(multiplier) && !was_off(tile_device) && !signer_off) {
+        return true;
+    }
+    enum board_stage before = board_enter(STAGE_RESTORE);
+    if (was_off(multiplier)) {
+        block_select_curve(multiplier, software.curve);
+    }
+    /* The signer's driver unseals the key again when it next signs. */
+    bool good = (!signer_off || start_signer()) &&
+                (!was_off(tile_device) || (start_tile() && (!signing || load_tile_key())));
+    board_enter(before);
+    return good;
 }
 
 sigmote_key *crypto_prepare(const sigmote_curve *curve) {
@@ -258,7 +318,7 @@ sigmote_key *crypto_prepare(const sigmote_curve *curve) {
     key.sign_digest = sign_digest;
     key.sign_message = sign_message;
     key.sha512 = sha512;
-    return prepare_tile(key.curve) ? &key : NULL;
+    return prepare_tile(key.curve) && prepare_signer(key.curve) ? &key : NULL;
 }
 
 void crypto_offload(sigmote_key *key, enum board_offload offload) {

@@ -13,6 +13,8 @@ extern const uint32_t crypto_key[8], crypto_iv[4];
 
 /* Makes the devices and the key ready, outside the measurement. NULL if that fails. */
 sigmote_key *crypto_prepare(const sigmote_curve *curve);
+/* What each job must first do for devices whose power was cut. */
+bool crypto_restore(bool signing);
 /* Sets `job.offload`, to anything but OFFLOAD_AUTO. */
 void crypto_offload(sigmote_key *key, enum board_offload offload);
 

@@ -122,6 +122,10 @@ static size_t firmware(void) {
 static size_t (*const workloads[])(void) = {ethereum, sawtooth, fabric,  hash,
                                             aes,      sensor,   firmware};
 
+static size_t run(void) {
+    return crypto_restore(job.workload <= FABRIC) ? workloads[job.workload]() : 0;
+}
+
 /* Tries each way once. Past a few kilobytes the order no longer changes. */
 static uint32_t fastest_offload(void) {
     uint32_t size = job.size, best = OFFLOAD_NEVER;
@@ -130,7 +134,7 @@ static uint32_t fastest_offload(void) {
     for (uint32_t offload = OFFLOAD_ALWAYS; offload <= OFFLOAD_ECPM; offload++) {
         crypto_offload(key, offload);
         uint64_t start = board_time_ns();
-        workloads[job.workload]();
+        run();
         uint64_t ns = board_time_ns() - start;
         if (ns < best_ns) {
             best = offload, best_ns = ns;
@@ -154,7 +158,7 @@ void board_run_job(void) {
     bool p256 = job.workload == FABRIC || job.workload == FIRMWARE;
     key = crypto_prepare(p256 ? sigmote_p256() : sigmote_secp256k1());
     if (key == NULL) {
-        puts("the tile does not take its key");
+        puts("an accelerator does not take its key");
         exit(1);
     }
     crypto_offload(key, job.offload == OFFLOAD_AUTO ? fastest_offload() : job.offload);
@@ -162,7 +166,7 @@ void board_run_job(void) {
     board_begin();
     board_enter(job.workload <= FABRIC ? STAGE_ENCODE : STAGE_OTHER);
     for (uint32_t i = 0; i < job.repeat && size != 0; i++) {
-        size = workloads[job.workload]();
+        size = run();
     }
     board_end(size == 0);
     if (job.workload == AES || job.workload == SENSOR) {

@@ -128,14 +128,24 @@ def test_what_the_bridge_declares_is_what_qemu_declares(qemu_headers):
     assert "timer_mod" in conflicts(ours.replace("int64_t expire", "int expire"), qemu_headers)
 
 
-def test_another_qemu_is_refused(cli, tmp_path):
+@pytest.fixture
+def newer_qemu(tmp_path):
     fake = tmp_path / "qemu-system-riscv32"
-    fake.write_text("#!/bin/sh\necho 'QEMU emulator version 9.1.0'\n")
+    fake.write_text("#!/bin/sh\necho 'QEMU emulator version 10.0.2'\n")
     fake.chmod(0o755)
-    path = f"{tmp_path}{os.pathsep}{os.environ['PATH']}"
-    said = cli("platform", "run", "rv32", status=1, env={"PATH": path}).stderr
-    assert "is QEMU 9.1" in said
-    assert f"only with {build.QEMU_SERIES}" in said
+    return {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
+
+
+@pytest.mark.system
+def test_beside_another_qemu_the_platform_unpacks_its_own(cli, newer_qemu):
+    command = ("platform", "run", "sensor", "--json")
+    assert cli(*command, env=newer_qemu).stdout == cli(*command).stdout
+
+
+def test_another_qemu_is_never_used(cli, newer_qemu, tmp_path):
+    nowhere = {"SIGMOTE_CACHE": str(tmp_path), "SIGMOTE_DEBIAN_MIRROR": f"file:{tmp_path}/absent"}
+    said = cli("platform", "run", "rv32", status=1, env=newer_qemu | nowhere).stderr
+    assert f"only with QEMU {build.QEMU_SERIES}" in said
 
 
 def clock(what, settings=None, **options):
@@ -147,7 +157,7 @@ def clock(what, settings=None, **options):
 @pytest.mark.system
 @pytest.mark.parametrize(("mhz", "cpi"), [(600, 1), (100, 1), (37, 1.6)])
 def test_an_instruction_takes_the_designs_time(mhz, cpi):
-    _, result = clock("spin", {"cpu.mhz": mhz, "cpu.cpi": cpi})
+    _, result = clock("spin", {"cpu.mhz": mhz, "cpu.rated_mhz": mhz, "cpu.cpi": cpi})
     assert 200_000 < result.instructions < 200_300
     assert result.virtual_ns == pytest.approx(result.instructions * cpi * 1000 / mhz, abs=2)
     assert result.stall_ns == result.idle_ns == result.bus_bytes == 0

@@ -111,8 +111,11 @@ def _paths(table, prefix=()):
 
 
 WHOLE = tomllib.loads(
-    HEAD + UNIT + 'functions = ["sha256"]\ncycles = { sha256 = 5 }\nvolts = 1\n[cpu]\nmhz = 9\n'
-    '[sweep]\npayload = 5\nwait = "poll"\nrepeat = 2\ntarget_payload = 7\ncpu.cpi = [1, 2]'
+    HEAD + UNIT + 'functions = ["sha256"]\ncycles = { sha256 = 5 }\nvolts = 1.2\ngated = true\n'
+    "[cpu]\nmhz = 9\n[sleep.deep]\nuw = 1\n"
+    "[radio]\nmw = 1\nkbps = 1\n[battery]\nmah = 1\nvolts = 3\n"
+    '[sweep]\nobjective = "time"\ndeadline_ms = 5\nperiod_s = 1\n'
+    'payload = 5\nwait = "poll"\nrepeat = 2\ntarget_payload = 7\ncpu.cpi = [1, 2]'
 )
 VALUES = st.recursive(
     st.booleans() | st.integers() | st.floats() | st.text(max_size=4) | st.dates(),

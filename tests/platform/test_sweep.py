@@ -30,7 +30,7 @@ def invented(chosen, jobs, **_):
     def result(job):
         depths = [each.buffer_blocks for each in chosen.accelerators]
         ns = job.payload + 2000 * max(4 - depths[0], 0) if depths else 10 * job.payload
-        return Result(job, ns, {"other": ns}, ns / 1000, {}, 0, 0, 0, 0, 0, 0, {})
+        return Result(job, ns, {"other": ns}, ns / 1000, {"cpu": ns / 1000}, 0, 0, 0, 0, 0, 0, {})
 
     return [result(job) for job in jobs]
 

@@ -2,20 +2,31 @@
 
 import math
 import re
+import shlex
 import tempfile
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from sigmote._core import extras, outputs, toolchain
 from sigmote.cli import output
 from sigmote.errors import InputError
-from sigmote.platform import accelerators, fields, jobs, page, profiles, simulator
+from sigmote.platform import (
+    accelerators,
+    assumptions,
+    fields,
+    jobs,
+    page,
+    period,
+    profiles,
+    simulator,
+)
 from sigmote.platform import build as host
 from sigmote.platform import design as designs
-from sigmote.platform.results import Result, amount, duration, energy
+from sigmote.platform.results import Result, amount, consumer, duration, energy, lifetime
 
 PRESETS = ("kromes", "leonardi")
 _PROFILE_ROWS = 25
@@ -96,6 +107,9 @@ def run(
     ] = None,
     settings: Settings = None,
     rtl: Rtl = False,
+    whole_period: Annotated[
+        bool, typer.Option("--whole-period", help="Simulate the sleep around the job too (RV32).")
+    ] = False,
     profile: Annotated[
         bool, typer.Option("--profile", help="Show the share of time by function.")
     ] = False,
@@ -121,19 +135,32 @@ def run(
         program,
         tuple(arguments or ()),
     )
+    if whole_period and (design.soc.linux or repeat > 1):
+        raise InputError("--whole-period is for one job on the RV32 SoC; leave it out")
     with output.progress(f"Simulating {design.soc.name}", 1) as advance:
         (result,) = simulator.simulate(
             design, [job], profile=profile, timeout=_seconds(timeout), progress=advance
+        )
+        whole = (
+            period.simulate(design, result, timeout)
+            if whole_period
+            else period.estimate(design, result)
         )
     if console and result.console:
         output.note(result.console.rstrip())
     functions = simulator.guest_module(design).PAPER_FUNCTIONS
     paper = profiles.beside_paper(job.workload, result.profile, functions) if profile else []
     if as_json:
-        about = {"design": design.name, "soc": design.soc.name, "area_kge": design.area_kge}
+        about: dict[str, Any] = {
+            "design": design.name,
+            "soc": design.soc.name,
+            "area_kge": design.area_kge,
+        }
+        about["period"] = whole.to_json() | {"simulated": whole_period}
         output.print_json({**result.to_json(), **about, "paper_profile": paper})
     else:
         _show_result(design, result)
+        _show_period(whole, whole_period)
         _show_profile(result, paper)
 
 
@@ -158,8 +185,28 @@ def _show_result(design: designs.Design, result: Result) -> None:
     )
     consumers = result.energy_breakdown_uj.items()
     output.say(
-        "Energy: " + ", ".join(f"{key.split('.')[-1]} {energy(uj)}" for key, uj in consumers)
+        "Energy of the job: "
+        + ", ".join(f"{key.split('.')[-1]} {energy(uj)}" for key, uj in consumers)
     )
+
+
+def _show_period(whole: period.Period, simulated: bool) -> None:
+    basis = "simulated throughout" if simulated else "worked out around that job"
+    output.say(
+        f"\nA period of {duration(whole.period_s * 1e9)}, {basis}: "
+        f"{energy(whole.energy_uj)} (estimated)",
+        "bold",
+    )
+    consumers = whole.energy_breakdown_uj.items()
+    output.say(", ".join(f"{consumer(key)} {energy(uj)}" for key, uj in consumers))
+    output.say(f"Sleeps in {whole.sleep}, and is done {duration(whole.latency_ns)} after the alarm")
+    if whole.battery_days is not None:
+        output.say(
+            f"Battery: {lifetime(whole.battery_days)}, "
+            f"and up to {whole.battery_ma:.3g} mA (estimated)"
+        )
+    if whole.misses:
+        output.say(f"This design is {' and '.join(whole.misses)}.", "bold")
 
 
 def _show_profile(result: Result, paper: list[dict[str, Any]]) -> None:
@@ -198,6 +245,16 @@ def sweep(
         list[str] | None,
         typer.Option(metavar="KEY=A,B", help="An axis, as in payload=64,1K or cpu.mhz=50,100."),
     ] = None,
+    objective: Annotated[
+        Literal["energy", "time", "area"] | None,
+        typer.Option(help="What to have least of. By default, the energy of a whole period."),
+    ] = None,
+    deadline_ms: Annotated[
+        float | None, typer.Option(metavar="MS", help="From the alarm to the end of the job.")
+    ] = None,
+    area_budget_kge: Annotated[
+        float | None, typer.Option(metavar="KGE", help="For the accelerators together.")
+    ] = None,
     preset: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"Repeat a paper: {' or '.join(PRESETS)}.")
     ] = None,
@@ -219,20 +276,23 @@ def sweep(
 ) -> None:
     """Simulate every combination in a design's sweep table, and recommend one. It resumes.
 
-    Example: sigmote platform sweep rv32 --vary workload=hash --vary payload=16,256,4K
+    Example: sigmote platform sweep sensor --deadline-ms 10 --vary cpu.mhz=24,48
     """
     from sigmote.platform.sweep import plan, report, runner
 
     if html.is_dir() or not html.parent.is_dir():
         raise InputError("--html takes a file in a folder that exists")
     outputs.check(html, re.compile(rb"<!doctype html>"))
+    goal = {"objective": objective, "deadline_ms": deadline_ms, "area_budget_kge": area_budget_kge}
+    limits = {key: [value] for key, value in goal.items() if value is not None}
     if preset is None:
         axes = {key: _values(text) for key, text in _assignments("--vary", vary).items()}
-        planned = plan.make(_design(name or "explore", settings, rtl), axes)
+        planned = plan.make(_design(name or "explore", settings, rtl), axes | limits)
         boots = planned.boots
-    elif name or vary or settings or rtl:
+    elif name or vary or settings or rtl or limits:
         raise InputError(
-            "--preset fixes its designs and jobs; give no DESIGN, --vary, --set or --rtl"
+            "--preset fixes its designs and jobs; give no DESIGN, --vary, --set, --rtl, "
+            "objective or limit"
         )
     else:
         paper = import_module(
@@ -252,10 +312,11 @@ def sweep(
     found = (
         report.make(planned, finished.results) if preset is None else paper.report(finished.results)
     )
-    page.write(found, html)
+    assumed = assumptions.listed(boot.design for boot in boots)
+    page.write(replace(found, parts=[*found.parts, *assumptions.parts(assumed)]), html)
     counts = {"designs": len(boots), "simulated": finished.simulated, "cached": finished.cached}
     if as_json:
-        output.print_json({**found.data, **counts, "page": str(html)})
+        output.print_json({**found.data, **counts, "assumptions": assumed, "page": str(html)})
     else:
         _show_report(found)
     output.note("{designs} designs: {simulated} simulated, {cached} cached".format(**counts))
@@ -293,7 +354,7 @@ def list_designs(
         texts = {name: texts[fields.choice("the design", name, texts)]}
     presets = accelerators.presets()
     if as_json:
-        output.print_json({"designs": texts, "presets": presets})
+        output.print_json({"designs": texts, "presets": presets, "cores": designs.cores()})
     elif name is not None:
         print(texts[name], end="")
     else:
@@ -313,6 +374,12 @@ def list_designs(
                 for each, preset in presets.items()
             ),
         )
+        if cores := designs.cores():
+            output.say("")
+            output.table(
+                ("cpu.core", "SoC", "CPI", "from"),
+                ((core, each["soc"], each["cpi"], each["source"]) for core, each in cores.items()),
+            )
 
 
 @app.command()
@@ -326,7 +393,11 @@ def build(
     Example: sigmote platform build leonardi
     """
     design = _design(name, None, rtl)
-    made = {"qemu": host.qemu(design.soc), "bridge": host.bridge(), "systemc": host.process()}
+    made = {
+        "qemu": shlex.join(map(str, host.qemu(design.soc))),
+        "bridge": host.bridge(),
+        "systemc": host.process(),
+    }
     made |= {f"accelerator.{each.name}": host.model(each) for each in design.accelerators}
     with tempfile.TemporaryDirectory(prefix="sigmote-") as folder:
         simulator.guest_module(design).prepare(design, [jobs.Job("ethereum")], Path(folder))

@@ -1,6 +1,6 @@
 """One accelerator of a design, and the presets that it may start from."""
 
-import re
+import json
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sigmote._core import textfile
+from sigmote._core import nesting, textfile
 from sigmote.errors import InputError
 from sigmote.platform import sources
-from sigmote.platform.fields import choice
+from sigmote.platform.fields import check_name, choice
 
 if TYPE_CHECKING:
     from sigmote.platform.schema import BlockUnit
@@ -42,7 +42,7 @@ _MAX_SOURCE_BYTES = 1 << 20
 _KGE_PER_BUFFER_BYTE = 8 * 6 / 1000  # A flip-flop with its enable is about six gates.
 _SET_ELSEWHERE = ("mhz", "buffer_blocks", "read_ns", "write_ns", "dma_latency_ns")
 _COSTS = {"cycles", "latency_ns"}
-_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,31}")
+_MAX_REPORT_DEPTH = 16
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,14 @@ class Accelerator:
     read_ns: float
     write_ns: float
     area_kge: float
+    area_source: str
     active_mw: float | None
     leakage_mw: float | None
+    gated: bool
+    """Its supply is cut between jobs."""
+    wake_us: float
+    wake_cycles: float
+    wake_uj: float | None
     parameters: Mapping[str, float]
 
     @property
@@ -84,7 +90,7 @@ def parse(
     """None if it is not enabled; it is checked all the same. `place` is address and interrupt."""
     from sigmote.platform import schema
 
-    _check_name("the accelerator", name)
+    check_name("the accelerator", name)
     path = f"accelerator.{name}."
     if not isinstance(content, dict) or not content.keys() & {"preset", "model"}:
         raise InputError(f'[{path[:-1]}] needs a preset, such as preset = "tile", or a model')
@@ -92,7 +98,16 @@ def parse(
     if "preset" in content:
         preset = presets()[choice(f"{path}preset", content["preset"], presets())]
     overridden = _COSTS if content.keys() & _COSTS else set()
-    table = {key: value for key, value in preset.items() if key not in overridden} | content
+    table = {key: value for key, value in preset.items() if key not in overridden}
+    area_source = table.pop("area_source", "assumed")
+    table |= content
+    if "area_kge" in content:
+        area_source = "the design file"
+    if (report := content.get("synth")) and isinstance(report, str) and report.isprintable():
+        if "area_kge" in content:
+            raise InputError(f"give one of {path}synth and {path}area_kge")
+        table |= _synthesized(f"{path}synth", folder / report)
+        area_source = table.pop("area_source")
 
     model, source = table["model"], ""
     if isinstance(model, str) and model.endswith(".cpp") and model.isprintable():
@@ -108,7 +123,7 @@ def parse(
         write_ns=access_ns[1],
     )
     fields: dict[str, Any] = {"cycles": {}, "buffer_blocks": 1, "parameters": {}} | unit.model_dump(
-        exclude={"preset", "model", "enabled", "functions", "latency_ns"}
+        exclude={"preset", "model", "enabled", "functions", "latency_ns", "synth"}
     )
     if isinstance(unit, schema.BlockUnit):
         fields["cycles"] = _cycles(
@@ -117,17 +132,29 @@ def parse(
         widest = max(BLOCK_BYTES[function] for function in unit.functions)
         fields["area_kge"] += (unit.buffer_blocks - 1) * widest * _KGE_PER_BUFFER_BYTE
     for key in fields["parameters"]:
-        _check_name("the parameter", key)
+        check_name("the parameter", key)
         if key in _SET_ELSEWHERE:
             raise InputError(f"{path}parameters.{key}: the design sets {key} itself; rename it")
     address, irq = place
-    accelerator = Accelerator(name, model, source, address=address, irq=irq, **fields)
+    accelerator = Accelerator(
+        name, model, source, address=address, irq=irq, area_source=area_source, **fields
+    )
     return accelerator if unit.enabled else None
 
 
-def _check_name(what: str, name: str) -> None:
-    if not _NAME.fullmatch(name):
-        raise InputError(f"{what} {name!r:.60} needs a name of up to 32 letters, digits, - and _")
+def _synthesized(label: str, path: Path) -> dict[str, Any]:
+    """The area in what `hw synth --json` printed."""
+    text = _read_source(label, path)
+    try:
+        report = json.loads(text) if nesting.json_depth(text) <= _MAX_REPORT_DEPTH else {}
+        return {
+            "area_kge": float(report["kge"]),
+            "area_source": f"synthesized: {report['core']!s:.40} in {report['library']!s:.60}",
+        }
+    except (ValueError, LookupError, TypeError, OverflowError):
+        raise InputError(
+            f"{label}: {path} has no area; save there the JSON of a synthesis to standard cells"
+        ) from None
 
 
 def _read_source(label: str, path: Path) -> str:

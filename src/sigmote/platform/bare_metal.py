@@ -1,11 +1,12 @@
 """The guest of the RV32 SoC: builds platform/rv32, and writes its jobs."""
 
+import math
 import os
 import shutil
 import struct
 import sysconfig
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from sigmote.platform import build, checks, sources
 from sigmote.platform.accelerators import BLOCK_BYTES
 from sigmote.platform.design import Design
 from sigmote.platform.fields import choice
-from sigmote.platform.jobs import Guest, Job, algorithm_of
+from sigmote.platform.jobs import Guest, Job, Schedule, algorithm_of
 from sigmote.platform.socs import MAX_ACCELERATORS
 
 PAPER_FUNCTIONS: dict[str, tuple[str, ...]] = {}
@@ -25,23 +26,27 @@ PAPER_FUNCTIONS: dict[str, tuple[str, ...]] = {}
 _WORKLOADS = ("ethereum", "sawtooth", "fabric", "hash", "aes", "sensor", "firmware", "program")
 _OFFLOADS = ("auto", "always", "never", "ecpm")
 _WAITS = ("adaptive", "interrupt", "poll")
-_STAGES = ("other", "encode", "hash", "sign", "cipher", "verify")
+PERIOD_STAGES = ("waking", "powering", "radio", "asleep")
+_STAGES = ("other", "encode", "hash", "sign", "cipher", "verify", "restore", *PERIOD_STAGES)
 _MODELS = {"custom": 0, "block": 1, "tile": 2, "tile-rtl": 2, "signer": 3}
 _FUNCTIONS = (*BLOCK_BYTES, "aes-gcm")
-_DEVICE = struct.Struct("<36sIII")
+_DEVICE = struct.Struct("<36sIIII")
+_HEADER = struct.Struct("<II4Q")
+_DESIGN_BYTES = math.ceil((_HEADER.size + MAX_ACCELERATORS * _DEVICE.size) / 8) * 8
+_TICK_NS = 100  # Of the machine timer, in QEMU's time
 _INPUT_BYTES = 1024
 _JOB = struct.Struct(f"<7I{_INPUT_BYTES}sI")
 _MAX_ARGUMENTS = 32
 
 _COMPILER = "riscv64-unknown-elf-gcc"
-_REMEDY = "on Debian 12, run: sudo apt-get install"
+_REMEDY = "on Debian or Ubuntu, run: sudo apt-get install"
 _SOURCES = (
     "rv32/**/*",
     "include/*",
     "../sdk/include/**/*",
     "../sdk/src/**/*",
-    "../sdk/providers/tile/**/*",
     "../sdk/providers/signer/**/*",
+    "../sdk/providers/tile/**/*",
     "../firmware/boards/rv32/compiler.cmake",
 )
 
@@ -51,19 +56,27 @@ def fingerprint() -> str:
     return build.digest(build.matching(*_SOURCES))
 
 
-def prepare(design: Design, jobs: Sequence[Job], folder: Path) -> Guest:
+def prepare(
+    design: Design, jobs: Sequence[Job], folder: Path, schedule: Schedule | None = None
+) -> Guest:
+    """With a schedule, each job's point is a whole period."""
     programs = {job.program for job in jobs}
     if len(programs) > 1:
         raise InputError("the RV32 SoC runs one program in a boot; give its jobs the same one")
     devices = b"".join(
-        _DEVICE.pack(each.name.encode(), _MODELS[each.model], each.address, each.irq)
+        _DEVICE.pack(each.name.encode(), _MODELS[each.model], each.address, each.irq, each.gated)
         for each in design.accelerators
     )
-    packed = struct.pack("<II", len(design.accelerators), len(jobs))
-    packed += devices.ljust(MAX_ACCELERATORS * _DEVICE.size, b"\0") + b"".join(map(_pack, jobs))
+    times_ns = [0.0] * 4
+    if schedule is not None:
+        times_ns = [*schedule[:3], design.period_s * 1e9]
+    ticks = (math.ceil(ns / _TICK_NS / design.time_scale) for ns in times_ns)
+    packed = _HEADER.pack(len(design.accelerators), len(jobs), *ticks)
+    packed = (packed + devices).ljust(_DESIGN_BYTES, b"\0") + b"".join(map(_pack, jobs))
     program = programs.pop()
     image = _own_program(Path(program), folder) if program else _built() / "workloads.elf"
-    return Guest(("-bios", "none", "-kernel", image), packed, _STAGES, [image], _check)
+    check = partial(_check, any(each.model == "signer" for each in design.accelerators))
+    return Guest(("-bios", "none", "-kernel", image), packed, _STAGES, [image], check)
 
 
 def _pack(job: Job) -> bytes:
@@ -89,10 +102,10 @@ def _pack(job: Job) -> bytes:
     )
 
 
-def _check(job: Job, output: bytes) -> dict[str, Any]:
+def _check(has_signer: bool, job: Job, output: bytes) -> dict[str, Any]:
     if job.program:
         return {}
-    checks.verify(job, output)
+    checks.verify(job, output, random_nonce=has_signer and job.offload != "never")
     return {"checked": True}
 
 
@@ -129,7 +142,7 @@ def _own_program(source: Path, folder: Path) -> Path:
     command: list[str | Path] = [
         *(_COMPILER, "-march=rv32imac", "-mabi=ilp32", "--specs=picolibc.specs", "-O2"),
         *(f"-I{part}/include" for part in (here, sources(), sdk)),
-        *(f"-I{sdk}/providers/{name}/include" for name in ("tile", "signer")),
+        *(f"-I{sdk}/providers/{name}/include" for name in ("signer", "tile")),
         *("-nostartfiles", "-Wl,--gc-sections", f"-T{here}/image.ld"),
         *(source.absolute(), _built() / "libboard.a", "-o", folder / "program.elf"),
     ]

@@ -7,23 +7,24 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from sigmote._core import toolchain
+from sigmote._core import debian, toolchain
 from sigmote.errors import InputError, SigmoteError
 from sigmote.platform import sources
 from sigmote.platform.accelerators import Accelerator
 from sigmote.platform.socs import Soc
 
 QEMU_SERIES = "7.2"
+_QEMU_SUITE = "bookworm"
 _CXX = ("g++", "-std=c++17", "-O1", "-Wall", "-Wextra")
-_INSTALL = "on Debian 12, run: sudo apt-get install"
+_INSTALL = "on Debian or Ubuntu, run: sudo apt-get install"
 _MODEL_HEADERS = ("models/*.h", "bridge/link.h", "include/*.h")
 _TILE_HEADERS = "../sdk/providers/tile/include/sigmote/tile_[rd]*.h"
 _SIGNER_HEADER = "../sdk/providers/signer/include/sigmote/signer_regs.h"
 _SOURCES = {
     "block": "block.cpp",
+    "signer": "signer.cpp",
     "tile": "tile/fast.cpp",
     "tile-rtl": "tile/rtl.cpp",
-    "signer": "signer.cpp",
 }
 
 
@@ -39,18 +40,25 @@ def matching(*patterns: str) -> list[Path]:
     return [file for pattern in patterns for file in sources().glob(pattern) if file.is_file()]
 
 
+def _series(command: Sequence[str | Path]) -> str | None:
+    found = re.search(r"version (\d+\.\d+)", toolchain.run([*command, "--version"]))
+    return found[1] if found else None
+
+
 @cache
-def qemu(soc: Soc) -> str:
-    """Its path, if it is the version whose insides the bridge knows."""
-    path = toolchain.require(soc.qemu, f"{_INSTALL} {soc.qemu_package}")
-    found = re.search(r"version (\d+\.\d+)", toolchain.run([path, "--version"]))
-    if not found or found[1] != QEMU_SERIES:
+def qemu(soc: Soc) -> tuple[str | Path, ...]:
+    """The command for the version whose insides the bridge knows: the machine's own if it is that
+    one, and else Debian 12's, unpacked into the cache."""
+    if (own := shutil.which(soc.qemu)) and _series([own]) == QEMU_SERIES:
+        return (own,)
+    try:
+        command = debian.program(_QEMU_SUITE, soc.qemu_package, soc.qemu)
+    except SigmoteError as error:
         raise SigmoteError(
-            f"{path} is QEMU {found[1] if found else 'of an unknown version'}, and the bridge "
-            f"works only with {QEMU_SERIES}; put that first on the PATH ({_INSTALL} "
-            f"{soc.qemu_package})"
-        )
-    return path
+            f"the bridge works only with QEMU {QEMU_SERIES}, and Debian 12's could not be "
+            f"unpacked; put {soc.qemu} of that version first on the PATH, or mend this: {error}"
+        ) from None
+    return (*command, "-L", Path(command[-1]).parents[1] / "share/qemu")
 
 
 @cache
@@ -76,7 +84,8 @@ def _compiled(name: str, command: Sequence[str | Path], inputs: Iterable[Path]) 
 
 @cache
 def bridge() -> Path:
-    command: list[str | Path] = ["gcc", "-O2", "-Wall", "-Wextra", "-shared", "-fPIC"]
+    # It may be loaded beside Debian 12's C library, which lacks the functions that C23 renames.
+    command: list[str | Path] = ["gcc", "-std=gnu11", "-O2", "-Wall", "-Wextra", "-shared", "-fPIC"]
     command += matching("bridge/*.c")
     return _compiled("bridge.so", command, matching("bridge/*", "include/*.h"))
 
@@ -98,7 +107,13 @@ def fingerprint(with_rtl: bool) -> str:
     """Changes with anything on the host's side that could change a result."""
     files = matching("bridge/*", "include/*", "models/**/*", _TILE_HEADERS, _SIGNER_HEADER)
     here = Path(__file__).parent
-    files += [here / "simulator.py", here / "power.py", here / "results.py", here / "checks.py"]
+    files += [
+        here / "simulator.py",
+        here / "power.py",
+        here / "supply.py",
+        here / "results.py",
+        here / "checks.py",
+    ]
     if not with_rtl:
         return digest(files)
     from sigmote.hw import design

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import re
 import zlib
 from datetime import UTC, datetime
 from functools import cache
@@ -43,16 +44,29 @@ def context(job: Job) -> str:
     return ""
 
 
-def verify(job: Job, output: bytes) -> None:
+def verify(job: Job, output: bytes, random_nonce: bool = False) -> None:
+    """A signature on secp256k1 must be RFC 6979's, unless its maker draws its own nonce."""
     try:
-        good = _is_right(job, payload(job.payload), output)
+        good = _is_right(job, payload(job.payload), output, random_nonce)
     except (ValueError, LookupError, InvalidSignature, rlp.DecodingError):
         good = False
     if not good:
         raise SigmoteError(f"the workload {job.workload} gave a wrong result: a model is at fault")
 
 
-def _is_right(job: Job, data: bytes, output: bytes) -> bool:
+def _is_right(job: Job, data: bytes, output: bytes, random_nonce: bool) -> bool:
+    def signs(signature: bytes, digest: bytes) -> bool:
+        """With a recovery id or without. libsecp256k1 verifies only a low `s`."""
+        key = coincurve.PrivateKey(KEY)
+        if not random_nonce:
+            return signature in (whole := key.sign_recoverable(digest, hasher=None), whole[:64])
+        der = utils.encode_dss_signature(*(int.from_bytes(signature[n : n + 32]) for n in (0, 32)))
+        return key.public_key.verify(der, digest, hasher=None) and (
+            len(signature) == 64
+            or coincurve.PublicKey.from_signature_and_message(signature, digest, hasher=None)
+            == key.public_key
+        )
+
     match job.workload:
         case "hash":
             return output == _digest(algorithm_of(job), data)
@@ -65,12 +79,12 @@ def _is_right(job: Job, data: bytes, output: bytes) -> bool:
             return output == _digest("sha256", data) + b"\1"
         case "ethereum":
             *fields, v, r, s = rlp.decode(output)
-            signed = _sign(_digest("keccak256", rlp.encode([*fields, _CHAIN_ID, 0, 0])))
+            digest = _digest("keccak256", rlp.encode([*fields, _CHAIN_ID, 0, 0]))
             head = _digest("keccak256", b"set(bytes)")[:4] + (32).to_bytes(32)
             call = head + len(data).to_bytes(32) + data + bytes(-len(data) % 32)
             parity = int.from_bytes(v) - 35 - 2 * _CHAIN_ID
             signature = r.rjust(32, b"\0") + s.rjust(32, b"\0") + bytes([parity])
-            return bool(fields[5] == call and signature == signed)
+            return bool(fields[5] == call and signs(signature, digest))
         case "sawtooth":
             (batch,) = parse(sawtooth.BatchList, output).batches
             (transaction,) = (parse(sawtooth.Transaction, each) for each in batch.transactions)
@@ -81,7 +95,8 @@ def _is_right(job: Job, data: bytes, output: bytes) -> bool:
                 and header.payload_sha512 == _digest("sha512", transaction.payload).hex()
                 and listed == [transaction.header_signature]
                 and all(
-                    each.header_signature == _sign(_digest("sha256", each.header))[:64].hex()
+                    re.fullmatch("[0-9a-f]{128}", each.header_signature)
+                    and signs(bytes.fromhex(each.header_signature), _digest("sha256", each.header))
                     for each in (batch, transaction)
                 )
             )
@@ -94,10 +109,6 @@ def _is_right(job: Job, data: bytes, output: bytes) -> bool:
 
 def _adler(data: bytes) -> bytes:
     return zlib.adler32(data).to_bytes(4, "little")
-
-
-def _sign(digest: bytes) -> bytes:
-    return coincurve.PrivateKey(KEY).sign_recoverable(digest, hasher=None)
 
 
 def _digest(name: str, data: bytes) -> bytes:

@@ -5,14 +5,15 @@ import math
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sigmote._core import nesting, textfile
 from sigmote.errors import InputError
-from sigmote.platform import accelerators, sources
+from sigmote.platform import accelerators, sources, supply
 from sigmote.platform.accelerators import Accelerator
-from sigmote.platform.fields import choice
+from sigmote.platform.fields import check_name, choice
 from sigmote.platform.socs import MAX_ACCELERATORS, SLOT_BYTES, SOCS, Soc
 
 if TYPE_CHECKING:
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 VERSION = 1
 MAX_FILE_BYTES = 64 << 10
 MAX_DEPTH = 8
+MAX_SLEEP_STATES = 16
+IDLE = "idle"
+"""The sleep state that every CPU has: it waits for an interrupt."""
 _HINT = 'write that line as key = 12, or key = "text"'
 # What pasting from a document leaves behind.
 _HINTS = {
@@ -40,6 +44,10 @@ class Design:
     power: "schema.Power"
     accelerators: tuple[Accelerator, ...]
     """Those that are enabled."""
+    period_s: float
+    sleep: Mapping[str, "schema.Sleep"]
+    radio: "schema.Radio | None"
+    battery: "schema.Battery | None"
     table: Mapping[str, Any] = field(compare=False, repr=False)
     folder: Path = field(compare=False, repr=False)
 
@@ -82,6 +90,12 @@ class Design:
 
 def built_in() -> dict[str, Path]:
     return {file.stem: file for file in sorted((sources() / "designs").glob("*.toml"))}
+
+
+@cache
+def cores() -> dict[str, dict[str, Any]]:
+    """CPU cores whose cycles for an instruction are known."""
+    return tomllib.loads((sources() / "models/cpus.toml").read_text())
 
 
 def load(name: str | Path = "default") -> Design:
@@ -135,6 +149,11 @@ def parse(content: Mapping[str, Any], name: str = "design", folder: Path = Path(
     file = schema.File.read("", dict(content), name=name if name.isprintable() else "design")
     soc = SOCS[choice("soc", file.soc, SOCS)]
     figures = {"uw_per_mhz": soc.uw_per_mhz, "leakage_mw": soc.leakage_mw}
+    if file.cpu.get("core", "") != "":
+        known = [core for core, each in cores().items() if each["soc"] == soc.name]
+        if not known:
+            raise InputError(f"no core of {soc.name} has been measured; give cpu.cpi, not cpu.core")
+        figures["cpi"] = cores()[choice("cpu.core", file.cpu["core"], known)]["cpi"]
     kind = schema.LinuxCpu if soc.linux else schema.Cpu
     cpu = kind.read("cpu.", file.cpu, mhz=soc.mhz, rated_mhz=soc.mhz, **figures)
     if not 1 <= cpu.cores <= soc.max_cores:
@@ -143,12 +162,36 @@ def parse(content: Mapping[str, Any], name: str = "design", folder: Path = Path(
     power = schema.Power.read("power.", file.power)
     if not power.threshold_volts < power.min_volts <= power.nominal_volts:
         raise InputError("[power] needs threshold_volts < min_volts <= nominal_volts; change one")
+    if supply.most(power) < power.nominal_volts:
+        raise InputError("[power] needs nominal_volts <= max_volts; change one")
+    supply.check(power, "cpu", cpu)
     enabled: list[Accelerator] = []
     for key, each in file.accelerator.items():
         slot = len(enabled) + 1
         place = soc.base + slot * SLOT_BYTES, soc.first_irq + slot
         if found := accelerators.parse(key, each, folder, place, (bus.read_ns, bus.write_ns)):
+            supply.check(power, f"accelerator.{key}", found)
             enabled.append(found)
     if len(enabled) > MAX_ACCELERATORS:
         raise InputError(f"a design holds {MAX_ACCELERATORS} accelerators at most; disable some")
-    return Design(file.name, soc, cpu, bus, power, tuple(enabled), content, folder.absolute())
+    if IDLE in file.sleep or len(file.sleep) > MAX_SLEEP_STATES:
+        raise InputError(
+            f"give up to {MAX_SLEEP_STATES} sleep states, and name none of them {IDLE}"
+        )
+    sleep = {key: schema.Sleep.read(f"sleep.{key}.", each) for key, each in file.sleep.items()}
+    for key in sleep:
+        check_name("the sleep state", key)
+    return Design(
+        file.name,
+        soc,
+        cpu,
+        bus,
+        power,
+        tuple(enabled),
+        period_s=file.period_s,
+        sleep=sleep,
+        radio=None if file.radio is None else schema.Radio.read("radio.", file.radio),
+        battery=None if file.battery is None else schema.Battery.read("battery.", file.battery),
+        table=content,
+        folder=folder.absolute(),
+    )

@@ -6,6 +6,13 @@ from collections.abc import Collection
 
 from sigmote.errors import InputError
 
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,31}")
+
+
+def check_name(what: str, name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise InputError(f"{what} {name!r:.60} needs a name of up to 32 letters, digits, - and _")
+
 
 def suggest(word: object, known: Collection[str]) -> str:
     close = difflib.get_close_matches(str(word).lower(), known, 1)

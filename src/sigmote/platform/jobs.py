@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sigmote.errors import InputError, SigmoteError
 from sigmote.platform.design import Design
@@ -76,6 +76,15 @@ class Boot:
     label: str
     design: Design
     jobs: Sequence[Job]
+
+
+class Schedule(NamedTuple):
+    """What a period holds beside its job, which runs between the second and the third."""
+
+    waking_ns: float
+    powering_ns: float
+    radio_ns: float
+    asleep_ns: float
 
 
 def _no_details(job: Job, output: bytes) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from sigmote._core import pages
 
-_BEFORE_UNIT = re.compile(r"(?<=\d) (?=[nµm][sJ]\b|s\b|[KM]i?B\b|B\b)")
+_BEFORE_UNIT = re.compile(r"(?<=\d) (?=[nµm]?[sJWA]\b|years|days|[KM]i?B\b|B\b)")
 _MARKERS = "osD^vP*X"
 _LONG_NAME = 30
 _LABEL_PIXELS = 20
@@ -19,11 +19,13 @@ _LABEL_PIXELS = 20
 @dataclass(frozen=True)
 class Heading:
     text: str
+    page_only: bool = False
 
 
 @dataclass(frozen=True)
 class Paragraph:
     text: str
+    page_only: bool = False
 
 
 @dataclass(frozen=True)

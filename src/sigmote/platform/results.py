@@ -50,7 +50,24 @@ def duration(ns: float) -> str:
 
 
 def energy(uj: float) -> str:
-    return f"{uj / 1000:.4g} mJ" if uj >= 1000 else f"{uj:.3g} µJ"
+    for unit, scale in (("J", 1e6), ("mJ", 1e3)):
+        if uj >= scale:
+            return f"{uj / scale:,.4g} {unit}"
+    return f"{uj:.3g} µJ" if uj < 100 else f"{uj:.0f} µJ"
+
+
+def lifetime(days: float) -> str:
+    for unit, scale, least in (("years", 365.25, 730), ("days", 1, 2)):
+        if days >= least:
+            return f"{days / scale:.3g} {unit}"
+    return f"{days * 24:.3g} hours"
+
+
+def consumer(key: str) -> str:
+    """A key of an energy's breakdown, in words."""
+    kind, _, name = key.partition(".")
+    words = {"cpu": "CPU awake", "sleep": "CPU asleep", "leakage": f"{name} between jobs"}
+    return words.get(kind, name or kind)
 
 
 def amount(size: float) -> str:

@@ -2,7 +2,7 @@
 Defaults that come from the SoC or from a preset are given to `read`."""
 
 import difflib
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -54,14 +54,19 @@ class File(Table):
     version: int
     name: str = _text()
     soc: str = _text()
+    period_s: float = _number(1e-6, 1e6, 60)
     cpu: dict[str, Any] = _table()
     bus: dict[str, Any] = _table()
     power: dict[str, Any] = _table()
+    sleep: dict[str, Any] = _table()
+    radio: dict[str, Any] | None = Field(None, description=_TABLE)
+    battery: dict[str, Any] | None = Field(None, description=_TABLE)
     accelerator: dict[str, Any] = _table()
     sweep: dict[str, Any] = _table()
 
 
 class Cpu(Table):
+    core: str = _text("")
     mhz: float = _number(1, 4000)
     cpi: float = _number(0.25, 16, 1)
     cores: int = Field(1, description="give a whole number")
@@ -85,12 +90,49 @@ class Bus(Table):
 class Power(Table):
     nominal_volts: float = _number(0.3, 3.3, 1.1)
     min_volts: float = _number(0.3, 3.3, 0.8)
+    max_volts: float | None = _number(0.3, 4, None)
     threshold_volts: float = _number(0, 3.3, 0.45)
     stall_share: float = _number(0, 1, 0.5)
     idle_share: float = _number(0, 1, 0.05)
     uw_per_mhz_kge: float = _number(0, 1000, 0.5)
     leakage_uw_per_kge: float = _number(0, 1000, 2)
     bus_pj_per_byte: float = _number(0, 1e5, 10)
+    gated_share: float = _number(0, 1, 0.01)
+    wake_pj_per_kge: float = _number(0, 1e6, 10)
+
+
+class Sleep(Table):
+    uw: float = _number(0, 1e8)
+    wake_us: float = _number(0, 1e8, 0)
+    wake_uj: float = _number(0, 1e8, 0)
+
+
+class Radio(Table):
+    mw: float = _number(0, 1e5)
+    kbps: float = _number(0.01, 1e7)
+    wake_us: float = _number(0, 1e8, 1500)
+    sleep_uw: float = _number(0, 1e6, 0)
+    bytes: int | None = Field(None, ge=0, le=1 << 30, description="give a whole number")
+    overhead_bytes: int = Field(20, ge=0, le=1 << 30, description="give a whole number")
+
+
+class Battery(Table):
+    mah: float = _number(0.001, 1e6)
+    volts: float = _number(0.5, 60)
+    usable_share: float = _number(0.01, 1, 0.8)
+    efficiency: float = _number(0.01, 1, 0.85)
+    loss_per_year: float = _number(1e-4, 1, 0.01)
+    max_ma: float | None = _number(0.001, 1e6, None)
+
+
+class Goal(Table):
+    """The keys of [sweep] that say what to choose by."""
+
+    objective: Literal["energy", "time", "area"] = Field(
+        "energy", description='write "energy", "time" or "area"'
+    )
+    deadline_ms: float | None = _number(1e-6, 1e9, None)
+    area_budget_kge: float | None = _number(0, 1e7, None)
 
 
 class Unit(Table):
@@ -110,6 +152,11 @@ class Unit(Table):
     write_ns: float = _number(0, 1e6)
     active_mw: float | None = _number(0, 1e5, None)
     leakage_mw: float | None = _number(0, 1e5, None)
+    gated: bool = Field(False, description="write true or false")
+    wake_us: float = _number(0, 1e6, 10)
+    wake_cycles: float = _number(0, 1e9, 0)
+    wake_uj: float | None = _number(0, 1e6, None)
+    synth: str = _text("")
 
 
 _Cost = Annotated[float, Field(ge=0, le=1e9)]

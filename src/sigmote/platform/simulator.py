@@ -166,7 +166,7 @@ def _qemu_command(
         "profile": int(profile),
     }
     return [
-        build.qemu(soc),
+        *build.qemu(soc),
         *("-M", soc.machine, "-m", str(RAM_MIB), "-smp", str(design.cpu.cores)),
         *("-nodefaults", "-no-user-config", "-no-reboot", "-display", "none", "-nic", "none"),
         *("-audiodev", "none,id=silence", "-global", "pl041.audiodev=silence")

@@ -13,12 +13,25 @@
 /* The numbers are those of src/sigmote/platform/bare_metal.py. */
 enum board_offload { OFFLOAD_AUTO, OFFLOAD_ALWAYS, OFFLOAD_NEVER, OFFLOAD_ECPM };
 enum board_wait { WAIT_ADAPTIVE, WAIT_INTERRUPT, WAIT_POLL };
-enum board_stage { STAGE_OTHER, STAGE_ENCODE, STAGE_HASH, STAGE_SIGN, STAGE_CIPHER, STAGE_VERIFY };
+enum board_stage {
+    STAGE_OTHER,
+    STAGE_ENCODE,
+    STAGE_HASH,
+    STAGE_SIGN,
+    STAGE_CIPHER,
+    STAGE_VERIFY,
+    STAGE_RESTORE,
+    STAGE_WAKING,
+    STAGE_POWERING,
+    STAGE_RADIO,
+    STAGE_ASLEEP
+};
 enum board_model { MODEL_CUSTOM, MODEL_BLOCK, MODEL_TILE, MODEL_SIGNER };
 
 typedef struct board_device {
     char name[36];
     uint32_t model, address, irq;
+    uint32_t gated; /* It has had no power since the last job: set it up again in each. */
 } board_device;
 
 typedef struct board_job {

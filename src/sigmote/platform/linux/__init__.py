@@ -46,6 +46,10 @@ def fingerprint() -> str:
 
 
 def prepare(design: Design, jobs: Sequence[Job], folder: Path) -> Guest:
+    if any(x.model == "signer" for x in design.accelerators) and not all(x.program for x in jobs):
+        raise InputError(
+            'Linux has no driver for the signer; use soc = "rv32", or your own program'
+        )
     commands = {job: workloads.words(design, job) for job in jobs if not job.program}
     kernel = kernels.kernel(design.soc.name)
     files = {f"lib/{module.name}": module.read_bytes() for module in kernel.modules}

@@ -8,14 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from sigmote.errors import InputError
-from sigmote.platform import fields
+from sigmote.platform import fields, schema
 from sigmote.platform.design import Design
 from sigmote.platform.jobs import Boot, Job
 
 MAX_DESIGNS = 10_000
 MAX_JOBS = 1000
 _JOB_KEYS = ("workload", "algorithm", "software", "program", "repeat", "payload", "offload", "wait")
-_DESIGN_ROOTS = ("soc", "cpu", "bus", "power", "accelerator")
+_DESIGN_ROOTS = (
+    "soc",
+    "cpu",
+    "bus",
+    "power",
+    "accelerator",
+    "period_s",
+    "sleep",
+    "radio",
+    "battery",
+)
 # A loss must show, so a sweep offloads whatever it can unless it is told otherwise.
 _DEFAULTS: dict[str, list[Any]] = {
     "workload": ["ethereum"],
@@ -46,6 +56,7 @@ class Plan:
     boots: Sequence[Boot]
     points: Sequence[Point]
     target_payload: int
+    goal: schema.Goal
 
 
 def make(design: Design, overrides: Mapping[str, list[Any]]) -> Plan:
@@ -57,10 +68,16 @@ def make(design: Design, overrides: Mapping[str, list[Any]]) -> Plan:
     if "program" in given:
         given["program"] = [str(Path(str(each)).absolute()) for each in given["program"]]
         given.setdefault("workload", ["program"])
+    wanted = {key: given.pop(key) for key in schema.Goal.model_fields if key in given}
+    for key, values in wanted.items():
+        if len(values) != 1:
+            raise InputError(f"a sweep has one {key}; give one value, and sweep again for another")
+    goal = schema.Goal.read("sweep.", {key: values[0] for key, values in wanted.items()})
     axes = {**_DEFAULTS, **given}
     for key, values in axes.items():
         if key.partition(".")[0] not in _DESIGN_ROOTS:
-            fields.choice("the sweep's key", key, (*_JOB_KEYS, "target_payload", "cpu.mhz"))
+            others = ("target_payload", "cpu.mhz", "period_s", *schema.Goal.model_fields)
+            fields.choice("the sweep's key", key, (*_JOB_KEYS, *others))
         if not values:
             raise InputError(f"the sweep's {key} has no values; give at least one")
     payloads = sorted({fields.size("the payload", each) for each in axes["payload"]})
@@ -76,7 +93,7 @@ def make(design: Design, overrides: Mapping[str, list[Any]]) -> Plan:
     jobs = [Job(**each) for each in _combinations(job_axes, MAX_JOBS, "jobs")]
     jobs = list(dict.fromkeys(jobs))
     ways = [key for key in ("offload", "wait") if len(job_axes.get(key, ())) > 1]
-    return Plan(design, *_lay_out(design, axes, jobs, ways), target)
+    return Plan(design, *_lay_out(design, axes, jobs, ways), target, goal)
 
 
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:

@@ -6,30 +6,32 @@ from typing import Any
 
 from sigmote.platform.jobs import Job
 from sigmote.platform.page import Curves, Heading, Paragraph, Part, Report, Table
-from sigmote.platform.results import Result, amount, duration, energy
-from sigmote.platform.sweep import analysis
+from sigmote.platform.results import Result, amount, consumer, duration, energy, lifetime
+from sigmote.platform.sweep import advice, analysis
 from sigmote.platform.sweep.analysis import Measured
 from sigmote.platform.sweep.plan import Plan
 
 _MAX_CURVES = 7
 _TERMINAL_ROWS = 16
 _BASIS = (
-    "Times are simulated by counting instructions, so they leave out caches and pipelines. "
-    "Energy is estimated from the design file's power model. Area is the accelerators' alone, in "
-    "thousands of gates (kGE), as the design file gives it."
+    "Times are simulated, from the alarm to the end of the job; a speed-up is of the job alone. "
+    "Energy is for a whole period, and it and the battery's life are estimated from the "
+    "assumptions that end the page. Area is the accelerators' alone, in thousands of gates (kGE)."
 )
 
 
 def make(plan: Plan, results: Mapping[str, Sequence[Result]]) -> Report:
     parts: list[Part] = []
     findings = []
-    groups = analysis.by_workload(plan, results)
-    for job, measured in groups.items():
-        section = _Section(_title(job), measured, plan.target_payload)
+    groups = analysis.by_question(plan, results)
+    several = len({period_s for _, period_s in groups}) > 1
+    for (job, period_s), measured in groups.items():
+        section = _Section(_title(job) + f" every {period_s:g} s" * several, measured, plan)
         parts += section.parts()
         findings.append(section.to_json())
     data = {
         "design": plan.design.name,
+        "goal": plan.goal.model_dump(),
         "recommendation": " ".join(each["recommendation"] for each in findings),
         "workloads": findings,
         "points": [_point(each) for measured in groups.values() for each in measured],
@@ -51,48 +53,58 @@ def _point(each: Measured) -> dict[str, Any]:
     return {
         "candidate": each.point.name,
         "settings": each.point.settings,
-        "area_kge": each.costs[2],
+        "area_kge": each.area_kge,
         "speedup": each.speedup,
+        "period": each.period.to_json(),
+        "misses": each.misses,
         **figures,
     }
 
 
-def _ratio(ours: float, theirs: float, less: str, more: str) -> str:
-    if ours <= 0 or theirs <= 0 or abs(ours / theirs - 1) < 0.005:
-        return "about the same"
-    ratio, word = max(ours / theirs, theirs / ours), less if ours < theirs else more
-    return f"{ratio:,.3g} times {word}" if ratio < 1000 else f"{ratio:,.0f} times {word}"
+def _without_blanks(caption: str, rows: Sequence[Mapping[str, object]], page_only: bool) -> Table:
+    """A column that is empty in every row is left out."""
+    keys = dict.fromkeys(key for row in rows for key in row)
+    headings = [key for key in keys if any(row.get(key) for row in rows)]
+    cells = [[row.get(key, "") for key in headings] for row in rows]
+    return Table(caption, headings, cells, page_only or len(rows) > _TERMINAL_ROWS)
 
 
 class _Section:
-    """One workload."""
+    """One workload at one period."""
 
-    def __init__(self, title: str, measured: Sequence[Measured], target: int) -> None:
-        self.title, self.measured, self.target = title, measured, target
+    def __init__(self, title: str, measured: Sequence[Measured], plan: Plan) -> None:
+        self.title, self.measured, self.target = title, measured, plan.target_payload
+        self.objective = plan.goal.objective
         self.sizes = sorted({each.point.job.payload for each in measured})
-        self.candidates = sorted(self._at(target), key=lambda each: each.costs)
+        self.candidates = sorted(
+            self._at(self.target), key=lambda each: (each.cost(self.objective), each.costs)
+        )
         self.ranks = {each.point.name: n for n, each in enumerate(self.candidates, 1)}
         self.break_evens = analysis.break_evens(measured)
-        self.front = analysis.front(self.candidates)
-        self.choice = analysis.choose(self.candidates)
-        self.words = list(self._recommend())
+        self.front = sorted(analysis.front(self.candidates), key=self._rank)
+        self.choice = analysis.choose(self.candidates, self.objective)
+        self.chosen = [self.choice] if self.choice else []
+        opening = f"For {title} with {amount(self.target)} of payload"
+        self.words = [
+            advice.question(plan.goal, measured[0]),
+            *advice.answer(opening, plan.goal, self.candidates, self.choice),
+        ]
 
     def _at(self, size: int) -> list[Measured]:
         return [each for each in self.measured if each.point.job.payload == size]
 
     def to_json(self) -> dict[str, Any]:
+        built = analysis.units(self.chosen)
         return {
             "workload": self.title,
             "target_payload": self.target,
-            "choice": self.choice.point.name,
-            "pays": {name: name in self.choice.accelerators for name in self._accelerators()},
+            "period_s": self.measured[0].point.boot.design.period_s,
+            "choice": self.choice.point.name if self.choice else None,
+            "pays": {name: name in built for name in analysis.units(self.candidates)},
             "recommendation": " ".join(self.words),
             "break_even_bytes": self.break_evens,
             "front": [each.point.name for each in self.front],
         }
-
-    def _accelerators(self) -> list[str]:
-        return list(dict.fromkeys(name for each in self.candidates for name in each.accelerators))
 
     def _from_size(self, name: str) -> str:
         size = self.break_evens[name]
@@ -100,61 +112,17 @@ class _Section:
             return f"not up to {amount(self.sizes[-1])}"
         return f"{amount(size)} or less" if size == self.sizes[0] else f"about {amount(size)}"
 
-    def _recommend(self) -> Iterator[str]:
-        choice = self.choice
-        ours, software = choice.result, choice.software
-        opening = f"For {self.title} with {amount(self.target)} of payload"
-        cost = f"{duration(ours.virtual_ns)} and {energy(ours.energy_uj)}"
-        if choice.accelerators:
-            yield (
-                f"{opening}, build {choice.point.name}. It takes {cost}, for "
-                f"{choice.costs[2]:,.0f} kGE. Against software alone it is "
-                f"{_ratio(ours.virtual_ns, software.virtual_ns, 'faster', 'slower')}, and its "
-                f"energy is {_ratio(ours.energy_uj, software.energy_uj, 'less', 'more')}. "
-                f"Break-even: {self._from_size(choice.point.name)}."
-            )
-        else:
-            yield f"{opening}, build no accelerator: {choice.point.name} takes {cost}."
-        yield " ".join(map(self._verdict, self._accelerators()))
-        frugal = min(self.front, key=lambda each: each.result.energy_uj)
-        if frugal.result.energy_uj < ours.energy_uj * (1 - analysis.WORTHWHILE):
-            yield (
-                f"If energy matters most, take {frugal.point.name}: "
-                f"{energy(frugal.result.energy_uj)} in {duration(frugal.result.virtual_ns)}."
-            )
-        worst = min(self.candidates, key=lambda each: each.speedup)
-        if worst.speedup < 1 - analysis.WORTHWHILE and choice.accelerators:
-            yield (
-                f"Avoid {worst.point.name}: it is {1 / worst.speedup:,.3g} times slower than "
-                "software alone."
-            )
-
-    def _verdict(self, name: str) -> str:
-        """The best design with this accelerator against the best without, on the chosen CPU."""
-        baseline = self.choice.point.baseline
-        peers = [each for each in self.candidates if each.point.baseline is baseline]
-        with_it, without = (
-            [each.result.virtual_ns for each in peers if (name in each.accelerators) == wanted]
-            for wanted in (True, False)
-        )
-        if not with_it:
-            return ""
-        verdict = "pays" if name in self.choice.accelerators else "does not pay"
-        return (
-            f"The {name} unit {verdict}: at best {duration(min(with_it))} with it, and "
-            f"{duration(min(without))} without."
-        )
-
     def parts(self) -> Iterator[Part]:
         yield Heading(self.title)
-        yield from (Paragraph(text) for text in self.words if text)
+        yield from map(Paragraph, self.words)
         at_target = f"at {amount(self.target)}"
-        yield self._table(
-            f"The front {at_target}: nothing else is as fast, frugal and small", self.front
-        )
-        yield self._front_plot(at_target, 1, "energy", "µJ")
+        yield self._table(f"Every candidate {at_target}, by {self.objective}", self.candidates)
+        if len(self.front) < len(self.candidates):
+            caption = f"The front {at_target}: nothing else is as fast, frugal and small"
+            yield self._table(caption, self.front, repeats=len(self.candidates) <= _TERMINAL_ROWS)
+        yield self._consumers()
+        yield self._front_plot(at_target, 1, "energy in a period", "µJ")
         yield self._front_plot(at_target, 2, "area", "kGE")
-        yield self._table(f"Every candidate {at_target}", self.candidates)
         if len(self.sizes) > 1:
             yield self._curves()
             yield Table(
@@ -162,42 +130,54 @@ class _Section:
                 ("payload", "candidate", "time", "speed-up", "energy"),
                 [
                     (amount(size), best.point.name, *self._figures(best))
+                    if (best := analysis.choose(self._at(size), self.objective))
+                    else (amount(size), "none keeps within the limits", "", "", "")
                     for size in self.sizes
-                    for best in [analysis.choose(self._at(size))]
                 ],
             )
 
     @staticmethod
     def _figures(each: Measured) -> tuple[str, str, str]:
-        ours = each.result
-        return duration(ours.virtual_ns), f"{each.speedup:,.2f}", energy(ours.energy_uj)
+        ours = each.period
+        return duration(ours.latency_ns), f"{each.speedup:,.2f}", energy(ours.energy_uj)
 
-    def _table(self, caption: str, rows: Sequence[Measured]) -> Table:
-        return Table(
-            caption,
-            ("#", "candidate", "time", "speed-up", "energy", "kGE", "interrupts", "break-even"),
-            [
-                (
-                    self._rank(each),
-                    each.point.name,
-                    *self._figures(each),
-                    f"{each.costs[2]:,.0f}",
-                    f"{each.result.interrupts:,g}",
-                    self._from_size(each.point.name) if each.accelerators else "",
-                )
-                for each in rows
-            ],
-            page_only=len(rows) > _TERMINAL_ROWS,
-        )
+    def _cells(self, each: Measured) -> dict[str, object]:
+        days, sized = each.period.battery_days, each.accelerators and len(self.sizes) > 1
+        return {
+            "#": self._rank(each),
+            "candidate": each.point.name,
+            **dict(zip(("time", "speed-up", "energy"), self._figures(each), strict=True)),
+            "battery": "" if days is None else lifetime(days),
+            "kGE": f"{each.area_kge:,.0f}",
+            "interrupts": f"{each.result.interrupts:,g}",
+            "break-even": self._from_size(each.point.name) if sized else "",
+            "ruled out": ", ".join(each.misses),
+        }
+
+    def _table(self, caption: str, rows: Sequence[Measured], repeats: bool = False) -> Table:
+        return _without_blanks(caption, list(map(self._cells, rows)), repeats)
+
+    def _consumers(self) -> Table:
+        shown = dict.fromkeys([*self.chosen, *self.candidates])
+        rows = []
+        for each in sorted(list(shown)[:_TERMINAL_ROWS], key=self._rank):
+            period = each.period
+            row = {"#": self._rank(each), "sleeps in": period.sleep}
+            row["peak"] = f"{period.peak_mw:.3g} mW"
+            spent = period.energy_breakdown_uj.items()
+            rows.append(row | {consumer(key): energy(uj) for key, uj in spent})
+        return _without_blanks("Where a period's energy goes (estimated)", rows, page_only=True)
 
     def _front_plot(self, at_target: str, cost: int, name: str, unit: str) -> Curves:
         def place(each: Measured) -> tuple[float, float]:
-            return each.result.virtual_ns / 1000, each.costs[cost]
+            return each.period.latency_ns / 1000, each.costs[cost]
 
+        allowed = [each for each in self.candidates if not each.misses]
         series = {
-            "behind the front": [place(each) for each in self.candidates if each not in self.front],
-            "on the front": [place(each) for each in self.front],
-            "recommended": [place(self.choice)],
+            "ruled out": [place(each) for each in self.candidates if each.misses],
+            "behind the front": [place(each) for each in allowed if each not in self.front],
+            "on the front": [place(each) for each in self.front if not each.misses],
+            "recommended": list(map(place, self.chosen)),
         }
         return Curves(
             f"Time and {name} {at_target}",
@@ -205,7 +185,7 @@ class _Section:
             f"{name} ({unit})",
             {name: points for name, points in series.items() if points},
             joined=False,
-            labels=[(*place(each), f"#{self._rank(each)}") for each in (self.choice, *self.front)],
+            labels=[(*place(each), f"#{self._rank(each)}") for each in (*self.chosen, *self.front)],
         )
 
     def _rank(self, each: Measured) -> int:
@@ -215,7 +195,8 @@ class _Section:
         """Of the choice, its baseline, and others spread from the fastest to the slowest."""
         step = max(len(self.candidates) / (_MAX_CURVES - 3), 1)
         spread = [self.candidates[int(n * step)] for n in range(int(len(self.candidates) / step))]
-        names = [self.choice.point.name, self.choice.point.baseline.label]
+        first = (self.choice or self.candidates[0]).point
+        names = [first.name, first.baseline.label]
         names += [each.point.name for each in (*spread, self.candidates[-1])]
         series = {
             name: sorted(
@@ -225,4 +206,4 @@ class _Section:
             )
             for name in names
         }
-        return Curves("Time by payload", "payload (bytes)", "time (µs)", series)
+        return Curves("The job's time by payload", "payload (bytes)", "time (µs)", series)

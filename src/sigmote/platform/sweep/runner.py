@@ -39,7 +39,8 @@ def key(boot: Boot) -> str:
     with_rtl = any(each.model == "tile-rtl" for each in boot.design.accelerators)
     programs = [Path(job.program) for job in boot.jobs if job.program]
     parts = (
-        replace(boot.design, name=""),
+        # The rest of a period is worked out from the results, and changes none.
+        replace(boot.design, name="", period_s=0, sleep={}, radio=None, battery=None),
         list(boot.jobs),
         build.digest(set(programs)),
         build.fingerprint(with_rtl),
