@@ -80,6 +80,7 @@ def test_the_sleep_state_is_the_cheapest_that_is_in_time():
         "idle",
     ]
     assert estimated({"period_s": 1}).sleep == "light"
+    assert estimated(deadline_ns=1).sleep == "deep"
 
 
 def test_a_design_says_which_of_its_own_limits_it_breaks():

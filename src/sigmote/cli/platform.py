@@ -312,7 +312,9 @@ def sweep(
     found = (
         report.make(planned, finished.results) if preset is None else paper.report(finished.results)
     )
-    assumed = assumptions.listed(boot.design for boot in boots)
+    assumed = assumptions.listed(
+        (boot.design for boot in boots), (job for boot in boots for job in boot.jobs)
+    )
     page.write(replace(found, parts=[*found.parts, *assumptions.parts(assumed)]), html)
     counts = {"designs": len(boots), "simulated": finished.simulated, "cached": finished.cached}
     if as_json:

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Any
 
 from sigmote.platform import accelerators, power, supply
 from sigmote.platform.accelerators import Accelerator
 from sigmote.platform.design import Design, cores
+from sigmote.platform.jobs import Job
 from sigmote.platform.page import Heading, Paragraph, Part, Table
 
 _MAX_VALUES = 8
@@ -15,8 +17,8 @@ _UNIT_KEYS = ("model", "mhz", "rated_mhz", "read_ns", "write_ns", "gated")
 _METHOD = (
     "A job is simulated by counting instructions, which leaves out caches, pipelines and the wait "
     "for flash. Software alone is the same job on the same CPU, in the SDK's fastest build unless "
-    "the title names other software. It does not blind its signatures or check them, and its key "
-    "lies in RAM.",
+    "the title names other software. As run here it neither blinds nor checks a signature, "
+    "and its key lies in RAM.",
     "A period is one job and the time around it: the CPU wakes, gated units are powered, the job "
     "runs, the radio sends, and the CPU sleeps in the cheapest state that meets the deadline. A "
     "design without sleep states only stops its clock, and a unit that is not gated leaks all the "
@@ -32,12 +34,14 @@ _METHOD = (
 _Row = tuple[str, object, str]
 
 
-def listed(designs: Iterable[Design]) -> list[dict[str, Any]]:
+def listed(designs: Iterable[Design], jobs: Iterable[Job] = ()) -> list[dict[str, Any]]:
     """A key that differs between the designs has several values."""
     found: dict[tuple[str, str], dict[object, None]] = defaultdict(dict)
     for design in designs:
         for key, value, source in _rows(design):
             found[key, source][value] = None
+    for job, key in product(jobs, ("software", "offload", "wait")):
+        found[key, "the sweep's jobs"][getattr(job, key)] = None
     return [
         {"key": key, "values": list(values), "source": source}
         for (key, source), values in found.items()
@@ -67,7 +71,7 @@ def _shown(values: list[Any]) -> str:
 def _rows(design: Design) -> Iterator[_Row]:
     yield "soc", design.soc.name, _GIVEN
     yield "period_s", design.period_s, _GIVEN if "period_s" in design.table else _ASSUMED
-    tables = {"cpu": design.cpu, "bus": design.bus, "power": design.power}
+    tables: dict[str, Any] = {"cpu": design.cpu, "bus": design.bus, "power": design.power}
     tables |= {f"sleep.{name}": each for name, each in design.sleep.items()}
     tables |= {"radio": design.radio, "battery": design.battery}
     unstated = {

@@ -64,10 +64,10 @@ def estimate(design: Design, result: Result, deadline_ns: float = math.inf) -> P
         return _account(design, state, schedule, result, result.virtual_ns, job_uj)
 
     states = [sleeping_in(state) for state in (IDLE, *design.sleep)]
-    in_time = [
-        each for each in states if each.schedule.asleep_ns and each.latency_ns <= deadline_ns
-    ]
-    return min(in_time or states[:1], key=lambda each: each.energy_uj)
+    fitting = [each for each in states if each.schedule.asleep_ns] or states[:1]
+    # One that is late anyway still sleeps, or it would make its rivals look frugal.
+    in_time = [each for each in fitting if each.latency_ns <= deadline_ns] or fitting
+    return min(in_time, key=lambda each: each.energy_uj)
 
 
 def simulate(design: Design, result: Result, timeout: float = simulator.TIMEOUT_S) -> Period:

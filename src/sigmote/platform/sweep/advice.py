@@ -1,5 +1,6 @@
 """The recommendation, in words."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from sigmote.platform.results import duration, energy, lifetime
@@ -99,6 +100,9 @@ def _verdict(name: str, objective: str, peers: Sequence[Measured], choice: Measu
         f"The {name} unit {verdict}: at best {figure(with_it)} with it, and "
         f"{figure(without)} without."
     )
+    saved = 1 - with_it.cost(by) / (without.cost(by) or math.inf)
+    if 0 < saved <= WORTHWHILE and name not in choice.accelerators and not with_it.misses:
+        words += f" A saving of {saved:.1%} is too small."
     if (even_s := analysis.break_even_period(with_it, without)) is not None:
         words += f" It saves energy only with a job more often than every {_every(even_s)}."
     return words

@@ -162,7 +162,7 @@ class _Section:
         rows = []
         for each in sorted(list(shown)[:_TERMINAL_ROWS], key=self._rank):
             period = each.period
-            row = {"#": self._rank(each), "sleeps in": period.sleep}
+            row = {"#": self._rank(each), "candidate": each.point.name, "sleeps in": period.sleep}
             row["peak"] = f"{period.peak_mw:.3g} mW"
             spent = period.energy_breakdown_uj.items()
             rows.append(row | {consumer(key): energy(uj) for key, uj in spent})
