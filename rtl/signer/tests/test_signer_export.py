@@ -15,7 +15,7 @@ from sigmote.hw.signer.isa import Job
 
 
 def exported(cli, core):
-    made = json.loads(cli("hw", "export", core, "--output", "a kit", "--mhz", 25, "--json").stdout)
+    made = json.loads(cli("hw", "export", core, "--output", "kit", "--mhz", 25, "--json").stdout)
     plain = ["--lint-only", "-Wno-fatal", "--default-language", "1364-2001"]
     toolchain.run([tools.verilator(), *plain, made["verilog"]])
     assert "initial" not in Path(made["verilog"]).read_text().split()

@@ -21,7 +21,7 @@ opt_clean -purge
 write_verilog -noattr core.v
 """
 
-_CONSTRAINTS = """# Timing constraints for {top} at {mhz:g} MHz, from `sigmote hw export`. Times are in ns.
+_CONSTRAINTS = """# Timing constraints for {top} at {mhz:g} MHz. Times are in ns.
 set period {period:.3f}
 create_clock -name clk -period $period [get_ports clk_i]
 set_clock_uncertainty -setup [expr {{0.05 * $period}}] [get_clocks clk]
@@ -61,9 +61,10 @@ def _memories(modules: dict[str, str]) -> list[dict[str, Any]]:
 
 
 def write(design: Design, folder: Path, mhz: float) -> dict[str, Any]:
-    """TOP.v and TOP.sdc. Each memory's wrapper is a module of its own, which a macro can replace."""
+    """TOP.v and TOP.sdc. Each memory is a module of its own, which a macro can replace."""
     if not 0.001 <= mhz <= 10_000:
         raise InputError(f"{mhz:g} MHz is no clock; give one from 0.001 to 10,000")
+    folder = folder.absolute()
     files = {"verilog": folder / f"{design.top}.v", "constraints": folder / f"{design.top}.sdc"}
     try:
         folder.mkdir(parents=True, exist_ok=True)
