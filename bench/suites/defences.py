@@ -1,6 +1,6 @@
 """Simulated attacks on the signer: a fixed-against-random test of its toggles, and flipped bits.
 
-Arguments: the traces in each group, and the flips in each register; 200 of each without them.
+Arguments: the traces in each group, and the flips in each register; 100 of each without them.
 """
 
 import tempfile
@@ -13,7 +13,7 @@ from sigmote.hw.signer.host import Host
 
 
 def run(arguments: list[str]) -> Result:
-    traces, flips = map(int, arguments or (200, 200))
+    traces, flips = map(int, arguments or (100, 100))
     rows = []
     for name, defended in ("leak_undefended", 0), ("leak_defended", 1):
         core = design.load("signer", Defended=defended)

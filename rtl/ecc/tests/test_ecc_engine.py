@@ -62,9 +62,13 @@ def test_small_under_back_pressure_and_reset(run):
     run("ecc_small", "resets", [sign, public_key])
 
 
-@pytest.mark.parametrize("small", [0, pytest.param(1, marks=pytest.mark.long)])
-def test_nothing_of_a_job_stays_behind(small):
-    program = simulate.harness(design.load("ecc", Small=small), HERE / "residue.cpp")
+@pytest.mark.parametrize(
+    "parameters",
+    [{}, *(pytest.param({name: 1}, marks=pytest.mark.long) for name in ("Small", "Defended"))],
+    ids=["full", "small", "defended"],
+)
+def test_nothing_of_a_job_stays_behind(parameters):
+    program = simulate.harness(design.load("ecc", **parameters), HERE / "residue.cpp")
     finished = [(job, 0) for job in Job]
     for job, cycles in finished + [(Job.SIGN, at) for at in (20, 60, 400, 690, 3500, 4000)]:
         said = subprocess.check_output([program, f"{job:d}", str(cycles)], timeout=300)

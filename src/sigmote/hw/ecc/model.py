@@ -23,12 +23,12 @@ from sigmote.hw.ecc.isa import (
 )
 from sigmote.hw.ecc.schedule import ScheduleError
 
-_ONES = 2**256 - 1
+_ONES = (1 << 256) - 1
 
 
 def _rotate(number: int, width: int) -> int:
     """Each run of `width` bits, left by one."""
-    tops = number & _ONES // (2**width - 1) << width - 1
+    tops = number & _ONES // ((1 << width) - 1) << width - 1
     return (number ^ tops) << 1 | tops >> width - 1
 
 
