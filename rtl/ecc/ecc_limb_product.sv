@@ -8,36 +8,41 @@ module ecc_limb_product (
   output logic [34:0] columns_o[4]
 );
 
-  typedef logic [129:0] row_t;
-
-  // Tile (i, j) weighs 2^(24i + 17j), so the 41-bit tiles of a diagonal lie end to end.
-  function automatic row_t diagonal(logic [71:0] a, logic [67:0] b, int offset);
-    logic [2:0][40:0] tiles = '0;
-    for (int i = 0; i < 3; i++) begin
-      if (i + offset >= 0 && i + offset < 4) begin
-        tiles[i] = 41'(a[24*i+:24]) * 41'(b[17*((i+offset)&3)+:17]);
-      end
-    end
-    return offset < 0 ? 130'(tiles) >> (-17 * offset) : 130'(tiles) << (17 * offset);
-  endfunction
-
-  function automatic row_t [1:0] three_to_two(row_t x, row_t y, row_t z);
-    return {((x & y) | (z & (x | y))) << 1, x ^ y ^ z};
-  endfunction
-
-  logic [71:0] a;
-  logic [67:0] b;
-  row_t [3:0]  rows_q;
+  logic [71:0]       a;
+  logic [67:0]       b;
+  logic [2:0][129:0] rows;
 
   assign a = 72'(a_i);
   assign b = 68'(b_i);
 
-  // There is time for one level of logic after the multipliers: six rows become four.
-  always_ff @(posedge clk_i) begin
-    if (enable_i[0]) begin
-      rows_q[1:0] <= three_to_two(diagonal(a, b, -2), diagonal(a, b, -1), diagonal(a, b, 0));
-      rows_q[3:2] <= three_to_two(diagonal(a, b, 1), diagonal(a, b, 2), diagonal(a, b, 3));
+  typedef logic signed [42:0] tile_t;
+
+  // The four tiles of a row add up inside the blocks, along their cascade, which shifts by 17 bits.
+  // That needs no general wiring. Yosys finds the cascade only in signed arithmetic.
+  for (genvar i = 0; i < 3; i++) begin : gen_row
+    tile_t       tiles[4];
+    tile_t       second, third, fourth, third_q, tile_q;
+    logic [33:0] low_q;
+    logic        unused_zeros;
+
+    for (genvar j = 0; j < 4; j++) begin : gen_tile
+      assign tiles[j] = signed'({1'b0, a[24*i+:24]}) * signed'({1'b0, b[17*j+:17]});
     end
+
+    assign second = tiles[1] + 43'(signed'(tiles[0][42:17]));
+    assign third  = tiles[2] + 43'(signed'(second[42:17]));
+    assign fourth = tile_q + 43'(signed'(third_q[42:17]));
+
+    always_ff @(posedge clk_i) begin
+      if (enable_i[0]) begin
+        low_q   <= {second[16:0], tiles[0][16:0]};
+        third_q <= third;
+        tile_q  <= tiles[3];
+      end
+    end
+
+    assign rows[i]      = 130'({fourth[37:0], third_q[16:0], low_q}) << 24 * i;
+    assign unused_zeros = ^fourth[42:38];
   end
 
   for (genvar c = 0; c < 4; c++) begin : gen_column
@@ -45,8 +50,7 @@ module ecc_limb_product (
     logic [34:0] column_q;
     always_ff @(posedge clk_i) begin
       if (enable_i[1]) begin
-        column_q <= 35'(rows_q[0][32*c+:Bits]) + 35'(rows_q[1][32*c+:Bits]) +
-                    35'(rows_q[2][32*c+:Bits]) + 35'(rows_q[3][32*c+:Bits]);
+        column_q <= 35'(rows[0][32*c+:Bits]) + 35'(rows[1][32*c+:Bits]) + 35'(rows[2][32*c+:Bits]);
       end
     end
     assign columns_o[c] = column_q;

@@ -1,4 +1,4 @@
-"""`sigmote hw`: simulate, synthesize and lint the cores in rtl/."""
+"""`sigmote hw`: simulate, synthesize, route and lint the cores in rtl/."""
 
 import re
 from pathlib import Path
@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from sigmote.cli import hw_export, hw_route, output
+from sigmote.cli import hw_export, output
 from sigmote.errors import InputError
 from sigmote.hw import cores, design, simulate, synthesis
+from sigmote.hw.fpga import flow, parts
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -17,6 +18,7 @@ Parameters = Annotated[
     list[str] | None,
     typer.Option("--parameter", "-p", metavar="NAME=N", help="Set a parameter of the core."),
 ]
+Top = Annotated[str | None, typer.Option(metavar="MODULE", help="Only this module of the core.")]
 _COLUMNS = {
     "kge": "kGE",
     "lut": "LUT",
@@ -29,7 +31,7 @@ _COLUMNS = {
 
 @app.callback()
 def hw() -> None:
-    """Simulate or synthesize a hardware core.
+    """Simulate, synthesize or route a hardware core.
 
     Example: sigmote hw run sha256
     """
@@ -47,6 +49,17 @@ def _parameters(name: str, settings: list[str] | None, any_name: bool = False) -
             raise InputError(f"{name} has no parameter {found[1]}; it has {have}")
         chosen[found[1]] = int(found[2])
     return chosen
+
+
+def _target(name: str, settings: list[str] | None, top: str | None) -> design.Design:
+    chosen = _parameters(name, settings, any_name=top is not None)
+    whole = cores.find(name).load(**chosen)
+    if top is None:
+        return whole
+    modules = [file.stem for file in whole.sources if not file.stem.endswith("_pkg")]
+    if top not in modules:
+        raise InputError(f"{name} has no module {top!r}; it has {', '.join(modules)}")
+    return whole.wrapped(top, **chosen)
 
 
 def _number(value: object) -> object:
@@ -147,9 +160,7 @@ def _show_synthesis(result: dict[str, Any], path: bool) -> None:
 def synth(
     name: Name,
     parameters: Parameters = None,
-    top: Annotated[
-        str | None, typer.Option(metavar="MODULE", help="Only this module of the core.")
-    ] = None,
+    top: Top = None,
     only: Annotated[
         Literal["area", "timing", "asic", "fpga"] | None,
         typer.Option(help="Leave out the rest, to save time."),
@@ -167,14 +178,9 @@ def synth(
     """
     if liberty and only == "fpga":
         raise InputError("an FPGA has no use for --liberty; leave out one of the two options")
-    core, chosen = cores.find(name), _parameters(name, parameters, any_name=top is not None)
-    target, units = core.load(**chosen), core.units
-    if top is not None:
-        modules = [file.stem for file in target.sources if not file.stem.endswith("_pkg")]
-        if top not in modules:
-            raise InputError(f"{name} has no module {top!r}; it has {', '.join(modules)}")
-        target, name = target.wrapped(top, **chosen), top
-        units = tuple(unit for unit in units if cores.find(unit).load().top != top)
+    target, units = _target(name, parameters, top), cores.find(name).units
+    units = tuple(unit for unit in units if cores.find(unit).load().top != top)
+    name = top or name
     with output.progress(f"Synthesizing {name}"):
         result = synthesis.report(name, target, units, only, liberty)
     for part, figures in [*result["units"].items(), (name, result)]:
@@ -213,6 +219,3 @@ def lint(name: Name, parameters: Parameters = None, as_json: output.Json = False
         output.print_json({"core": name, "clean": True})
     else:
         output.say(f"{name} is clean")
-
-
-app.command()(hw_route.route)

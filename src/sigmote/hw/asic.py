@@ -88,9 +88,8 @@ def _debians() -> Path:
 
 
 def _statistics(folder: Path) -> dict[str, Any]:
-    module: dict[str, Any]
     [module] = json.loads((folder / "stat.json").read_text())["modules"].values()
-    return module
+    return dict(module)
 
 
 def _area(folder: Path) -> float:

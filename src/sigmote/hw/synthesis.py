@@ -49,8 +49,8 @@ def area(cells: Counter[str]) -> dict[str, Any]:
         "lut": sum(cells[name] for name in _LOGIC_LUTS) + memory,
         "lut_as_memory": memory,
         "ff": sum(cells[name] for name in _FLIP_FLOPS),
-        "dsp": cells["DSP48E2"],
-        "bram": cells["RAMB36E2"] + cells["RAMB18E2"] / 2,
+        "dsp": cells["DSP48E1"] + cells["DSP48E2"],
+        "bram": sum(cells[f"RAMB36{x}"] + cells[f"RAMB18{x}"] / 2 for x in ("E1", "E2")),
     }
 
 
