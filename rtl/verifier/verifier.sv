@@ -7,7 +7,7 @@ module verifier
   import verifier_pkg::*;
 #(
     parameter int Contexts = 8,  // signatures at a time; from 2 to Keys
-    parameter int Keys = 16  // tables of 32 KiB; a power of two
+    parameter int Keys = 16  // tables of 32 KiB; a power of two, or 0 for the least memory
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -23,44 +23,27 @@ module verifier
     output status_e out_status_o
 );
 
-  localparam int ContextBits = $clog2(Contexts);
-  localparam int SlotBits = $clog2(Keys);
+  localparam int SlotBits = Keys == 0 ? 1 : $clog2(Keys);
 
-  if (Contexts < 2 || Contexts > Keys || Keys != 2 ** SlotBits) begin : gen_bad_parameters
-    $fatal(1, "Keys must be a power of two, and Contexts from 2 to Keys");
+  if (Keys == 0 ? Contexts != 8 : Contexts < 2 || Contexts > Keys || Keys != 2 ** SlotBits)
+  begin : gen_bad_parameters
+    $fatal(1, "Keys must be a power of two, and Contexts from 2 to Keys; or Keys 0 and Contexts 8");
   end
-
-  typedef logic [Contexts-1:0] contexts_t;
-  typedef logic [ContextBits-1:0] context_t;
-  typedef logic [SlotBits-1:0] slot_t;
-
-  // The lowest context wins. The limit on tickets keeps the highest from starving.
-  function automatic context_t first(contexts_t requests);
-    first = '0;
-    for (int i = Contexts - 1; i >= 0; i--) if (requests[i]) first = context_t'(i);
-  endfunction
 
   logic ticket_valid, ticket_ready;
   logic [TicketBits-1:0] ticket;
   logic lookup, insist, found, hit, build;
   logic [511:0] key;
-  slot_t found_slot, job_slot;
-  logic claim, word_valid, word_ready, digits_valid, start;
+  logic [SlotBits-1:0] found_slot, job_slot;
+  logic claim, claim_ready, word_valid, word_ready, digits_valid, start;
   logic [1:0] word_index;
   word_t job_word;
   logic [5:0] digits_place;
   logic [1:0][4:0] digits;
   job_t job;
-
-  contexts_t busy, product_valid, addition_valid, finish_valid;
-  context_t claimed_q, multiplying, adding, finishing, flagged;
-  operands_t [Contexts-1:0] products;
-  addition_t [Contexts-1:0] additions;
-  status_e [Contexts-1:0] statuses;
-  job_t [Contexts-1:0] jobs_q;
-  slot_t [Contexts-1:0] slots_q;
-  logic flags_valid, equal, less;
-  logic [Keys-1:0] pinned;
+  logic answer_valid;
+  logic [TicketBits-1:0] answer_ticket;
+  status_e answer;
 
   verifier_intake #(
       .SlotBits(SlotBits)
@@ -83,7 +66,7 @@ module verifier
       .build_i(build),
       .slot_i(found_slot),
       .claim_valid_o(claim),
-      .claim_ready_i(!(&busy)),
+      .claim_ready_i(claim_ready),
       .word_valid_o(word_valid),
       .word_ready_i(word_ready),
       .word_index_o(word_index),
@@ -96,112 +79,61 @@ module verifier
       .slot_o(job_slot)
   );
 
-  always_ff @(posedge clk_i) begin
-    if (claim) claimed_q <= first(~busy);
-    if (start) begin
-      jobs_q[claimed_q]  <= job;
-      slots_q[claimed_q] <= job_slot;
-    end
-  end
+  if (Keys == 0) begin : gen_ring
+    // No key is ever known, and the order for a table only checks the key.
+    logic unused;
+    assign {found, hit, build, found_slot} = {lookup, 1'b0, insist, 1'b0};
+    assign unused = ^{key, job_slot};
 
-  always_comb begin
-    pinned = '0;
-    for (int i = 0; i < Contexts; i++) if (busy[i] && jobs_q[i].cached) pinned[slots_q[i]] = 1'b1;
-  end
-
-  assign multiplying = first(product_valid);
-  assign adding = first(addition_valid);
-  assign finishing = first(finish_valid);
-
-  for (genvar i = 0; i < Contexts; i++) begin : gen_contexts
-    localparam contexts_t Before = contexts_t'(2 ** i - 1);
-
-    verifier_context u_context (
+    verifier_ring u_ring (
         .clk_i,
         .rst_ni,
-        .start_i(start && claimed_q == i),
-        .entry_i(job.entry),
-        .cached_i(job.cached),
-        .busy_o(busy[i]),
-        .product_valid_o(product_valid[i]),
-        .product_ready_i((product_valid & Before) == 0),
-        .product_o(products[i]),
-        .addition_valid_o(addition_valid[i]),
-        .addition_ready_i((addition_valid & Before) == 0),
-        .addition_o(additions[i]),
-        .flags_valid_i(flags_valid && flagged == i),
-        .equal_i(equal),
-        .less_i(less),
-        .finish_valid_o(finish_valid[i]),
-        .finish_ready_i((finish_valid & Before) == 0),
-        .status_o(statuses[i])
+        .claim_valid_i(claim),
+        .claim_ready_o(claim_ready),
+        .word_valid_i(word_valid),
+        .word_ready_o(word_ready),
+        .word_index_i(word_index),
+        .word_i(job_word),
+        .digits_valid_i(digits_valid),
+        .digits_place_i(digits_place),
+        .digits_i(digits),
+        .start_i(start),
+        .job_i(job),
+        .answer_valid_o(answer_valid),
+        .answer_ticket_o(answer_ticket),
+        .answer_o(answer)
+    );
+  end else begin : gen_pool
+    verifier_pool #(
+        .Contexts(Contexts),
+        .Keys(Keys)
+    ) u_pool (
+        .clk_i,
+        .rst_ni,
+        .lookup_i(lookup),
+        .insist_i(insist),
+        .key_i(key),
+        .found_o(found),
+        .hit_o(hit),
+        .build_o(build),
+        .slot_o(found_slot),
+        .slot_i(job_slot),
+        .claim_valid_i(claim),
+        .claim_ready_o(claim_ready),
+        .word_valid_i(word_valid),
+        .word_ready_o(word_ready),
+        .word_index_i(word_index),
+        .word_i(job_word),
+        .digits_valid_i(digits_valid),
+        .digits_place_i(digits_place),
+        .digits_i(digits),
+        .start_i(start),
+        .job_i(job),
+        .answer_valid_o(answer_valid),
+        .answer_ticket_o(answer_ticket),
+        .answer_o(answer)
     );
   end
-
-  verifier_datapath #(
-      .ContextBits(ContextBits),
-      .SlotBits(SlotBits)
-  ) u_datapath (
-      .clk_i,
-      .rst_ni,
-      .product_valid_i(|product_valid),
-      .product_context_i(multiplying),
-      .product_i(products[multiplying]),
-      .addition_valid_i(|addition_valid),
-      .addition_context_i(adding),
-      .addition_slot_i(slots_q[adding]),
-      .addition_i(additions[adding]),
-      .flags_valid_o(flags_valid),
-      .flags_context_o(flagged),
-      .equal_o(equal),
-      .less_o(less),
-      .job_context_i(claimed_q),
-      .word_valid_i(word_valid),
-      .word_ready_o(word_ready),
-      .word_index_i(word_index),
-      .word_i(job_word),
-      .digits_valid_i(digits_valid),
-      .digits_place_i(digits_place),
-      .digits_i(digits)
-  );
-
-  logic answer_q, built_q;
-  logic [TicketBits-1:0] answer_ticket_q;
-  slot_t built_slot_q;
-  status_e status_q;
-
-  always_ff @(posedge clk_i or negedge rst_ni) begin
-    if (!rst_ni) begin
-      {answer_q, built_q} <= '0;
-    end else begin
-      answer_q <= |finish_valid && jobs_q[finishing].answers;
-      built_q  <= |finish_valid && jobs_q[finishing].builds;
-    end
-  end
-
-  always_ff @(posedge clk_i) begin
-    answer_ticket_q <= jobs_q[finishing].ticket;
-    built_slot_q <= slots_q[finishing];
-    status_q <= statuses[finishing];
-  end
-
-  verifier_keys #(
-      .Keys(Keys)
-  ) u_keys (
-      .clk_i,
-      .rst_ni,
-      .lookup_i(lookup),
-      .insist_i(insist),
-      .key_i(key),
-      .done_o(found),
-      .hit_o(hit),
-      .build_o(build),
-      .slot_o(found_slot),
-      .pinned_i(pinned),
-      .built_i(built_q),
-      .built_good_i(status_q == StatusOk),
-      .built_slot_i(built_slot_q)
-  );
 
   logic [1:0] out_status;
 
@@ -214,9 +146,9 @@ module verifier
       .ticket_valid_o(ticket_valid),
       .ticket_ready_i(ticket_ready),
       .ticket_o(ticket),
-      .answer_valid_i(answer_q),
-      .answer_ticket_i(answer_ticket_q),
-      .answer_i(status_q),
+      .answer_valid_i(answer_valid),
+      .answer_ticket_i(answer_ticket),
+      .answer_i(answer),
       .out_valid_o,
       .out_ready_i,
       .out_data_o(out_status)

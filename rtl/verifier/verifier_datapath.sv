@@ -176,8 +176,6 @@ module verifier_datapath
   end
 
   // Cycle 3 and on. The units carry no tags, so each result's register travels beside them.
-  logic wide_valid;
-  logic [511:0] wide;
   result_t [ProductLatency+1:0] product_tags_q;
   result_t [AddLatency+1:0] addition_tags_q;
 
@@ -193,38 +191,18 @@ module verifier_datapath
 
   assign landed = {addition_tags_q[AddLatency+1], product_tags_q[ProductLatency+1]};
 
-  ecc_product u_product (
+  verifier_units u_units (
       .clk_i,
       .rst_ni,
-      .valid_i(multiplying_q[3]),
-      .a_i(operands_q[0]),
-      .b_i(operands_q[1]),
-      .valid_o(wide_valid),
-      .product_o(wide)
-  );
-
-  ecc_fold #(
-      .Secp256k1(1'b0)
-  ) u_fold (
-      .clk_i,
-      .rst_ni,
-      .valid_i(wide_valid),
-      .p256_i(1'b1),
-      .product_i(wide),
-      .valid_o(landing[0]),
-      .result_o(results[0])
-  );
-
-  ecc_add u_add (
-      .clk_i,
-      .rst_ni,
-      .valid_i(adding_q[3] && !storing_q[3]),
+      .multiply_i(multiplying_q[3]),
+      .factors_i(operands_q[0:1]),
+      .multiplied_o(landing[0]),
+      .product_o(results[0]),
+      .add_i(adding_q[3] && !storing_q[3]),
       .subtract_i(subtracting_q[3]),
-      .a_i(operands_q[2]),
-      .b_i(operands_q[3]),
-      .modulus_i(Prime),
-      .valid_o(landing[1]),
-      .result_o(results[1]),
+      .terms_i(operands_q[2:3]),
+      .added_o(landing[1]),
+      .sum_o(results[1]),
       .borrow_o(less_o)
   );
 

@@ -3,26 +3,24 @@
 import pytest
 
 from sigmote.hw import design
-from sigmote.hw.verifier import assembler, generate, programs
-from sigmote.hw.verifier.assembler import Area, Flow
+from sigmote.hw.verifier import generate, programs
+from sigmote.hw.verifier.assembler import Area, Flow, RingProgram
 from sigmote.hw.verifier.jobs import Op, Status
 from support import verifier_cases as cases
 from support.verifier_cases import N, P
 
 
 class Model:
-    """One context. It checks that every operand has landed when the schedule reads it."""
+    """One context. Only the ring, which never waits, may read a register before its write lands."""
 
-    def __init__(self, job):
-        self.program, self.job = programs.build(), job
+    def __init__(self, job, build):
+        self.program, self.job = build(), job
         self.registers, self.table, self.visited = {}, {}, set()
         self.counters = {Flow.OUTER: 0, Flow.INNER: 0}
         self.cycle = self.difference = 0
 
     def read(self, register):
-        value, landed = self.registers[register]
-        assert landed <= self.cycle
-        return value
+        return next(x for x, lands in reversed(self.registers[register]) if lands <= self.cycle)
 
     def load(self, place):
         area, comb, column, word = place >> 5, place & 16, place >> 2 & 3, place & 3
@@ -41,15 +39,16 @@ class Model:
 
     def execute(self, issue):
         a, b, *_ = *map(self.read, issue.operands), 0, 0
-        if issue.kind == assembler.STORE:
+        if issue.kind.name == "store":
             row = self.counters[Flow.OUTER] if issue.immediate & 16 else 0
             self.table[row, self.counters[Flow.INNER], issue.immediate & 3] = a
-        elif issue.kind == assembler.COMPARE:
+        elif issue.kind.name == "compare":
             self.difference = a - b
         else:
             results = {"multiply": a * b, "plus": a + b, "minus": a - b}
             value = results[issue.kind.name] if issue.operands else self.load(issue.immediate)
-            self.registers[issue.result] = value % P, self.cycle + issue.kind.latency
+            before = self.registers.get(issue.result, [])[-1:] * isinstance(self.program, RingProgram)
+            self.registers[issue.result] = [*before, (value % P, self.cycle + issue.kind.latency)]
 
     def jumps(self, instruction):
         if instruction.flow in self.counters:
@@ -85,7 +84,11 @@ class Model:
         return self.program.labels["complete"] in self.visited
 
 
-MODES = pytest.mark.parametrize("op", [Op.GENERIC, Op.KNOWN], ids=lambda op: op.name)
+MODES = pytest.mark.parametrize(
+    ("op", "build"),
+    [(Op.GENERIC, programs.build), (Op.KNOWN, programs.build), (Op.GENERIC, programs.build_ring)],
+    ids=["generic", "known", "ring"],
+)
 
 
 def test_the_generated_files_are_fresh():
@@ -95,18 +98,18 @@ def test_the_generated_files_are_fresh():
 
 
 @MODES
-def test_each_crafted_key_reaches_an_exception_and_gets_openssls_verdict(op):
+def test_each_crafted_key_reaches_an_exception_and_gets_openssls_verdict(op, build):
     for name, job in cases.exceptional(op):
-        model = Model(job)
+        model = Model(job, build)
         assert {model.verify()} == job.right(), name
         assert model.was_careful, name
 
 
 @MODES
-def test_edges_in_range_take_the_fast_formulas(op):
+def test_edges_in_range_take_the_fast_formulas(op, build):
     for name, job, valid in cases.edges(op):
         assert (job.right() == {Status.OK}) == valid, name
         if Status.BAD_RANGE not in job.right() and max(job.x, job.y) < P and name[0] not in "us":
-            model = Model(job)
+            model = Model(job, build)
             assert {model.verify()} == job.right(), name
             assert not model.was_careful, name

@@ -8,4 +8,8 @@ package verifier_program_pkg;
   localparam logic [9:0] EntryOk = 10'd771;
   localparam logic [9:0] EntryBadRange = 10'd773;
   localparam logic [9:0] EntryBadKey = 10'd774;
+  localparam logic [8:0] RingGeneric = 9'd13;
+  localparam logic [8:0] RingPrecompute = 9'd0;
+  localparam logic [8:0] RingBadRange = 9'd245;
+  localparam logic [8:0] RingBadKey = 9'd246;
 endpackage

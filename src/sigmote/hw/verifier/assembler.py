@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import groupby
+from typing import NamedTuple
 
 from sigmote.hw.ecc.schedule import Block, Issue, Kind, ScheduleError, Value, schedule
 
@@ -16,14 +17,30 @@ PRODUCTS, SUMS = 0, 1  # the banks
 BANK = 64
 LONGEST_DELAY = 31
 ROM_WORDS = 1024
+RING_REGISTERS = 60
+RING_ROM_WORDS = 512
 
-MULTIPLY = Kind("multiply", ACCESS + PRODUCT_LATENCY, (("multiplier", 0),), PRODUCTS, commutes=True)
-PLUS = Kind("plus", ACCESS + ADD_LATENCY, (("adder", 0),), SUMS, commutes=True)
-MINUS = replace(PLUS, name="minus", commutes=False)
-COMPARE = replace(MINUS, name="compare", writes=("flags",))
-LOAD = replace(MINUS, name="load")
-STORE = replace(MINUS, name="store", latency=0)
-_ADD_CODES = {kind: code for code, kind in enumerate((PLUS, MINUS, COMPARE, LOAD, STORE), 1)}
+
+class Kinds(NamedTuple):
+    multiply: Kind
+    plus: Kind  # From here on, in the order of add_e.
+    minus: Kind
+    compare: Kind
+    load: Kind
+    store: Kind
+
+
+def _kinds(product_latency: int, sum_latency: int, sums: int) -> Kinds:
+    plus = Kind("plus", sum_latency, (("adder", 0),), sums, commutes=True)
+    minus = replace(plus, name="minus", commutes=False)
+    return Kinds(
+        Kind("multiply", product_latency, (("multiplier", 0),), PRODUCTS, commutes=True),
+        plus,
+        minus,
+        replace(minus, name="compare", writes=("flags",)),
+        replace(minus, name="load"),
+        replace(minus, name="store", latency=0),
+    )
 
 
 class Area(IntEnum):
@@ -61,26 +78,27 @@ class Instruction:
 class Code(Block):
     """A block whose variables stay each in its own bank."""
 
-    def __init__(self, registers: dict[str, int]) -> None:
-        super().__init__({"+": PLUS, "-": MINUS, "*": MULTIPLY})
-        self._registers = registers
+    def __init__(self, registers: dict[str, int], kinds: Kinds) -> None:
+        super().__init__({"+": kinds.plus, "-": kinds.minus, "*": kinds.multiply})
+        self._registers, self._kinds = registers, kinds
 
     def __setitem__(self, name: str, value: Value) -> None:
         bank = self._registers[name] // BANK
         if not value.kind or value.kind.bank != bank or value in self.outputs.values():
-            kind, neutral = (PLUS, "zero") if bank == SUMS else (MULTIPLY, "one")
+            plus, multiply = self._kinds.plus, self._kinds.multiply
+            kind, neutral = (plus, "zero") if bank == plus.bank else (multiply, "one")
             # The immediate keeps two copies of one value apart.
             value = self.op(kind, value, self[neutral], immediate=self._registers[name])
         super().__setitem__(name, value)
 
     def load(self, where: int) -> Value:
-        return self.op(LOAD, immediate=where)
+        return self.op(self._kinds.load, immediate=where)
 
     def store(self, where: int, value: Value) -> None:
-        self.op(STORE, value, immediate=where)
+        self.op(self._kinds.store, value, immediate=where)
 
     def compare(self, a: Value, b: Value) -> None:
-        self.op(COMPARE, a, b)
+        self.op(self._kinds.compare, a, b)
 
 
 def _rotate(issues: list[Issue], free: dict[int, range]) -> Iterator[list[Issue]]:
@@ -98,10 +116,14 @@ def _rotate(issues: list[Issue], free: dict[int, range]) -> Iterator[list[Issue]
         yield word
 
 
+def _halves(issues: list[Issue]) -> tuple[Issue | None, Issue | None]:
+    product = next((x for x in issues if x.kind.name == "multiply"), None)
+    return product, next((x for x in issues if x is not product), None)
+
+
 def _words(issues: list[Issue]) -> Iterator[tuple[Issue | None, Issue | None]]:
     """The two halves of a word are granted apart, so neither may overwrite the other's operand."""
-    product = next((x for x in issues if x.kind == MULTIPLY), None)
-    sum_ = next((x for x in issues if x.kind != MULTIPLY), None)
+    product, sum_ = _halves(issues)
     if not product or not sum_:
         yield product, sum_
     elif sum_.result in product.operands and product.result in sum_.operands:
@@ -115,6 +137,11 @@ def _words(issues: list[Issue]) -> Iterator[tuple[Issue | None, Issue | None]]:
 
 
 class Program:
+    """For verifier_pool.sv, whose contexts may have to wait in any cycle."""
+
+    kinds = _kinds(ACCESS + PRODUCT_LATENCY, ACCESS + ADD_LATENCY, SUMS)
+    rom_words = ROM_WORDS
+
     def __init__(self, products: list[str], sums: list[str]) -> None:
         """The variables that each bank holds."""
         self.registers = {name: index for index, name in enumerate(products)}
@@ -134,21 +161,26 @@ class Program:
     def _emit(self, instruction: Instruction) -> None:
         delay = instruction.delay + self._owed
         self._owed = 0
-        if delay > LONGEST_DELAY or len(self.instructions) == ROM_WORDS:
+        if delay > LONGEST_DELAY or len(self.instructions) == self.rom_words:
             raise ScheduleError("the program does not fit the verifier's instructions")
         self.instructions.append(replace(instruction, delay=delay))
 
+    def _plan(self, code: Code) -> tuple[list[tuple[int, Issue | None, Issue | None]], int]:
+        """Each word with its cycle, and the block's length."""
+        planned = schedule(code, self.registers, self._free, elastic=True, attempts=6)
+        cycles = _rotate(planned.issues, self._free)
+        return [(x[0].cycle, *word) for x in cycles for word in _words(x)], planned.cycles
+
     @contextmanager
     def block(self) -> Iterator[Code]:
-        code = Code(self.registers)
+        code = Code(self.registers, self.kinds)
         yield code
-        planned = schedule(code, self.registers, self._free, elastic=True, attempts=6)
+        words, cycles = self._plan(code)
         now = 0
-        for issues in _rotate(planned.issues, self._free):
-            for product, sum_ in _words(issues):
-                self._emit(Instruction(max(issues[0].cycle - now, 0), product, sum_))
-                now = issues[0].cycle + 1
-        self._owed = planned.cycles - now
+        for cycle, product, sum_ in words:
+            self._emit(Instruction(max(cycle - now, 0), product, sum_))
+            now = cycle + 1
+        self._owed = cycles - now
 
     def flow(self, flow: Flow, target: str | None = None, limit: int = 0) -> None:
         """Without a target, a jump lands on the next instruction."""
@@ -173,7 +205,7 @@ class Program:
             if issue is None:
                 return 0
             a, b, *_ = *issue.operands, 0, 0
-            b = issue.immediate if issue.kind in (LOAD, STORE) else b
+            b = issue.immediate if issue.kind in (self.kinds.load, self.kinds.store) else b
             return (issue.result or 0) % BANK << 14 | a << 7 | b
 
         words = []
@@ -182,6 +214,22 @@ class Program:
                 left = bool(each.product) << 20 | operands(each.product)
             else:
                 left = each.flow << 16 | each.limit << 10 | self.address(index)
-            right = _ADD_CODES[each.sum.kind] << 20 | operands(each.sum) if each.sum else 0
+            right = self.kinds.index(each.sum.kind) << 20 | operands(each.sum) if each.sum else 0
             words.append(each.delay << 44 | left << 23 | right)
         return words
+
+
+class RingProgram(Program):
+    """For verifier_ring.sv. Its cycle is a round of the ring, and it has one bank and no waiting."""
+
+    kinds = _kinds(2, 1, PRODUCTS)
+    rom_words = RING_ROM_WORDS
+
+    def __init__(self, variables: list[str]) -> None:
+        super().__init__(variables, [])
+
+    def _plan(self, code: Code) -> tuple[list[tuple[int, Issue | None, Issue | None]], int]:
+        free = {PRODUCTS: range(len(self.registers), RING_REGISTERS)}
+        planned = schedule(code, self.registers, free, attempts=40)
+        cycles = groupby(planned.issues, key=lambda issue: issue.cycle)
+        return [(cycle, *_halves(list(issues))) for cycle, issues in cycles], planned.cycles

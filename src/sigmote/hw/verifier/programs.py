@@ -8,13 +8,14 @@ later formula has its operands' ZZ as a factor. So one test at the end finds any
 signature is then done again with formulas that have no exception.
 """
 
+from collections.abc import Callable
 from functools import cache
 
 from sigmote.hw.ecc import formulas
 from sigmote.hw.ecc.curves import P256
 from sigmote.hw.ecc.formulas import twice
 from sigmote.hw.ecc.schedule import Value
-from sigmote.hw.verifier.assembler import Area, Code, Flow, Program, place
+from sigmote.hw.verifier.assembler import Area, Code, Flow, Program, RingProgram, place
 from sigmote.hw.verifier.jobs import Status
 
 Point = tuple[Value, ...]  # affine if it has two coordinates
@@ -36,6 +37,7 @@ CONSTANTS = {
 }
 JOB = ("x", "y", "r")
 ENTRY_POINTS = ("generic", "known", "precompute", "ok", "bad_range", "bad_key")
+RING_ENTRY_POINTS = ("generic", "precompute", "bad_range", "bad_key")
 
 # Eight points are variables. The comb needs them all; the other programs give them other names.
 KEY_SUMS = [f"key{column}" for column in range(COLUMNS)]
@@ -224,6 +226,21 @@ def _complete(program: Program) -> None:
     program.flow(Flow.JUMP, "bad_signature")
 
 
+def _check_key(program: Program) -> None:
+    _take_key(program)
+    program.flow(Flow.FINISH, limit=Status.OK)
+
+
+def _join(program: Program, **parts: Callable[[Program], None]) -> Program:
+    for name, part in (parts | {"judge": _judge, "complete": _complete}).items():
+        program.label(name)
+        part(program)
+    for status in Status:
+        program.label(status.name.lower())
+        program.flow(Flow.FINISH, limit=status)
+    return program
+
+
 @cache
 def build() -> Program:
     points = KEY_SUMS + GENERATOR_SUMS
@@ -232,13 +249,14 @@ def build() -> Program:
         sums=[f"{name}.{part}" for name in points for part in "xy"] + ["zero", "one", "z"],
     )
     # In this order: the comb runs on into the judgement.
-    for part in _precompute, _generic, _known, _judge, _complete:
-        program.label(part.__name__.lstrip("_"))
-        part(program)
-    for status in Status:
-        program.label(status.name.lower())
-        program.flow(Flow.FINISH, limit=status)
-    return program
+    return _join(program, precompute=_precompute, generic=_generic, known=_known)
+
+
+@cache
+def build_ring() -> Program:
+    """Without a key cache, the order for a table only checks the key."""
+    parts = [f"{name}.{part}" for name in KEY_SUMS for part in ("x", "y", "zz", "zzz")]
+    return _join(RingProgram([*parts, "zero", "one", "z"]), precompute=_check_key, generic=_generic)
 
 
 @cache
