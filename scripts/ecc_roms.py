@@ -30,7 +30,7 @@ def guarded(words: list[int], width: int) -> Rom:
 def files() -> dict[Path, str]:
     roms = {
         "ecc_constants": (constants.words(), 256, 9),
-        "ecc_program": (*encoded(programs.assemble(FULL)), 10),
+        "ecc_program": (*encoded(programs.assemble(FULL)), 11),
         "ecc_small_program": (*encoded(programs.assemble(SMALL)), 11),
         "ecc_defended_program": (*encoded(programs.assemble(DEFENDED)), 11),
         "ecc_small_defended_program": (*encoded(programs.assemble(SMALL_DEFENDED)), 11),

@@ -1,21 +1,27 @@
-"""The simulated block machine on a real peer's blocks, beside Agrawal's figures.
+"""The simulated block machine, beside our own software on one core and beside Agrawal's figures.
 
-Arguments: the numbers of engines, from 4, 7 and 10. The figures are simulated cycles at 250 MHz, so
-they do not depend on the host.
+Arguments: `fleet` or `paper` for one of the two, and numbers of engines from 4, 7 and 10. The
+machine's share is simulated cycles at a routed clock; the host's and the software's are measured.
 """
 
 import hashlib
+import time
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from unittest import mock
 
 import fabric_traffic
-from harness import Result, Row
+from harness import Result, Row, interleave, one_core
 from sigmote import ecdsa
 from sigmote.errors import InputError, SigmoteError
-from sigmote.fabric.verify import Checker, sources
+from sigmote.fabric.verify import Checker, handover, sources
 from sigmote.fabric.verify.engine import Job, Signed
 from sigmote.hw import design
 from sigmote.hw.block.engine import RtlEngine
 from sigmote.hw.block.machine import CLOCK_HZ, Machine
+from suites.verify import _fleet, fabric_block
 
 PER_BLOCK = 100
 PEER = "Agrawal 2022, table 8 (quoted)"
@@ -56,16 +62,66 @@ def _blocks() -> list[list[Job]]:
     return full
 
 
+class _Agreeable:
+    def verify(self, jobs: Sequence[Job]) -> list[list[bool]]:
+        return [[True] * len(_signatures(job)) for job in jobs]
+
+
+def _host(ledger: Path) -> float:
+    """µs a transaction for all but the signatures. Making packets is left out, in the machine's favour."""
+    away = 0.0
+
+    def timed(*arguments: Any) -> None:
+        nonlocal away
+        start = time.process_time()
+        handover.verify_on(*arguments)
+        away += time.process_time() - start
+
+    start = time.process_time()
+    with (
+        mock.patch("sigmote.fabric.verify.checker.verify_on", timed),
+        Checker(engine=_Agreeable(), threads=1) as checker,
+    ):
+        valid = checker.check(sources.Files([ledger]).blocks()).valid
+    return (time.process_time() - start - away) / valid * 1e6
+
+
+def _fleet_rows(counts: list[int]) -> Iterator[Row]:
+    """No creator returns while its key is cached, so one block after the first is like any other."""
+    case, recorder = fabric_block.CASES["fabric_block_fleet"], _Recorder()
+    with Checker(engine=recorder) as checker:
+        checker.check(islice(sources.Files([case.ledger()]).blocks(), 6))
+    first, second, *_ = (x for x in recorder.blocks.values() if len(x) == _fleet.PER_BLOCK + 1)
+    sides = {"host": lambda: _host(case.ledger()), "software": lambda: fabric_block.ours(case)}
+    with one_core():
+        host, software = interleave(sides, 2).values()
+    for engines in counts:
+        with Machine(design.load("block", Engines=engines)) as machine:
+            _simulate(machine, first, known_keys=True)
+            figures = _simulate(machine, second, known_keys=True)
+        alone = figures["cycles"] / _fleet.PER_BLOCK / CLOCK_HZ * 1e6
+        figures |= {"machine_us": alone, "host_us": float(host)}
+        peer = "our own software on one core"
+        yield Row(
+            f"fleet_{engines}", "us/transaction", alone + host, software, peer, "estimated", figures
+        )
+
+
+def _simulate(machine: Machine, jobs: list[Job], known_keys: bool) -> dict[str, Any]:
+    engine = RtlEngine(machine, known_keys)
+    if engine.verify(jobs) != list(map(_in_software, jobs)) or engine.accepted != len(jobs) - 1:
+        raise SigmoteError("the block machine and the software disagree")
+    return engine.figures()
+
+
 def _rows(engines: int, first: list[Job], second: list[Job]) -> Iterator[Row]:
     generic, known = AGRAWAL[engines]
     # The first block with known keys finds the caches empty, and pays for the tables.
     runs = ("generic", second, generic), ("known_cold", first, known), ("known", second, known)
     with Machine(design.load("block", Engines=engines)) as machine:
         for mode, jobs, quoted in runs:
-            engine = RtlEngine(machine, known_keys=mode != "generic")
-            if engine.verify(jobs) != list(map(_in_software, jobs)) or engine.accepted != PER_BLOCK:
-                raise SigmoteError("the block machine and the software disagree")
-            figures = engine.figures() | {"peer_transactions_per_second": quoted}
+            figures = _simulate(machine, jobs, known_keys=mode != "generic")
+            figures["peer_transactions_per_second"] = quoted
             ours = figures["cycles"] / PER_BLOCK / CLOCK_HZ * 1e6
             name = f"{mode}_{engines}"
             yield Row(
@@ -74,10 +130,14 @@ def _rows(engines: int, first: list[Job], second: list[Job]) -> Iterator[Row]:
 
 
 def run(arguments: list[str]) -> Result:
-    if not set(arguments) <= set(map(str, AGRAWAL)):
-        raise InputError("give numbers of engines from 4, 7 and 10, or none for all three")
+    if not set(arguments) <= {"fleet", "paper", *map(str, AGRAWAL)}:
+        raise InputError("give fleet or paper, and numbers of engines from 4, 7 and 10")
+    counts = [int(each) for each in arguments if each.isdigit()] or list(AGRAWAL)
+    wanted = {"fleet", "paper"} & set(arguments) or {"fleet", "paper"}
+    fleet = list(_fleet_rows(counts)) if "fleet" in wanted else []
+    if "paper" not in wanted:
+        return Result(fleet)
     first, second = _blocks()
-    counts = [int(each) for each in arguments] or list(AGRAWAL)
     rows = [row for engines in counts for row in _rows(engines, first, second)]
     hashed = sum(len(each.message) for job in second for each in _signatures(job))
     summary = {
@@ -93,4 +153,4 @@ def run(arguments: list[str]) -> Result:
             for row in rows
         ],
     }
-    return Result(rows, summary)
+    return Result(fleet + rows, summary)

@@ -1,28 +1,26 @@
-"""Area and longest path of each core, as `sigmote hw synth` and `sigmote hw route` report them.
+"""Area of each core, and its timing and power in standard cells, as `sigmote hw synth` reports them.
 
-Arguments: the cores, and `small_ecp5` for place and route; or none for all. A row has the core's
-name, its LUTs as the figure, and the command's JSON as the details. The first run takes about half
-an hour; the netlists are then kept until their sources change.
+Arguments: the cores, or none for all. A row has the core's name, its kGE as the figure, and the
+command's JSON as the details. The first run takes about an hour; the netlists are then kept until
+their sources change.
 """
 
 from harness import Result, Row
-from sigmote.hw import cores, ecp5, synthesis
+from sigmote.hw import cores, synthesis
 
-ROUTED = "small_ecp5"
+# These are for FPGAs, and have millions of gates.
+_AREA_ONLY = ("verifier", "block")
 
 
 def _row(name: str) -> Row:
-    if name == ROUTED:
-        found = ecp5.route(cores.find("small").load())
-        del found["log"]
-    else:
-        core = cores.find(name)
-        found = synthesis.report(name, core.load(), core.units)
-        del found["path"], found["cells"]
-    return Row(name, "LUT", found["lut"], basis="estimated", details=found)
+    core = cores.find(name)
+    found = synthesis.report(name, core.load(), core.units, "area" if name in _AREA_ONLY else None)
+    found.get("asic", {}).pop("log", None)
+    details = {key: value for key, value in found.items() if key not in ("path", "cells")}
+    return Row(name, "kGE", found["kge"], basis="estimated", details=details)
 
 
 def run(arguments: list[str]) -> Result:
-    for name in set(arguments) - {ROUTED}:
+    for name in arguments:
         cores.find(name)
-    return Result([_row(name) for name in arguments or [*cores.CORES, ROUTED]])
+    return Result([_row(name) for name in arguments or cores.CORES])

@@ -42,5 +42,7 @@ def measure(design, trace, seed):
                 break
     return {
         "cycles": cycles,
-        "per_second_at_250_mhz": {name: CLOCK_HZ // each for name, each in cycles.items()},
+        f"per_second_at_{CLOCK_HZ // 10**6}_mhz": {
+            name: CLOCK_HZ // each for name, each in cycles.items()
+        },
     }

@@ -34,7 +34,7 @@ module ecc
   logic [1:0]   recovery_q;
   logic         issue, divided, b_odd, show, unused_target;
 
-  localparam int AddressBits = Small || Defended ? 11 : 10;
+  localparam int AddressBits = 11;
 
   logic [AddressBits-1:0] address;
   fetched_t               fetched;
@@ -71,6 +71,18 @@ module ecc
     );
   end
 
+  // The plain engine has a faster program to multiply on secp256k1, under a code that is no job's.
+  localparam logic [2:0] SplitEntry = 3'd5;
+  logic [2:0] entry;
+
+  always_comb begin
+    entry = in_op_i;
+    if (!Small && !Defended) begin
+      if (in_op_i == OpMultiply && in_curve_i == CurveSecp256k1) entry = SplitEntry;
+      if (3'(in_op_i) == SplitEntry) entry = '1;
+    end
+  end
+
   ecc_sequencer #(
     .AddressBits(AddressBits)
   ) u_sequencer (
@@ -79,7 +91,7 @@ module ecc
     .restart_i    (1'b0),
     .in_valid_i,
     .in_ready_o,
-    .in_op_i      (3'(in_op_i)),
+    .in_op_i      (entry),
     .hold_i       (out_valid_o),
     .divided_i    (divided),
     .address_o    (address),

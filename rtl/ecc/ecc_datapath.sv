@@ -63,7 +63,7 @@ module ecc_datapath
 
   // Decoded ahead, because what they steer is 256 bits wide.
   logic       add_q, subtract_q, multiply_q;
-  logic [3:0] index_q;
+  logic [4:0] index_q;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
@@ -82,7 +82,7 @@ module ecc_datapath
   always_ff @(posedge clk_i) begin
     subtract_q <= instruction_i.action != DoAdd;
     target_o   <= instruction_i.target;
-    index_q    <= instruction_i.b[3:0];
+    index_q    <= instruction_i.b[4:0];
   end
 
   value_t       a, b, result, move_q, sum, rom_word, rom_q, folded, quotient, modulus_q;
@@ -153,7 +153,8 @@ module ecc_datapath
     assign digits[tooth/4][tooth%4] = scalar_q[16*tooth+15];
   end
 
-  logic [8:0] table_address;
+  logic [8:0] table_address, constant_address;
+  assign constant_address = {3'b100, index_q[4], curve_i, index_q[3:0]};
   assign table_address =
       Defended && index_q[3] ?
       {3'b101, curve_i, blind_q[63], blind_q[47], blind_q[31], blind_q[15], index_q[0]} :
@@ -162,7 +163,7 @@ module ecc_datapath
   ecc_constants u_constants (
     .clk_i,
     .read_i   (action_o inside {DoConstant, DoTable}),
-    .address_i(action_o == DoTable ? table_address : {4'b1000, curve_i, index_q}),
+    .address_i(action_o == DoTable ? table_address : constant_address),
     .word_o   (rom_word)
   );
 

@@ -29,6 +29,8 @@ async def measure(dut):
     if "--trace" in cocotb.argv:  # The waveforms of a stream would fill gigabytes.
         return
     await time("p256_verify_stream", signed([Signer(source) for _ in range(STREAM)], Op.GENERIC))
+    if not int(dut.Keys.value):  # Without a key cache, every key is fresh.
+        return
     known = [Signer(source) for _ in range(STREAM_KEYS)]
     await time("p256_precompute", signed(known[:1], Op.PRECOMPUTE))
     await driver.run(dut, signed(known[1:], Op.PRECOMPUTE))

@@ -102,8 +102,8 @@ module verifier_pool
   end
 
   verifier_datapath #(
-      .ContextBits,
-      .SlotBits
+      .ContextBits(ContextBits),
+      .SlotBits(SlotBits)
   ) u_datapath (
       .clk_i,
       .rst_ni,
@@ -147,7 +147,7 @@ module verifier_pool
   end
 
   verifier_keys #(
-      .Keys
+      .Keys(Keys)
   ) u_keys (
       .clk_i,
       .rst_ni,

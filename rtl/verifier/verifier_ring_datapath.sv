@@ -137,18 +137,30 @@ module verifier_ring_datapath
 
     for (genvar port = 0; port < 2; port++) begin : gen_ports
       // Seven block RAMs of 18 Kbit hold 252 bits of a word, and an eighth would stand nearly empty.
-      (* no_rw_check *) logic [251:0] most[512];
       (* no_rw_check, ram_style = "distributed" *) logic [3:0] rest[512];
+      logic [3:0] rest_q;
+      logic [251:0] most;
       logic [8:0] read_address;
-      word_t read_q;
 
       assign read_address =
           product_reads ? address(1, product_spots[port]) : address(2, sum_spots_q[port]);
-      assign banks[bank][port] = read_q;
+      assign banks[bank][port] = {rest_q, most};
+
+      verifier_ram #(
+          .Width(252)
+      ) u_most (
+          .clk_i,
+          .write_i(write),
+          .write_address_i(write_address),
+          .write_data_i(write_data[251:0]),
+          .read_i(1'b1),
+          .read_address_i(read_address),
+          .read_data_o(most)
+      );
 
       always_ff @(posedge clk_i) begin
-        read_q <= {rest[read_address], most[read_address]};
-        if (write) {rest[write_address], most[write_address]} <= write_data;
+        rest_q <= rest[read_address];
+        if (write) rest[write_address] <= write_data[255:252];
       end
     end
   end

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 import pytest
 
-from sigmote.hw.ecc import model, programs
-from sigmote.hw.ecc.isa import FULL, SMALL, Job, Op, Status
+from sigmote.hw.ecc import constants, model, programs
+from sigmote.hw.ecc.curves import SECP256K1
+from sigmote.hw.ecc.isa import FULL, SMALL, SPLIT_ENTRY, Job, Op, Status
 from sigmote.hw.ecc.schedule import Block, Kind, ScheduleError, schedule
 from support import ecc_jobs
 
@@ -32,11 +33,23 @@ def test_jobs_are_right_and_each_takes_one_time(machine):
     for case in jobs:
         answer, cycles = answers(programs.assemble(machine), case)
         assert answer == (case.status, case.answer, case.recovery), case
-        assert times.setdefault(case.job, cycles) == cycles
+        assert times.setdefault(machine.entry(case.job, case.curve), cycles) == cycles
     if not machine.small:
         assert times[Job.SIGN] <= 5000
         assert times[Job.MULTIPLY] <= 20_000
+        assert times[SPLIT_ENTRY] <= 8200
         assert times[Job.MULTIPLY_ANY] <= 32_300
+
+
+def test_a_split_scalar_is_right_where_its_halves_are_small_equal_or_longest():
+    curve, chance = SECP256K1, random.Random(4)
+    offset = constants.words()[constants.constant_address(0, constants.Constant.SPLIT_OFFSET)]
+    root = 2 * offset - 1  # lambda
+    point = curve.multiply(chance.getrandbits(255), curve.g)
+    for k in 1, 16, root, root + 1, root - 1, -root, -1, 2**128, 2**255, chance.getrandbits(256):
+        words = k % curve.n, *point
+        result = model.Engine(programs.assemble(FULL), Job.MULTIPLY, 0, words).run()
+        assert result.words == curve.multiply(words[0], point), k
 
 
 def test_the_model_notices_a_result_that_is_read_early():

@@ -47,7 +47,9 @@ class Model:
         else:
             results = {"multiply": a * b, "plus": a + b, "minus": a - b}
             value = results[issue.kind.name] if issue.operands else self.load(issue.immediate)
-            before = self.registers.get(issue.result, [])[-1:] * isinstance(self.program, RingProgram)
+            before = self.registers.get(issue.result, [])[-1:] * isinstance(
+                self.program, RingProgram
+            )
             self.registers[issue.result] = [*before, (value % P, self.cycle + issue.kind.latency)]
 
     def jumps(self, instruction):

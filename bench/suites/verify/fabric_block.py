@@ -55,7 +55,7 @@ def _check(ledger: Path, verifier: object = None, state: Path | None = None) -> 
     return report
 
 
-def _ours(case: Case) -> float:
+def ours(case: Case) -> float:
     ledger = case.ledger()
     with tempfile.TemporaryDirectory() as folder:
         state = Path(folder, "state") if case.saves else None
@@ -79,7 +79,7 @@ def _beside_go(ledger: Path, names: list[str]) -> Iterator[Row]:
     program = tools.go_program("fabric-checks", Path(__file__).with_name("fabric_go"))
     report, pipe = _check(ledger), subprocess.PIPE
     with one_core(), subprocess.Popen([program, ledger], stdin=pipe, stdout=pipe, text=True) as go:
-        sides = {name: partial(_ours, CASES[name]) for name in names}
+        sides = {name: partial(ours, CASES[name]) for name in names}
         best = interleave({**sides, "go": partial(_theirs, go, report)}, CASES[names[0]].rounds)
     version = toolchain.run(["go", "env", "GOVERSION"]).strip()
     for name in names:
@@ -119,7 +119,7 @@ def _beside_ledgerutil() -> Iterator[Row | Skipped]:
         shutil.copy(case.ledger(), channel)
         theirs = partial(_ledgerutil, program, Path(store), report.transactions)
         theirs()  # This builds the index of blocks, which a peer would have had.
-        best = interleave({"ours": partial(_ours, case), "theirs": theirs}, case.rounds)
+        best = interleave({"ours": partial(ours, case), "theirs": theirs}, case.rounds)
     yield Row(
         LEDGERUTIL,
         "us/transaction",

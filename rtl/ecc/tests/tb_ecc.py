@@ -11,6 +11,7 @@ from ecc_driver import Driver
 
 from sigmote.hw import bench
 from sigmote.hw.ecc.cases import Case
+from sigmote.hw.ecc.isa import Job
 
 JOBS = [Case(*each) for each in json.loads(Path(os.environ["ECC_JOBS"]).read_text())]
 
@@ -21,8 +22,10 @@ async def steady(dut):
     driver, times = await Driver(dut).start(), {}
     for case in JOBS:
         cycles = await driver.run(case)
-        assert times.setdefault(case.job, cycles) == cycles, case
-    for job, cycles in times.items():
+        assert (
+            times.setdefault((case.job, case.job == Job.MULTIPLY and case.curve), cycles) == cycles
+        ), case
+    for (job, _), cycles in times.items():
         bench.record(str(job), cycles)
 
 

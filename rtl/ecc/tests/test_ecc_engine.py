@@ -33,7 +33,7 @@ def modelled(machine, case):
 def test_the_command_meets_the_targets_and_agrees_with_the_model(cli):
     cycles = json.loads(cli("hw", "run", "ecc", "--json").stdout)["cycles"]
     assert max(cycles["secp256k1_sign"], cycles["p256_sign"]) <= 5000
-    assert cycles["secp256k1_multiply"] <= 20_000
+    assert cycles["secp256k1_multiply"] <= 8200
     assert cycles["point_multiply"] <= 32_300
     for case in ecc_jobs.seeded(len(Job), seed=1):
         name = "point_multiply" if case.job == Job.MULTIPLY_ANY else f"p256_{case.job.name.lower()}"
@@ -128,4 +128,4 @@ def test_area_and_path(cli, core, dsp):
 def test_small_is_routed_for_an_ecp5(cli):
     report = json.loads(cli("hw", "route", "small", "--json").stdout)
     assert 0 < report["dsp"] <= 16
-    assert report["clock_mhz"] >= 25
+    assert report["mhz"] >= 25

@@ -129,3 +129,21 @@ async def reset_in_mid_operation(dut):
     await driver.pause(dut, 3000)
     assert not dut.out_valid_o.value
     assert await takes_the_table(dut, key)
+
+
+@cocotb.test()
+async def ring_exceptions_edges_and_reset(dut):
+    """For Keys = 0, where a known key is a fresh one and an order for a table checks the key."""
+    await driver.start(dut)
+    good = signer().sign(1, Op.KNOWN)
+    bad = replace(good, y=good.y ^ 2)
+    for cycles in 3, 690, random.randrange(1500, 5000):
+        sender = cocotb.start_soon(driver.send(dut, [good] * 9))
+        await driver.pause(dut, cycles)
+        sender.cancel()
+        dut.in_valid_i.value = 0
+        await bench.reset(dut)
+        assert dut.in_ready_o.value and not dut.out_valid_o.value
+    jobs = [job for _, job in cases.exceptional(Op.GENERIC)]
+    jobs += [job for _, job, _ in cases.edges(Op.GENERIC)]
+    await driver.run(dut, [*with_tables([good, bad]), *jobs], GAPS, STALLS)

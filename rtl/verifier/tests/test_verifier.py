@@ -23,13 +23,15 @@ PROOFS = {
 }
 
 
-def run(tests, seed=1, **env):
+def run(tests, seed=1, keys=16, **env):
     settings = {name: str(value) for name, value in env.items()}
-    simulate.cocotb(design.load("verifier"), HERE / "tb_verifier.py", tests, settings, seed=seed)
+    core = design.load("verifier", Keys=keys)
+    simulate.cocotb(core, HERE / "tb_verifier.py", tests, settings, seed=seed)
 
 
-def test_lint_with_other_parameters():
-    simulate.lint(design.load("verifier", Contexts=3, Keys=4))
+@pytest.mark.parametrize("parameters", [{"Contexts": 3, "Keys": 4}, {"Keys": 0}])
+def test_lint_with_other_parameters(parameters):
+    simulate.lint(design.load("verifier", **parameters))
 
 
 @pytest.mark.parametrize("name", PROOFS)
@@ -53,7 +55,16 @@ def test_cycles(cli):
 
 
 def test_exceptions_edges_back_pressure_the_cache_and_reset():
-    run(r"\.(?!seeded|nist)")
+    run(r"\.(?!seeded|nist|ring)")
+
+
+def test_without_a_key_cache():
+    run("ring|seeded", keys=0, CASES=40)
+
+
+@pytest.mark.long
+def test_nist_and_more_seeded_cases_without_a_key_cache(shared):
+    run("nist|seeded", keys=0, VECTORS=shared / "vectors/nist/ecdsa", SHARE=4, CASES=500)
 
 
 @pytest.mark.parametrize("share", [4, pytest.param(1, marks=pytest.mark.long)])
@@ -79,3 +90,13 @@ def test_area_and_path(cli):
     assert 0 < found["dsp"] <= 137
     assert 0 < found["lut"] <= 45_000
     assert 0 < found["path_ns"] <= 4.0
+
+
+@pytest.mark.long
+@pytest.mark.timeout(7200)
+def test_without_a_key_cache_it_is_routed_within_agrawals_area(cli):
+    core = "verifier", "-p", "Keys=0", "--json"
+    routed = json.loads(cli("hw", "route", *core, "--part", "XC7A200T").stdout)
+    assert routed["lut"] <= 24_394 and routed["dsp"] <= 137 and routed["bram"] <= 15
+    cycles = json.loads(cli("hw", "run", *core).stdout)["cycles"]
+    assert cycles["p256_verify_stream"] / routed["mhz"] <= 76

@@ -193,6 +193,33 @@ def synth(
 
 
 @app.command()
+def route(
+    name: Name,
+    part: Annotated[
+        str, typer.Option("--part", metavar="PART", help=", ".join(parts.NAMES))
+    ] = "LFE5U-25F",
+    parameters: Parameters = None,
+    top: Top = None,
+    seed: Annotated[int, typer.Option(min=1, max=2**31 - 1, help="Try another placement.")] = 1,
+    as_json: output.Json = False,
+) -> None:
+    """Place and route a core for an FPGA, and report its clock. The first run takes minutes.
+
+    Example: sigmote hw route sha256 --part XC7Z020
+    """
+    target, chip = _target(name, parameters, top), parts.find(part)
+    with output.progress(f"Placing and routing {top or name}"):
+        result = flow.route(target, chip, seed)
+    if as_json:
+        output.print_json({"core": top or name, "parameters": dict(target.parameters), **result})
+        return
+    rows = ((_COLUMNS[x], _number(result[x]), _number(most)) for x, most in chip.available.items())
+    output.table((chip.name, "used", "of"), rows)
+    output.say(f"Up to {result['mhz']} MHz with wires, estimated from one placement.")
+    output.say(f"nextpnr's log is {result['log']}", "dim")
+
+
+@app.command()
 def export(
     name: Name,
     folder: hw_export.Folder = Path("kit"),

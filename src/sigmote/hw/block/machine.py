@@ -22,8 +22,8 @@ class Machine:
         if not 1 <= design.parameters.get("Engines", 1) <= MAX_ENGINES:
             raise InputError(f"choose from 1 to {MAX_ENGINES} engines")
         keys = design.parameters.get("Keys", 16)
-        if not 8 <= keys <= MAX_KEYS or keys & keys - 1:
-            raise InputError(f"choose a power of two from 8 to {MAX_KEYS} for Keys")
+        if keys and (not 8 <= keys <= MAX_KEYS or keys & keys - 1):
+            raise InputError(f"choose a power of two from 8 to {MAX_KEYS} for Keys, or 0")
         program = simulate.harness(design, design.folder / "harness.cpp", trace=trace is not None)
         self._process = subprocess.Popen(
             [program, *([trace] if trace else [])], stdin=subprocess.PIPE, stdout=subprocess.PIPE

@@ -95,9 +95,21 @@ class Assembler:
                 Instruction(Op.WRITE, target=count == len(variables), a=self._registers[name])
             )
 
+    def _unnamed(self) -> list[int]:
+        return [x for x in range(self.machine.registers) if x not in self._registers.values()]
+
+    @contextmanager
+    def variables(self, keep: Sequence[str], more: Sequence[str]) -> Iterator[None]:
+        """For a while, `more` variables in place of the others. Only those in `keep` last."""
+        usual = self._registers
+        self._registers = {name: usual[name] for name in keep}
+        self._registers |= zip(more, self._unnamed(), strict=False)
+        yield
+        self._registers = usual
+
     def block(self, block: Block, spare: Sequence[str] = ()) -> None:
         """The block may also overwrite the `spare` variables."""
-        unnamed = range(len(self._registers), self.machine.registers)
+        unnamed = self._unnamed()
         free = {0: [*unnamed, *(self._registers[name] for name in spare)]}
         # Only a loop repays the search, and the small machine just waits for its multiplier.
         attempts = _LOOP_ATTEMPTS if self._looping and not self.machine.small else 1

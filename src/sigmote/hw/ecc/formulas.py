@@ -36,6 +36,24 @@ def add(p: tuple[R, R, R], q: tuple[R, R, R], a: R, b3: R) -> tuple[R, R, R]:
     return less * xy - rest * yz, more * less + rest * slope, more * yz + slope * xy
 
 
+def add_third(p: tuple[R, R, R], q: tuple[R, R, R]) -> tuple[R, R, R]:
+    """`add`, for a = 0 and b = 1/3."""
+    (x1, y1, z1), (x2, y2, z2) = p, q
+    xx, yy, zz = x1 * x2, y1 * y2, z1 * z2
+    xy, xz, yz = x1 * y2 + y1 * x2, x1 * z2 + z1 * x2, y1 * z2 + z1 * y2
+    less, more, slope = yy - zz, yy + zz, twice(xx) + xx
+    return less * xy - xz * yz, more * less + xz * slope, more * yz + slope * xy
+
+
+def double_third(p: tuple[R, R, R]) -> tuple[R, R, R]:
+    """2p for a = 0 and b = 1/3, from the same paper."""
+    x, y, z = p
+    yy, zz = y * y, z * z
+    yy4, zz2 = twice(twice(yy)), twice(zz)
+    less = (yy - zz) - zz2
+    return less * twice(x * y), less * (yy + zz) + yy4 * zz2, yy4 * twice(y * z)
+
+
 def double_x(p: tuple[R, R], a: R, b4: R) -> tuple[R, R]:
     """X and Z of 2p, from those of p; b4 is 4b (Brier and Joye, 2002)."""
     x, z = p

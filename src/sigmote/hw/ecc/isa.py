@@ -24,6 +24,7 @@ class Job(IntEnum):
 
 
 JOB_CODES = 8  # the ROM begins with a jump for each; a reset starts just after them
+SPLIT_ENTRY = 5  # the jump that MULTIPLY takes on secp256k1, if the machine `splits`
 
 
 class Status(IntEnum):
@@ -111,6 +112,16 @@ class Machine:
 
     def op(self, name: str) -> IntEnum:
         return Op[name]
+
+    @property
+    def splits(self) -> bool:
+        return not (self.small or self.defended)
+
+    def entry(self, job: int, curve: int) -> int:
+        """The address at which a job starts."""
+        if not self.splits or job not in (Job.MULTIPLY, SPLIT_ENTRY):
+            return job
+        return JOB_CODES - 1 if job == SPLIT_ENTRY else job if curve else SPLIT_ENTRY
 
     @property
     def product_interval(self) -> int:

@@ -157,7 +157,7 @@ class Engine:
                 self._jump(self.back)
             case Op.START:
                 self.began = self.cycle
-                self._jump(self.job)
+                self._jump(self.program.machine.entry(self.job, self.curve))
 
     def _jump(self, address: int) -> None:
         self.address = address

@@ -3,12 +3,11 @@
 After a change, run `python scripts/ecc_roms.py`.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 
-from sigmote.hw.ecc import formulas
-from sigmote.hw.ecc.assembler import Assembler, Program
+from sigmote.hw.ecc import formulas, split
+from sigmote.hw.ecc.assembler import Program
 from sigmote.hw.ecc.code import Code, Number
 from sigmote.hw.ecc.constants import Constant
 from sigmote.hw.ecc.formulas import twice
@@ -17,12 +16,14 @@ from sigmote.hw.ecc.isa import (
     JOB_CODES,
     REGISTERS,
     SPACING,
+    SPLIT_ENTRY,
     Instruction,
     Job,
     Machine,
     Op,
     Status,
 )
+from sigmote.hw.ecc.writer import Writer
 
 VARIABLES = [
     *("m", "m_inverse", "m_square"),  # the modulus, 1/m modulo 2^256, and 2^512 modulo m
@@ -54,33 +55,6 @@ def unit(c: Code) -> Number:
 
 def check(c: Code, left: Number, right: Number) -> None:
     c.require(c.is_zero(left - right), Status.FAULT)
-
-
-class Writer(Assembler):
-    """`general` marks work modulo n or a caller's prime, which MULTIPLY does not serve."""
-
-    @contextmanager
-    def code(self, general: bool = False) -> Iterator[Code]:
-        code = Code(self.machine, montgomery=general or self.machine.small)
-        yield code
-        self.block(code.block)
-
-    def variant(self, label: str, general: bool) -> str:
-        return f"{label}_general" if general and not self.machine.small else label
-
-    def begin_division(self) -> None:
-        """Plain numerator / denominator. The scalar is lost."""
-        if self.machine.small:
-            self.call("fermat")
-            return
-        with self.code() as c:
-            c.do(Op.DIVIDE, c["numerator"], c["denominator"])
-
-    def end_division(self, name: str) -> None:
-        if not self.machine.small:
-            self.emit(Instruction(Op.AWAIT))
-        with self.code() as c:
-            c[name] = c["quotient"] if self.machine.small else c.do(Op.QUOTIENT)
 
 
 def fermat(w: Writer) -> None:
@@ -382,6 +356,16 @@ def multiply(w: Writer) -> None:
     w.write("x", "y")
 
 
+def multiply_split(w: Writer) -> None:
+    w.read("x", "y")
+    take_key(w)
+    use_named_curve(w)
+    enter_point(w, general=False)
+    split.multiply(w)
+    to_affine(w)
+    w.write("x", "y")
+
+
 def multiply_any(w: Writer) -> None:
     w.read("a", "b", "k", "x", "y")
     use_given_curve(w)
@@ -419,12 +403,15 @@ JOBS = {
 @cache
 def assemble(machine: Machine) -> Program:
     w = Writer(machine, VARIABLES + DEFENCES * machine.defended)
+    jobs = dict[int, Callable[[Writer], None]](JOBS.items())
+    if machine.splits:
+        jobs[SPLIT_ENTRY] = multiply_split
     for code in range(JOB_CODES):
-        w.jump(JOBS[Job(code)].__name__ if code in JOBS else "refuse")
+        w.jump(jobs.get(code, refuse).__name__)
     w.label("wipe")
     wipe(w)
     w.read("first", op=Op.START)
-    for job in *JOBS.values(), refuse:
+    for job in *jobs.values(), refuse:
         w.label(job.__name__)
         job(w)
         w.jump("wipe")

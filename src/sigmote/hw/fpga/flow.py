@@ -30,7 +30,8 @@ _XILINX_OPTIONS = ("--placer", "static", "--freq", "125")
 _ECP5_REGISTER = {"GSR": "DISABLED", "CEMUX": "1 ", "CLKMUX": "CLK", "LSRMUX": "LSR"}
 
 
-def _run_for_ecp5(folder: Path, program: str, *words: str) -> None:
+def run_for_ecp5(folder: Path, program: str, *words: str) -> None:
+    """Run nextpnr_ecp5 or ecppack, which can reach only files in `folder`."""
     home = toolchain.cached(
         f"nextpnr-ecp5-{'-'.join(_ECP5_PACKAGES.values())}",
         lambda folder: toolchain.install_packages(folder, _ECP5_PACKAGES),
@@ -40,8 +41,12 @@ def _run_for_ecp5(folder: Path, program: str, *words: str) -> None:
     toolchain.run([sys.executable, "-c", code, *words], folder, env)
 
 
+def nextpnr_for_xilinx() -> list[str | Path]:
+    return debian.program("sid", "nextpnr-himbaechel-xilinx", "nextpnr-himbaechel-xilinx")
+
+
 def _run_for_xilinx(folder: Path, part: Part, *words: str) -> None:
-    command = debian.program("sid", "nextpnr-himbaechel-xilinx", "nextpnr-himbaechel-xilinx")
+    command = nextpnr_for_xilinx()
     home = Path(command[-1]).parents[1]
     chip = home / f"share/nextpnr/himbaechel/xilinx/chipdb-{part.name.lower()}.bin"
     env = {"PYTHONHOME": str(home), "PYTHONPATH": ""}  # It embeds a Python of its own.
@@ -126,9 +131,9 @@ def route(design: Design, part: Part, seed: int = 1, pins: Path | None = None) -
             _run_for_xilinx(folder, part, *words)
             result |= _time_with_dsps(folder)
         else:
-            _run_for_ecp5(folder, "nextpnr_ecp5", *words)
+            run_for_ecp5(folder, "nextpnr_ecp5", *words)
         if pins:
-            _run_for_ecp5(folder, "ecppack", "--compress", "chip.txt", "chip.bit")
+            run_for_ecp5(folder, "ecppack", "--compress", "chip.txt", "chip.bit")
         (folder / "result.json").write_text(json.dumps(result))
 
     settings = _XILINX_OPTIONS if part.xilinx else _ECP5_PACKAGES
@@ -136,13 +141,16 @@ def route(design: Design, part: Part, seed: int = 1, pins: Path | None = None) -
     folder = toolchain.cached(f"hw-routed-{design.top}-{key}", build)
     result: dict[str, Any] = json.loads((folder / "result.json").read_text())
     clocks = json.loads((folder / "report.json").read_text())["fmax"].values()
-    theirs = min(clock["achieved"] for clock in clocks)
+    theirs = min((clock["achieved"] for clock in clocks), default=None)
+    rates = list(filter(None, (theirs, result.get("mhz"))))
+    if not rates:
+        raise InputError(f"{design.top} has no path between registers; route a module that has")
     return {
         "part": part.name,
         "seed": seed,
         **result,
-        "mhz": round(min(theirs, result.get("mhz", theirs)), 1),
-        "nextpnr_mhz": round(theirs, 1),
+        "mhz": round(min(rates), 1),
+        "nextpnr_mhz": theirs and round(theirs, 1),
         "available": part.available,
         "log": str(folder / "nextpnr.log"),
     } | ({"bitstream": str(folder / "chip.bit")} if pins else {})

@@ -39,7 +39,7 @@ def find(name: str) -> Part:
     """By the die's name, or by the whole order code. An ECP5's grade is the slowest by default."""
     code = name.strip().upper()
     ecp5 = _ECP5.fullmatch(code)
-    xilinx = re.match(r"XC7(A\d+T|Z\d+(?![\d]|S\b|S-|SCLG))", code)
+    xilinx = re.match(r"XC7(A\d+T|Z\d+)", code)
     die = f"LFE5U-{ecp5[2]}F" if ecp5 else xilinx[0] if xilinx else ""
     if die not in _DIES:
         raise InputError(f"there is no part {name!r}; choose one of {', '.join(NAMES)}")

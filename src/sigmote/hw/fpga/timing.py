@@ -70,7 +70,9 @@ class Graph:
         for pin in pins - {"CLK"}:
             port = pin.rstrip("0123456789")
             if port in ("P", "PCOUT", "ACOUT", "BCOUT"):
-                source, delay = {"P": ("p", 85), "PCOUT": ("p", 235)}.get(port, (port[0] + "_q", 400))
+                source, delay = {"P": ("p", 85), "PCOUT": ("p", 235)}.get(
+                    port, (port[0] + "_q", 400)
+                )
                 self._arc(cell, source, pin, delay)
             elif port in ("A", "ACIN", "B", "BCIN", "C", "D"):
                 self._arc(cell, pin, port[0] + "_d", 0)
