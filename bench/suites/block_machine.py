@@ -68,7 +68,7 @@ class _Agreeable:
 
 
 def _host(ledger: Path) -> float:
-    """µs a transaction for all but the signatures. Making packets is left out, in the machine's favour."""
+    """µs a transaction for all but the signatures and the making of their packets."""
     away = 0.0
 
     def timed(*arguments: Any) -> None:
@@ -87,7 +87,7 @@ def _host(ledger: Path) -> float:
 
 
 def _fleet_rows(counts: list[int]) -> Iterator[Row]:
-    """No creator returns while its key is cached, so one block after the first is like any other."""
+    """No creator returns while its key is cached, so the second block is like any later one."""
     case, recorder = fabric_block.CASES["fabric_block_fleet"], _Recorder()
     with Checker(engine=recorder) as checker:
         checker.check(islice(sources.Files([case.ledger()]).blocks(), 6))

@@ -1,4 +1,4 @@
-"""Area of each core, and its timing and power in standard cells, as `sigmote hw synth` reports them.
+"""Each core's area, timing and power, as `sigmote hw synth` reports them.
 
 Arguments: the cores, or none for all. A row has the core's name, its kGE as the figure, and the
 command's JSON as the details. The first run takes about an hour; the netlists are then kept until

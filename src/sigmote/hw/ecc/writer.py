@@ -1,4 +1,4 @@
-"""The assembler of the `ecc` engine, which knows how each of its machines multiplies and divides."""
+"""The assembler of the `ecc` engine, which knows how its machines multiply and divide."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

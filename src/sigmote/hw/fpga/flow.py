@@ -67,7 +67,8 @@ def _used(cells: Counter[str], part: Part) -> dict[str, Any]:
 
 def _cell(kind: str, parameters: dict[str, str], **bits: list[Any]) -> dict[str, Any]:
     directions = {port: "output" if port in ("O", "Q") else "input" for port in bits}
-    return dict(type=kind, parameters=parameters, port_directions=directions, connections=bits)
+    ports = {"port_directions": directions, "connections": bits}
+    return {"type": kind, "parameters": parameters, **ports}
 
 
 def _register_ports(module: dict[str, Any], part: Part) -> None:

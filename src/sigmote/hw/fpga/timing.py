@@ -111,7 +111,7 @@ class Graph:
         return sorted(needs, reverse=True)
 
     def trace(self, pin: str) -> list[dict[str, Any]]:
-        """The pins on the longest way to one of `paths`, with their times from the clock's buffer."""
+        """The pins on the longest way to one of `paths`, timed from the clock's buffer."""
         steps = []
         while pin:
             time, source = self._arrivals[pin]

@@ -220,7 +220,7 @@ class Program:
 
 
 class RingProgram(Program):
-    """For verifier_ring.sv. Its cycle is a round of the ring, and it has one bank and no waiting."""
+    """For verifier_ring.sv. Its cycle is a round of the ring. It has one bank and never waits."""
 
     kinds = _kinds(2, 1, PRODUCTS)
     rom_words = RING_ROM_WORDS
