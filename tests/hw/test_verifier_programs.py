@@ -20,7 +20,7 @@ class Model:
         self.cycle = self.difference = 0
 
     def read(self, register):
-        return next(x for x, lands in reversed(self.registers[register]) if lands <= self.cycle)
+        return max(write for write in self.registers[register] if write[0] <= self.cycle)[1]
 
     def load(self, place):
         area, comb, column, word = place >> 5, place & 16, place >> 2 & 3, place & 3
@@ -47,10 +47,9 @@ class Model:
         else:
             results = {"multiply": a * b, "plus": a + b, "minus": a - b}
             value = results[issue.kind.name] if issue.operands else self.load(issue.immediate)
-            before = self.registers.get(issue.result, [])[-1:] * isinstance(
-                self.program, RingProgram
-            )
-            self.registers[issue.result] = [*before, (value % P, self.cycle + issue.kind.latency)]
+            before = self.registers.get(issue.result, [])[-3:]
+            kept = before if isinstance(self.program, RingProgram) else []
+            self.registers[issue.result] = [*kept, (self.cycle + issue.kind.latency, value % P)]
 
     def jumps(self, instruction):
         if instruction.flow in self.counters:
