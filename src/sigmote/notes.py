@@ -15,7 +15,7 @@ _ROOM = {"above": 6500, "below": 1500, "ignored": 1500, "channels": 500}
 _MAX_TIMES = 200
 MAX_MARK_BYTES = 300
 """Of a correction's reason, and of the names of the series, each as JSON."""
-_OPTIONAL = {"since_ns": int, "until_ns": int, "rows": int, "unended": str}
+_OPTIONAL = {"since_ns": int, "until_ns": int, "rows": int, "unended": str, "completes": int}
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,21 @@ class Note:
     """All that the file has, by those channels, if they are few and plainly names."""
     unended: str | None = None
     """If its last row is from a line without an end, the channel in which that line stopped."""
+    completes: int | None = None
+    """If its first row has no time and finishes such a line, the sequence number of that one."""
 
     def of_file(self) -> "Note":
         """Without what differs between two sendings of one file."""
-        return replace(self, rows=None, how="", correction="", series=(), sensors=(), unended=None)
+        return replace(
+            self,
+            rows=None,
+            how="",
+            correction="",
+            series=(),
+            sensors=(),
+            unended=None,
+            completes=None,
+        )
 
     def fitted(self) -> "Note":
         """As it is signed: a digest stands for the lines that there is no room for."""

@@ -162,3 +162,26 @@ def test_a_new_column_and_a_completed_line(session, saved):
     assert (len(read), read[9].text, "rh" in read[10].values) == (30, {"door": "shutting"}, True)
     assert session.audit().to_json()["rows"] == 30
     assert session.audit("back.csv")
+
+
+@pytest.mark.parametrize(
+    ("rest", "completes"), [("5\n", True), ("5\n3,41\n", True), ("\n3,415\n", False)]
+)
+def test_a_cut_line_without_a_time_is_completed(session, saved, rest, completes):
+    start, head = "1,20\n2,30\n3,41", "rpm,load\n"
+    session.send(saved(start, head))
+    for _ in range(2):
+        session.send(saved(start + rest, head))
+    rows = (start + rest).count("\n")
+    assert (verdict := session.audit("log.csv"))
+    assert ("completed later" in str(verdict)) == completes
+    assert len(session.read(csv="back.csv")) == session.audit().to_json()["rows"] == rows
+    assert session.audit("back.csv")
+    assert not session.audit(saved("1,20\n3,415\n", head))
+    assert completes or not session.audit(saved("1,20\n2,30\n3,415\n", head))
+
+
+def test_another_line_completes_none_without_a_time(session, saved):
+    session.send(saved("1,20\n2,30\n3,91", "rpm,load\n"))
+    session.send(saved("1,20\n2,30\n3,40\n", "rpm,load\n"))
+    assert session.audit("log.csv").to_json()["kinds"] == {"removed": 1}

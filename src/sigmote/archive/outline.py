@@ -114,7 +114,7 @@ def _of_rows(bare: Outline, batches: list[bytes], committed_ns: int | None) -> O
             ends = _point(note.since_ns), _point(note.until_ns)
             # A live input adds to its note later on, and that holds for its earlier rows too.
             flags |= TIMELESS if note.rows is None and (note.below or note.skipped) else NOTE
-            flags |= AMENDS * (note.how == "amend")
+            flags |= AMENDS * (note.how == "amend" or note.completes is not None)
         rows = (int(timed.min()), int(timed.max())) if len(timed) else NEVER
         commits = _point(committed_ns if untimed else None)
         whole = whole.join(Outline(*bare[:2], 0, flags, rows, commits, *ends))

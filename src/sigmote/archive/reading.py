@@ -219,7 +219,12 @@ class Archive:
         """The times within which some of a device's rows may replace others."""
         indices = (self._index(stream, self._opener(readers)) for stream in self.streams(device))
         found = (o for each in indices for o in each.where(lambda o: o.flags & outline.AMENDS > 0))
-        return outline.hull(times for o in found for times in (o.times, o.sinces, o.untils))
+        ever = Period().first_ns, Period().last_ns  # What has no time may replace a row of any.
+        return outline.hull(
+            times
+            for o in found
+            for times in ([ever] if o.flags & outline.UNTIMED else (o.times, o.sinces, o.untils))
+        )
 
     def has(self, stream: Stream, head: batch.Head) -> bool:
         """Whether the stream once stood at `head`."""

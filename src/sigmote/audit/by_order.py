@@ -13,8 +13,8 @@ import numpy as np
 
 from sigmote.audit import align, cells
 from sigmote.audit.align import Run
-from sigmote.audit.ledger_side import History
-from sigmote.audit.loops import Array
+from sigmote.audit.ledger_side import History, Standing
+from sigmote.audit.loops import Array, salt
 from sigmote.audit.pairing import Extent, Fate, Pairing, match
 from sigmote.audit.scratch import WINDOW
 from sigmote.audit.timeline import Times
@@ -31,6 +31,9 @@ class ByOrder(Pairing):
         """With `asked` times, the file must have the rows that were committed then."""
         super().__init__(history)
         self._asked, self._extent = asked, extent
+        for stub in history.unended:  # One that was completed stands for no row.
+            if history.standing[stub] == Standing.CUT:
+                history.keys[stub] = salt("cut")
         self.copies = align.whole_copies(history)
         """Where the ledger has the whole file."""
         self._runs = array("q"), array("q"), array("q")
@@ -181,7 +184,8 @@ class ByOrder(Pairing):
             theirs = chosen(self.ledger_fates, positions, Fate.FREE)
             theirs = theirs[self._inside(theirs)]
             # Attachments have rows of their own among a growing file's.
-            fates = np.where(history.is_attachment(theirs), Fate.ASIDE, Fate.REMOVED)
+            aside = history.is_attachment(theirs) | (history.standing[theirs] == Standing.CUT)
+            fates = np.where(aside, Fate.ASIDE, Fate.REMOVED)
             self.ledger_fates[theirs] = fates
 
 

@@ -170,6 +170,7 @@ class ByTime(Pairing):
         ours = np.concatenate([np.empty(0, int), *found])
         for positions in history.windows():
             theirs = positions[(history.times[positions] == NO_TIME) & self._concerns(positions)]
+            theirs = theirs[history.standing[theirs] != Standing.CUT]
             self.ledger_fates[theirs[within[history.parcel_at(theirs)]]] = Fate.REMOVED
             self._pair_equal(ours, theirs)
         # Where files overlap, each sends such rows again.

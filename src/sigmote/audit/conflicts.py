@@ -115,6 +115,27 @@ class _Judge:
         for start, stop in pairwise([*starts[shares], len(positions)]):
             self._settle(positions[start:stop])
 
+    def complete_untimed(self, times: Times) -> None:
+        """No time ties such a row to the line that was cut, so its note names that one."""
+        history = self._history
+        stubs = {
+            (history.trait(at).stream, history.sequence(at)): at
+            for at in history.unended
+            if history.time(at) is None
+        }
+        for later, sending in history.sendings if stubs else ():
+            stub = stubs.pop((sending.stream, sending.note.completes), None)  # type: ignore[arg-type]
+            if stub is None or not stub < later < len(history) or history.time(later) is not None:
+                continue
+            both = np.array([stub, later])
+            if history.is_doubted(both).any() or history.trait(later).stream != sending.stream:
+                continue
+            if self._replay(both)["kind"][1] == _KINDS.index("completes"):
+                history.standing[stub] = Standing.CUT
+                self.rulings.tally.counts["completed"] += 1
+                is_counted = times.low > times.high or times.mask(history.when(both))[0]
+                self.rulings.superseded += int(is_counted)
+
     def _settle(self, positions: Array) -> None:
         history = self._history
         starts = timeline.starts(history.times[positions])
@@ -249,6 +270,7 @@ def judge(history: History, device: str, times: Times) -> Rulings:
     if len(history.parcels) < 2:
         return Rulings()
     found = _Judge(history, device)
+    found.complete_untimed(times)
     for positions in history.timeline.rows(times):
         found.add(positions)
     return found.rulings

@@ -101,6 +101,7 @@ class Intake:
         self.stored: list[range] = []
         """The numbers that the input's rows have been given."""
         self._by_place: list[OwnRows] = []
+        self._cut: int | None = None
         self._lost = self.outbox.lost
         self.sieve = self._new_sieve()
 
@@ -196,7 +197,7 @@ class Intake:
         """Passes over the rows that are known by their file, and not by their time."""
         again, mark, by_mark = self.wishes.again, None, 0
         if again or whole.timeless:
-            mark, runs, other = timeless.recall(
+            mark, runs, other, self._cut = timeless.recall(
                 self.memory, whole, self.publisher.signs_text, again
             )
             self._by_place = [OwnRows(r.start, r.heading.lost, timeless.counted(r)) for r in runs]
@@ -346,7 +347,8 @@ class Intake:
         if signed:
             self._know(signed)
             signed = self.marked(signed, fate, any(each.beside for each in plan))
-            signed = replace(signed, rows=rows, unended=unended)
+            cut = self._cut if fate == NEW else None
+            signed = replace(signed, rows=rows, unended=unended, completes=cut)
         heading = Heading(self.publisher.signs_text, signed.ignored if signed else (), file=file)
         for block, each in zip(blocks, plan, strict=True):
             if fate in each.fates:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from sigmote.blocks import NO_TIME
 from sigmote.delivery.inputs import Whole
@@ -58,9 +58,18 @@ def counted(run: Run) -> bytes:
     return bytes(every or time == NO_TIME for time in run.prints.times)
 
 
-def recall(memory: Memory, whole: Whole, text: bool, again: bool) -> tuple[Mark, list[Run], bool]:
-    """A mark for the input, the runs that it has been sent in, and whether those were another
-    file's."""
+class Recalled(NamedTuple):
+    mark: Mark
+    """For the input."""
+    runs: list[Run]
+    """Those that it has been sent in."""
+    renamed: bool
+    """Whether those were another file's."""
+    cut: int | None
+    """The number of a row from a line without an end, in whose place it now has another."""
+
+
+def recall(memory: Memory, whole: Whole, text: bool, again: bool) -> Recalled:
     outbox, count = memory.outbox, whole.count
     path = whole.file.path if whole.file else None
     names = [_short(path), _short(os.path.relpath(path, outbox.path.parent))] if path else []
@@ -74,10 +83,13 @@ def recall(memory: Memory, whole: Whole, text: bool, again: bool) -> tuple[Mark,
     view = _short(text, whole.ignored)
     fresh = Mark(opening, names, view, [digests[n] for n in own], again)
 
+    def begins_as(mark: Mark) -> list[bool]:
+        compared = 3 if mark.view == view else 2
+        return [digests.get(each[0], [])[:compared] == each[:compared] for each in mark.digests]
+
     def stored(mark: Mark, runs: list[Run]) -> int:
         """How many of the input's rows, of those that count, that sending has seen stored."""
-        compared = 3 if mark.view == view else 2
-        same = [digests.get(each[0], [])[:compared] == each[:compared] for each in mark.digests]
+        same = begins_as(mark)
         rows, total = mark.digests[0][0], mark.before + sum(sum(counted(run)) for run in runs)
         equal = same[0] and rows == count
         if again or (not (whole.file or whole.period)):
@@ -96,7 +108,10 @@ def recall(memory: Memory, whole: Whole, text: bool, again: bool) -> tuple[Mark,
     before = max((n for n, _, _ in found), default=0)
     named = any(set(names) & set(mark.names) for _, mark, _ in found)
     sent_in = [run for _, _, runs in found for run in runs]
-    return replace(fresh, before=before), sent_in, bool(found and names and not named)
+    best = [mark for n, mark, _ in found if n == before]
+    cuts = (mark.stop - 1 for mark in best if not begins_as(mark)[0])
+    renamed = bool(found and names and not named)
+    return Recalled(replace(fresh, before=before), sent_in, renamed, max(cuts, default=None))
 
 
 def heading_of(mark: Mark | None, stop: int) -> dict[str, Any] | None:
