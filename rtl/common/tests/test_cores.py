@@ -70,7 +70,7 @@ def test_a_core_refuses_a_parameter_out_of_range(cli):
 def test_a_path_is_timed_across_a_units_border(monkeypatch, start):
     monkeypatch.setitem(cores.CORES, "fifo", cores.Core("common", ""))
     probe = design.load("common").wrapped("timing_probe", PROBE, FromMemory=int(start != "FDCE"))
-    result = synthesis.report("probe", probe, ["fifo"])
+    result = synthesis.report("probe", probe, ["fifo"], "fpga")
     fifo, rest = result["units"]["fifo"], result["units"]["rest"]
     assert (fifo["instances"], fifo["ff"], rest["ff"]) == (2, 11, 16)
     assert result["ff"] == 38 and result["lut"] == 2 * fifo["lut"] + rest["lut"]
@@ -81,7 +81,7 @@ def test_a_path_is_timed_across_a_units_border(monkeypatch, start):
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", ["sha256", "hash", "aes", "rng"])
-def test_a_unit_meets_its_clock(cli, name):
+def test_a_unit_has_shallow_logic(cli, name):
     result = json.loads(cli("hw", "synth", name, "--json").stdout)
     assert 2.0 < result["path_ns"] <= 4.0
     assert result["lut"] > 500 and result["ff"] > 500 and result["dsp"] == 0

@@ -1,4 +1,4 @@
-"""Area and longest path, from Yosys's netlists. docs/hardware/cores.md explains the method."""
+"""Area, timing and power, from Yosys's netlists. docs/hardware/cores.md explains the method."""
 
 import hashlib
 import re
@@ -86,19 +86,19 @@ def longest_path(netlist: Netlist) -> dict[str, Any]:
     }
 
 
-def _for_fpga(
-    result: dict[str, Any], design: Design, units: Sequence[str], only: str | None
-) -> None:
+def for_fpga(name: str, design: Design, units: Sequence[str], only: str | None) -> dict[str, Any]:
+    result: dict[str, Any] = {"units": {}}
     mapped = None
     if only != "timing":
-        mapped = synthesize(result["core"], design, _ULTRASCALE, units)
+        mapped = synthesize(name, design, _ULTRASCALE, units)
         result |= area(mapped.cells()) | {"cells": dict(sorted(mapped.cells().items()))}
         _list_units(result, mapped, lambda each: area(each.cells()), area(mapped.own_cells()))
     if only != "area":
         if mapped is None or not set(mapped.cells()) <= _TIMED:
-            mapped = synthesize(result["core"], design, _SERIES_7, units)
+            mapped = synthesize(name, design, _SERIES_7, units)
         result |= longest_path(mapped)
         _list_units(result, mapped, lambda each: {"path_ns": longest_path(each)["path_ns"]}, {})
+    return result
 
 
 def _list_units(
@@ -123,13 +123,13 @@ def report(
 ) -> dict[str, Any]:
     """Area and timing in standard cells and on an FPGA, or `only` one of those four."""
     result: dict[str, Any] = {"core": name, "parameters": dict(design.parameters), "units": {}}
-    if only != "fpga":
-        cells = asic.library(liberty)
+    cells = None if only == "fpga" else asic.library(liberty)
+    if only != "asic":
+        result |= for_fpga(name, design, units, only)
+    if cells:
         mapped = synthesize(name, design, cells.recipe, units)
         result |= asic.area(cells, *mapped.walk()) | {"library": cells.name}
         _list_units(result, mapped, lambda x: asic.area(cells, *x.walk()), asic.area(cells, mapped))
         if only != "area":
             result["asic"] = asic.timing(cells, mapped)
-    if only != "asic":
-        _for_fpga(result, design, units, only)
     return result
