@@ -1,6 +1,5 @@
 """Blocks to the C SDK and back, a whole block in each call."""
 
-import mmap
 import zlib
 from array import array
 from collections.abc import Iterator, Sequence
@@ -21,17 +20,12 @@ def words_for(channels: int, size: int) -> CData:
     return ffi.new("sigmote_word[]", 4 * channels + size // 2 + 8)
 
 
-def _untouched(kind: str, count: int) -> CData:
-    """Zeros that take memory only as they are used, since a gateway has hundreds of outboxes."""
-    return ffi.from_buffer(f"{kind}[]", mmap.mmap(-1, count * ffi.sizeof(kind), mmap.MAP_PRIVATE))
-
-
 class TextSpace:
     """A `sigmote_text_space *` with room for any row."""
 
     def __init__(self) -> None:
-        self._buffer = buffer = _untouched("uint8_t", lib.SIGMOTE_MERKLE_MAX_LEAF)
-        self._words = words = _untouched("sigmote_word", 2 * len(buffer))
+        self._buffer = buffer = ffi.new("uint8_t[]", lib.SIGMOTE_MERKLE_MAX_LEAF)
+        self._words = words = ffi.new("sigmote_word[]", 2 * len(buffer))
         self.pointer = ffi.new("sigmote_text_space *", (buffer, len(buffer), words, len(words)))
 
 

@@ -116,8 +116,14 @@ class Outbox:
     """Opens `path`, or makes an outbox of `size` there. Only one writer can have it open."""
 
     def __init__(
-        self, path: str | os.PathLike[str], *, size: int = DEFAULT_SIZE, read_only: bool = False
+        self,
+        path: str | os.PathLike[str],
+        *,
+        size: int = DEFAULT_SIZE,
+        read_only: bool = False,
+        space: coding.TextSpace | None = None,
     ) -> None:
+        """A `space` holds nothing between calls, so the outboxes of one thread may share one."""
         if not MIN_SIZE <= size <= MAX_SIZE:
             raise InputError(
                 f"an outbox has {MIN_SIZE >> 20} to {MAX_SIZE >> 20} MiB; choose again"
@@ -127,7 +133,7 @@ class Outbox:
         self._file = ffi.new("sigmote_posix_flash *", {"fd": -1})
         self._channels: tuple[str, ...] | None = None
         self._keep: object = None
-        self._cache, self._space = ffi.new("sigmote_posix_cache *"), coding.TextSpace()
+        self._cache, self._space = ffi.new("sigmote_posix_cache *"), space or coding.TextSpace()
         self._inserts = ffi.new("sigmote_posix_inserts *", {"size": pages.SIZE})
         self._facts = ffi.new("sigmote_outbox_facts *")
         try:

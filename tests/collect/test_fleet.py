@@ -70,10 +70,10 @@ def test_each_message_is_on_the_ledger_once(anvil, mosquitto, tmp_path, devices,
 
     def send(turn):
         every = []
-        for name in names:
+        for name in names if turn == kills else draw.sample(names, max(20, devices // 5)):
             for level, payload, times, row in messages(name, turn):
                 text = payload if isinstance(payload, str) else json.dumps(payload)
-                retain = "temp" in payload and "alarm" not in payload
+                retain = "temp" in payload and "alarm" not in payload and name.endswith("0")
                 every += [(f"fleet/{name}/{level}", text, 1, retain)] * times
                 expected[key(name, *row)] += 1
         publish.multiple(every, "127.0.0.1", mosquitto.port)

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from sigmote.coding import TextSpace
 from sigmote.collect.courier import Courier
 from sigmote.collect.journal import Journal
 from sigmote.collect.keys import Keys
@@ -42,7 +43,7 @@ class Dispatch:
         self._failed: dict[str, tuple[str, float]] = {}
         self._parked: dict[str, int] = {}
         """The backlogs of outboxes that had to be closed."""
-        self._lock = threading.Lock()
+        self._lock, self._space = threading.Lock(), TextSpace()
         self._due = dict.fromkeys(journal.devices(), 0.0)
 
     def feed(self, devices: set[str], after_s: float | None = None) -> None:
@@ -104,7 +105,7 @@ class Dispatch:
         # An outbox looks through those beside it, which for a fleet in one folder takes minutes.
         (folder := self._folder / device).mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
-            outbox = stack.enter_context(Outbox(folder / "rows.outbox"))
+            outbox = stack.enter_context(Outbox(folder / "rows.outbox", space=self._space))
             courier = Courier(
                 device, key, outbox, self._ledger, self._journal, self._policy, notify
             )

@@ -26,7 +26,7 @@ STAMPED = "stamped on arrival by the gateway"
 
 # A plain "id" is as often the sensor's, and would make one of all its equal readings.
 _ID = re.compile(r"(message|msg|event)[_-]?id", re.IGNORECASE)
-_BURST, _BURST_ROWS, _WAITING_BYTES = 256, 5000, 8 << 20
+_BURST, _BURST_ROWS, _WAITING_BYTES = 256, 5000, 2 << 20
 _POLL_S, _RETRY_S = 0.1, 2
 _EXACT = Context(prec=100)
 
