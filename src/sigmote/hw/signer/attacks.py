@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sigmote.errors import SigmoteError
 from sigmote.hw.ecc import cases
 from sigmote.hw.ecc.curves import CURVES
+from sigmote.hw.signer.constants import limbs
 from sigmote.hw.signer.host import Answer, Host
 from sigmote.hw.signer.isa import Job, Status
 
@@ -45,9 +46,14 @@ def leak(host: Host, count: int, folder: Path) -> float:
     return float((np.minimum(abs(even), abs(odd)) * (even * odd > 0)).max())
 
 
-def _judge(answer: Answer, curve: int, key: int) -> str:
+def _judge(answer: Answer, curve: int, key: int, unharmed: tuple[int, ...] = (0, 0, 0)) -> str:
     if answer.status != Status.OK:
-        return "wrong" if any(answer.numbers) else "refused"
+        # A flip in the finished result shows when its word is read; the words before it were right.
+        pairs = zip(answer.numbers, unharmed, strict=True)
+        words = (
+            each for got, right in pairs for each in zip(limbs(got), limbs(right), strict=True)
+        )
+        return "refused" if all(got in (0, right) for got, right in words) else "wrong"
     r, s, third = answer.numbers
     x, y = cases.public_key(curve, key).answer
     if third or cases.verification(curve, (x, y), _DIGEST, r, s).answer != (1,):
@@ -75,6 +81,8 @@ def faults(host: Host, flips: int, only: str = "", bits: int = 1) -> Counter[str
             for turn in range(curve * flips // 2, (curve + 1) * flips // 2)
         ]
         host.start(Job.SIGN, _DIGEST)
+        with host.fork():
+            unharmed = host.finish().numbers
         now = 0
         for cycle, probe in sorted(plan):
             host.wait(cycle - now)
@@ -82,6 +90,6 @@ def faults(host: Host, flips: int, only: str = "", bits: int = 1) -> Counter[str
             with host.fork():
                 for bit in chance.sample(range(sizes[probe]), bits):
                     host.ask("flip", probe, bit)
-                outcomes[_judge(host.finish(), curve, key)] += 1
+                outcomes[_judge(host.finish(), curve, key, unharmed)] += 1
         host.finish()
     return outcomes
