@@ -1,6 +1,6 @@
-"""Root batches, and the proof of each row. See docs/reference/formats/relay.md.
+"""Root batches, and the Merkle path of each row. See docs/reference/formats/relay.md.
 
-A device's root comes from the C SDK. Trees and proofs are worked out here with hashlib, so the two
+A device's root comes from the C SDK. Trees and paths are worked out here with hashlib, so the two
 check each other.
 """
 

@@ -1,4 +1,4 @@
-"""Rows with their proofs, as a relay serves them and an auditor fetches them."""
+"""Rows with their Merkle paths, as a relay serves them and an auditor fetches them."""
 
 import json
 from collections.abc import Iterator
