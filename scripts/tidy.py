@@ -22,6 +22,7 @@ DEFAULT_FLAGS += [f"-I{folder}" for folder in Path("sdk/providers").glob("*/incl
 DEFAULT_FLAGS += ["-Ifirmware", "-Isdk/ports/lwip/include", "-isystem/usr/include/lwip"]
 DEFAULT_FLAGS += ["-Isdk/ports/posix/include", "-Iverify/include", "-Iverify/src"]
 DEFAULT_FLAGS += ["-Iplatform/guest/include", "-Iplatform/include", "-Iplatform/rv32/include"]
+DEFAULT_FLAGS += ["-Iplatform/soc/include"]
 DEFAULT_FLAGS += [f"-I{folder}" for folder in Path("bindings").glob("*/include")]
 DEFAULT_FLAGS += [f"-isystem{sysconfig.get_path('include')}"]
 

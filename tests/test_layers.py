@@ -26,7 +26,7 @@ ORDER = """
     delivery
     proof
     session
-    collect
+    collect soc
     __init__
     cli
     __main__

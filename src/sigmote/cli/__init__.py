@@ -37,6 +37,7 @@ COMMANDS = (
     "rng",
     "verify",
     "hw",
+    "soc",
     "platform",
 )
 

@@ -89,7 +89,7 @@ def list_(as_json: output.Json = False) -> None:
         for name, each in listed.items()
     ]
     output.table(("core", "job", "parameters"), rows)
-    output.say(f"For FuseSoC: --cores-root {design.root()}", "dim")
+    output.say("For FuseSoC:" + "".join(f" --cores-root {x}" for x in design.roots()), "dim")
 
 
 @app.command()

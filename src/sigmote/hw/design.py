@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,12 @@ def root() -> Path:
     """The checkout's rtl/, or the copy that the wheel carries."""
     packaged = Path(__file__).with_name("rtl")
     return packaged if packaged.is_dir() else Path(__file__).parents[3] / "rtl"
+
+
+def roots() -> list[Path]:
+    """Where the core files are: ours, and that of the SoC's processor, which PyPI brings."""
+    extras.require("hardware", "work on a core")
+    return [root(), Path(import_module("pythondata_cpu_picorv32").data_location)]
 
 
 @dataclass(frozen=True)
@@ -53,11 +60,11 @@ def _short(vlnv: str) -> str:
 @cache
 def descriptions() -> dict[str, tuple[Path, dict[str, Any]]]:
     """Each core file's folder and content, by the core's short name."""
-    extras.require("hardware", "work on a core")
+    ours, processor = roots()
     import yaml
 
     found = {}
-    for file in sorted(root().glob("*/*.core")):
+    for file in *sorted(ours.glob("*/*.core")), processor / "picorv32.core":
         content = yaml.safe_load(file.read_text())
         found[_short(content["name"])] = file.parent, content
     return found

@@ -74,7 +74,8 @@ def prepare(
     packed = _HEADER.pack(len(design.accelerators), len(jobs), *ticks)
     packed = (packed + devices).ljust(_DESIGN_BYTES, b"\0") + b"".join(map(_pack, jobs))
     program = programs.pop()
-    image = _own_program(Path(program), folder) if program else _built() / "workloads.elf"
+    script = sources() / "rv32/image.ld"
+    image = link(Path(program), folder, script) if program else _built() / "workloads.elf"
     check = partial(_check, any(each.model == "signer" for each in design.accelerators))
     return Guest(("-bios", "none", "-kernel", image), packed, _STAGES, [image], check)
 
@@ -135,7 +136,8 @@ def _built() -> Path:
     return toolchain.cached(f"platform-rv32-{key}", compile_all)
 
 
-def _own_program(source: Path, folder: Path) -> Path:
+def link(source: Path, folder: Path, script: Path, *more: str | Path) -> Path:
+    """A program in `folder`, from a C file and libboard.a. `more` goes to the compiler."""
     if source.suffix != ".c":
         raise InputError(f"{source}: a program for the RV32 SoC is one C file, named FILE.c")
     here, sdk = sources() / "rv32", sources().parent / "sdk"
@@ -143,7 +145,7 @@ def _own_program(source: Path, folder: Path) -> Path:
         *(_COMPILER, "-march=rv32imac", "-mabi=ilp32", "--specs=picolibc.specs", "-O2"),
         *(f"-I{part}/include" for part in (here, sources(), sdk)),
         *(f"-I{sdk}/providers/{name}/include" for name in ("signer", "tile")),
-        *("-nostartfiles", "-Wl,--gc-sections", f"-T{here}/image.ld"),
+        *("-nostartfiles", "-Wl,--gc-sections", *more, f"-T{script}"),
         *(source.absolute(), _built() / "libboard.a", "-o", folder / "program.elf"),
     ]
     try:

@@ -108,6 +108,10 @@ class Ethereum(Reader):
     def rotate(self, admin: Key, keys: Sequence[NewKey], funds: int = 0) -> None:
         self._as_admin(admin, self._in_groups("rotate", [_new_key(key) for key in keys], funds))
 
+    def carry(self, payer: Key, entries: Sequence[bytes]) -> None:
+        """Submits batches that devices have signed, each followed by its signature."""
+        self._transact(payer, self._in_groups("submitSigned", entries))
+
     def revoke(self, admin: Key, devices: Sequence[bytes]) -> None:
         self._as_admin(admin, self._in_groups("revoke", devices))
 

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -97,24 +98,34 @@ def _time_with_dsps(folder: Path) -> dict[str, Any]:
     return {"mhz": 1e6 / period, "path": graph.trace(pin)}
 
 
-def route(design: Design, part: Part, seed: int = 1, pins: Path | None = None) -> dict[str, Any]:
+def route(
+    design: Design, part: Part, seed: int = 1, pins: Path | None = None, keep: Path | None = None
+) -> dict[str, Any]:
     """What the design uses, and its highest clock rate.
 
     With `pins`, an ECP5's constraints in LPF, the ports are the chip's and a `bitstream` is made.
+    `keep` is a folder for the tools' products, in place of the cache.
     """
     if pins and part.xilinx:
         raise InputError("a bitstream is made only for an ECP5; name one as the part")
     script = (_XILINX_MAP if part.xilinx else _ECP5_MAP).format(top=design.top)
     words = [*part.options, "--seed", str(seed), "--timing-allow-fail", "--quiet"]
     words += ["--json", "netlist.json", "--report", "report.json", "--log", "nextpnr.log"]
-    words += ["--lpf", "pins.lpf", "--textcfg", "chip.txt"] if pins else []
+    words += ["--lpf", "pins.lpf", "--textcfg", "chip.txt", "--ignore-loops"] if pins else []
+
+    def made(name: str, make: Callable[[Path], None]) -> Path:
+        if keep is None:
+            return toolchain.cached(name, make)
+        (keep / name).mkdir()
+        make(keep / name)
+        return keep / name
 
     def synthesize(folder: Path) -> None:
         run_yosys(folder, f"{read_command(stage(design, folder))}\n{script}")
 
     def build(folder: Path) -> None:
         key = design.digest(tools.YOSYS, script)
-        mapped = toolchain.cached(f"hw-mapped-{design.top}-{key}", synthesize)
+        mapped = made(f"hw-mapped-{design.top}-{key}", synthesize)
         module = json.loads((mapped / "netlist.json").read_text())["modules"][design.top]
         result = _used(Counter(cell["type"] for cell in module["cells"].values()), part)
         for name, most in part.available.items():
@@ -139,7 +150,7 @@ def route(design: Design, part: Part, seed: int = 1, pins: Path | None = None) -
 
     settings = _XILINX_OPTIONS if part.xilinx else _ECP5_PACKAGES
     key = design.digest(tools.YOSYS, script, settings, words, pins and pins.read_bytes())
-    folder = toolchain.cached(f"hw-routed-{design.top}-{key}", build)
+    folder = made(f"hw-routed-{design.top}-{key}", build)
     result: dict[str, Any] = json.loads((folder / "result.json").read_text())
     clocks = json.loads((folder / "report.json").read_text())["fmax"].values()
     theirs = min((clock["achieved"] for clock in clocks), default=None)
