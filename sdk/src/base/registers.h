@@ -25,6 +25,8 @@
 #define PROBE __attribute__((used, optimize("O1", "omit-frame-pointer")))
 #if SIGMOTE_ARM
 #define ALL_REGISTERS TWELVE(0), ONE(12), ONE(13)
+#elif __GNUC__ >= 14 /* It keeps ra for far jumps. */
+#define ALL_REGISTERS TWELVE(0), TWELVE(12), THREE(24)
 #else
 #define ALL_REGISTERS TWELVE(0), TWELVE(12), THREE(24), ONE(27)
 #endif
