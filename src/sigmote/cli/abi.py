@@ -32,10 +32,10 @@ def header(
     ],
     target: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="Write the header here; else to standard output."),
+        typer.Option("--output", "-o", help="Write the header here, not to standard output."),
     ] = None,
     prefix: Annotated[
-        str | None, typer.Option(help="Starts every C name; else the contract's name.")
+        str | None, typer.Option(help="The start of every C name; the contract's name by default.")
     ] = None,
     name: Annotated[
         str | None, typer.Option(help="The contract to take from a file that has several.")

@@ -27,13 +27,19 @@ _FLAGS = {
         metavar="CHANNEL=LOW..HIGH",
     ),
     "accept_corrections": flag(bool, "Pass in spite of corrected rows.", "--accept-corrections"),
-    "ipfs": flag(str, "kubo's API, for attachments.", metavar="URL"),
+    "ipfs": flag(str, "The URL of an IPFS node, for attachments.", metavar="URL"),
     **verdict.HTML,
     **verdict.CSV,
     "late": flag(
-        int, "A row committed later than this is late.", default=3600, min=0, metavar="SECONDS"
+        int,
+        "Call a row late if it is committed this long after its time.",
+        default=3600,
+        min=0,
+        metavar="SECONDS",
     ),
-    "workers": flag(int, "Processes for a fleet; else chosen by its size.", min=1, metavar="N"),
+    "workers": flag(
+        int, "How many processes audit a fleet. By default its size decides.", min=1, metavar="N"
+    ),
     "scheduler": flag(str, "Audit a fleet on this Dask cluster.", metavar="ADDRESS"),
 }
 
@@ -44,7 +50,7 @@ def audit(
     context: typer.Context,
     flags: dict[str, Any],
     file: Annotated[
-        str | None, typer.Argument(metavar="FILE", help="Readings, as given to `send`.")
+        str | None, typer.Argument(metavar="FILE", help="A file of readings, as given to `send`.")
     ] = None,
     as_json: output.Json = False,
 ) -> None:

@@ -27,7 +27,9 @@ def chain(
     node: Annotated[str | None, typer.Option(help=f"{_NODES}. The first is the default.")] = None,
     nodes: Annotated[
         int | None,
-        typer.Option(min=1, max=16, help="Validators (quorum: 4), or peers (fabric: 2)."),
+        typer.Option(
+            min=1, max=16, help="How many validators (4 on quorum) or peers (2 on fabric)."
+        ),
     ] = None,
     consensus: Annotated[
         str | None, typer.Option(help="For quorum: qbft, or raft. For fabric: raft, or bft.")
@@ -37,14 +39,19 @@ def chain(
         typer.Option(help="For fabric: run your own 2.5 or 3, whose programs are in this folder."),
     ] = None,
     port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help="The first node's port; else a free one.")
+        int | None,
+        typer.Option(min=0, max=65535, help="The first node's port; a free one by default."),
     ] = None,
     data: Annotated[
         Path | None, typer.Option(help="Keep the chain in this folder, and go on from it.")
     ] = None,
     block_period: Annotated[
         int | None,
-        typer.Option(min=0, max=3600, help="Seconds between blocks; else one at each transaction."),
+        typer.Option(
+            min=0,
+            max=3600,
+            help="The seconds between blocks. By default each transaction gets one.",
+        ),
     ] = None,
     json: output.Json = False,
 ) -> None:

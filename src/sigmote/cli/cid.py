@@ -20,10 +20,12 @@ def cid(
     ] = 0,
     raw_leaves: Annotated[
         bool | None,
-        typer.Option("--raw-leaves/--no-raw-leaves", help="Bare chunks; the default in version 1."),
+        typer.Option(
+            "--raw-leaves/--no-raw-leaves", help="Store chunks bare, as version 1 does by default."
+        ),
     ] = None,
-    chunk_size: Annotated[int, typer.Option(help="Bytes in a chunk.")] = 262144,
-    max_links: Annotated[int, typer.Option(help="Children of one block.")] = 174,
+    chunk_size: Annotated[int, typer.Option(help="The bytes in a chunk.")] = 262144,
+    max_links: Annotated[int, typer.Option(help="The most children of one IPFS block.")] = 174,
     add: Annotated[
         str | None, typer.Option(metavar="URL", help="Store the file through this kubo API too.")
     ] = None,

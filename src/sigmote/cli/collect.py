@@ -20,18 +20,29 @@ def _broker(kind: Any, text: str, metavar: str = "FILE") -> Flag:
 
 
 _FLAGS = {
-    "keys": flag(Path, "Has NAME.json for each device.", metavar="FOLDER", default=Path("keys")),
-    "state": flag(Path, "Holds rows and outboxes.", metavar="FOLDER", default=Path("collect")),
-    "stamp": flag(bool, "Give a row without a time that of its arrival.", "--stamp"),
-    "monitor_host": flag(str, "For /healthz and /metrics.", metavar="ADDRESS", default="127.0.0.1"),
+    "keys": flag(
+        Path, "The folder with NAME.json for each device.", metavar="FOLDER", default=Path("keys")
+    ),
+    "state": flag(
+        Path, "The folder for waiting rows and outboxes.", metavar="FOLDER", default=Path("collect")
+    ),
+    "stamp": flag(bool, "Give each row that has no time the time of its arrival.", "--stamp"),
+    "monitor_host": flag(
+        str,
+        "The address that serves /healthz and /metrics.",
+        metavar="ADDRESS",
+        default="127.0.0.1",
+    ),
     "monitor_port": flag(int, "0 takes a free one.", metavar="N", min=0, max=65535, default=8752),
     "mqtt": _broker(str, "The broker: mqtts://USER@HOST:PORT.", "URL"),
     "mqtt_ca": _broker(Path, "Trust these certificates, not the system's."),
     "mqtt_cert": _broker(Path, "A client certificate."),
     "mqtt_key": _broker(Path, "The client certificate's key."),
-    "mqtt_client_id": _broker(str, "By default a random one, which the state keeps.", "ID"),
+    "mqtt_client_id": _broker(
+        str, "The session's name at the broker. By default a random one is kept.", "ID"
+    ),
     "gather_seconds": send.seconds("Let a device's messages gather for this long.", 1),
-    "timeout": send.seconds("For one exchange with a node.", 10),
+    "timeout": send.seconds("The longest wait for one exchange with a node.", 10),
 }
 _AS_SEND = ("encrypt_to", "in_clear", "rows_per_tx", "confirmations", "second_opinion", "fee_cap")
 _FLAGS |= {name: send.FLAGS[name] for name in (*_AS_SEND, "window", "patience")}

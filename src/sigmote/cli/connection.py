@@ -26,30 +26,34 @@ def _flag(kind: Any, text: str, metavar: str = "FILE") -> Flag:
 
 _FLAGS = {
     "ledger": _flag(str, f"{', '.join(LEDGERS)}; the first by default.", "NAME"),
-    "rpc": _flag(list[str], "A node; several are compared.", "URL"),
-    "chain_id": _flag(int, "A node on another chain is refused.", "N"),
-    "contract": _flag(str, "The registry, from `deploy`.", "ADDRESS"),
-    "key": _flag(Path, "The device's key."),
+    "rpc": _flag(list[str], "A node's URL. Give several to fail over and compare.", "URL"),
+    "chain_id": _flag(int, "The chain's id. A node on another is refused.", "N"),
+    "contract": _flag(str, "The registry's address, which `deploy` prints.", "ADDRESS"),
+    "key": _flag(Path, "The device's key file."),
     "admin_key": _flag(Path, "The key of the registry's admin."),
     "tls_ca": _flag(Path, "Trust these certificates, not the system's."),
     "tls_cert": _flag(Path, "A client certificate."),
     "tls_key": _flag(Path, "The client certificate's key."),
     "authorization_file": _flag(
-        Path, "Holds the Authorization header; or set SIGMOTE_AUTHORIZATION."
+        Path, "A file with the Authorization header's value. Or set SIGMOTE_AUTHORIZATION."
     ),
     "allow_http": _flag(list[str], "Send this host the authorization even over http://.", "HOST"),
     "option": _flag(list[str], "A setting that only this ledger has.", "NAME=VALUE"),
-    "relay": _flag(list[str], "A `sigmote relay` to use. May be repeated.", "URL"),
+    "relay": _flag(list[str], "The URL of a relay. May be repeated.", "URL"),
 }
 
 
 ARCHIVE = {
-    "archive": flag(Path, "Keep the ledger's copy in this file, not in the cache.", metavar="FILE"),
+    "archive": flag(
+        Path, "Keep the local copy of the ledger in this file, not in the cache.", metavar="FILE"
+    ),
     "offline": flag(bool, "Ask no node: use the archive as it stands.", "--offline"),
 }
 PERIOD = {
-    "since": flag(str, "From this time on, in ISO 8601. A date means its start.", metavar="TIME"),
-    "until": flag(str, "Up to this time, and without it.", metavar="TIME"),
+    "since": flag(
+        str, "The period's start, in ISO 8601. A date means its first moment.", metavar="TIME"
+    ),
+    "until": flag(str, "The period's end, which is not itself in the period.", metavar="TIME"),
 }
 
 

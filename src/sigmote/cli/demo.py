@@ -40,12 +40,15 @@ def demo(
     context: typer.Context,
     flags: dict[str, Any],
     file: Annotated[
-        str | None, typer.Argument(metavar="FILE", help="CSV, JSON or xlsx; else a sample.")
+        str | None,
+        typer.Argument(
+            metavar="FILE", help="A CSV, JSON or xlsx file. Without one, a sample is sent."
+        ),
     ] = None,
     node: Annotated[str | None, typer.Option(help=f"The node to start: {_NODES}.")] = None,
     rows_per_tx: Annotated[
         int | None,
-        typer.Option(min=1, max=2**32 - 1, metavar="N", help="At most this many a transaction."),
+        typer.Option(min=1, max=2**32 - 1, metavar="N", help="The most rows in one transaction."),
     ] = None,
     encrypt_to: Annotated[
         Path | None,
@@ -60,7 +63,9 @@ def demo(
     ] = None,
     resets: Annotated[
         int | None,
-        typer.Option(min=0, max=1000, metavar="N", help="Cut the target's power N times; else 1."),
+        typer.Option(
+            min=0, max=1000, metavar="N", help="Cut the target's power N times; once by default."
+        ),
     ] = None,
     fund: device.Fund = None,
     yes: Annotated[

@@ -28,7 +28,7 @@ app = typer.Typer(
 
 Id = Annotated[
     str | None,
-    typer.Option("--id", help="A name of up to 16 bytes, or 32 hex digits. Else from the key."),
+    typer.Option("--id", help="The device's id: a name of up to 16 bytes, or 32 hex digits."),
 ]
 Fund = Annotated[
     str | None,

@@ -125,7 +125,9 @@ def choose(
     target: Annotated[
         str, typer.Option(metavar="NAME", help=f"Where it will run: {', '.join(survey.TARGETS)}.")
     ] = "host",
-    size: Annotated[str, typer.Option(metavar="BYTES", help="Of one message, up to 1M.")] = "64",
+    size: Annotated[
+        str, typer.Option(metavar="BYTES", help="The size of one message, up to 1M.")
+    ] = "64",
     security: Annotated[
         int, typer.Option(min=1, max=512, metavar="BITS", help="The least strength.")
     ] = 128,

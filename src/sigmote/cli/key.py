@@ -30,7 +30,10 @@ _Curve = Annotated[
 ]
 _Kdf = Annotated[Literal["scrypt", "pbkdf2"], typer.Option(help="How the password is stretched.")]
 _Light = Annotated[
-    bool, typer.Option("--light", help="Unlock quickly in little memory; easier to guess at.")
+    bool,
+    typer.Option(
+        "--light", help="Unlock quickly and in little memory, which speeds up guessing too."
+    ),
 ]
 
 
@@ -41,7 +44,9 @@ def new(
     ],
     count: Annotated[
         int | None,
-        typer.Option(help="Make so many: s.json gives s-001.json and so on.", min=1, max=100_000),
+        typer.Option(
+            help="Make this many keys: s.json gives s-001.json and so on.", min=1, max=100_000
+        ),
     ] = None,
     curve: _Curve = "secp256k1",
     password_file: PasswordFile = None,

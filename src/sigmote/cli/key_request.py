@@ -12,7 +12,7 @@ from sigmote.cli import output
 def request(
     file: Annotated[Path, typer.Argument(help="A keystore file with a P-256 key.")],
     name: Annotated[
-        str | None, typer.Option(help="The common name; else the key's address.")
+        str | None, typer.Option(help="The common name; the key's address by default.")
     ] = None,
     as_json: output.Json = False,
 ) -> None:

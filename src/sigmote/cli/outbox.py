@@ -20,7 +20,7 @@ app = typer.Typer()
 
 OutboxFlag = Annotated[
     Path | None,
-    typer.Option(help="Where rows wait. By default beside the key: KEY.outbox.", metavar="FILE"),
+    typer.Option(help="The file in which rows wait. By default it is KEY.outbox.", metavar="FILE"),
 ]
 
 
@@ -84,7 +84,7 @@ def outbox(
         Path | None, typer.Argument(metavar="FILE", help="An outbox, or a dump of its flash.")
     ] = None,
     outbox: OutboxFlag = None,
-    key: Annotated[Path | None, typer.Option(help="The device's key.", metavar="FILE")] = None,
+    key: Annotated[Path | None, typer.Option(help="The device's key file.", metavar="FILE")] = None,
     rows: Annotated[
         bool, typer.Option("--rows", help="Print the rows it holds, as JSON Lines for `send`.")
     ] = False,

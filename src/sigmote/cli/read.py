@@ -22,7 +22,9 @@ app = typer.Typer()
 _FLAGS = {
     **verdict.CHOICE,
     **connection.PERIOD,
-    "timezone": flag(str, "Of --since and --until, if they state none; else UTC.", metavar="ZONE"),
+    "timezone": flag(
+        str, "The zone of --since and --until if they state none; UTC by default.", metavar="ZONE"
+    ),
     "follow": flag(bool, "Go on printing rows as they are committed, until Ctrl-C.", "--follow"),
     **verdict.CSV,
     "parquet": flag(Path, "Write the rows as Parquet.", metavar="FILE"),

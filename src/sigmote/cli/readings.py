@@ -18,7 +18,8 @@ from sigmote.rows import Row, format_time
 app = typer.Typer()
 
 File = Annotated[
-    str, typer.Argument(metavar="FILE", help="CSV, JSON or xlsx; - reads standard input live.")
+    str,
+    typer.Argument(metavar="FILE", help="A CSV, JSON or xlsx file; - reads standard input live."),
 ]
 
 _PREVIEW_ROWS = 10
@@ -33,19 +34,27 @@ def _flag(kind: Any, text: str, *names: str, **details: Any) -> Flag:
 FLAGS = {
     "ignore": _flag(list[str], "Leave a column out; may be repeated.", metavar="COLUMN"),
     "missing": _flag(list[str], "A mark for no value, such as -999.", metavar="MARK"),
-    "timezone": _flag(str, "Zone of times that state none: Europe/Berlin, +01:00.", metavar="ZONE"),
+    "timezone": _flag(
+        str, "The zone of times that state none, such as Europe/Berlin or +01:00.", metavar="ZONE"
+    ),
     "date_order": _flag(DateOrder, "How to read a date such as 01/02/03."),
     "decimal": _flag(DecimalMark, "The decimal mark."),
     "time_column": _flag(
-        list[str], "The time's column, or none; twice for date and time.", metavar="COLUMN"
+        list[str], "The time's column, or none. Repeat it for a time in parts.", metavar="COLUMN"
     ),
     "time_format": _flag(
-        str, "s, ms, us, ns, serial, or a pattern: '%d.%m.%Y %H:%M'.", metavar="FORMAT"
+        str,
+        "How times are written: s, ms, us, ns, serial, or a pattern: '%d.%m.%Y %H:%M'.",
+        metavar="FORMAT",
     ),
-    "fold": _flag(Fold, "Which of an hour that the clocks showed twice."),
-    "separator": _flag(str, "A character, tab, space, gaps or none.", metavar="MARK"),
-    "header_line": _flag(int, "Line of the headings; 0 if none.", min=0, metavar="LINE"),
-    "encoding": _flag(str, "Such as utf-16 or cp1250.", metavar="NAME"),
+    "fold": _flag(Fold, "Which is meant, of an hour that the clocks showed twice."),
+    "separator": _flag(
+        str, "What separates cells: a character, tab, space, gaps or none.", metavar="MARK"
+    ),
+    "header_line": _flag(
+        int, "The line of the headings, or 0 if there are none.", min=0, metavar="LINE"
+    ),
+    "encoding": _flag(str, "The file's encoding, such as utf-16 or cp1250.", metavar="NAME"),
     "digits": _flag(int, "Round to N significant digits.", min=1, max=18, metavar="N"),
     "skip_bad_rows": _flag(bool, "Report unreadable rows and go on.", "--skip-bad-rows"),
 }

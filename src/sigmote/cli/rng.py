@@ -63,14 +63,21 @@ def test(
     ],
     bits: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Bits a stream. Default: all, or 1000000 if long."),
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="The bits in a stream. By default all, or 1000000 in a long file.",
+        ),
     ] = None,
     streams: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Streams. Default: as many as fit.")
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="How many streams to test; as many as fit by default."
+        ),
     ] = None,
     form: Annotated[
         Literal["packed", "ascii", "hex"] | None,
-        typer.Option("--format", help="How the bits are written. Default: seen from the file."),
+        typer.Option("--format", help="How the bits are written. By default the file shows it."),
     ] = None,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the result: .png, .svg or .pdf.")

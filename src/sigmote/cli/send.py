@@ -33,9 +33,9 @@ def seconds(text: str, default: int | None = None) -> Flag:
 
 FLAGS = {
     "attach": flag(
-        list[Path], "Store it on IPFS and send its address; repeatable.", metavar="FILE"
+        list[Path], "Store this file on IPFS and send its address. May be repeated.", metavar="FILE"
     ),
-    "ipfs": flag(str, "kubo's API, for attachments.", metavar="URL"),
+    "ipfs": flag(str, "The URL of an IPFS node, for attachments.", metavar="URL"),
     "encrypt_to": flag(
         str,
         "Only this P-256 key can read the rows: hex, or a key or PEM file. "
@@ -50,7 +50,7 @@ FLAGS = {
     ),
     "series": flag(
         list[str],
-        "The column that tells a long table's sensors apart; repeatable.",
+        "The column that names each row's sensor. May be repeated.",
         metavar="COLUMN",
     ),
     "correct": flag(
@@ -59,10 +59,12 @@ FLAGS = {
         metavar="REASON",
     ),
     "decrypt_with": flag(
-        list[Path], "The key that opens what another outbox has sealed, to compare.", metavar="FILE"
+        list[Path],
+        "The key that opens rows from another outbox, so that none goes twice.",
+        metavar="FILE",
     ),
     "outbox": (OutboxFlag, None),
-    "rows_per_tx": _count("At most this many rows a transaction."),
+    "rows_per_tx": _count("The most rows in one transaction."),
     "again": _flag(
         bool, "Send even the rows that were sent before, or are in conflict.", "--again"
     ),
@@ -75,19 +77,25 @@ FLAGS = {
         0,
         _U32 - 1,
     ),
-    "second_opinion": _flag(bool, "Two of the --rpc nodes must agree.", "--second-opinion"),
+    "second_opinion": _flag(
+        bool, "Believe a commit only if two --rpc nodes agree.", "--second-opinion"
+    ),
     "fee_cap": _flag(
         float, "The most to offer for gas.", default=200, min=1e-9, max=1e10, metavar="GWEI"
     ),
-    "window": _count("Transactions in flight.", 1, MAX_FLIGHTS, default=8),
-    "gather_rows": _count("Streaming: send once this many wait."),
-    "gather_seconds": seconds("Streaming: or once one is this old."),
+    "window": _count("The most transactions in flight at once.", 1, MAX_FLIGHTS, default=8),
+    "gather_rows": _count("With live input, send once this many rows wait."),
+    "gather_seconds": seconds("With live input, send once a row has waited this long."),
     "wait": seconds("Give up after this long without progress."),
-    "patience": seconds("When nothing lands for this long, send again; next time, offer more.", 30),
-    "timeout": seconds("For one exchange with a node.", 30),
-    "outbox_size": _flag(int, "Of a new outbox.", default=DEFAULT_SIZE >> 20, metavar="MIB"),
+    "patience": seconds(
+        "Send again if nothing is committed for this long, and then raise the fee.", 30
+    ),
+    "timeout": seconds("The longest wait for one exchange with a node.", 30),
+    "outbox_size": _flag(
+        int, "The room for rows in a new outbox.", default=DEFAULT_SIZE >> 20, metavar="MIB"
+    ),
     "drop_oldest": _flag(
-        bool, "Streaming: when the outbox is full, give up old rows.", "--drop-oldest"
+        bool, "With live input, give up the oldest rows when the outbox is full.", "--drop-oldest"
     ),
 }
 
@@ -100,7 +108,8 @@ def send(
     files: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[FILE]...", help="Files of readings; - streams. Without any, what is pending."
+            metavar="[FILE]...",
+            help="Files of readings, or - for live input. Without any, pending rows are sent.",
         ),
     ] = None,
     as_json: output.Json = False,

@@ -161,7 +161,10 @@ def block(
         bool, typer.Option("--strict", help="Also fail if a transaction is unchecked.")
     ] = False,
     threads: Annotated[
-        int | None, typer.Option(min=1, max=256, metavar="N", help="One for each core by default.")
+        int | None,
+        typer.Option(
+            min=1, max=256, metavar="N", help="How many threads work; one for each core by default."
+        ),
     ] = None,
     engine: Annotated[
         Literal["software", "rtl"],
@@ -169,10 +172,10 @@ def block(
     ] = "software",
     engines: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="With rtl: verifiers; 4 by default."),
+        typer.Option(min=1, metavar="N", help="With rtl, the number of verifiers; 4 by default."),
     ] = None,
     generic: Annotated[
-        bool, typer.Option("--generic", help="With rtl: give no key a table.")
+        bool, typer.Option("--generic", help="With rtl, give no key a table.")
     ] = False,
     peer: Annotated[
         str | None, _peer_flag("Pull the blocks from the peers of this profile.", "PROFILE")
