@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from sigmote import keystore
+from support.desk import Desk
 from support.registry import site  # noqa: F401
 
 
@@ -46,3 +47,8 @@ def make_device(cli, tmp_path):
 @pytest.fixture
 def device(site, make_device):  # noqa: F811
     return make_device(site)
+
+
+@pytest.fixture
+def desk(site, tmp_path):  # noqa: F811
+    return Desk(site, tmp_path)

@@ -9,14 +9,14 @@ import pandas as pd
 import pytest
 
 import sigmote
-from delivery.test_fails_closed import READER, ROWS, SEAL, Desk, await_key
-from delivery.test_send import on_ledger, socket_that_refuses
+from delivery.test_fails_closed import READER, ROWS, SEAL, await_key
 from sigmote import audit, keystore, readings
 from sigmote.devices import Roster
 from sigmote.errors import InputError
 from sigmote.session import Listener
 from sigmote.session.sending import Undelivered
 from support import relay
+from support.desk import Desk, on_ledger, socket_that_refuses
 from support.registry import make_rows
 
 

@@ -1,6 +1,5 @@
 """No row goes in clear, twice or under another device's name because an outbox was mixed up."""
 
-import json
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -9,60 +8,21 @@ import numpy as np
 import pytest
 
 from cli.test_commands import run  # noqa: F401
-from delivery.test_send import on_ledger, socket_that_refuses
-from sigmote import batch, delivery, keystore, ledgers, merkle
-from sigmote.delivery import Policy, note, past
+from sigmote import batch, keystore, ledgers, merkle
+from sigmote.delivery import note, past
 from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
-from sigmote.outbox import MIN_SIZE, Outbox
+from sigmote.outbox import Outbox
 from sigmote.readings import sample
 from sigmote.rows import Row
 from support import relay
 from support.chains import eventually
+from support.desk import on_ledger, socket_that_refuses
 from support.registry import make_rows, write_csv
 
 READER = Key("p256", b"\1" * 32)
 SEAL = {"encrypt_to": READER.public_key}
 ROWS, LATER = make_rows(5), make_rows(3, first=50)
-
-
-class Desk:
-    def __init__(self, site, folder):
-        self.site, self.folder, self.device = site, folder, site.device("meter")
-
-    def outbox(self, name):
-        (self.folder / name).parent.mkdir(exist_ok=True)
-        return Outbox(self.folder / f"{name}.outbox", size=MIN_SIZE)
-
-    def send(self, name, rows, key=None, via=None, live=False, again=False, **policy):
-        settings = replace(self.site.settings, **via or {})
-        with ledgers.connect(settings) as ledger, self.outbox(name) as outbox:
-            key, policy = key or self.device.key, Policy(**{"wait_s": 0} | policy)
-            return delivery.send(ledger, key, outbox, rows, policy, live=live, again=again)
-
-    def offline(self, *arguments, **more):
-        with socket_that_refuses() as url:
-            return self.send(*arguments, via={"rpc": (url,)}, **more)
-
-    def stored(self, name):
-        with self.outbox(name) as outbox:
-            return outbox.next
-
-    def as_released(self, name):
-        with self.outbox(name) as outbox:
-            kept = json.loads(outbox.read_note())
-            old = {k: v for k, v in kept.items() if k in ("version", "files", "encrypt_to")}
-            outbox.write_note(json.dumps(old).encode())
-
-    def kinds(self):
-        ledger = self.site.ledger
-        batches = (each.batch for stream in ledger.streams() for each in ledger.history(stream))
-        return {batch.read_header(data).kind for data in batches}
-
-
-@pytest.fixture
-def desk(site, tmp_path):
-    return Desk(site, tmp_path)
 
 
 def test_a_grown_file_stays_private_after_a_rotation(desk, run, tmp_path):  # noqa: F811

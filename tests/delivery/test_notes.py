@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from delivery.test_fails_closed import SEAL, Desk
+from delivery.test_fails_closed import SEAL
 from delivery.test_text import batches
 from sigmote import batch, readings
 from sigmote.errors import InputError
@@ -17,11 +17,6 @@ TABLE = "time,t,state\n2025-01-01T00:00:00Z,1.5,OK\n2025-01-01T00:01:00Z,1.6,OK\
 MORE = "2025-01-01T00:02:00Z,1.7,ALARM\n"
 BAD = "2025-13-45T00:03:00Z,1.8,OK\n"
 START_NS = 1735689600 * 10**9
-
-
-@pytest.fixture
-def desk(site, tmp_path):
-    return Desk(site, tmp_path)
 
 
 def send(desk, content, how="send", **options):

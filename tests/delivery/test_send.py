@@ -1,6 +1,4 @@
 import json
-import socket
-from contextlib import contextmanager
 from dataclasses import replace
 from decimal import Decimal
 
@@ -13,22 +11,12 @@ from sigmote.ledgers.base import NewKey
 from sigmote.outbox import MIN_SIZE, Outbox
 from sigmote.rows import Row
 from support.chains import eventually
+from support.desk import on_ledger, socket_that_refuses
 from support.registry import Site, make_rows, write_csv
 
 
 def counts(report):
     return [report[key] for key in ("rows", "committed", "verified", "lost", "duplicates")]
-
-
-def on_ledger(site):
-    return sum(stream.head.next for stream in site.ledger.streams())
-
-
-@contextmanager
-def socket_that_refuses():
-    with socket.socket() as bound:
-        bound.bind(("127.0.0.1", 0))
-        yield f"http://127.0.0.1:{bound.getsockname()[1]}"
 
 
 @pytest.fixture

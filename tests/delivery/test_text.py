@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from delivery.test_fails_closed import SEAL, Desk
-from delivery.test_send import on_ledger
+from delivery.test_fails_closed import SEAL
 from sigmote import batch, delivery
 from sigmote.errors import InputError
 from sigmote.rows import Row
 from support import relay
+from support.desk import on_ledger
 from support.registry import START_NS, make_rows
 
 
@@ -18,11 +18,6 @@ def states(count, first=0):
         Row(START_NS + n, {"t": n}, text={"state": ["OK", "ALARM"][n % 2]}, units={"t": "°C"})
         for n in range(first, first + count)
     ]
-
-
-@pytest.fixture
-def desk(site, tmp_path):
-    return Desk(site, tmp_path)
 
 
 def batches(desk):
