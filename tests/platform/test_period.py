@@ -200,7 +200,7 @@ def test_a_named_core_gives_its_cycles_and_their_source(monkeypatch):
         design, "cores", lambda: {"slow": {"soc": "rv32", "cpi": 5, "source": "RTL"}}
     )
     monkeypatch.setattr(assumptions, "cores", design.cores)
-    chosen = rv32().changed({"cpu.core": "slow"})
+    chosen = design.load("sensor").changed({"cpu.core": "slow"})
     assert {"key": "cpu.cpi", "values": [5], "source": "slow: RTL"} in assumptions.listed([chosen])
     assert chosen.changed({"cpu.cpi": 2}).cpu.cpi == 2
 

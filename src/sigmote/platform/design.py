@@ -72,6 +72,8 @@ class Design:
     def changed(self, settings: Mapping[str, object]) -> "Design":
         """A copy with other values, given by dotted key, as in {"cpu.mhz": 100}."""
         table = copy.deepcopy(dict(self.table))
+        if "cpu.core" in settings:  # Or the file's own figure would hide that core's.
+            table.get("cpu", {}).pop("cpi", None)
         for dotted, value in settings.items():
             *path, key = dotted.split(".")
             if len(path) > MAX_DEPTH:
