@@ -1,6 +1,6 @@
 """Routed clocks, as `sigmote hw route` reports them, and the times of jobs at those clocks.
 
-Arguments: names from ROUTES, or none for all. A large core takes a quarter of an hour the first
+Arguments: names from ROUTES, or none for all. A large core may take an hour the first
 time; its result is then kept until its sources change.
 """
 
@@ -37,6 +37,7 @@ ROUTES = {
     "verifier_xc7a200t": Route(
         "verifier", "XC7A200T", {"p256_verify_stream": (*_AGRAWAL, None)}, {"Keys": 0}
     ),
+    "small_xc7a200t": Route("small", "XC7A200T"),
     "small_ecp5": Route("small", "LFE5U-25F"),
 }
 

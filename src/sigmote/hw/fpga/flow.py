@@ -27,9 +27,10 @@ rename -wire t:FD*
 write_json netlist.json
 stat
 """
-_XILINX_OPTIONS = ("--placer", "static", "--freq", "125")
-# With its usual weight the router searches so widely that a large core takes far too long.
-_XILINX_SETTINGS = {"router2/estimateWeight": "4.0"}
+# With more threads, the static placer now and then starts from a wrong density, and places badly.
+_XILINX_OPTIONS = ("--threads", "1", "--freq", "125")
+# nextpnr's usual placer takes many times as long on a large core.
+_MOST_LUTS_FOR_HEAP = 10_000
 _ECP5_REGISTER = {"GSR": "DISABLED", "CEMUX": "1 ", "CLKMUX": "CLK", "LSRMUX": "LSR"}
 
 
@@ -140,11 +141,10 @@ def route(
             (folder / "pins.lpf").write_bytes(pins.read_bytes())
         else:
             _register_ports(module, part)
-        if part.xilinx:
-            module["settings"] = _XILINX_SETTINGS
         (folder / "netlist.json").write_text(json.dumps({"modules": {design.top: module}}))
         if part.xilinx:
-            _run_for_xilinx(folder, part, *words)
+            placer = "heap" if result["lut"] <= _MOST_LUTS_FOR_HEAP else "static"
+            _run_for_xilinx(folder, part, "--placer", placer, *words)
             result |= _time_with_dsps(folder)
         else:
             run_for_ecp5(folder, "nextpnr_ecp5", *words)
@@ -152,7 +152,7 @@ def route(
             run_for_ecp5(folder, "ecppack", "--compress", "chip.txt", "chip.bit")
         (folder / "result.json").write_text(json.dumps(result))
 
-    settings = (_XILINX_OPTIONS, _XILINX_SETTINGS) if part.xilinx else _ECP5_PACKAGES
+    settings = (_XILINX_OPTIONS, _MOST_LUTS_FOR_HEAP) if part.xilinx else _ECP5_PACKAGES
     key = design.digest(tools.YOSYS, script, settings, words, pins and pins.read_bytes())
     folder = made(f"hw-routed-{design.top}-{key}", build)
     result: dict[str, Any] = json.loads((folder / "result.json").read_text())
