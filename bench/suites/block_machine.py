@@ -1,7 +1,7 @@
 """The simulated block machine, beside our own software on one core and beside Agrawal's figures.
 
 Arguments: `fleet` or `paper` for one of the two, and numbers of engines from 4, 7 and 10. The
-machine's share is simulated cycles at a routed clock; the host's and the software's are measured.
+machine's share is simulated cycles at CLOCK_HZ; the host's and the software's are measured.
 """
 
 import hashlib
