@@ -40,6 +40,6 @@ def compare(program: Path) -> Comparison:
         cycles,
         round(model.instructions),
         twin.cpu.cpi,
-        round(100 * (cycles / max(rtl.program_cycles, 1) - 1), 1),
+        round(100 * (cycles / max(rtl.program_cycles, 1) - 1), 1) or 0.0,  # never -0.0
         "".join(rtl.console.split()) == "".join(model.console.split()) + model.output.hex(),
     )
