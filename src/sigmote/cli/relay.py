@@ -35,17 +35,29 @@ def _seconds(text: str) -> Any:
 def relay(
     settings: Settings,
     payer_key: Annotated[Path | None, _flag("A funded key of the relay's own.", "FILE")] = None,
-    database: Annotated[Path, _flag("Holds batches, and rows.", "FILE")] = Path("relay.db"),
+    database: Annotated[Path, _flag("The file for batches and Merkle rows.", "FILE")] = Path(
+        "relay.db"
+    ),
     host: Annotated[str, _flag("The address to listen on.", "ADDRESS")] = service.HOST,
-    port: Annotated[int, _flag("0 takes a free one.", "N", min=0, max=65535)] = service.PORT,
+    port: Annotated[
+        int, _flag("The port to listen on; 0 takes a free one.", "N", min=0, max=65535)
+    ] = service.PORT,
     coap_port: Annotated[
         int | None,
-        _flag("For frames over UDP. By default 5683, or --port if given.", "N", min=0, max=65535),
+        _flag(
+            "The UDP port for frames. By default it is 5683, or --port if that is given.",
+            "N",
+            min=0,
+            max=65535,
+        ),
     ] = None,
     relay_key: Annotated[
-        Path | None, _flag("Vouches for acknowledgements. By default DATABASE.key.", "FILE")
+        Path | None,
+        _flag("The key file for acknowledging frames; DATABASE.key by default.", "FILE"),
     ] = None,
-    serve_cert: Annotated[Path | None, _flag("Serve https with this chain.", "FILE")] = None,
+    serve_cert: Annotated[
+        Path | None, _flag("Serve https with these certificates.", "FILE")
+    ] = None,
     serve_key: Annotated[Path | None, _flag("The certificate's key.", "FILE")] = None,
     confirmations: Annotated[
         int | None,
@@ -56,33 +68,54 @@ def relay(
         ),
     ] = None,
     fee_cap: Annotated[float, _flag("The most to offer for gas.", "GWEI", min=0, max=1e10)] = 200,
-    patience: Annotated[float, _seconds("Then a transaction offers more.")] = Terms.patience_s,
+    patience: Annotated[
+        float, _seconds("Raise the fee of a transaction that has waited this long.")
+    ] = Terms.patience_s,
     interval: Annotated[float, _seconds("The least time between transactions.")] = 0,
-    max_queued: Annotated[int, _flag("Batches for each device.", "N", min=1)] = Limits.queued,
-    max_store: Annotated[int, _flag("The database's size.", "MIB", min=1)] = 1024,
+    max_queued: Annotated[
+        int, _flag("The most uncommitted batches of one device.", "N", min=1)
+    ] = Limits.queued,
+    max_store: Annotated[
+        int, _flag("Take no more batches once the database is this large.", "MIB", min=1)
+    ] = 1024,
     max_rate: Annotated[
-        float, _flag("Batches a second for each device.", "N", min=0.001, max=1e9)
+        float, _flag("The most batches a second of one device.", "N", min=0.001, max=1e9)
     ] = Limits.rate,
     max_gas: Annotated[
-        float, _flag("Gas a day for each device.", "MILLIONS", min=0.001, max=1e12)
+        float, _flag("The most gas a day for one device.", "MILLIONS", min=0.001, max=1e12)
     ] = Limits.gas / 1e6,
     deadline: Annotated[
-        float, _flag("Then a request is told to come again.", "SECONDS", min=0.1, max=86400)
+        float,
+        _flag(
+            "Tell a request that has waited this long to come again.", "SECONDS", min=0.1, max=86400
+        ),
     ] = Limits.deadline_s,
     mqtt: Annotated[
         str | None, _flag("Also take frames from this broker: mqtts://USER@HOST.", "URL")
     ] = None,
     mqtt_topic: Annotated[
         list[str] | None,
-        _flag("May be repeated. By default ours, ChirpStack's and The Things Stack's.", "FILTER"),
+        _flag(
+            "A topic in place of ours, ChirpStack's and The Things Stack's. May be repeated.",
+            "FILTER",
+        ),
     ] = None,
-    mqtt_password_file: Annotated[Path | None, _flag("Holds the user's password.", "FILE")] = None,
-    mqtt_ca: Annotated[Path | None, _flag("The broker's authority.", "FILE")] = None,
-    mqtt_cert: Annotated[Path | None, _flag("A certificate for the broker.", "FILE")] = None,
+    mqtt_password_file: Annotated[
+        Path | None, _flag("A file with the password for the broker.", "FILE")
+    ] = None,
+    mqtt_ca: Annotated[
+        Path | None, _flag("Trust these certificates for the broker.", "FILE")
+    ] = None,
+    mqtt_cert: Annotated[
+        Path | None, _flag("A client certificate to show the broker.", "FILE")
+    ] = None,
     mqtt_key: Annotated[Path | None, _flag("That certificate's key.", "FILE")] = None,
-    mqtt_client_id: Annotated[str | None, _flag("By default from the payer's key.", "ID")] = None,
+    mqtt_client_id: Annotated[
+        str | None,
+        _flag("The session's name at the broker. By default it comes from the payer's key.", "ID"),
+    ] = None,
     downlinks: Annotated[
-        int, _flag("A day, for each device on LoRaWAN.", "N", min=1, max=10**6)
+        int, _flag("The most answers a day to one device on LoRaWAN.", "N", min=1, max=10**6)
     ] = Subscription.downlinks,
     as_json: output.Json = False,
 ) -> None:
