@@ -212,8 +212,8 @@ def test_a_load_takes_turns_and_fits():
     runs = [
         [Queued(10 * n + i, b"", header, batch.Head(), 15_000) for i in range(3)] for n in (1, 2)
     ]
-    assert [each.id for each in plan.load(runs, 10**9)] == [10, 20, 11]
-    assert [each.id for each in plan.load(runs, 1)] == [10]
+    assert [each.id for each in plan.load(runs, 10**9, 60_000)] == [10, 20, 11]
+    assert [each.id for each in plan.load(runs, 1, 60_000)] == [10]
 
 
 def test_a_database_serves_one_relay_one_registry_and_one_version(tmp_path):

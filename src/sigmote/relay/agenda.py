@@ -7,7 +7,7 @@ from sigmote.ethereum.ledger.finality import Block
 from sigmote.relay.chain import Tip
 from sigmote.relay.wire import Question
 
-_FRONT = 180  # As many batches as a transaction can hold.
+_FRONT = 320  # As many batches as a transaction can hold.
 _LEAST_FRONT = 16
 _RIPE = 1000
 

@@ -1,7 +1,6 @@
 """What the registry says of keys and streams, asked once a block however many devices poll."""
 
 import functools
-import struct
 import threading
 import time
 from collections.abc import Collection, Iterator, Sequence
@@ -12,20 +11,17 @@ from typing import NamedTuple
 from sigmote._core.native import Status
 from sigmote.batch import Head
 from sigmote.errors import SigmoteError
-from sigmote.ethereum.ledger import Ethereum, contract
+from sigmote.ethereum.ledger import Ethereum
 from sigmote.ethereum.ledger.finality import Block, Finality, block_at
-from sigmote.ethereum.ledger.rpc import Refused, data, number, well_formed
+from sigmote.ethereum.ledger.rpc import Refused, number, well_formed
 from sigmote.relay.finality import Sightings
+from sigmote.relay.records import Record, Records
 from sigmote.relay.wire import Question
 
 _FRESH_S, _FINAL_FRESH_S = 0.1, 5
 _WAIT_S = 20
-_CALLS_AT_ONCE = 500
 _MAX_CACHED = 100_000
-_STATUSES = (Status.NOT_REGISTERED, Status.OK, Status.REVOKED)
-_NO_HEAD = Head()
-_STANDING = "0x" + contract.encode("standing", bytes(20), bytes(16))[:16].hex()
-_RECORD = struct.Struct(">16s47xB24xQ24s8x")
+_BLANK = Record()
 
 
 class Standing(NamedTuple):
@@ -52,36 +48,21 @@ class Tip:
         return self.final.height if self.final else -1
 
 
-class _Record(NamedTuple):
-    """Of a key and a stream, in one block."""
-
-    device: bytes = bytes(16)
-    status: int = Status.NOT_REGISTERED
-    head: Head = _NO_HEAD
-
-    @property
-    def is_blank(self) -> bool:
-        return self.head.next == 0 and self.status != Status.REVOKED
-
-
-_BLANK = _Record()
-
-
 class Chain:
     """Any thread may call."""
 
     def __init__(self, ledger: Ethereum, confirmations: int | None) -> None:
         self.contract, self.id = ledger.address, ledger.rpc.chain_id
         self._rpc, self.has_depth = ledger.rpc, confirmations is not None
-        ledger.rpc.try_batches_of(_CALLS_AT_ONCE)
+        self._records = Records(ledger.rpc, ledger.address)
         self._finality = Finality(ledger.rpc, confirmations)
         self._lock = threading.Lock()
         self._tip, self._tip_until, self._final_until = Tip(Block("", 0), 0, None), 0.0, 0.0
-        self._latest: dict[Question, _Record] = {}
-        self._final: dict[Question, _Record] = {}
+        self._latest: dict[Question, Record] = {}
+        self._final: dict[Question, Record] = {}
         self._lacks_final_state = False
         self._standings: dict[Question, Standing] = {}
-        self._sightings: dict[Question, Sightings[_Record]] = {}
+        self._sightings: dict[Question, Sightings[Record]] = {}
         self._block_at = functools.cache(functools.partial(block_at, ledger.rpc))
 
     @contextmanager
@@ -148,7 +129,7 @@ class Chain:
         self._standings.update(zip(questions, found, strict=True))
         return found
 
-    def _final_records(self, questions: Sequence[Question]) -> list[_Record]:
+    def _final_records(self, questions: Sequence[Question]) -> list[Record]:
         if self._tip.final == self._tip.block or not questions:
             return [self._latest[each] for each in questions]
         if self._tip.final and not self._lacks_final_state:
@@ -161,30 +142,18 @@ class Chain:
                 self._lacks_final_state = True
         return [self._sighted(each) for each in questions]
 
-    def _sighted(self, question: Question) -> _Record:
+    def _sighted(self, question: Question) -> Record:
         latest = self._latest[question]
         if question not in self._sightings and len(self._sightings) >= _MAX_CACHED:
             del self._sightings[next(iter(self._sightings))]
-        sightings = self._sightings.setdefault(question, Sightings(_Record()))
+        sightings = self._sightings.setdefault(question, Sightings(_BLANK))
         if final := self._tip.final:
             sightings.ripen(final.height, lambda block: self._block_at(block.height) == block)
         sightings.note(self._tip.block, latest)
-        return sightings.final if sightings.final.head.next <= latest.head.next else _Record()
+        return sightings.final if sightings.final.head.next <= latest.head.next else _BLANK
 
     def _read(
-        self, records: dict[Question, _Record], questions: Sequence[Question], block: Block
+        self, records: dict[Question, Record], questions: Sequence[Question], block: Block
     ) -> None:
-        """By the block's hash, since its height may come to name another."""
-        new = [each for each in dict.fromkeys(questions) if each not in records]
-        # The general codec would take longer than all else that a batch needs.
-        calls = (f"{_STANDING}{each.key.hex()}{each.stream.hex():0<64}" for each in new)
-        at = {"blockHash": block.hash}
-        requests = [({"to": self.contract, "data": call}, at) for call in calls]
-        for question, reply in zip(new, self._rpc.each("eth_call", requests), strict=True):
-            if reply == "0x":  # The block is older than the registry.
-                records[question] = _Record()
-            else:
-                if len(words := data(reply)) != _RECORD.size:
-                    raise ValueError("a standing has four words")
-                device, state, *head = _RECORD.unpack(words)
-                records[question] = _Record(device, _STATUSES[state], Head(*head))
+        if new := [each for each in dict.fromkeys(questions) if each not in records]:
+            records.update(zip(new, self._records.read(new, block), strict=True))

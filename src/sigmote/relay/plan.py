@@ -9,7 +9,6 @@ from sigmote.batch import Head
 from sigmote.relay.chain import Standing, Tip
 from sigmote.relay.store import Queued
 
-MAX_CALL_DATA = 60_000  # GoQuorum takes transactions of 64 KB.
 _ABI_OVERHEAD = 96
 
 
@@ -74,9 +73,10 @@ def rough_gas(size: int, kind: int) -> int:
     return 40_000 + 45 * size + 25_000 * (kind == merkle.KIND)
 
 
-def load(runs: Iterable[Sequence[Queued]], gas: int) -> Iterator[Queued]:
-    """One transaction's worth, at least one batch, taken from each run in turn."""
-    room, first = MAX_CALL_DATA, True
+def load(runs: Iterable[Sequence[Queued]], gas: int, room: int) -> Iterator[Queued]:
+    """One transaction's worth, at least one batch, taken from each run in turn. `room` is in
+    bytes."""
+    first = True
     for turn in zip_longest(*runs):
         for batch in filter(None, turn):
             gas -= rough_gas(batch.size, batch.header.kind)

@@ -8,9 +8,9 @@ goes again, and it is not paid for twice.
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from typing import Any
 
 from sigmote import ethereum
@@ -25,11 +25,13 @@ from sigmote.relay.store import Queued, Store
 from sigmote.relay.wire import Question
 from sigmote.transport.web import TooMuch
 
-MAX_GAS = 8_000_000
+MAX_GAS = 15_000_000
+_CALL_DATA, _LEGACY_CALL_DATA = 120_000, 60_000  # geth takes 128 KiB, and GoQuorum 64.
 _POLL_S, _RETRY_S, _WATCH_S, _CHECK_S, _IDLE_S = 0.1, 1, 1, 2, 60
 _MOST, _TIP = "maxFeePerGas", "maxPriorityFeePerGas"
 _FEES = ("gasPrice", _MOST, _TIP)
 _CALL = ("chainId", "nonce", "gas", "to", "data")
+_SUBMIT = contract.encode("submitSigned", [])[:-32]
 _IN_HAND = (*account.ALREADY_THERE, "nonce too low")
 _OVERSIZED = (
     *("oversized", "too large", "too big", "gas limit reached", "gas limit too high"),
@@ -160,7 +162,8 @@ class Submitter:
         if raw and (flight := ethereum.decode_transaction(raw))["nonce"] == nonce:
             self._nurse(tip, raw, flight)
         elif time.monotonic() >= self._next_at:
-            batches = list(plan.load(runs, _budget(tip)))
+            room = _LEGACY_CALL_DATA if self._legacy else _CALL_DATA
+            batches = list(plan.load(runs, _budget(tip), room))
             if entries := self._store.entries(batches):
                 self._launch(entries, nonce, tip)
 
@@ -171,7 +174,7 @@ class Submitter:
             self._rate = time.monotonic() + _CHECK_S, self._fees({})
         fees, batches = self._rate[1], list(entries)
         while True:
-            data = contract.encode("submitSigned", [entries[each] for each in batches])
+            data = call_data([entries[each] for each in batches])
             try:
                 gas = self._gas(data, tip)
                 if gas <= MAX_GAS or len(batches) == 1:
@@ -263,6 +266,13 @@ class Submitter:
                 self._store.set_flight(self._payer.address, None)  # The next is made afresh.
                 self._flying = None
                 raise
+
+
+def call_data(entries: Sequence[bytes]) -> bytes:
+    """Of `submitSigned`. The general codec is slow over hundreds of entries."""
+    tails = [len(each).to_bytes(32) + each + bytes(-len(each) % 32) for each in entries]
+    places = accumulate(map(len, tails[:-1]), initial=32 * len(tails))
+    return b"".join([_SUBMIT, *[each.to_bytes(32) for each in (len(tails), *places)], *tails])
 
 
 def _budget(tip: Tip) -> int:
