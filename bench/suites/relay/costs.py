@@ -1,15 +1,20 @@
 """Bytes and gas of a batch through a relay on geth, beside the same batch sent to the node."""
 
 import tempfile
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from deployment import deploy, relay
 from harness import Row
 from sigmote import chains, delivery, ledgers, merkle, readings
 from sigmote._core.native import CData
+from sigmote.chains import probe
 from sigmote.errors import SigmoteError
+from sigmote.ethereum.nodes.geth import Miner
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Paid, Settings
 from sigmote.outbox import Outbox
@@ -18,6 +23,25 @@ from suites.wire.tap import Tap, tap
 
 Costs = dict[tuple[str, str], float]
 UNLIKE = {"merkle": "only a root goes on the chain, where the peer puts the rows"}
+
+
+@contextmanager
+def _final_at_once(url: str) -> Iterator[None]:
+    """Each batch would otherwise wait half a minute for the development chain to finalise it."""
+    port, stop = urlsplit(url).port or 0, threading.Event()
+
+    def run() -> None:
+        while not stop.wait(0.2):
+            height = int(probe.call(port, "eth_blockNumber"), 16)
+            Miner(port).finalise(height, height)
+
+    thread = threading.Thread(target=run)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
 
 
 def _costs(settings: Settings, key: Key, line: Tap, wrapper: CData | None = None) -> Costs:
@@ -50,7 +74,11 @@ def _costs(settings: Settings, key: Key, line: Tap, wrapper: CData | None = None
 def rows(wanted: Callable[[str], bool]) -> list[Row]:
     if not any(map(wanted, ("relay_rows_sent", "merkle_rows_gas", "confirmation"))):
         return []
-    with chains.start(node="geth") as chain, tempfile.TemporaryDirectory() as folder:
+    with (
+        chains.start(node="geth") as chain,
+        _final_at_once(chain.url),
+        tempfile.TemporaryDirectory() as folder,
+    ):
         site = deploy(chain)
         with tap(chain.url) as line:
             direct = _costs(replace(site.settings, rpc=(line.url,)), site.key, line)

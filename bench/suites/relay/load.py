@@ -40,6 +40,7 @@ _PATIENCE_S = 900
 class Device:
     def __init__(self) -> None:
         self.key, self.stream, self.head = Key.generate(), secrets.token_bytes(16), batch.Head()
+        self.address = native.address(self.key.public_key)
 
     def report(self, domain: bytes, model: bytes) -> bytes:
         data = batch.Header(batch.ROWS, self.stream, self.head, 1).encode()
@@ -49,7 +50,7 @@ class Device:
         return b"\1\1" + domain[:4] + signature + data
 
     def question(self, domain: bytes) -> bytes:
-        return b"\1\3" + domain[:4] + bytes.fromhex(self.key.address[2:]) + self.stream
+        return b"\1\3" + domain[:4] + self.address + self.stream
 
 
 class Relay:
@@ -177,9 +178,12 @@ def rows(wanted: Callable[[str], bool]) -> list[Row]:
         def has_all() -> bool:
             """The last to report go last. The devices' own questions check every one."""
             last = fleet[-2 * AT_ONCE :]
-            questions = (wire.Question(bytes.fromhex(d.key.address[2:]), d.stream) for d in last)
-            pairs = zip(last[::-1], [*questions][::-1], strict=True)
-            return all(node.standing(question).latest == each.head for each, question in pairs)
+            for some in (last[-1:], last):
+                questions = [wire.Question(d.address, d.stream) for d in some]
+                with node.held():
+                    if [at.latest for at in node.standings(questions)] != [d.head for d in some]:
+                        return False
+            return True
 
         with _command(settings, folder) as relay:
             return uvloop.run(_measure(relay, fleet, domain, model, has_all))
