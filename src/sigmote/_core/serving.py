@@ -22,6 +22,11 @@ from sigmote._core import running
 from sigmote.errors import InputError
 
 MAX_CONNECTIONS = 16384
+MAX_HELD = 128 << 20
+"""Bytes of large requests and of unread replies. Past it, who has more than a share is cut off."""
+_SMALL = 4096  # What a connection may hold uncounted.
+_MAX_HEADERS, _HEADER_COST = 100, 128
+_LINGER_S = 30
 _SPARE_FILES = 128
 _MAX_HEAD, _MAX_DISCARDED, _MAX_PIPELINED = 16384, 1 << 20, 32
 _SLOWEST = 100  # Bytes a second. A request gets `idle_s`, and the time that its bytes take at this.
@@ -37,6 +42,8 @@ class Request(NamedTuple):
     body: bytes
     peer: str = ""
     """The client's address; of IPv6, its network."""
+    address: str = ""
+    """The client's whole address."""
 
 
 class Reply(NamedTuple):
@@ -82,18 +89,20 @@ class _Connection(asyncio.Protocol):
     def __init__(self, server: "_Server") -> None:
         self._server, self._service = server, server.service
         self._parser: Any = httptools.HttpRequestParser(self)
-        self._due: deque[Request | HTTPStatus] = deque()
+        self._due: deque[tuple[Request | HTTPStatus, int]] = deque()
+        """Each with the memory that it takes."""
         self._out: Any = None
         self._target = b""
         self._headers: dict[str, str] = {}
         self._body: bytearray | None = None
-        self._head_size = 0
+        self._head_size = self._head_held = self._in_hand = self._held = 0
         self._is_last = self._is_clogged = False
         self.is_answering = False
 
     def connection_made(self, transport: Any) -> None:
         self.socket = transport
-        self.peer = origin((transport.get_extra_info("peername") or ("",))[0])
+        self._address = (transport.get_extra_info("peername") or ("",))[0]
+        self.peer = origin(self._address)
         self._await_client()
         self._server.admit(self)
         if self._server.tls:  # Begun here, so that a handshake counts as a connection.
@@ -112,8 +121,29 @@ class _Connection(asyncio.Protocol):
 
     def connection_lost(self, error: Exception | None) -> None:
         self._server.forget(self)
-        self._parser = None
+        self._parser, self._body, self._headers = None, None, {}
         self._due.clear()
+        # A request that waits for its turn outlasts its connection.
+        lingering = self._in_hand if self._in_hand > _SMALL and self._held else 0
+        self._hold(lingering)
+        if lingering:
+            self._server.loop.call_later(_LINGER_S, self._hold, 0)
+
+    def _hold(self, size: int) -> bool:
+        change, self._held = size - self._held, size
+        return not change or self._server.hold(self.peer, change)
+
+    def _weigh(self) -> None:
+        if self._parser is None:
+            return
+        size = self._in_hand + self._head_held + self._head_size + len(self._body or b"")
+        if self._due:
+            size += sum(each for _, each in self._due)
+        size += self.socket.get_write_buffer_size()
+        if not self._hold(size if size > _SMALL else 0):
+            self._is_last = True
+            self._due.clear()
+            self.drop()
 
     def drop(self) -> None:
         self._server.forget(self)
@@ -134,7 +164,10 @@ class _Connection(asyncio.Protocol):
         if not self.is_answering:
             earned = self.deadline + len(data) / _SLOWEST
             self.deadline = min(earned, monotonic() + self._service.idle_s)
-        self._parse(data)
+        for at in range(0, len(data), _MAX_HEAD):  # So the parser never holds much unseen.
+            if not self._is_last:
+                self._parse(data[at : at + _MAX_HEAD])
+        self._weigh()
         self._advance()
 
     def _parse(self, data: bytes) -> None:
@@ -152,6 +185,7 @@ class _Connection(asyncio.Protocol):
                 f"{name}: {text}" for name, text in self._headers.items() if name != "Upgrade"
             ]
             self._parser, self._target, self._headers = httptools.HttpRequestParser(self), b"", {}
+            self._head_held = 0
             self._parse("\r\n".join([*lines, "\r\n"]).encode("latin-1") + data[offer.args[0] :])
         except httptools.HttpParserError as error:
             no_length = "Content-Length" in str(error)
@@ -161,14 +195,19 @@ class _Connection(asyncio.Protocol):
 
     def _refuse(self, status: HTTPStatus) -> None:
         if not self._is_last:
-            self._due.append(status)
+            self._due.append((status, 0))
             self._is_last = True
 
     def on_url(self, part: bytes) -> None:
         self._target += part
+        self._head_held += len(part)
 
     def on_header(self, name: bytes, value: bytes) -> None:
-        self._headers[name.title().decode()] = value.decode("latin-1").strip()
+        self._head_held += len(name) + len(value) + _HEADER_COST
+        if self._head_held > _MAX_HEAD + _MAX_HEADERS * _HEADER_COST:
+            self._refuse(HTTPStatus.REQUEST_HEADER_FIELDS_TOO_LARGE)
+        else:
+            self._headers[name.title().decode()] = value.decode("latin-1").strip()
 
     def on_headers_complete(self) -> None:
         self._body, self._size, self._head_size = bytearray(), 0, 0
@@ -200,9 +239,11 @@ class _Connection(asyncio.Protocol):
         else:
             method, target = parser.get_method().decode(), self._target.decode("latin-1")
             body = bytes(self._body or b"")
-            self._due.append(Request(method, target, self._headers, body, self.peer))
+            request = Request(method, target, self._headers, body, self.peer, self._address)
+            self._due.append((request, self._head_held + len(body)))
             self._is_last = not parser.should_keep_alive()
-        self._target, self._headers, self._body, self._head_size = b"", {}, None, 0
+        self._target, self._headers, self._body = b"", {}, None
+        self._head_size = self._head_held = 0
 
     def eof_received(self) -> bool:
         """A client that has sent its request and shut its side still gets the reply."""
@@ -215,6 +256,7 @@ class _Connection(asyncio.Protocol):
     def resume_writing(self) -> None:
         self._is_clogged = False
         self._await_client()
+        self._weigh()
         self._advance()
 
     def _advance(self) -> None:
@@ -224,7 +266,7 @@ class _Connection(asyncio.Protocol):
             if self._is_last:
                 self._out.close()
             return
-        request, service = self._due.popleft(), self._service
+        (request, self._in_hand), service = self._due.popleft(), self._service
         self.is_answering, self.deadline = True, monotonic() + service.deadline_s
         if not isinstance(request, Request):
             self.send(Reply(request, close=True))
@@ -246,7 +288,7 @@ class _Connection(asyncio.Protocol):
         if not self.is_answering or self._out.is_closing():
             return
         status, body, content_type, close = reply
-        self.is_answering = False
+        self.is_answering, self._in_hand = False, 0
         head = b"%bContent-Length: %d\r\n\r\n" % (_opening(status, content_type, close), len(body))
         self._out.write(head + body)
         self._await_client()
@@ -254,6 +296,8 @@ class _Connection(asyncio.Protocol):
             self._is_last = True
             self._due.clear()
         self._server.freshen(self)
+        if self._held or len(body) > _SMALL:
+            self._weigh()
         self._advance()
 
 
@@ -264,6 +308,8 @@ class _Server:
         self._peers: dict[str, dict[_Connection, None]] = {}
         """The connections of each, the one that was last answered at the end."""
         self._count, self._hog = 0, ""
+        self._held: dict[str, int] = {}
+        self._all_held = 0
         self._replies: deque[tuple[_Connection, Reply]] = deque()
         self._is_called = False
 
@@ -279,6 +325,13 @@ class _Server:
             if len(crowd) == 1:
                 crowd = next(iter(self._peers.values()))
             next((each for each in crowd if not each.is_answering), next(iter(crowd))).drop()
+
+    def hold(self, peer: str, change: int) -> bool:
+        """Counts memory. False if there is no room for more of this peer's."""
+        self._all_held += change
+        if own := self._held.pop(peer, 0) + change:
+            self._held[peer] = own
+        return change < 0 or self._all_held <= MAX_HELD or own * len(self._held) <= MAX_HELD
 
     def freshen(self, connection: _Connection) -> None:
         if connection in (own := self._peers.get(connection.peer, {})):

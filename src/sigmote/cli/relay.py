@@ -1,5 +1,6 @@
 """`sigmote relay`: submit, and pay for, the batches that devices sign."""
 
+import ipaddress
 import signal
 import sys
 from contextlib import ExitStack
@@ -16,7 +17,7 @@ from sigmote.errors import InputError
 from sigmote.ledgers import Settings, local
 from sigmote.relay import service
 from sigmote.relay.frames.broker import Subscription
-from sigmote.relay.limits import Limits
+from sigmote.relay.limits import Limits, Network
 from sigmote.relay.submitter import Terms
 
 app = typer.Typer()
@@ -28,6 +29,15 @@ def _flag(text: str, metavar: str, **settings: Any) -> Any:
 
 def _seconds(text: str) -> Any:
     return _flag(text, "SECONDS", min=0, max=86400)
+
+
+def _network(text: str) -> Network:
+    try:
+        return ipaddress.ip_network(text.strip(), strict=False)
+    except ValueError:
+        raise InputError(
+            f"{text[:80]!r} is no address or network; write --metrics-from like 10.0.0.0/24"
+        ) from None
 
 
 @app.command()
@@ -90,6 +100,10 @@ def relay(
             "Tell a request that has waited this long to come again.", "SECONDS", min=0.1, max=86400
         ),
     ] = Limits.deadline_s,
+    metrics_from: Annotated[
+        list[str] | None,
+        _flag("Who may read /metrics. May be repeated. By default this machine.", "NETWORK"),
+    ] = None,
     mqtt: Annotated[
         str | None, _flag("Also take frames from this broker: mqtts://USER@HOST.", "URL")
     ] = None,
@@ -127,7 +141,7 @@ def relay(
         raise InputError("--serve-key has no certificate; give --serve-cert too")
     if not (payer_key or local.is_local(settings)):
         raise InputError("a relay pays for its transactions; give --payer-key FILE")
-    subscription = None
+    watchers, subscription = [_network(each) for each in metrics_from or ()], None
     if mqtt:
         password = brokers.password(mqtt_password_file)
         broker = brokers.Broker(mqtt, password, mqtt_ca, mqtt_cert, mqtt_key)
@@ -149,6 +163,7 @@ def relay(
         keystore.load(relay_key) if relay_key else None,
         coap_port is not None,
         subscription,
+        watchers,
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # While it starts.
     log = running.timed(output.note)

@@ -4,6 +4,7 @@ It works in rounds. All requests of one share a call of the verifier, a few of t
 write to the disk.
 """
 
+import functools
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -78,7 +79,12 @@ class Desk:
                 return [self._reply(each, began) for each in asked]
             watched = [each.question for each in asked if isinstance(each, Observation)]
             with self.round(questions, watched):
-                return [self._reply(each, began) for each in asked]
+                # Anyone may repeat a question, and a long stream makes it dear.
+                view = functools.cache(functools.partial(self._reply, began=began))
+                return [
+                    view(each) if isinstance(each, Observation) else self._reply(each, began)
+                    for each in asked
+                ]
         except SigmoteError as error:
             self._complain(str(error))  # Its addresses and paths are not for strangers.
             return [each if isinstance(each, bytes) else _FAILED for each in asked]

@@ -4,6 +4,9 @@ import math
 import time
 from collections import defaultdict
 from dataclasses import dataclass
+from ipaddress import IPv4Network, IPv6Network
+
+Network = IPv4Network | IPv6Network
 
 DAY_S = 86400
 _BURST_S = 60

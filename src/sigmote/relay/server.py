@@ -1,10 +1,11 @@
 """What the relay serves over HTTP."""
 
 import functools
+import ipaddress
 import re
 import ssl
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from http import HTTPStatus
 from pathlib import Path
 
@@ -16,10 +17,18 @@ from sigmote.ethereum.ledger.link import MAX_REQUEST
 from sigmote.ledgers import proofs
 from sigmote.relay import wire
 from sigmote.relay.desk import Desk
+from sigmote.relay.limits import Network
 from sigmote.relay.store import Store
 from sigmote.relay.turns import Turns
 
 IDLE_S = 30
+_LANES_A_PEER = 16  # Anyone can name known streams, and must not gain a turn with each.
+_FORWARDED = {"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Proto", "X-Real-Ip"}
+_NO_FIGURES = Reply(
+    HTTPStatus.FORBIDDEN,
+    b"the figures are for the relay's operator; name this address in --metrics-from\n",
+    "text/plain",
+)
 _OK, _TOO_LARGE = int(HTTPStatus.OK), Reply(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, close=True)
 _BODY = re.compile(r"/body/([0-9a-f]{48})")
 _ROWS = re.compile(r"/rows/([0-9a-f]{48})(?:\?from=([0-9]{1,20})(?:&count=([1-9][0-9]{0,8}))?)?")
@@ -43,7 +52,9 @@ class Routes:
         monitor: Monitor,
         deadline_s: float,
         complain: Callable[[str], None],
+        watchers: Sequence[Network] = (),
     ) -> None:
+        self._watchers = watchers
         self._desk, self._store, self._monitor = desk, store, monitor
         self._devices = Turns(self._answer, _shed, complain, deadline_s)
         self._history = Turns(self._answer, _shed, complain, deadline_s)
@@ -54,8 +65,12 @@ class Routes:
     def _defer(self, request: Request, respond: Respond) -> bool:
         job, peer = (request, respond), request.peer
         if request.method == "GET":
-            if request.target.partition("?")[0] == "/healthz":
-                respond(self._monitor.health())
+            path = request.target.partition("?")[0]
+            if path == "/healthz":
+                health = self._monitor.health()
+                respond(health if self._is_operator(request) else Reply(health.status))
+            elif path == "/metrics" and not self._is_operator(request):
+                respond(_NO_FIGURES)
             else:
                 self._readers.put(peer, job)
         elif "Content-Length" not in request.headers:
@@ -65,10 +80,19 @@ class Routes:
         elif wire.needs_history(request.body):
             self._history.put(peer, job)
         elif self._is_known(request.body, stream := wire.stream_of(request.body)):
-            self._devices.put((peer, stream), job, is_known=True)
+            self._devices.put((peer, hash(stream) % _LANES_A_PEER), job, is_known=True)
         else:
             self._devices.put(peer, job)
         return True
+
+    def _is_operator(self, request: Request) -> bool:
+        """What a proxy passes on may be from anyone."""
+        if not request.address or not _FORWARDED.isdisjoint(request.headers):
+            return False
+        address = ipaddress.ip_address(request.address)
+        if self._watchers:
+            return any(address in each for each in self._watchers)
+        return address.is_loopback
 
     def _is_known(self, body: bytes, stream: bytes) -> bool:
         key = self._desk.signers.key_of(stream)

@@ -6,7 +6,7 @@ with service.start(settings, payer, service.Options(Path("relay.db"))) as relay:
 
 import ssl
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ from sigmote.relay.desk import Desk
 from sigmote.relay.frames import broker, key
 from sigmote.relay.frames.door import Door
 from sigmote.relay.frames.receiver import Receiver
-from sigmote.relay.limits import Limits
+from sigmote.relay.limits import Limits, Network
 from sigmote.relay.sealed import SealedDevices
 from sigmote.relay.store import Store
 from sigmote.relay.submitter import Submitter, Terms
@@ -53,6 +53,8 @@ class Options:
     needs_coap: bool = True
     """If not, it starts even if `coap_port` is taken."""
     mqtt: broker.Subscription | None = None
+    metrics_from: Sequence[Network] = ()
+    """Who may see the figures and the faults. Without any, this machine."""
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,8 @@ def start(
         # The queues close before the listeners, so that what is in hand is still answered.
         listeners = stack.enter_context(ExitStack())
         monitor = Monitor("sigmote_relay", watch.figures, watch.faults)
-        routes, door = Routes(desk, store, monitor, limits.deadline_s, notify), Door(frames, notify)
+        routes = Routes(desk, store, monitor, limits.deadline_s, notify, options.metrics_from)
+        door = Door(frames, notify)
         for each in (*routes.turns, door.turns):
             stack.callback(each.close)
         watch.dropped["http"] = lambda: sum(each.dropped for each in routes.turns)

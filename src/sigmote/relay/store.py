@@ -23,6 +23,8 @@ from sigmote.relay.salvage import FAILURES
 from sigmote.relay.wire import Question, Signed
 
 _COMMITTED, _RELEASED = 1, 2
+MAX_UNRIPE = 4096
+"""Batches of a device that are not final. Each request about the device goes through them all."""
 _ROW_BYTES = 256  # About what a row of `queue` takes beside its entry.
 _UNSOUND = (InputError, TypeError, IndexError)  # Damage can change a column's type, too.
 
@@ -215,6 +217,10 @@ class Store:
                 self._record((), (), [old])
             elif len(held) >= max_queued <= sum(not each.committed for each in held.values()):
                 return f"{max_queued} batches of this device are waiting already"
+            elif len(held) >= (most := max(MAX_UNRIPE, max_queued)) and (
+                sum(not each.final for each in held.values()) >= most
+            ):
+                return f"{most} batches of this device are not final yet"
             elif self.size + size > max_bytes:
                 return "the relay's database is full; its operator must raise `max_store=`"
             self._last_id += 1

@@ -1,4 +1,4 @@
-"""The relay's health and figures. Anyone may ask for them, so they name no node and no path."""
+"""The relay's health and figures. They name no node and no path, which may hold secrets."""
 
 import math
 import struct

@@ -84,6 +84,12 @@ class _Frames(resource.Resource):  # type: ignore[misc]
         return answer
 
 
+class _Listing(resource.WKCResource):  # type: ignore[misc]
+    async def needs_blockwise_assembly(self, request: Message) -> bool:
+        """aiocoap would gather a stranger's blocks without end."""
+        return False
+
+
 async def _result(start: Callable[[Callable[[T], None]], None]) -> T:
     result: Future[T] = Future()
     result.set_running_or_notify_cancel()  # So it can be set even after the deadline.
@@ -128,7 +134,7 @@ def serve(door: Door, host: str, port: int, deadline_s: float) -> Iterator[str]:
     async def run() -> None:
         site = resource.Site()
         site.add_resource(["f"], _Frames(door, deadline_s))
-        listing = resource.WKCResource(site.get_resources_as_linkheader, impl_info=None)
+        listing = _Listing(site.get_resources_as_linkheader, impl_info=None)
         site.add_resource([".well-known", "core"], listing)
         try:
             address = _claim(host, port)

@@ -63,6 +63,9 @@ class Downlinks:
     def tick(self) -> None:
         with self._lock:
             now = self._clock()
+            # A key may go from stream to stream, and only its last few stay members.
+            for gone in [q for q, wish in self._wishes.items() if not wish.ask.session.is_member]:
+                del self._wishes[gone]
             due = [wish for wish in self._wishes.values() if wish.due <= now]
             for wish in due:
                 wish.due = now + _LONGEST_PAUSE_S

@@ -10,7 +10,7 @@ from sigmote import protobuf
 from sigmote.relay.frames.wire import MAX_FRAME
 
 TOPICS = ("sigmote/+/up", "application/+/device/+/event/up", "v3/+/devices/+/up")
-MAX_MESSAGE = 1 << 16
+MAX_MESSAGE, MAX_TOPIC = 1 << 16, 1024
 _PORTS = range(1, 224)  # LoRaWAN keeps the others for itself.
 _UP_PORT, _UP_DATA = 8, 10  # Of ChirpStack's UplinkEvent
 _DOWN_EUI, _DOWN_PORT, _DOWN_DATA = 2, 4, 5  # Of its DownlinkCommand
@@ -74,8 +74,10 @@ def _unwrap(topic: str, payload: bytes) -> Uplink | None:
 
 def unwrap(topic: str, payload: bytes) -> Uplink | None:
     """The topic tells the format. None for what holds no frame, as an uplink of MAC commands."""
+    if len(payload) > MAX_MESSAGE or len(topic) > MAX_TOPIC:
+        return None
     try:
-        uplink = _unwrap(topic, payload) if len(payload) <= MAX_MESSAGE else None
+        uplink = _unwrap(topic, payload)
     except (ValueError, LookupError, TypeError, RecursionError):
         return None
     return uplink if uplink and 0 < len(uplink.frame) <= MAX_FRAME else None

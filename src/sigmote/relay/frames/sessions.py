@@ -83,6 +83,7 @@ class Sessions:
         handle = session.tagger.handle()
         self._by_handle[handle] = tuple(s for s in self._by_handle[handle] if s is not session)
         self._guests.pop(session.hello, None)
+        session.is_member = False
         self.held_bytes -= self._holders.pop(session, 0)
 
     def _knows(self, hello: Hello) -> bool:
