@@ -74,11 +74,14 @@ class Reading {
   rows = [];
   parts = [];
   signers = new Set();
+  // Those of each run's last batch, whose hash covers the batches before it.
+  lastSigners = new Set();
   remarks = new Set();
   outside = 0;
   batches = 0;
   lost = 0;
   namesStated = false;
+  sendingsStated = false;
   #cells = 0;
   #sending = {};
 
@@ -89,6 +92,11 @@ class Reading {
       "a public key is malformed",
     );
     need(Object.hasOwn(SIGNED_BY, proof.ledger), "this proof is of an unknown ledger");
+    const isWhole = Number.isSafeInteger(proof.chain_id) === (proof.ledger === "ethereum");
+    need(
+      isWhole && /^[0-9a-f]{32}$/i.test(proof.device) && /^0x[0-9a-f]{16,64}$/.test(proof.contract),
+      "the device's id or the registry's is malformed",
+    );
     const ids = new Set(proof.streams.map((stream) => stream.id.toLowerCase()));
     need(ids.size === proof.streams.length, "a stream is listed twice");
     [this.since, this.until] = [proof.since_ns ?? -(2n ** 63n), proof.until_ns ?? 2n ** 63n].map(
@@ -101,10 +109,12 @@ class Reading {
 
   #stream(stream) {
     const state = { stream, parts: [], names: null, end: -1 };
+    state.stated = new Map(stream.sendings?.map((each) => [each.first, each]));
+    this.#sending = {};
     for (const run of stream.runs) {
       Object.assign(state, { names: run.names ?? state.names, isNamed: false, hash: null });
-      this.#sending = {};
       for (const entry of run.batches) this.#batch(state, entry);
+      this.lastSigners.add(state.signer);
     }
     const parts = JSON.stringify(state.parts.map(({ first, count }) => [first, count]));
     need(
@@ -138,7 +148,7 @@ class Reading {
       `${place} does not continue the running hash`,
     );
     Object.assign(state, { end: first + count, hash: sdk.sha256(batch).subarray(0, 24) });
-    this.signers.add(hex(signer));
+    this.signers.add((state.signer = hex(signer)));
     this.batches++;
 
     if (kind === GAP || kind === SEQUEL) {
@@ -176,6 +186,11 @@ class Reading {
       new Uint8Array(24),
     );
     const part = this.#cover(state, first, count);
+    if (first !== (state.next ?? 0) && state.stated.has(first)) {
+      this.#note(JSON.stringify(state.stated.get(first)));
+      this.sendingsStated = true;
+    }
+    state.next = first + count;
     let row = null;
     this.sdk.read(joined(header, body), {
       row: (time, isRow, note) => {

@@ -60,7 +60,7 @@ function showJudgement(reading) {
     `0${2 + (parseInt(key.at(-1), 16) % 2)}${key.slice(2, 66)}`,
   ];
   const isPinned = (key) => spellings(key).some((each) => pins.includes(each));
-  if (pins.length && ![...reading.signers].every(isPinned)) {
+  if (pins.length && ![...reading.lastSigners].every(isPinned)) {
     return showVerdict("failed", "Failed: these rows are not all signed by the key that you gave.");
   }
   const breaks = reading.parts.flatMap((parts) =>
@@ -116,6 +116,7 @@ function showFacts(reading) {
     ),
   );
   byId("names-stated").hidden = !reading.namesStated;
+  byId("sendings-stated").hidden = !reading.sendingsStated;
 }
 
 function showPlots(rows, names) {

@@ -1,6 +1,6 @@
 """The audit of one device's history."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from time import time_ns
@@ -21,6 +21,7 @@ from sigmote.blocks import NO_TIME
 from sigmote.devices import Device
 from sigmote.keystore import Key
 from sigmote.ledgers.base import MAX_CLOCK_SKEW_S, Readable, Stream
+from sigmote.notes import Note
 from sigmote.rows import format_time
 
 Watcher = Callable[[Span], None]
@@ -39,6 +40,8 @@ class Subject:
     """Keys that open sealed batches."""
     is_excerpt: bool = False
     """Whether the device has streams that are not here, or that go on after these heads."""
+    stated: Mapping[tuple[bytes, int], Note] = field(default_factory=dict, hash=False)
+    """By stream and sequence number: what stands in for the notes that an excerpt leaves out."""
 
     @property
     def size(self) -> int:
@@ -47,6 +50,7 @@ class Subject:
     def spans(self, ledger: Readable) -> Iterator[Span]:
         keys = self.device.keys
         found = family.spans(self.streams, lambda each: spans(ledger, each, keys, self.readers))
+        found = sendings.restore(found, self.stated) if self.stated else found
         return sendings.follow(s for s in found if not (self.is_excerpt and s.state == "undone"))
 
 

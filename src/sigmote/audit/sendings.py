@@ -1,7 +1,7 @@
 """Which note each row was sent under, and so how much of its file was signed with it."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 
 from sigmote.audit.history import Sending, Span
@@ -46,6 +46,17 @@ def with_news(note: Note, news: Note) -> Note:
         skipped=note.skipped + news.skipped,
         skipped_lines=(note.skipped_lines + news.skipped_lines)[:MAX_UNCHECKED],
     )
+
+
+def restore(spans: Iterable[Span], stated: Mapping[tuple[bytes, int], Note]) -> Iterator[Span]:
+    """Puts those notes on the first rows after a break, unless they have their own."""
+    ends: dict[bytes, int] = {}
+    for span in spans:
+        name, block = span.stream.id, span.block
+        note = stated.get((name, span.first)) if ends.get(name, 0) != span.first else None
+        if block is not None:
+            ends[name] = span.first + span.count
+        yield replace(span, block=replace(block, note=block.note or note)) if block else span
 
 
 def follow(spans: Iterable[Span]) -> Iterator[Span]:

@@ -104,7 +104,8 @@ def root(
 
     Example: sigmote demo readings.csv
     """
-    stored, name = Stored.load(), context.invoked_subcommand
+    name = context.invoked_subcommand
+    stored = Stored.if_sound() if name == "proof" else Stored.load()
     if name:
         context.default_map = {name: settings.defaults(load(name), stored, name)}
     if context.obj:

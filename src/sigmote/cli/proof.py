@@ -8,6 +8,7 @@ import typer
 from sigmote.cli import connection, output, readings, verdict
 from sigmote.cli.settings import flag, gathered
 from sigmote.cli.wording import spoken
+from sigmote.settings import Stored
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -69,8 +70,10 @@ def check(
 
     Example: sigmote proof check trip.html trip.csv --trust 0x04a1...
     """
-    printed = verdict.printed(flags, json=as_json)
-    with connection.session(context, flags) as session:
+    from sigmote.session import Session
+
+    printed, stored = verdict.printed(flags, json=as_json), Stored.if_sound(output.note)
+    with Session(connection.typed(context, flags), stored, connection.listener()) as session:
         result = session.check_proof(proof, file, **printed)
     if as_json:
         output.print_json(result.to_json())

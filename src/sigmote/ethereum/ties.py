@@ -115,7 +115,7 @@ def _deeds(deployment: Deployment, receipt: bytes) -> Iterator[Deed]:
 
 def _deed(event: str, fields: dict[str, Any]) -> Deed:
     if event == "Committed":
-        return Deed("committed", fields["device"], fields["batch"])
+        return Deed("committed", fields["device"], fields["batch"], fields["signer"].lower())
     if event == "KeyAdded":
         return Deed("added", fields["device"], b"\4" + fields["x"] + fields["y"])
     return Deed("revoked" if fields["revoked"] else "replaced", fields["device"])

@@ -48,6 +48,8 @@ class Deed:
     device: bytes | None = None
     data: bytes = b""
     """The batch that was committed, or the public key that was added."""
+    signer: str | None = None
+    """The address that signed the batch, where a path shows a receipt and not the transaction."""
 
 
 def deeds_of(verb: str, args: Sequence[bytes]) -> Iterator[Deed]:

@@ -20,6 +20,7 @@ from sigmote.proof.evidence import Evidence
 from sigmote.proof.verdict import Verdict
 
 MAX_ROWS = 50_000_000
+_NO_MATCH = "No row matches. Is it this period's file, and was it sent with a `timezone=ZONE`?"
 
 Compare = Callable[[Readable, Sequence[Subject], Wishes], Audit]
 """Holds a file against a source of batches."""
@@ -71,7 +72,8 @@ def check(
         evidence = Evidence(proof)
         verdict = Verdict([], Claims(evidence, pins), stretches=stretches)
         source = evidence.slice
-        subject = Subject(Roster(source).devices[proof.device], source.streams(), is_excerpt=True)
+        device = Roster(source).devices[proof.device]
+        subject = Subject(device, source.streams(), is_excerpt=True, stated=evidence.stated)
         _measured(verdict, period, subject, source)
         require(verdict.rows, "it has no row in its period")
     except Untrue as fault:
@@ -80,7 +82,9 @@ def check(
     verdict.faults += _faults(history, "")
     if compare:
         verdict.file = compare(source, [subject], wishes)
-        verdict.faults += (
-            _faults(verdict.file, "In the file: ") if not verdict.file.is_whole else []
-        )
+        if not verdict.file.is_whole:
+            faults = _faults(verdict.file, "In the file: ")
+            verdict.faults += [each.replace(": the file: ", ": ", 1) for each in faults]
+            if not verdict.file.tally.counts["verified"]:
+                verdict.faults.append(_NO_MATCH)
     return verdict

@@ -1,12 +1,17 @@
 """Which of a device's batches a proof holds."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
+import numpy as np
+
 from sigmote import batch, merkle
 from sigmote.archive import Period
-from sigmote.audit.history import Span, within
+from sigmote.audit.history import Sending, Span, within
+from sigmote.audit.loops import Array
+from sigmote.blocks import NO_TIME
 from sigmote.ledgers.base import Committed
 
 
@@ -23,6 +28,10 @@ class Candidate:
     """Those that are no row."""
     rows: int = 0
     unread: Span | None = None
+    sendings: list[tuple[range, Sending | None]] = field(default_factory=list)
+    """Its rows' sequence numbers, and what they were sent under."""
+    times: list[tuple[Sending | None, Array]] = field(default_factory=list)
+    """Those of its rows in the period."""
 
     @property
     def is_bare(self) -> bool:
@@ -44,14 +53,39 @@ def candidates(spans: Iterable[Span], period: Period) -> dict[bytes, list[Candid
             each.unread = span
         elif span.block and span.size:
             each.rows += span.size
-            each.wanted += (
-                n for s in within([span], period) for n in range(s.first, s.first + s.count)
-            )
+            sending = span.sending if span.covered else None
+            each.sendings.append((range(span.first, span.first + span.count), sending))
+            for part in within([span], period):
+                each.wanted += range(part.first, part.first + part.count)
+                each.times.append((sending, np.array(part.block.times if part.block else ())))
         elif span.state == "marker":
             each.markers.append(span.first)
         if span.block is not None:
             each.names = span.block.names
     return streams
+
+
+def is_contested(found: Iterable[Candidate]) -> bool:
+    """Whether two sendings have rows at one time of the period."""
+    times: dict[Sending | None, list[Array]] = {}
+    for sending, some in (pair for each in found for pair in each.times):
+        times.setdefault(sending, []).append(some[some != NO_TIME])
+    distinct = [np.unique(np.concatenate(each)) for each in times.values()]
+    return len(distinct) > 1 and len(np.unique(np.concatenate(distinct))) < sum(map(len, distinct))
+
+
+def unshown(stream: list[Candidate], parts: list[tuple[int, int]]) -> Iterator[tuple[int, Sending]]:
+    """Each part's first row that is of another sending than the row shown before it, and whose
+    note lies before the part."""
+    spans, latest = [pair for each in stream for pair in each.sendings], None
+    for first, count in parts:
+        low = bisect_right(spans, first, key=lambda pair: pair[0].stop)
+        high = bisect_left(spans, first + count, key=lambda pair: pair[0].start)
+        if low < high:
+            numbers, sending = spans[low]
+            if sending and sending is not latest and sending.sequence < first:
+                yield max(first, numbers.start), sending
+            latest = spans[high - 1][1]
 
 
 def _adjacent(found: Iterable[Candidate]) -> Iterator[list[Candidate]]:

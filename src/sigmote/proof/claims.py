@@ -67,22 +67,38 @@ class Claims:
         for unknown in sorted(self.pins - known.union(*keys.values())):
             require(False, f"`trust=` names 0x{unknown}, which is no key or block of this proof")
         if pins:
-            vouched = self.pinned_keys | self._registered(self._pinned)
+            vouched = self.pinned_keys | self._registered(self._pinned) | self._used_in_pinned()
             ends = (run[-1] for run in evidence.runs)
             stray = next((link.signer for link in ends if link.signer not in vouched), b"")
             require(
-                not stray, f"`trust=` does not vouch for the key 0x{stray.hex()}, which signed rows"
+                not stray,
+                f"`trust=` does not show that the key 0x{stray.hex()}, which signed rows, is this "
+                "device's. That takes the key itself, or the block that registers it",
             )
+
+    def _used_in_pinned(self) -> set[bytes]:
+        """Keys whose batch a pinned block has, and whose registration the same signers signed."""
+        blocks, found = self.evidence.blocks, set()
+        added = self._additions()
+        for link in self.links:
+            if link.is_tied and link.act.block in self._pinned and link.signer in added:
+                one, other = blocks[link.act.block], blocks[added[link.signer]]
+                if (one.signers, one.rules) == (other.signers, other.rules):
+                    found.add(link.signer)
+        return found
+
+    def _additions(self) -> dict[bytes, int]:
+        """The block of each registration that is tied."""
+        return {
+            key.public_key: key.added.block
+            for key in self.evidence.proof.keys
+            if key.added and self.evidence.deeds(key.added) is not None
+        }
 
     def _registered(self, blocks: set[int]) -> set[bytes]:
         """The keys that those blocks show to be the device's."""
-        evidence = self.evidence
-        used = {link.signer for link in self.links if link.is_tied and link.act.block in blocks}
-        return used | {
-            key.public_key
-            for key in evidence.proof.keys
-            if key.added and key.added.block in blocks and evidence.deeds(key.added) is not None
-        }
+        used = {e.signer for e in self.links if e.names_device and e.act.block in blocks}
+        return used | {key for key, block in self._additions().items() if block in blocks}
 
     @property
     def unregistered(self) -> list[bytes]:
@@ -108,9 +124,6 @@ class Claims:
     def to_compare(self) -> list[Block]:
         """The fewest blocks that, if they are the ledger's, put those batches on it."""
         numbers = {link.act.block for _, link in self._anchors()}
-        for key in self.evidence.proof.keys:
-            if key.added and key.public_key in {*self.signers} - self._registered(numbers):
-                numbers |= (
-                    {key.added.block} if self.evidence.deeds(key.added) is not None else set()
-                )
+        open_keys = {*self.signers} - self._registered(numbers)
+        numbers |= {block for key, block in self._additions().items() if key in open_keys}
         return [self.evidence.blocks[number].block for number in sorted(numbers - self._pinned)]

@@ -5,7 +5,7 @@ import gzip
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Final, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -76,11 +76,26 @@ class Run(Part):
     """The channels' names before its first batch, in its maker's word."""
 
 
+class Sending(Part):
+    """What a note that is not shown says of the rows from `first` on, in its maker's word."""
+
+    first: Count
+    rows: Count | None = None
+    how: str = ""
+    correction: str = ""
+    series: tuple[str, ...] = ()
+    unended: str | None = None
+
+    def marks(self) -> dict[str, Any]:
+        return self.model_dump(exclude={"first"})
+
+
 class Stream(Part):
     id: bytes
     parts: list[tuple[Count, Count]]
     """The first sequence number and the count of each unbroken stretch that is shown."""
     runs: Annotated[list[Run], Field(min_length=1)]
+    sendings: list[Sending] = Field(default_factory=list)
 
 
 class Key(Part):

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from sigmote import batch, ledgers, merkle, sealed
 from sigmote.archive import Slice
+from sigmote.devices import ids
 from sigmote.errors import InputError
 from sigmote.ledgers import ties
 from sigmote.ledgers.base import (
@@ -22,6 +23,7 @@ from sigmote.ledgers.base import (
     Stream,
 )
 from sigmote.ledgers.ties import Deed, Shown, Untrue, require
+from sigmote.notes import Note
 from sigmote.proof import document
 from sigmote.proof.document import Act, Document
 
@@ -37,6 +39,8 @@ class Link:
     signer: bytes
     transaction: str | None
     is_tied: bool
+    names_device: bool
+    """Whether its path says whose batch it is. A bare transaction names only its key."""
 
 
 def parts_of(runs: Sequence[document.Run]) -> list[Part]:
@@ -77,6 +81,11 @@ class Evidence:
         self.runs: list[list[Link]] = []
         self.names_unproven = False
         self.unsalted = False
+        self.stated = {
+            (stream.id, each.first): Note(**each.marks())
+            for stream in proof.streams
+            for each in stream.sendings
+        }
         with _parsing():
             for stream in proof.streams:
                 is_whole = parts_of(stream.runs) == stream.parts
@@ -111,6 +120,7 @@ class Evidence:
             require(own.keys() & tie.paths.keys(), f"block {tie.number:,} ties nothing")
             self.blocks[tie.number] = shown
         require(len({each.scope for each in self.blocks.values()}) <= 1, "it mixes two registries")
+        require(all(each.scope.isprintable() for each in self.blocks.values()), "a name is amiss")
 
     def deeds(self, act: Act | None) -> list[Deed] | None:
         """What its transaction did for this device. None unless it is tied."""
@@ -168,10 +178,17 @@ class Evidence:
         signers = ledgers.signers(self.deployment, data, entry.signed)
         signer = next((key for key in signers if key in self._known), b"")
         require(signer, f"{place} is not signed by a key of this device")
-        done = deeds is None or any((each.kind, each.data) == ("committed", data) for each in deeds)
-        require(done, f"{place} was not accepted in the transaction that is given for it")
+        done = [each for each in deeds or () if (each.kind, each.data) == ("committed", data)]
+        require(
+            done or deeds is None,
+            f"{place} was not accepted in the transaction that is given for it",
+        )
+        require(
+            all(each.signer in (None, ids.address(signer).lower()) for each in done),
+            f"{place} was accepted from another key than the one that signs it here",
+        )
         name = self.ties.name(entry.signed)
-        self.runs[-1].append(Link(entry, signer, name, deeds is not None))
+        self.runs[-1].append(Link(entry, signer, name, bool(done), any(e.device for e in done)))
         return Committed(data, self._moment(entry), name or "", signer, held)
 
     def _opened(self, entry: document.Batch) -> Held | None:

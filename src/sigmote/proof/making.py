@@ -6,7 +6,7 @@ from sigmote import batch, merkle, sealed
 from sigmote.archive import Archive, Period
 from sigmote.archive.update import Progress
 from sigmote.audit import Subject
-from sigmote.audit.history import Span
+from sigmote.audit.history import Sending, Span
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ledgers import ties
 from sigmote.ledgers.base import Held, Moment
@@ -35,6 +35,10 @@ class Maker:
         near = choice.candidates(subject.spans(archive.during(period, subject.readers)), period)
         runs = {name: choice.runs(each, period, with_names) for name, each in near.items()}
         streams = [self._stream(name, near[name], some) for name, some in runs.items() if some]
+        if choice.is_contested(each for some in near.values() for each in some):
+            for stream in streams:
+                unshown = choice.unshown(near[stream.id], stream.parts)
+                stream.sendings = [_marks(*each) for each in unshown]
         self._judge_unread([e.unread for some in near.values() for e in some if e.unread], streams)
         keys = [
             document.Key(
@@ -141,6 +145,19 @@ class Maker:
         elif source.held:
             entry.leaves = _leaves(each, source.held)
         return entry
+
+
+def _marks(first: int, sending: Sending) -> document.Sending:
+    """What the audit needs of a note to tell a correction from a conflict, and no line of it."""
+    note = sending.note
+    return document.Sending(
+        first=first,
+        rows=note.rows and max(note.rows - (first - sending.sequence), 1),
+        how=note.how,
+        correction=note.correction,
+        series=note.series,
+        unended=note.unended,
+    )
 
 
 def _leaves(each: Candidate, held: Held) -> document.Leaves:

@@ -98,7 +98,11 @@ class Verdict:
         return f"Passed: {rows}." if self.whole else f"Passed, but NOT WHOLE: {rows}, with breaks."
 
     def disclosure(self) -> str:
-        return f"Its batches hold {_counted(self.outside, 'row')} outside the period."
+        said = f"Its batches hold {_counted(self.outside, 'row')} outside the period"
+        devices = self.history.devices if self.history else ()
+        notes = [each.note for device in devices for each in device.notes.latest.values()]
+        lines = sum(len(note.above) + len(note.below) for note in notes)
+        return said + f", and {_counted(lines, 'line')} around a file's table" * bool(lines) + "."
 
     def _registry(self, claims: Claims) -> str:
         proof, shown = claims.evidence.proof, claims.evidence.blocks.values()
@@ -122,7 +126,8 @@ class Verdict:
             by = f", the last of which is dated {dated}" if dated else ""
             yield (
                 f"By the headers of {_counted(len(evidence.blocks), 'block')}{by}, "
-                f"{self._registry(claims)} accepted {which} from this device."
+                f"{self._registry(claims)} accepted {which} from "
+                f"{'that key' if claims.unregistered else 'this device'}."
             )
         if any(each.signers or each.rules for each in evidence.blocks.values()):
             yield f"Those blocks are signed by {evidence.ties.SIGNERS}."
@@ -163,8 +168,12 @@ class Verdict:
                 f"The path to a block is left out for {_counted(loose, 'batch')}. The proof does "
                 "not show that the ledger accepted those, or when."
             )
-        for key in claims.unregistered:
-            yield f"That the key 0x{key.hex()} is registered to this device is the maker's word."
+        yield from _some(
+            [
+                f"That the key 0x{key.hex()} is registered to this device is the maker's word."
+                for key in claims.unregistered
+            ]
+        )
         for each in evidence.proof.keys:
             if each.retired and evidence.deeds(each.retired) is None:
                 yield f"The maker says that the key 0x{each.public_key.hex()} is no longer in use."
@@ -173,8 +182,14 @@ class Verdict:
                 "The channels' names are the maker's word: the device signed them in an earlier "
                 "batch, and the way from that one is not shown."
             )
+        if evidence.stated:
+            yield (
+                "Some times were sent more than once. Whether that corrected or completed a row is "
+                "the maker's word: the device signed it before the rows that are shown."
+            )
         yield from evidence.ties.CAVEATS if evidence.blocks else ()
         for what, why in self.file.unchecked.items() if self.file else ():
+            why = why.replace("not signed", "not signed in these batches")
             yield f"Not checked in the file: {what!r} ({why})."
 
     def _limits(self, claims: Claims) -> Iterator[str]:

@@ -7,7 +7,7 @@ under a command's table, such as `[send]`.
 import os
 import tomllib
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -65,6 +65,15 @@ class Stored:
         except InputError as error:
             raise InputError(f"{path}: {error.cause}", error.remedy) from None
         return cls(table, variables)
+
+    @classmethod
+    def if_sound(cls, note: Callable[[str], None] = lambda text: None) -> Self:
+        """For a command that needs no settings, and so is not stopped by faulty ones."""
+        try:
+            return cls.load()
+        except (InputError, OSError) as error:
+            note(f"Going on without any settings: {error}.")
+            return cls()
 
     def in_file(self, *command: str) -> dict[str, Any]:
         """The file's values for a command or a subcommand, as they are written."""
