@@ -26,10 +26,10 @@ from sigmote._core import conda, toolchain
 pytestmark = pytest.mark.system
 
 
-@pytest.fixture(scope="module", params=["3.6", "4.1"])
+@pytest.fixture(scope="module", params=["3.6.3.1", "4.1.0"])
 def tls_client(request, root):
     def install(folder):
-        conda.install(folder, f"mbedtls {request.param}.*")
+        conda.install(folder, f"mbedtls =={request.param}")
 
     prefix = toolchain.cached(f"mbedtls-conda-{request.param}", install)
     source, folder = Path(__file__).with_name("platform_tls"), root / "build/platform_tls"
