@@ -3,8 +3,10 @@
 from types import SimpleNamespace
 
 import pytest
+import rlp
 
 from sigmote import batch
+from sigmote.ethereum import headers
 from sigmote.keystore import Key
 from support import forgeries, relay
 from support.chains import system
@@ -52,6 +54,16 @@ def test_a_block_does_not_vouch_for_another_devices_name(request, tmp_path, chai
     assert not checked(content, [pin])[0].passed
     verdict = checked(content)[0]
     assert not verdict.passed or "to this device is the maker's word" in verdict.words()
+
+
+def test_a_header_with_an_impossible_time_fails(site, tmp_path):
+    device = truck(site, tmp_path)
+    device.send(make_rows(3))
+    content = opened(device.export())
+    fields = rlp.decode(bytes.fromhex((last := content["blocks"][-1])["header"]))
+    fields[headers.TIME] = b"\xff" * 8
+    last["header"] = rlp.encode(fields).hex()
+    assert "impossible time" in checked(content)[0].words()
 
 
 @pytest.mark.parametrize("text", ["rpc = [", "no_such_setting = 1"])

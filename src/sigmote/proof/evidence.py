@@ -26,6 +26,7 @@ from sigmote.ledgers.ties import Deed, Shown, Untrue, require
 from sigmote.notes import Note
 from sigmote.proof import document
 from sigmote.proof.document import Act, Document
+from sigmote.rows import TIMES_NS
 
 Part = tuple[int, int]
 """A first sequence number and a count."""
@@ -116,6 +117,7 @@ class Evidence:
             config = None if tie.rules is None else rules.get(tie.rules)
             shown = self.ties.check(self.deployment, tie, own, config)
             require(shown.block.number == tie.number, "a block has another number than it is given")
+            require((shown.block.time_ns or 0) in TIMES_NS, "a block has an impossible time")
             require(tie.number not in self.blocks, "a block is listed twice")
             require(own.keys() & tie.paths.keys(), f"block {tie.number:,} ties nothing")
             self.blocks[tie.number] = shown
