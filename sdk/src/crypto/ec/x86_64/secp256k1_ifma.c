@@ -9,8 +9,13 @@
 #include <immintrin.h>
 
 #define IFMA __attribute__((target("avx512f,avx512ifma")))
+#ifdef __SANITIZE_ADDRESS__ /* Unrolled and instrumented, it would take minutes to compile. */
+#define INLINE static IFMA
+#define EACH(i, count) for (size_t i = 0; (i) < (count); (i)++)
+#else
 #define INLINE static inline __attribute__((always_inline)) IFMA
 #define EACH(i, count) _Pragma("GCC unroll 16") for (size_t i = 0; (i) < (count); (i)++)
+#endif
 
 enum { LANES = 8, PLACES = 5, TEETH = 6, ENTRIES = 1 << (TEETH - 1), BLOCKS = 256 / TEETH + 1 };
 
