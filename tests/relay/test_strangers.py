@@ -1,8 +1,10 @@
 """What a stranger can learn of a relay, and what it or one device can make the relay hold."""
 
 import socket
+import ssl
 from contextlib import ExitStack, suppress
 from ipaddress import ip_network
+from threading import Event
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
@@ -16,6 +18,7 @@ from support.chains import eventually
 from support.frames import Device, give
 from support.registry import make_rows
 from support.relay import chain_of, command, drain, offer, post, question, started, unfunded
+from support.servers import Certificate
 
 
 def get(relay, path, **headers):
@@ -161,3 +164,32 @@ def test_a_head_of_many_small_lines_is_refused():
     with serving.serve(service, "127.0.0.1", 0) as url:
         headers = {f"a{number}": "" for number in range(1000)}
         assert get(SimpleNamespace(url=url), "/", **headers)[0] == 431
+
+
+def test_a_tls_hello_that_comes_before_the_server_accepts_is_heard(tmp_path):
+    own, busy, free = Certificate(tmp_path, "a", hosts=["127.0.0.1"]), Event(), Event()
+    trust = ssl.create_default_context(cafile=own.path)
+
+    def hold_up(request, respond):
+        busy.set()
+        return not free.wait()
+
+    service = serving.Service(lambda request: serving.Reply(200), 0, 600, defer=hold_up)
+    tls = server.tls_context(own.path, own.key_path)
+    with serving.serve(service, "127.0.0.1", 0, tls) as url, ExitStack() as stack:
+        stack.callback(free.set)
+
+        def connect():
+            plain = socket.create_connection(("127.0.0.1", urlsplit(url).port), 20)
+            how = {"server_hostname": "127.0.0.1", "do_handshake_on_connect": False}
+            return stack.enter_context(trust.wrap_socket(plain, **how))
+
+        connect().sendall(b"GET / HTTP/1.1\r\n\r\n")
+        busy.wait()
+        (early := connect()).setblocking(False)
+        with pytest.raises(ssl.SSLWantReadError):
+            early.do_handshake()
+        free.set()
+        early.settimeout(20)
+        early.sendall(b"GET / HTTP/1.1\r\n\r\n")
+        assert early.recv(100).startswith(b"HTTP/1.1 200")

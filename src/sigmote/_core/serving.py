@@ -92,7 +92,7 @@ class _Connection(asyncio.Protocol):
         self._due: deque[tuple[Request | HTTPStatus, int]] = deque()
         """Each with the memory that it takes."""
         self._out: Any = None
-        self._target = b""
+        self._target = self._hello = b""
         self._headers: dict[str, str] = {}
         self._body: bytearray | None = None
         self._head_size = self._head_held = self._in_hand = self._held = 0
@@ -106,10 +106,19 @@ class _Connection(asyncio.Protocol):
         self._await_client()
         self._server.admit(self)
         if self._server.tls:  # Begun here, so that a handshake counts as a connection.
-            transport.pause_reading()
-            self._handshake = self._server.loop.create_task(self._shake_hands(self._server.tls))
+            loop = self._server.loop
+            self._handshake = loop.create_task(self._shake_hands(self._server.tls))
+            loop.call_soon(loop.call_soon, self._pass_on_hello)  # Just after TLS has taken over.
         else:
             self._out = transport
+
+    def _pass_on_hello(self) -> None:
+        """uvloop starts to read whatever we ask, so a client's first bytes can come before TLS."""
+        hello, self._hello = self._hello, b""
+        if hello and not self.socket.is_closing():
+            tls = self.socket.get_protocol()
+            tls.get_buffer(len(hello))[: len(hello)] = hello
+            tls.buffer_updated(len(hello))
 
     async def _shake_hands(self, tls: ssl.SSLContext) -> None:
         with suppress(OSError, RuntimeError):
@@ -160,6 +169,10 @@ class _Connection(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         if self._is_last:
+            return
+        if self._out is None and self.socket.get_protocol() is self:
+            self._hello = data
+            self.socket.pause_reading()
             return
         if not self.is_answering:
             earned = self.deadline + len(data) / _SLOWEST
