@@ -54,7 +54,17 @@ def _run_for_xilinx(folder: Path, part: Part, *words: str) -> None:
     home = Path(command[-1]).parents[1]
     chip = home / f"share/nextpnr/himbaechel/xilinx/chipdb-{part.name.lower()}.bin"
     env = {"PYTHONHOME": str(home), "PYTHONPATH": ""}  # It embeds a Python of its own.
-    files = "--chipdb", chip, "--sdf", "routed.sdf", "--write", "routed.json"
+    (folder / "luts.py").write_text(timing.LUT_WIRES)
+    files = (
+        "--chipdb",
+        chip,
+        "--post-route",
+        "luts.py",
+        "--sdf",
+        "routed.sdf",
+        "--write",
+        "routed.json",
+    )
     toolchain.run([*command, *files, *_XILINX_OPTIONS, *words], folder, env)
 
 
@@ -96,7 +106,8 @@ def _register_ports(module: dict[str, Any], part: Part) -> None:
 
 def _time_with_dsps(folder: Path) -> dict[str, Any]:
     [module] = json.loads((folder / "routed.json").read_text())["modules"].values()
-    graph = timing.Graph((folder / "routed.sdf").read_text(), module["cells"])
+    sdf, luts = ((folder / name).read_text() for name in ("routed.sdf", "luts.txt"))
+    graph = timing.Graph(sdf, module["cells"], luts)
     period, pin = graph.paths()[0]
     return {"mhz": 1e6 / period, "path": graph.trace(pin)}
 
@@ -152,7 +163,9 @@ def route(
             run_for_ecp5(folder, "ecppack", "--compress", "chip.txt", "chip.bit")
         (folder / "result.json").write_text(json.dumps(result))
 
-    settings = (_XILINX_OPTIONS, _MOST_LUTS_FOR_HEAP) if part.xilinx else _ECP5_PACKAGES
+    settings = (
+        (_XILINX_OPTIONS, timing.LUT_WIRES, _MOST_LUTS_FOR_HEAP) if part.xilinx else _ECP5_PACKAGES
+    )
     key = design.digest(tools.YOSYS, script, settings, words, pins and pins.read_bytes())
     folder = made(f"hw-routed-{design.top}-{key}", build)
     result: dict[str, Any] = json.loads((folder / "result.json").read_text())

@@ -15,6 +15,23 @@ _LUT_RAM = 1472  # from the clock to the output, for the slowest of these, a shi
 _DSP_CONTROL = 500  # the set-up of an enable or a reset
 _PRE_ADDER = 985
 
+# nextpnr swaps a LUT's inputs after routing, and its SDF then has a guess for each wire that moved.
+# This script runs inside it, and adds up the delays along the wires that lead to LUTs.
+LUT_WIRES = """
+with open("luts.txt", "w") as file:
+    for _, net in ctx.nets:
+        pips = {str(wire): each.pip for wire, each in net.wires}
+        for user in net.users:
+            if user.cell.type == "SLICE_LUTX" and len(user.port) == 2 and user.port[0] == "A":
+                ends = (ctx.getBelPinWire(user.cell.bel, f"A{i}") for i in range(1, 7))
+                wire, delay = next((str(x) for x in ends if x and str(x) in pips), None), 0
+                if wire:
+                    while pips.get(wire):
+                        delay += ctx.getPipDelay(pips[wire]).maxDelay()
+                        wire = str(ctx.getPipSrcWire(pips[wire]))
+                    print(f"{user.cell.name}/{user.port}", int(delay), file=file)
+"""
+
 _WIRE = re.compile(r"\(INTERCONNECT (\S+) (\S+) \(\d+:\d+:(\d+)\)")
 _ARC = re.compile(r"\(IOPATH (\S+) (\S+) \(\d+:\d+:(\d+)\)")
 _CHECK = re.compile(r"\(SETUPHOLD \(posedge (\S+)\) \(\w+ (\S+)\) \(-?\d+:-?\d+:(-?\d+)\)")
@@ -27,15 +44,16 @@ def _reads(lut: Mapping[str, str], pin: str) -> bool:
 
 
 class Graph:
-    def __init__(self, sdf: str, routed: Mapping[str, Any]) -> None:
-        """`routed` has the cells of the netlist that nextpnr writes."""
+    def __init__(self, sdf: str, routed: Mapping[str, Any], luts: str = "") -> None:
+        """`routed` has the cells of the netlist that nextpnr writes, and `luts` is from LUT_WIRES."""
         self.before: dict[str, list[tuple[str, int]]] = defaultdict(list)  # by pin
         self.checks: list[tuple[str, str, int]] = []  # a pin, its clock's pin and its set-up
         self.clocks: list[str] = []
         wires, *cells = sdf.replace("\\", "").split("(CELLTYPE ")[1:]
         pins = defaultdict(set)
+        known = dict(line.rsplit(" ", 1) for line in luts.replace("\\", "").splitlines())
         for source, sink, delay in _WIRE.findall(wires):
-            self.before[sink].append((source, int(delay)))
+            self.before[sink].append((source, int(known.get(sink, delay))))
             for end in source, sink:
                 cell, _, pin = end.rpartition("/")
                 pins[cell].add(pin)
