@@ -75,7 +75,7 @@ def test_a_path_through_a_dsp_sets_the_clock():
 @pytest.mark.usefixtures("xilinx")
 def test_without_a_dsp_our_timing_is_nextpnrs(cli):
     result = json.loads(cli("hw", "route", "sha256", "--part", "xc7z020clg400-1", "--json").stdout)
-    assert 0.9 * result["nextpnr_mhz"] < result["mhz"] <= result["nextpnr_mhz"]
+    assert 0.95 * result["nextpnr_mhz"] < result["mhz"] <= result["nextpnr_mhz"]
 
 
 def test_an_ecp5_takes_more_ports_than_it_has_pins(cli):

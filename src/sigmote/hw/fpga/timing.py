@@ -45,7 +45,7 @@ def _reads(lut: Mapping[str, str], pin: str) -> bool:
 
 class Graph:
     def __init__(self, sdf: str, routed: Mapping[str, Any], luts: str = "") -> None:
-        """`routed` has the cells of the netlist that nextpnr writes, and `luts` is from LUT_WIRES."""
+        """`routed` has the cells of nextpnr's netlist, and `luts` is from LUT_WIRES."""
         self.before: dict[str, list[tuple[str, int]]] = defaultdict(list)  # by pin
         self.checks: list[tuple[str, str, int]] = []  # a pin, its clock's pin and its set-up
         self.clocks: list[str] = []
