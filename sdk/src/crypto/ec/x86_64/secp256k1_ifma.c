@@ -9,7 +9,11 @@
 #include <immintrin.h>
 
 #define IFMA __attribute__((target("avx512f,avx512ifma")))
-#ifdef __SANITIZE_ADDRESS__ /* Unrolled and instrumented, it would take minutes to compile. */
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+/* Unrolled and instrumented, it would take minutes to compile. */
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #define INLINE static IFMA
 #define EACH(i, count) for (size_t i = 0; (i) < (count); (i)++)
 #else
