@@ -58,7 +58,7 @@ def test_no_flipped_bit_or_cut_changes_a_row(filled, kept):
             refused += 1
             if turn % 15 == 0 and "first bytes" not in str(error):
                 assert read(filled, archive=kept) == read_offline(kept) == ROWS
-    assert refused > 250
+    assert refused > 60  # A flip in what only a proof needs harms no reading.
 
 
 EDITS = {

@@ -238,5 +238,5 @@ def test_the_report_shows_text_as_text(saved):
     ledger, wishes = Memory().send_file(saved(text)), audit.Wishes(trace=True)
     page = "".join(report.page(ledger.audit(wishes=wishes), Settings(), wishes, None))
     assert "<script>" not in page
-    for piece in "&lt;script&gt;</td><td>2<", "0.5 to 7.5 degC", "&lt;b&gt;Cold":
+    for piece in "&lt;script&gt;</td><td>2<", "0.5 degC to 7.5 degC", "&lt;b&gt;Cold":
         assert piece in page

@@ -23,7 +23,7 @@ from fabric_ledger import (
 )
 from fabric_traffic import ENDORSER_TRANSACTION, ORDER, POLICIES, Member
 from sigmote.fabric.authority import Authority, new_key
-from sigmote.fabric.verify.certificates import _tagged
+from sigmote.fabric.der import tagged
 from sigmote.protobuf import Message, encode
 from support import ledger
 from support.ledger import issue
@@ -46,7 +46,7 @@ def twin(member):
     """The same certificate with a high s, which anybody can make."""
     own = x509.load_pem_x509_certificate(member.certificate)
     signed = own.public_bytes(Encoding.DER)[4 : -len(own.signature) - 3]
-    der = _tagged(0x30, signed + _tagged(3, b"\0" + negated(own.signature)))
+    der = tagged(0x30, signed + tagged(3, b"\0" + negated(own.signature)))
     pem = b"-----BEGIN CERTIFICATE-----\n%s-----END CERTIFICATE-----\n" % base64.encodebytes(der)
     return Member(member.msp_id, pem, member.key)
 
@@ -77,7 +77,7 @@ class Cases:
 
     def signatures(self):
         def longer(der):
-            return _tagged(0x30, der[2:] + b"\x02\x01\x01")
+            return tagged(0x30, der[2:] + b"\x02\x01\x01")
 
         changes = {
             "a wrong": (lambda _: self.creator.sign(b"something else"), False),

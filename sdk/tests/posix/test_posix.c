@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const sigmote_posix_flash_options big = {4096, 1 << 18, 4, false, NULL};
-static const sigmote_posix_flash_options dump = {4096, 0, 4, true, NULL};
+static const sigmote_posix_flash_options big = {4096, 1 << 18, 4, false, NULL, NULL};
+static const sigmote_posix_flash_options dump = {4096, 0, 4, true, NULL, NULL};
 static const uint8_t erased[4] = {0xff, 0xff, 0xff, 0xff};
 
 static void the_file_is_the_start_of_a_dump(const char *path) {
@@ -52,7 +52,7 @@ static void one_writer_and_any_readers(const char *path) {
     CHECK_STATUS(second.flash.erase(&second, 0), SIGMOTE_ERR_FLASH);
     sigmote_posix_flash_close(&second);
     sigmote_posix_flash_close(&first);
-    sigmote_posix_flash_options small = {4096, 1, 4, false, NULL};
+    sigmote_posix_flash_options small = {4096, 1, 4, false, NULL, NULL};
     CHECK_STATUS(sigmote_posix_flash_open(&second, path, &small), SIGMOTE_ERR_RANGE);
     CHECK_STATUS(sigmote_posix_flash_open(&second, ".", &dump), SIGMOTE_ERR_FLASH);
     CHECK(second.error == EISDIR);
@@ -125,7 +125,7 @@ static void an_outbox_grows_with_its_file(const char *path) {
     uint64_t rows = 0;
     for (uint32_t sectors = 6; sectors <= 24; sectors *= 2) {
         sigmote_posix_flash file;
-        sigmote_posix_flash_options options = {4096, sectors, 4, false, NULL};
+        sigmote_posix_flash_options options = {4096, sectors, 4, false, NULL, NULL};
         CHECK_OK(sigmote_posix_flash_open(&file, path, &options));
         CHECK_OK(rows == 0 ? sigmote_outbox_create(&outbox, &file.flash, &entropy)
                            : sigmote_outbox_open(&outbox, &file.flash));

@@ -62,8 +62,8 @@ int main(void) {
     char path[] = "/tmp/sigmote-tasks-XXXXXX";
     sigmote_posix_flash file;
     CHECK(close(mkstemp(path)) == 0);
-    CHECK_OK(sigmote_posix_flash_open(&file, path,
-                                      &(sigmote_posix_flash_options){4096, 8, 4, false, NULL}));
+    CHECK_OK(sigmote_posix_flash_open(
+        &file, path, &(sigmote_posix_flash_options){4096, 8, 4, false, NULL, NULL}));
     every_row_arrives(file.flash.lock);
     every_row_arrives(NULL);
     sigmote_posix_flash_close(&file);

@@ -16,7 +16,7 @@ from fabric_traffic import Member
 from sigmote.fabric.authority import Authority, _draft, _name, certificate_pem, new_key
 from sigmote.fabric.identity import public_key_of
 from sigmote.fabric.verify import Channel, msp
-from sigmote.fabric.verify.certificates import _elements, _tagged
+from sigmote.fabric.der import elements, tagged
 from sigmote.protobuf import encode
 from support import ledger
 from support.ledger import check, issue, verdicts
@@ -116,7 +116,7 @@ def test_c_and_python_give_a_certificate_one_name():
 
 
 def elements(der):
-    return [(head[0], content) for head, content in _elements(der)]
+    return [(head[0], content) for head, content in elements(der)]
 
 
 def signed_part(member):
@@ -124,9 +124,9 @@ def signed_part(member):
 
 
 def resigned(authority, member, signed):
-    algorithm = _tagged(0x30, bytes.fromhex("06082a8648ce3d040302"))  # ECDSA with SHA-256
-    signature = _tagged(3, b"\0" + authority.key.sign(signed, ec.ECDSA(SHA256())))
-    text = base64.encodebytes(_tagged(0x30, signed + algorithm + signature))
+    algorithm = tagged(0x30, bytes.fromhex("06082a8648ce3d040302"))  # ECDSA with SHA-256
+    signature = tagged(3, b"\0" + authority.key.sign(signed, ec.ECDSA(SHA256())))
+    text = base64.encodebytes(tagged(0x30, signed + algorithm + signature))
     pem = b"-----BEGIN CERTIFICATE-----\n%s-----END CERTIFICATE-----\n" % text
     return Member(member.msp_id, pem, member.key)
 
@@ -134,7 +134,7 @@ def resigned(authority, member, signed):
 def test_units_out_of_order_as_older_fabric_cas_wrote_them(asked):
     made = Ledger()
     own = made.authority("org1")
-    a, b = (_tagged(0x30, b"\x06\x03\x55\x04\x0b" + _tagged(12, u)) for u in (b"org1", b"client"))
+    a, b = (tagged(0x30, b"\x06\x03\x55\x04\x0b" + tagged(12, u)) for u in (b"org1", b"client"))
     fleet = [
         resigned(signer, member, signed_part(member).replace(a + b, b + a))
         for signer in (Authority.create("stranger"), own, own)
@@ -150,11 +150,11 @@ def test_units_out_of_order_as_older_fabric_cas_wrote_them(asked):
 def mutate(chance, der):
     """One odd element, at any depth, with the lengths around it kept right."""
     parts = elements(der)
-    encoded = [_tagged(*each) for each in parts]
+    encoded = [tagged(*each) for each in parts]
     tag, content = parts[at := chance.randrange(len(parts))]
     is_nested = tag & 0x20 or (tag == 4 and content[0] == 0x30 and content[1] == len(content) - 2)
     if is_nested and content and chance.random() < 0.85:
-        encoded[at] = _tagged(tag, mutate(chance, content))
+        encoded[at] = tagged(tag, mutate(chance, content))
     else:
         place, byte = chance.randrange(len(content) + 1), chance.choice(b"\0\x80\xff*@_0239Z")
         encoded[at] = chance.choice(
@@ -162,12 +162,12 @@ def mutate(chance, der):
                 b"",
                 2 * encoded[at],
                 bytes([tag, 0x82]) + len(content).to_bytes(2) + content,
-                _tagged(
+                tagged(
                     chance.choice([2, 4, 12, 19, 20, 22, 23, 24, 30, 0x81, 0x86, 0x87]), content
                 ),
-                _tagged(tag, content[:place]),
-                _tagged(tag, content[:place] + bytes([byte]) + content[place:]),
-                *3 * [_tagged(tag, content[:place] + bytes([byte]) + content[place + 1 :])],
+                tagged(tag, content[:place]),
+                tagged(tag, content[:place] + bytes([byte]) + content[place:]),
+                *3 * [tagged(tag, content[:place] + bytes([byte]) + content[place + 1 :])],
             ]
         )
     return b"".join(encoded)
@@ -180,7 +180,7 @@ def test_odd_certificates_get_the_librarys_verdict(asked, count):
     authority, key = made.authority("org1"), new_key()
     usual = device(authority, "usual", key)
     ((_, signed),) = elements(signed_part(usual))
-    odd = (_tagged(0x30, mutate(chance, signed)) for _ in range(count))
+    odd = (tagged(0x30, mutate(chance, signed)) for _ in range(count))
     fleet = [usual, *(resigned(authority, usual, each) for each in odd)]
     for first in range(0, len(fleet), 500):
         made.order([transaction(each, []) for each in fleet[first : first + 500]])
