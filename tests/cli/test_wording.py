@@ -14,7 +14,9 @@ from sigmote.settings import known
 
 # These write other programs' command lines, and a comment in generated code. A proof names its
 # format, and tells its reader which commands to run.
-EXCEPT = re.compile(r"-Wl,|--hash=|read_slang|\nproc\n|solc --abi|--version|^--\S*\s*$|Made by `sigmote")
+EXCEPT = re.compile(
+    r"-Wl,|--hash=|read_slang|\nproc\n|solc --abi|--version|^--\S*\s*$|Made by `sigmote"
+)
 EXCEPT = re.compile(EXCEPT.pattern + r"|sigmote proof( page|$| check $)|--csv rows|audit rows\.csv")
 HOMES = {
     "Governed": "ledgers.base",

@@ -14,9 +14,9 @@ from cryptography.x509.oid import NameOID
 from fabric_ledger import Ledger, definition, transaction
 from fabric_traffic import Member
 from sigmote.fabric.authority import Authority, _draft, _name, certificate_pem, new_key
+from sigmote.fabric.der import elements, tagged
 from sigmote.fabric.identity import public_key_of
 from sigmote.fabric.verify import Channel, msp
-from sigmote.fabric.der import elements, tagged
 from sigmote.protobuf import encode
 from support import ledger
 from support.ledger import check, issue, verdicts

@@ -146,7 +146,7 @@ def route(
             if result[name] > most:
                 raise InputError(
                     f"{design.top} needs {result[name]:,} {name.upper()} and the {part.name} has "
-                    f"{most:,}; choose a larger --part, or smaller parameters"
+                    f"{most:,}; choose a larger `part=`, or smaller parameters"
                 )
         if pins:
             (folder / "pins.lpf").write_bytes(pins.read_bytes())

@@ -48,7 +48,9 @@ class Host:
         assert self._process.stdin and self._process.stdout
         print(*words, file=self._process.stdin, flush=True)
         if not (line := self._process.stdout.readline()):
-            raise SigmoteError("the signer's simulation stopped early; run it again with --trace")
+            raise SigmoteError(
+                "the signer's simulation stopped early; run it again with `trace=True`"
+            )
         return line.split()
 
     @contextmanager
@@ -82,7 +84,7 @@ class Host:
         self.wait()
         status = self.read(STATUS)
         if status & (BUSY | DONE) != DONE:
-            raise SigmoteError("the signer did not finish its job; run it again with --trace")
+            raise SigmoteError("the signer did not finish its job; run it again with `trace=True`")
         numbers = tuple(sum(words[at : at + 8]) for at in (0, 8, 16))
         return Answer(Status(status >> 4 & 7), numbers, status >> 8 & 3, cycles)
 
