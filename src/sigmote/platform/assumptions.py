@@ -89,7 +89,8 @@ def _rows(design: Design) -> Iterator[_Row]:
             if key in given:
                 yield f"{path}.{key}", value, _GIVEN
             elif value != "":
-                yield f"{path}.{key}", *unstated.get(f"{path}.{key}", (value, _ASSUMED))
+                shown, source = unstated.get(f"{path}.{key}", (value, _ASSUMED))
+                yield f"{path}.{key}", shown, source
     yield "sleep.idle.uw", 1000 * power.idle_mw(design), _DERIVED
     for unit in design.accelerators:
         for key, value, source in _unit_rows(design, unit):

@@ -13,8 +13,9 @@ from cryptography.x509.oid import NameOID
 
 from fabric_ledger import Ledger, definition, transaction
 from fabric_traffic import Member
+from sigmote.fabric import der as codec
 from sigmote.fabric.authority import Authority, _draft, _name, certificate_pem, new_key
-from sigmote.fabric.der import elements, tagged
+from sigmote.fabric.der import tagged
 from sigmote.fabric.identity import public_key_of
 from sigmote.fabric.verify import Channel, msp
 from sigmote.protobuf import encode
@@ -116,7 +117,7 @@ def test_c_and_python_give_a_certificate_one_name():
 
 
 def elements(der):
-    return [(head[0], content) for head, content in elements(der)]
+    return [(head[0], content) for head, content in codec.elements(der)]
 
 
 def signed_part(member):

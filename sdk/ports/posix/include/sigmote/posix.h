@@ -62,7 +62,7 @@ typedef struct sigmote_posix_cache {
 /* Stretches of a file that are no part of its flash, such as the memory of `sigmote send`. One more
  * may be added at any time, at the file's end. */
 typedef struct sigmote_posix_inserts {
-    uint32_t size;           /* Of each. */
+    uint32_t size; /* Of each. */
     size_t count;
     const uint32_t *sectors; /* Each stands before this sector. They ascend. */
 } sigmote_posix_inserts;
@@ -71,8 +71,8 @@ typedef struct sigmote_posix_inserts {
  * whatever lies past its end reads as erased. */
 typedef struct sigmote_posix_flash {
     sigmote_flash flash; /* Refers to this struct, which must stay where it is. */
-    uint64_t file_size; /* Without its inserts. */
-    int error; /* errno of the latest failure */
+    uint64_t file_size;  /* Without its inserts. */
+    int error;           /* errno of the latest failure */
     int fd;
     bool sync_failed;
     sigmote_posix_cache *cache;
