@@ -148,7 +148,8 @@ class Reading {
       `${place} does not continue the running hash`,
     );
     Object.assign(state, { end: first + count, hash: sdk.sha256(batch).subarray(0, 24) });
-    this.signers.add((state.signer = hex(signer)));
+    state.signer = hex(signer);
+    this.signers.add(state.signer);
     this.batches++;
 
     if (kind === GAP || kind === SEQUEL) {

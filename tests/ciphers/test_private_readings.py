@@ -3,7 +3,6 @@
 import csv
 import json
 import socket
-from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -11,7 +10,7 @@ from cryptography.hazmat.primitives import serialization as pem
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from cli.test_commands import run  # noqa: F401
-from sigmote import batch, delivery, ecdsa, keystore, readings, sealed
+from sigmote import batch, delivery, ecdsa, keystore, sealed
 from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.outbox import Outbox
@@ -211,13 +210,15 @@ def test_a_batch_that_does_not_decrypt_is_unproven(home):
 
 
 @pytest.mark.system
-def test_demo_seals_and_opens(home, cli, tmp_path):
+def test_demo_seals_and_opens(home, cli):
     flags = "--encrypt-to", "reader.json", "--json"
     result = cli("demo", "rows.csv", *flags, env={"SIGMOTE_PASSWORD": ""})
-    with readings.open(tmp_path / "rows.csv") as file:
-        clear = len(batch.encode(bytes(16), batch.Head(), ROWS, note=replace(file.note, rows=30)))
-    expected = 30, round((clear + sealed.OVERHEAD) / 30, 1)
-    assert counts(json.loads(result.stdout), "verified", "bytes_per_row") == expected
+    hidden, clear = (
+        json.loads(each.stdout) for each in (result, cli("demo", "rows.csv", "--json"))
+    )
+    assert hidden["verified"] == 30
+    added = hidden["bytes_per_row"] - clear["bytes_per_row"]
+    assert added == pytest.approx(sealed.OVERHEAD / 30, abs=0.11)
 
 
 def public_pem(curve):

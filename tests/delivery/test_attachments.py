@@ -32,7 +32,9 @@ def test_an_attachment_goes_to_kubo_and_is_audited(cli, site, kubo, tmp_path):  
     assert (report["rows"], report["verified"], report["sent_before"]) == (3, 3, 2)
 
     (device,) = run("audit", "t.csv", "--ipfs", kubo.url)["devices"]
-    assert (device["rows"], device["attachments"], device["attachments_verified"]) == (3, 1, 1)
+    assert (device["rows"], device["attachments"], device["attachments_verified"]) == (2, 1, 1)
+    (device,) = run("audit", "t.csv", "--ipfs", kubo.url, "--until", "2024-01-02")["devices"]
+    assert device["attachments"] == device["attachments_verified"] == 0
     assert "not checked: 1" in cli("audit", env=site.env).stderr
 
 

@@ -1,12 +1,14 @@
 """The commands on networks as operators run them. See support.fabric for Fabric 2.5 and 3."""
 
 import json
+from functools import partial
 
 import pytest
 
 from sigmote._core.native import status_name
 from sigmote.fabric.client import Client, Refusal
-from sigmote.fabric.nodes import tools
+from sigmote.fabric.nodes import _orders, tools
+from sigmote.fabric.nodes.config import CHANNEL
 from sigmote.fabric.profile import load
 from sigmote.readings import sample
 from support import fabric as networks
@@ -93,6 +95,8 @@ def test_with_mutual_tls(cli, device):
         flags += ("--tls-key", own / "keystore/key.pem")
         refused = cli("verify", "block", "--peer", chain.url, status=1)
         assert "client certificate" in refused.stderr
+        for orderer in chain.processes[2:-2]:
+            orderer.wait(until=partial(_orders, orderer, networks.CONSENSUS or "raft", CHANNEL))
         deliver = device(chain.url, *flags)
         deliver()
         if (chain.folder / "gateway.toml").exists():

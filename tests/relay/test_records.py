@@ -41,7 +41,8 @@ def check(site, *, refuses=False):
         for _ in range(2):
             assert reader.read(questions * 2, block_at(ledger.rpc, "latest")) == expected * 2
         assert calls == ([False] + [True] * 16 if refuses else [False] * 2)
-        assert reader.read(questions * 2, block_at(ledger.rpc, 0)) == [records.Record()] * 8
+        before = block_at(ledger.rpc, ledger.keys()[0].added.block - 2)
+        assert reader.read(questions * 2, before) == [records.Record()] * 8
 
 
 @pytest.mark.parametrize("refuses", [False, True])

@@ -213,17 +213,18 @@ def _check_attachments(call: Call, ledger: Readable, result: Audit) -> None:
         call.listener.note(
             f"Attachments not checked: {total:,}. `ipfs=URL` fetches and checks them."
         )
-    elif total:
+    elif url:
         from sigmote import ipfs, transport
         from sigmote.audit import attachments
 
         with (
             ipfs.Node(url, transport.Options(allow_http=call.settings.allow_http)) as node,
-            call.listener.progress("Fetching attachments", total) as advance,
+            call.listener.progress("Fetching attachments", None) as advance,
         ):
             attachments.check(ledger, result, node, advance)
         good = sum(device.attachments_verified for device in result.devices)
-        call.listener.note(f"Attachments fetched and proven: {good:,} of {total:,}.")
+        if total := sum(device.attachments for device in result.devices):
+            call.listener.note(f"Attachments fetched and proven: {good:,} of {total:,}.")
 
 
 def _export(call: Call, ledger: Readable, result: Audit, out: IO[str]) -> None:
