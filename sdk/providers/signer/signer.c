@@ -177,7 +177,11 @@ sigmote_status sigmote_signer_generate(sigmote_signer *signer,
 sigmote_status sigmote_signer_import(sigmote_signer *signer,
                                      uint8_t sealed[SIGMOTE_SIGNER_SEALED_SIZE],
                                      sigmote_curve_id curve, const uint8_t secret[32]) {
-    return make(signer, sealed, secret != NULL ? curve : (sigmote_curve_id)0, secret);
+    if (secret == NULL) {
+        memset(sealed, 0, SIGMOTE_SIGNER_SEALED_SIZE);
+        return SIGMOTE_ERR_ARGUMENT;
+    }
+    return make(signer, sealed, curve, secret);
 }
 
 static sigmote_status sign_digest(sigmote_key *handle, sigmote_signature *out,
