@@ -59,7 +59,8 @@ static void run(const batch_backend *backend, const batch *b) {
         }
         tables[i] = built[i].width ? &built[i] : NULL;
     }
-    size_t exceptional = sigmote_verify_chunk(w, verdicts, b->items, NULL, tables, b->count).exceptional;
+    size_t exceptional =
+        sigmote_verify_chunk(w, verdicts, b->items, NULL, tables, b->count).exceptional;
     say("\nanswer ");
     say(sigmote_self_test(w, one.key.public_key) == SIGMOTE_OK ? backend->name : "faulty");
     say((const char[]){' ', (char)('0' + exceptional / 10), (char)('0' + exceptional % 10), ' ',
