@@ -48,13 +48,19 @@ static sigmote_status survey(sigmote_outbox *outbox, bool *shrunk, const sigmote
  * oldest can be in the journal's way, unless the flash has shrunk: then all of them hold rows. */
 static sigmote_status leave_room(sigmote_outbox *outbox, bool shrunk) {
     sigmote_log *pending = &outbox->logs[SIGMOTE_QUEUE_PENDING];
-    uint32_t others = outbox->logs[SIGMOTE_QUEUE_ASIDE].sectors + JOURNAL_SECTORS;
-    if (!shrunk && pending->sectors + others > outbox->flash->sector_count) {
-        TRY(sigmote_log_release(outbox, SIGMOTE_QUEUE_PENDING, UINT64_MAX,
-                                pending->sectors + others - outbox->flash->sector_count));
+    uint32_t count = outbox->flash->sector_count;
+    uint32_t aside = outbox->logs[SIGMOTE_QUEUE_ASIDE].sectors;
+    uint32_t others = aside + JOURNAL_SECTORS;
+    /* A head that was opened in a flash no larger than this left one more sector free, and beside a
+     * worn sector the journal needs it. */
+    sector_header head;
+    TRY(sigmote_sector_read(outbox->flash, &head, pending->head.sector));
+    uint32_t wanted = pending->sectors + others + (aside == 0 && head.sector_count <= count);
+    if (!shrunk && wanted > count) {
+        TRY(sigmote_log_release(outbox, SIGMOTE_QUEUE_PENDING, UINT64_MAX, wanted - count));
         pending->kept = pending->tail.serial;
     }
-    return pending->sectors + others > outbox->flash->sector_count ? SIGMOTE_ERR_FULL : SIGMOTE_OK;
+    return pending->sectors + others > count ? SIGMOTE_ERR_FULL : SIGMOTE_OK;
 }
 
 static sigmote_status load(sigmote_outbox *outbox, const sigmote_flash *flash) {

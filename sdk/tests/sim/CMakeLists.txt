@@ -17,3 +17,4 @@ add_test(NAME sim_first_set_aside_write_fails COMMAND sim --ledger sawtooth --se
 add_test(NAME sim_sector_wears_out_under_its_header COMMAND sim --ledger relay --seed 5956)
 add_test(NAME sim_repairs_pass_a_gap_twice COMMAND sim --ledger frames --seed 2155)
 add_test(NAME sim_dated_after_they_were_sent COMMAND sim --ledger relay --seed 20667)
+add_test(NAME sim_lost_checkpoint_beside_a_worn_sector COMMAND sim --ledger fabric --seed 19589)
