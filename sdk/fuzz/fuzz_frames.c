@@ -3,6 +3,7 @@
 #include <sigmote/hmac.h>
 
 enum { ROWS = 6, TAG_SIZE = 8, AT_NUMBER = 2, AT_NEXT = 3, AT_HASH = 7, AT_LACKS = 31 };
+enum { MARK_HASH_SIZE = 7 };
 
 static void check_coap(const uint8_t *data, size_t size) {
     test_radio udp;
@@ -51,11 +52,14 @@ static void check_ack(const uint8_t *data, size_t size) {
     CHECK(test_sender_run(&frames, &device, &wake) == SIGMOTE_PENDING);
     CHECK(sigmote_frames_progress(&frames).unanswered == ROWS);
 
-    /* No fuzzer would find a head, so the first byte of the hash may choose one. */
-    size_t own = ack[AT_HASH] <= ROWS ? ack[AT_HASH] : 0;
+    /* The first byte of the hash may choose a head, which keeps the input's count. The fuzzer also
+     * learns, from the comparisons, as much of a hash as the trail keeps. */
     if (ack[AT_HASH] <= ROWS) {
-        memcpy(ack + AT_NEXT, (uint8_t[]){0, 0, 0, (uint8_t)own}, 4);
-        memcpy(ack + AT_HASH, heads[own].hash, sizeof heads[own].hash);
+        memcpy(ack + AT_HASH, heads[ack[AT_HASH]].hash, sizeof heads[0].hash);
+    }
+    size_t own = ROWS;
+    while (own > 0 && memcmp(ack + AT_HASH, heads[own].hash, MARK_HASH_SIZE) != 0) {
+        own--;
     }
     put_tag(ack, size, &frames);
     radio.incoming = ack;

@@ -150,7 +150,8 @@ static sigmote_status look_up(const sigmote_outbox *outbox, sigmote_outcome *out
         return SIGMOTE_END;
     }
     sigmote_status status = sigmote_trail_find(outbox, outcome, passed);
-    bool plain = sigmote_head_equal(head, &state->finalized) || sigmote_head_is_empty(head);
+    bool plain = sigmote_head_equal(head, &state->finalized) ||
+                 sigmote_head_equal(head, &(sigmote_head){.next = state->origin});
     return status == SIGMOTE_END && plain ? SIGMOTE_OK : status;
 }
 

@@ -46,9 +46,11 @@ sigmote_status sigmote_trail_find(const sigmote_outbox *outbox, sigmote_outcome 
                                   uint32_t *passed) {
     walk at = {.older = outbox->state.trail};
     uint8_t mark[TRAIL_MARK_SIZE];
+    /* A true hash beside a higher count would free rows that the ledger lacks. */
     do {
         TRY(next_mark(outbox, &at, mark));
-    } while (memcmp(mark, outcome->head.hash, HASH_SIZE) != 0);
+    } while (memcmp(mark, outcome->head.hash, HASH_SIZE) != 0 ||
+             load_le32(mark + AT_NEXT) != (uint32_t)outcome->head.next);
     outcome->gap = mark[AT_GAP];
     *passed = load_le32(mark + AT_PASSED);
     return SIGMOTE_OK;
