@@ -52,7 +52,7 @@ def test_a_node_that_finds_the_transaction_too_large(device):
     def answer(method, params, forward):
         if method == "eth_sendRawTransaction":
             sizes.append(len(params[0]))
-            if sizes[-1] > 900:
+            if sizes[-1] > 1200:  # The first row, with its file's note, must fit.
                 raise Error("transaction too large", -32010)
         return forward()
 

@@ -31,7 +31,7 @@ def boot(root, tmp_path_factory):
     options = ["-O1", "-shared", "-fPIC", "-DSIGMOTE_PORTABLE", "-DSIGMOTE_PROFILE=tiny"]
     options += [f"-I{sdk}/include", f"-I{sdk}/src", "-ffunction-sections", "-fdata-sections"]
     (script := library.with_suffix(".map")).write_text("{ global: admit; local: *; };")
-    options += [f"-Wl,--gc-sections,--image-version-script={script}"]
+    options += [f"-Wl,--gc-sections,--version-script={script}"]
     subprocess.run(["cc", *options, *sources, "-o", library], check=True)
     admit = ctypes.CDLL(library).admit
 
