@@ -81,7 +81,8 @@ JUNK = [b"", b"{", b"{}", b"[" * 60_000, b'{"fPort": 1, "data": 5}', b"\xff" * 7
 def device_for(site, relay, name):
     (sender,) = unfunded(site, name)
     # The relay's newest block is a moment old, and on LoRaWAN a stranger gets no answer.
-    until(lambda: relay.chain.standing(Question(sender.key.address, bytes(16))).status == Status.OK)
+    question = Question(bytes.fromhex(sender.key.address[2:]), bytes(16))
+    until(lambda: relay.chain.standing(question).status == Status.OK)
     return Device(sender.key, relay.public_key, relay.chain.id, relay.chain.contract, ("t", "rh"))
 
 
