@@ -54,7 +54,6 @@ def test_no_altered_proof_passes_with_an_untrue_claim(pair, flips):
     truth, _ = outcome(own)
     assert (truth["rows"], truth["batches_accepted"]) == (20, 4)
     hashes = {block["hash"]: block for block in truth["blocks"]}
-    signed = any(block["signers"] for block in truth["blocks"]) or own["ledger"] == "fabric"
     passed = tried = 0
     for what, forged in forgeries.each(own, other, random.Random(18), flips):
         said, rows = outcome(forged)
@@ -70,7 +69,9 @@ def test_no_altered_proof_passes_with_an_untrue_claim(pair, flips):
         for block in said["blocks"]:
             # A header that nobody signs can be changed, and then has a hash that no node knows.
             true = hashes.get(block["hash"])
-            assert true or not signed, what
+            if not true:
+                assert not block["signers"] and own["ledger"] != "fabric", what
+                assert "validators" not in str(checked(forged, ())[0].words()), what
             assert not true or (block["number"], block["time"]) == (true["number"], true["time"]), (
                 what
             )

@@ -129,7 +129,7 @@ class Verdict:
                 f"{self._registry(claims)} accepted {which} from "
                 f"{'that key' if claims.unregistered else 'this device'}."
             )
-        if any(each.signers or each.rules for each in evidence.blocks.values()):
+        if evidence.blocks and all(each.signers or each.rules for each in evidence.blocks.values()):
             yield f"Those blocks are signed by {evidence.ties.SIGNERS}."
         for key in evidence.proof.keys:
             if key.retired and key.public_key in claims.signers:
@@ -157,7 +157,9 @@ class Verdict:
         yield from _some(
             [f"Compare {block} with any node or explorer." for block in claims.to_compare]
         )
-        if claims.to_compare and (signers := sorted({n for each in shown for n in each.signers})):
+        # A header that has lost its mark reads as unsigned, and no validator vouches for it.
+        vouched = claims.to_compare and all(each.signers or each.rules for each in shown)
+        if vouched and (signers := sorted({n for each in shown for n in each.signers})):
             yield f"Or see that the network's {evidence.ties.SIGNERS} are {', '.join(signers)}."
         for rules in dict.fromkeys(
             each.rules for each in shown if each.rules and claims.to_compare
