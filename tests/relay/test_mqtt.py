@@ -12,11 +12,9 @@ from hypothesis import strategies as st
 
 from sigmote import protobuf
 from sigmote._core import mqtt
-from sigmote._core.native import Status
 from sigmote.relay.frames import downlinks, envelopes
 from sigmote.relay.frames.broker import Subscription
 from sigmote.relay.frames.receiver import Answer
-from sigmote.relay.wire import Question
 from support.frames import Device
 from support.mosquitto import Mosquitto, until
 from support.registry import make_rows
@@ -80,9 +78,6 @@ JUNK = [b"", b"{", b"{}", b"[" * 60_000, b'{"fPort": 1, "data": 5}', b"\xff" * 7
 
 def device_for(site, relay, name):
     (sender,) = unfunded(site, name)
-    # The relay's newest block is a moment old, and on LoRaWAN a stranger gets no answer.
-    question = Question(bytes.fromhex(sender.key.address[2:]), bytes(16))
-    until(lambda: relay.chain.standing(question).status == Status.OK)
     return Device(sender.key, relay.public_key, relay.chain.id, relay.chain.contract, ("t", "rh"))
 
 

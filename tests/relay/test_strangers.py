@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from sigmote._core import serving
-from sigmote.relay import server, store, wire
+from sigmote.relay import chain, server, store, wire
 from sigmote.relay.frames import downlinks, envelopes, sessions
 from sigmote.relay.limits import Limits
 from support.chains import eventually
@@ -23,6 +23,14 @@ from support.servers import Certificate
 
 def get(relay, path, **headers):
     return post(relay, None, path, "GET", **headers)
+
+
+def test_a_key_is_no_stranger_from_the_moment_that_it_is_registered(site, tmp_path, monkeypatch):
+    monkeypatch.setattr(chain, "_FRESH_S", 3600)
+    with started(site, tmp_path) as relay:
+        for name in "first", "second":
+            (sender,) = unfunded(site, name)
+            assert offer(relay, sender, *chain_of(sender, 1)) == "ok"
 
 
 def test_only_the_operator_sees_figures_and_faults(site, tmp_path):

@@ -66,21 +66,27 @@ class Chain:
         self._block_at = functools.cache(functools.partial(block_at, ledger.rpc))
 
     @contextmanager
-    def held(self) -> Iterator[Tip]:
-        """Sole use of the node. Every answer meanwhile is as of this block."""
+    def held(self, questions: Sequence[Question] = ()) -> Iterator[Tip]:
+        """Sole use of the node. Every answer meanwhile is as of this block.
+
+        It may be a moment old, but not if a key of `questions` would then be turned away.
+        """
         if not self._lock.acquire(timeout=_WAIT_S):
             raise SigmoteError("the node is slow to answer; check its load")
         try:
             with well_formed(passing=()):
-                self._refresh()
+                if time.monotonic() >= self._tip_until or self._has_stranger(questions):
+                    self._refresh()
                 yield self._tip
         finally:
             self._standings.clear()
             self._lock.release()
 
+    def _has_stranger(self, questions: Sequence[Question]) -> bool:
+        self._read(self._latest, questions, self._tip.block)
+        return any(self._latest[each].status == Status.NOT_REGISTERED for each in questions)
+
     def _refresh(self) -> None:
-        if time.monotonic() < self._tip_until:
-            return
         newest = self._rpc.call("eth_getBlockByNumber", "latest", False)
         block, final = Block(newest["hash"], number(newest["number"])), self._tip.final
         # A rollup finalises while it makes no blocks.
@@ -97,7 +103,7 @@ class Chain:
         self._tip_until = time.monotonic() + _FRESH_S
 
     def standing(self, question: Question) -> Standing:
-        with self.held():
+        with self.held([question]):
             return self.known(question)
 
     def known(self, question: Question) -> Standing:

@@ -62,7 +62,7 @@ class Desk:
 
         Only the `watched` are sure to learn all that is final.
         """
-        with self._chain.held():
+        with self._chain.held(questions):
             self._chain.standings(questions, set(questions).difference(watched))
             with self._store.together():
                 yield
@@ -158,9 +158,9 @@ class Desk:
         return standing, heads
 
     def _has_sealed(self, asked: SealedQuestion, began: float) -> bool | None:
-        key, any_kind = asked.key, asked.any_kind
-        with self._chain.held() as tip:
-            (standing,) = self._chain.standings([Question(key, bytes(16))])
+        question, any_kind = Question(asked.key, bytes(16)), asked.any_kind
+        with self._chain.held([question]) as tip:
+            standing = self._chain.known(question)
         if standing.status == Status.NOT_REGISTERED:
             return False
         # The queue first, since a batch leaves it only once it is on the ledger.
