@@ -49,6 +49,32 @@ def read(site, *urls):
         return basis, ledger.keys(), history
 
 
+@pytest.fixture
+def on_anvil(anvil):
+    yield from site_on(anvil)
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("has_sent", [True, False])
+def test_a_block_that_anvil_makes_meanwhile_is_no_fault(on_anvil, has_sent):
+    site, device = on_anvil, on_anvil.device("a")
+    if has_sent:
+        device.send(make_rows(2))
+    before, tip, raced = read(site)[1:], hex(site.ledger.rpc.height()), []
+    selector = contract.encode(*["standing", bytes(20), bytes(16)] if has_sent else ["census"])[:4]
+
+    def answer(method, params, forward):
+        if method == "eth_call" and selector.hex() in params[0]["data"] and not raced:
+            raced.append(params[1])
+            device.send(make_rows(4)[2:])
+            return forward(params[0], "latest")
+        return forward()
+
+    with proxy(site.chain, each_call(answer)) as node:
+        assert read(site, node.url)[1:] == before
+    assert raced == [tip]
+
+
 def without(unwanted):
     return rewriting("eth_getLogs", lambda logs: [log for log in logs if not unwanted(log)])
 

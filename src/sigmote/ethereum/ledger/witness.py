@@ -3,7 +3,9 @@
 import pickle
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import groupby, pairwise
 from typing import IO, Any
 
@@ -12,7 +14,15 @@ from sigmote.ethereum.ledger import birth, census, contract, lag
 from sigmote.ethereum.ledger.rpc import Rpc, block_time_ns, data, number, well_formed
 from sigmote.ledgers.base import Block, Committed, DeviceKey, Moment, Stream, Transaction
 from sigmote.ledgers.proofs import is_root
-from sigmote.ledgers.reader import Found, Snapshot, Wanted, incomplete, is_wanted, undone
+from sigmote.ledgers.reader import (
+    Found,
+    Incomplete,
+    Snapshot,
+    Wanted,
+    incomplete,
+    is_wanted,
+    undone,
+)
 
 Log = dict[str, Any]
 
@@ -99,6 +109,19 @@ class Witness:
 
     @well_formed()
     def snapshot(self, block: Block, thorough: bool) -> Snapshot:
+        # While anvil makes a block, it answers for the one before from the new block's state.
+        if self._is_anvil:
+            with suppress(Incomplete):
+                snapshot = self._snapshot(block, thorough)
+                if not self.block(block.number + 1):
+                    return snapshot
+        return self._snapshot(block, thorough)
+
+    @cached_property
+    def _is_anvil(self) -> bool:
+        return str(self._rpc.optional("web3_clientVersion")).startswith("anvil")
+
+    def _snapshot(self, block: Block, thorough: bool) -> Snapshot:
         known = self._from_the_start(block)
         snapshot = Snapshot(list(known.keys.values()), self._streams(known, block))
         complete = self._is_counted(snapshot, block) or (
