@@ -2,13 +2,12 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal
 
 from sigmote.batch import Head
 from sigmote.fabric.blocks import Transaction
-from sigmote.ledgers.base import DeviceKey, Moment, Stream
+from sigmote.ledgers.base import Moment, Stream
 from sigmote.ledgers.reader import Snapshot
+from sigmote.ledgers.replay import Keys
 from sigmote.ledgers.ties import Deed, deeds_of
 
 # In a batch. Nothing more is read here, since any device may send any body.
@@ -48,10 +47,7 @@ class Index:
     def __init__(self, chaincode: str, registry: bytes, first_block: int, known: Snapshot) -> None:
         """`known` is what the blocks before `first_block` amount to."""
         self.first_block = self.next_block = first_block
-        self.keys: dict[bytes, DeviceKey] = {key.public_key: key for key in known.keys}
-        """By public key, oldest first."""
-        self.latest: dict[bytes, bytes] = {key.device: key.public_key for key in known.keys}
-        """Each device's newest public key."""
+        self.keys = Keys(known.keys)
         self.blocks: dict[tuple[bytes, bytes], list[int]] = {}
         """Where each (device, stream) has batches since `first_block`, oldest first."""
         self.streams = {stream.place: stream for stream in known.streams}
@@ -65,14 +61,7 @@ class Index:
             self.streams[place] = Stream(*place, _head_after(transaction.args[2]), start)
         elif self._function(transaction):
             for deed in deeds(transaction, self._registry):
-                device = deed.device or b""
-                if deed.kind == "added":
-                    self.keys[deed.data] = DeviceKey(
-                        device, deed.data, "active", moment(transaction)
-                    )
-                    self.latest[device] = deed.data
-                elif deed.kind in ("replaced", "revoked"):
-                    self._retire(device, deed.kind, transaction)
+                self.keys.take(deed, moment(transaction))
 
     def stream_of(self, transaction: Transaction) -> tuple[bytes, bytes] | None:
         """The device and the stream, if it submits a batch to this registry."""
@@ -84,10 +73,3 @@ class Index:
     def _function(self, transaction: Transaction) -> bytes | None:
         is_ours = transaction.chaincode == self._chaincode
         return function_of(transaction, self._registry) if is_ours else None
-
-    def _retire(
-        self, device: bytes, state: Literal["replaced", "revoked"], transaction: Transaction
-    ) -> None:
-        known = self.keys.get(self.latest.get(device, b""))
-        if known and known.state == "active":
-            self.keys[known.public_key] = replace(known, state=state, retired=moment(transaction))

@@ -4,11 +4,11 @@ transactions, and no time."""
 from base64 import b64decode
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from sigmote import ecdsa
-from sigmote.ledgers.base import Block, DeviceKey, Moment
+from sigmote.ledgers.base import Block, Moment
 from sigmote.ledgers.reader import Snapshot, incomplete
+from sigmote.ledgers.replay import Keys
 from sigmote.ledgers.ties import Deed, deeds_of
 from sigmote.sawtooth import family
 from sigmote.sawtooth.batches import CURVE
@@ -56,11 +56,10 @@ class Index:
 
     def _begin(self, known: Snapshot, first_block: int) -> None:
         self.first_block = first_block
-        self.keys = {key.public_key: key for key in known.keys}
+        self.keys = Keys(known.keys)
         self.starts = {stream.place: stream.start for stream in known.streams}
         self.batches: dict[tuple[bytes, bytes], list[Event]] = {}
         """By device and stream, since `first_block`."""
-        self._latest = {key.device: key.public_key for key in known.keys}
 
     def advance(self, api: Api, head: str) -> None:
         """Walk back from `head` to what is known, or to the registry's start after a fork."""
@@ -96,18 +95,9 @@ class Index:
 
     def _take(self, event: Event) -> None:
         for deed in deeds(event.verb, event.args):
-            device = deed.device or b""
-            if deed.kind == "added":
-                self._latest[device] = deed.data
-                self.keys[deed.data] = DeviceKey(device, deed.data, "active", event.at)
-            elif deed.kind in ("replaced", "revoked"):
-                self._retire(device, deed.kind, event.at)
+            if deed.kind != "committed":
+                self.keys.take(deed, event.at)
             elif key := self.keys.get(ecdsa.convert_public_key(CURVE, bytes.fromhex(event.signer))):
                 place = key.device, deed.data[_STREAM]
                 self.starts.setdefault(place, event.at.block)
                 self.batches.setdefault(place, []).append(event)
-
-    def _retire(self, device: bytes, state: Literal["replaced", "revoked"], at: Moment) -> None:
-        key = self.keys.get(self._latest.get(device, b""))
-        if key and key.state == "active":
-            self.keys[key.public_key] = replace(key, state=state, retired=at)
