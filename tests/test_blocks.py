@@ -14,7 +14,7 @@ from sigmote._core.native import ffi, lib
 from sigmote.blocks import Block, Column, Words, from_rows
 from sigmote.errors import InputError
 from sigmote.keystore import Key
-from sigmote.ledgers import proofs
+from sigmote.ledgers import roots
 from sigmote.notes import Note
 from sigmote.outbox import MIN_SIZE, Outbox
 from sigmote.rows import MAX_TEXT_BYTES, Row
@@ -166,9 +166,9 @@ def test_a_small_root_batch_cannot_either():
     proof, peak = peak_of(lambda: merkle.Tree(header, body).proof(1500))
     assert proof.proves(root)
     assert peak < 10 << 20
-    page = proofs.write_page(merkle.Tree(header, body), 0, 1000)
-    assert len(page) < proofs.MAX_PAGE
-    assert proofs.read_page(page)[-1].proves(root)
+    page = roots.write_page(merkle.Tree(header, body), 0, 1000)
+    assert len(page) < roots.MAX_PAGE
+    assert roots.read_page(page)[-1].proves(root)
 
 
 def test_buffers_are_shared_and_checked(tmp_path):

@@ -14,7 +14,7 @@ from sigmote import archive, batch, chains, ledgers, merkle
 from sigmote.archive import cache
 from sigmote.devices import Roster
 from sigmote.errors import InputError, SigmoteError
-from sigmote.ethereum.ledger import proof
+from sigmote.ethereum.ledger import signatures
 from sigmote.keystore import Key
 from sigmote.ledgers import reader
 from sigmote.ledgers.base import NewKey
@@ -39,8 +39,8 @@ def either(request, embedded):
 
 
 def test_each_batch_is_fetched_and_checked_once(site, monkeypatch, archives):
-    sender, checks, recover = site.device("a"), [], proof.recover
-    monkeypatch.setattr(proof, "recover", lambda *a: checks.append(a) or recover(*a))
+    sender, checks, recover = site.device("a"), [], signatures.recover
+    monkeypatch.setattr(signatures, "recover", lambda *a: checks.append(a) or recover(*a))
     sender.send(ROWS[:8], per_batch=2)
     with counting(site.chain) as node:
         assert read(site, rpc=node.url) == ROWS[:8]

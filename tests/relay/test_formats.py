@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from sigmote import batch, merkle
 from sigmote.errors import InputError
-from sigmote.ledgers import proofs
+from sigmote.ledgers import roots
 from sigmote.relay import wire
 from sigmote.rows import Row
 from support.registry import make_rows
@@ -52,7 +52,7 @@ def test_the_tree_gives_certificate_transparencys_known_answers(count, top):
 @given(st.lists(ROWS, min_size=1, max_size=20))
 def test_each_row_is_proven_against_the_root_that_c_made(rows):
     root_batch, tree = planted(rows)
-    page = proofs.read_page(proofs.write_page(tree, 5, 1000))
+    page = roots.read_page(roots.write_page(tree, 5, 1000))
     assert all(proof.proves(root_batch) for proof in page)
     assert [proof.decode() for proof in page] == rows
 
@@ -120,12 +120,12 @@ JSON = st.recursive(
 def test_a_damaged_page_proves_no_other_row(field, value):
     rows = make_rows(2)
     root_batch, tree = planted(rows)
-    page = json.loads(proofs.write_page(tree, 5, 1))
+    page = json.loads(roots.write_page(tree, 5, 1))
     (page if field in page else page["rows"][0])[field] = value
-    for proof in proofs.read_page(json.dumps(page).encode()):
+    for proof in roots.read_page(json.dumps(page).encode()):
         assert not proof.proves(root_batch) or proof.decode() == rows[0]
 
 
 @pytest.mark.parametrize("raw", [b"", b"\xff", b"[" * 100_000, b"null", b'{"version": 2}'])
 def test_a_page_that_makes_no_sense_has_no_rows(raw):
-    assert proofs.read_page(raw) == []
+    assert roots.read_page(raw) == []

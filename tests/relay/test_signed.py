@@ -6,7 +6,7 @@ import eth_abi
 from eth_utils import keccak
 
 from sigmote import batch, merkle
-from sigmote.ethereum.ledger import proof
+from sigmote.ethereum.ledger import signatures
 from support.registry import make_rows
 from support.relay import as_root, signature, submit_signed, unfunded
 
@@ -56,7 +56,7 @@ def test_the_audit_believes_only_the_signature(site):
     address, contract = (bytes.fromhex(a[2:]) for a in (sender.key.address, site.settings.contract))
 
     def signer(call, claimed=address, chain_id=site.chain.chain_id):
-        return proof.signer(data, b"\xff" + call, claimed, chain_id, contract)
+        return signatures.signer(data, b"\xff" + call, claimed, chain_id, contract)
 
     assert signer(entry(sender, data)) == sender.key.public_key
     assert signer(entry(sender, data), claimed=bytes(20)) is None

@@ -13,7 +13,7 @@ from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey, NoRegistry
 from sigmote.protobuf import Message
 from sigmote.sawtooth.family import Call, RegistryRecord
-from sigmote.sawtooth.ledger import index, proof
+from sigmote.sawtooth.ledger import index, signatures
 from sigmote.transport.web import Node
 
 KEY = bytes([1] * 32)
@@ -121,9 +121,12 @@ def test_the_proof_of_a_signer_fails_on_any_change(client, ask):
     signed = sawtooth.sign(deployment()[0], KEY)
     run(client, signed)
     shown = ask(f"/transactions/{signed.id}")["data"]
-    assert proof.signer(proof.raw(shown)) == Key("secp256k1", KEY).public_key
-    assert proof.signer(proof.raw(shown | {"payload": "AA=="})) is None
-    assert proof.signer(proof.raw(shown | {"header": shown["header"] | {"nonce": "x"}})) is None
+    assert signatures.signer(signatures.raw(shown)) == Key("secp256k1", KEY).public_key
+    assert signatures.signer(signatures.raw(shown | {"payload": "AA=="})) is None
+    assert (
+        signatures.signer(signatures.raw(shown | {"header": shown["header"] | {"nonce": "x"}}))
+        is None
+    )
 
 
 def test_the_registry_over_many_pages(sawtooth_chain, monkeypatch):

@@ -10,7 +10,7 @@ from sigmote.archive.manifest import Manifest, Shelf
 from sigmote.archive.shelves import Entry
 from sigmote.archive.store import Damage, Store
 from sigmote.archive.update import Progress, is_sound
-from sigmote.ledgers import proofs
+from sigmote.ledgers import roots
 from sigmote.ledgers.base import Committed, Moment, Transaction
 from sigmote.ledgers.reader import Place
 
@@ -53,8 +53,8 @@ def check_proofs(store: Store, state: Manifest, progress: Progress) -> None:
                 if (
                     (found.signer and found.signer not in signers)
                     or (header.first < shelf.sound and not fits)
-                    or (held and not proofs.is_root(found.batch))
-                    or (held and has_rows and not proofs.proves(held, found.batch))
+                    or (held and not roots.is_root(found.batch))
+                    or (held and has_rows and not roots.proves(held, found.batch))
                 ):
                     where = f"sequence number {header.first} of stream {place[1].hex()[:8]}"
                     raise Damage(f"its batch at {where} is not what the device signed")

@@ -13,7 +13,7 @@ from sigmote.archive.store import Damage, Store
 from sigmote.batch import Head
 from sigmote.blocks import NO_TIME
 from sigmote.errors import InputError
-from sigmote.ledgers import proofs
+from sigmote.ledgers import roots
 from sigmote.ledgers.base import Block, Committed, Held, Moment, Transaction
 from sigmote.ledgers.reader import Place
 
@@ -127,13 +127,13 @@ def entries(store: Store, place: Place, page: Page) -> list[Entry]:
 def committed(store: Store, place: Place, entry: Entry) -> Committed:
     keys = b"".join(place), entry.outline.first, entry.at.block, entry.at.index
     data, rows = store.one([bytes] * 2, _BATCH, *keys)
-    held = proofs.FALSE if entry.rows == _FALSE_ROWS else None
+    held = roots.FALSE if entry.rows == _FALSE_ROWS else None
     has_rows = entry.rows not in (_NO_ROWS, _FALSE_ROWS)
     if _digest(data) != entry.batch or (has_rows and _digest(rows) != entry.rows):
         raise Damage(f"its batch {_named(place, entry.outline.first)} does not match its hash")
     try:
         batch.read_header(data)
-        held = proofs.held_of(data, tuple(_split(rows))) if has_rows else held
+        held = roots.held_of(data, tuple(_split(rows))) if has_rows else held
     except ValueError:
         raise Damage(f"its batch {_named(place, entry.outline.first)} makes no sense") from None
     return Committed(data, entry.at, entry.transaction, entry.signer, held)
@@ -144,10 +144,10 @@ def spare_rows(store: Store, place: Place, root_batch: bytes) -> Held | None:
     query = "SELECT rows FROM batches WHERE shelf = ? AND first = ?"
     try:
         (rows,) = store.one([bytes], query, b"".join(place), batch.read_header(root_batch).first)
-        held = proofs.held_of(root_batch, tuple(_split(rows))) if rows else None
+        held = roots.held_of(root_batch, tuple(_split(rows))) if rows else None
     except (Damage, InputError):
         return None
-    return held if held and proofs.proves(held, root_batch) else None
+    return held if held and roots.proves(held, root_batch) else None
 
 
 def put(store: Store, place: Place, entry: Entry, found: Committed, carrier: Transaction) -> None:

@@ -13,8 +13,8 @@ from sigmote.archive.store import Damage, Store, Unusable
 from sigmote.archive.views import Slice
 from sigmote.errors import SigmoteError
 from sigmote.ledgers.base import Basis, Block, DeviceKey, Held, Readable, Stream
-from sigmote.ledgers.proofs import is_root
 from sigmote.ledgers.reader import Incomplete, Passing, Place, Reader, Snapshot, undone
+from sigmote.ledgers.roots import is_root
 from sigmote.transport.web import Unreachable
 
 Choose = Callable[[Readable], Iterable[bytes]]

@@ -6,7 +6,7 @@ from typing import Any
 import rlp  # type: ignore[import-untyped]
 from eth_hash.auto import keccak
 
-from sigmote.ethereum.ledger import proof
+from sigmote.ethereum.ledger import signatures
 from sigmote.ethereum.ledger.rpc import data, number
 from sigmote.ledgers.ties import require
 
@@ -81,7 +81,7 @@ def validators(header: bytes) -> list[bytes]:
         return []
     _, listed, _, round_, seals = extra
     digest = _unsealed(fields, extra, round_)
-    keys = [proof.recover(seal, digest) if len(seal) == 65 else None for seal in seals]
+    keys = [signatures.recover(seal, digest) if len(seal) == 65 else None for seal in seals]
     signers = {keccak(key[1:])[12:] for key in keys if key}
     # A network whose validators are in a contract lists none.
     known = len(signers) == len(seals) > 0 and (not listed or signers <= set(listed))

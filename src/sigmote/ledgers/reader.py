@@ -22,7 +22,7 @@ from sigmote.ledgers.base import (
     Stream,
     Transaction,
 )
-from sigmote.ledgers.proofs import Relays, is_root
+from sigmote.ledgers.roots import Relays, is_root
 from sigmote.transport.web import Unreachable
 
 LAG_S = 5  # A new block reaches sound nodes within this.

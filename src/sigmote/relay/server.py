@@ -14,7 +14,7 @@ from sigmote._core.monitor import Monitor
 from sigmote._core.serving import Reply, Request, Respond, Service
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ethereum.ledger.link import MAX_REQUEST
-from sigmote.ledgers import proofs
+from sigmote.ledgers import roots
 from sigmote.relay import wire
 from sigmote.relay.desk import Desk
 from sigmote.relay.limits import Network
@@ -140,7 +140,7 @@ def _page(store: Store, target: str) -> bytes | None:
     start = int(asked[2] or tree.header.first)
     if not 0 <= start - tree.header.first < tree.header.count:
         return None
-    return proofs.write_page(tree, start, int(asked[3] or proofs.PAGE_ROWS))
+    return roots.write_page(tree, start, int(asked[3] or roots.PAGE_ROWS))
 
 
 def tls_context(certificate: Path, key: Path | None) -> ssl.SSLContext:

@@ -10,7 +10,7 @@ from sigmote.ledgers.base import Block, Deployment
 from sigmote.ledgers.ties import Deed, Shown, Tie, Untrue, require
 from sigmote.sawtooth import family
 from sigmote.sawtooth import messages_pb2 as pb
-from sigmote.sawtooth.ledger import proof
+from sigmote.sawtooth.ledger import signatures
 from sigmote.sawtooth.ledger.api import understood
 from sigmote.sawtooth.ledger.index import deeds
 
@@ -61,7 +61,7 @@ def check(
     deployment: Deployment, tie: Tie, signed: Mapping[int, bytes], rules: bytes | None
 ) -> Shown:
     (signature,), header = tie.signatures, parse(pb.BlockHeader, tie.header)
-    validator = proof.key_of(header.signer_public_key, signature, tie.header)
+    validator = signatures.key_of(header.signer_public_key, signature, tie.header)
     require(validator and tie.rules is None, f"block {tie.number:,} is not signed by its validator")
     done: dict[int, list[Deed]] = {}
     for index, (batch_header, batch_id) in tie.paths.items():
@@ -71,9 +71,9 @@ def check(
         )
         require(
             batch_id.hex() in header.batch_ids
-            and proof.key_of(batch.signer_public_key, batch_id, batch_header)
+            and signatures.key_of(batch.signer_public_key, batch_id, batch_header)
             and transaction.header_signature in batch.transaction_ids
-            and proof.signer(signed[index]),
+            and signatures.signer(signed[index]),
             "a transaction's path does not lead to its block's header",
         )
         said, call = (

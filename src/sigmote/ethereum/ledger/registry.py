@@ -169,9 +169,9 @@ class Ethereum(Reader):
 
     @staticmethod
     def signers(deployment: Deployment, batch: bytes, raw: bytes) -> Iterator[bytes]:
-        from sigmote.ethereum.ledger import proof  # pyrlp is slow to import.
+        from sigmote.ethereum.ledger import signatures  # pyrlp is slow to import.
 
-        return proof.signers(batch, raw, deployment.chain_id or 0, data(deployment.contract))
+        return signatures.signers(batch, raw, deployment.chain_id or 0, data(deployment.contract))
 
     @well_formed()
     def final(self, tip: Block) -> Block | None:

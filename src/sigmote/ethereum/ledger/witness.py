@@ -13,7 +13,6 @@ from sigmote.batch import Head
 from sigmote.ethereum.ledger import birth, census, contract, lag
 from sigmote.ethereum.ledger.rpc import Rpc, block_time_ns, data, number, well_formed
 from sigmote.ledgers.base import Block, Committed, DeviceKey, Moment, Stream, Transaction
-from sigmote.ledgers.proofs import is_root
 from sigmote.ledgers.reader import (
     Found,
     Incomplete,
@@ -23,6 +22,7 @@ from sigmote.ledgers.reader import (
     is_wanted,
     undone,
 )
+from sigmote.ledgers.roots import is_root
 
 Log = dict[str, Any]
 
@@ -137,7 +137,7 @@ class Witness:
         return replace(snapshot, behind=lag.evidence(self._rpc, block)) if thorough else snapshot
 
     def batches(self, wanted: Wanted, block: Block) -> Iterator[Found]:
-        from sigmote.ethereum.ledger import proof  # pyrlp is slow to import.
+        from sigmote.ethereum.ledger import signatures  # pyrlp is slow to import.
 
         firsts = {stream.place: first for stream, first in wanted.items()}
         registry = self._rpc.chain_id, data(self._address)
@@ -155,7 +155,7 @@ class Witness:
                 carriers = self._carriers(logs)
                 for (_, event, place), at in zip(chosen, self._moments(logs), strict=True):
                     batch, carrier = event["batch"], carriers[at.block, at.index]
-                    signer = proof.signer(batch, carrier.raw, data(event["signer"]), *registry)
+                    signer = signatures.signer(batch, carrier.raw, data(event["signer"]), *registry)
                     yield place, Committed(batch, at, carrier.id, signer), carrier
 
     @well_formed()
@@ -368,7 +368,7 @@ class Witness:
 
     def _carriers(self, logs: Sequence[Log]) -> dict[tuple[int, int], Transaction]:
         """A transaction that many of `logs` share is fetched once."""
-        from sigmote.ethereum.ledger import proof
+        from sigmote.ethereum.ledger import signatures
 
         distinct, found = {_place(log): log for log in logs}, {}
         shown = self._shown(list(distinct.values()))
@@ -377,7 +377,7 @@ class Witness:
                 data(log["blockHash"]),
                 data(log.get("transactionHash") or each["hash"]),
             )
-            raw = proof.raw(each, name)
+            raw = signatures.raw(each, name)
             found[block, index] = Transaction(
                 block, "0x" + block_hash.hex(), index, "0x" + name.hex(), raw
             )

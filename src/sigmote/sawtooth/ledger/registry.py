@@ -15,7 +15,7 @@ from sigmote.ledgers.base import Check, Deployment, NewKey, NoRegistry, Settings
 from sigmote.ledgers.link import NativeLink
 from sigmote.ledgers.reader import Reader
 from sigmote.sawtooth.family import NOBODY, REGISTRY_SIZE, Call, RegistryRecord
-from sigmote.sawtooth.ledger import proof
+from sigmote.sawtooth.ledger import signatures
 from sigmote.sawtooth.ledger.api import Api, ask, understood
 from sigmote.sawtooth.ledger.link import batcher_of, open_link, registry_of, secret_of
 from sigmote.sawtooth.ledger.witness import Witness
@@ -87,7 +87,7 @@ class Sawtooth(Reader):
 
     @staticmethod
     def signers(deployment: Deployment, batch: bytes, raw: bytes) -> Iterator[bytes]:
-        return proof.signers(batch, raw, bytes.fromhex(deployment.contract[2:]))
+        return signatures.signers(batch, raw, bytes.fromhex(deployment.contract[2:]))
 
     def checks(self, public_key: bytes | None) -> Iterator[Check]:
         """There is no check of the clock: Sawtooth keeps no time."""

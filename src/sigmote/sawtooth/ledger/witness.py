@@ -8,7 +8,7 @@ from sigmote.batch import Head
 from sigmote.ledgers.base import Block, Committed, Moment, Stream, Transaction
 from sigmote.ledgers.reader import Found, Snapshot, Wanted, incomplete, is_wanted
 from sigmote.sawtooth.family import HeadRecord
-from sigmote.sawtooth.ledger import proof
+from sigmote.sawtooth.ledger import signatures
 from sigmote.sawtooth.ledger.api import Api, Json, understood
 from sigmote.sawtooth.ledger.index import Index, call_of, transactions_of
 
@@ -71,7 +71,7 @@ class Witness:
                     shown = found.get(event.transaction)
                     if shown and (call := call_of(shown, self._registry)) and call.verb == "submit":
                         carrier = _carrier(shown, event.at, event.block_hash)
-                        signer = proof.signer(carrier.raw)
+                        signer = signatures.signer(carrier.raw)
                         yield place, Committed(call.args[0], event.at, carrier.id, signer), carrier
 
     @understood()
@@ -92,7 +92,9 @@ class Witness:
 
 
 def _carrier(shown: Json, at: Moment, block_hash: str) -> Transaction:
-    return Transaction(at.block, block_hash, at.index, shown["header_signature"], proof.raw(shown))
+    return Transaction(
+        at.block, block_hash, at.index, shown["header_signature"], signatures.raw(shown)
+    )
 
 
 def _block(shown: Json) -> Block:

@@ -1,4 +1,4 @@
-"""Rows with their Merkle paths, as a relay serves them and an auditor fetches them."""
+"""The rows behind Merkle roots, as a relay serves them and an auditor fetches them."""
 
 import json
 from collections.abc import Iterator
