@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 
-from sigmote.ethereum.ledger.finality import Block
+from sigmote.ledgers.base import Block
 from sigmote.relay.chain import Tip
 from sigmote.relay.wire import Question
 

@@ -12,8 +12,9 @@ from sigmote._core.native import Status
 from sigmote.batch import Head
 from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import Ethereum
-from sigmote.ethereum.ledger.finality import Block, Finality, block_at
+from sigmote.ethereum.ledger.finality import Finality, block_at, block_of
 from sigmote.ethereum.ledger.rpc import Refused, number, well_formed
+from sigmote.ledgers.base import Block
 from sigmote.relay.finality import Sightings
 from sigmote.relay.records import Record, Records
 from sigmote.relay.wire import Question
@@ -45,7 +46,7 @@ class Tip:
 
     @property
     def final_height(self) -> int:
-        return self.final.height if self.final else -1
+        return self.final.number if self.final else -1
 
 
 class Chain:
@@ -57,7 +58,7 @@ class Chain:
         self._records = Records(ledger.rpc, ledger.address)
         self._finality = Finality(ledger.rpc, confirmations)
         self._lock = threading.Lock()
-        self._tip, self._tip_until, self._final_until = Tip(Block("", 0), 0, None), 0.0, 0.0
+        self._tip, self._tip_until, self._final_until = Tip(Block(0, ""), 0, None), 0.0, 0.0
         self._latest: dict[Question, Record] = {}
         self._final: dict[Question, Record] = {}
         self._lacks_final_state = False
@@ -88,7 +89,7 @@ class Chain:
 
     def _refresh(self) -> None:
         newest = self._rpc.call("eth_getBlockByNumber", "latest", False)
-        block, final = Block(newest["hash"], number(newest["number"])), self._tip.final
+        block, final = block_of(newest), self._tip.final
         # A rollup finalises while it makes no blocks.
         if block != self._tip.block or (final != block and time.monotonic() > self._final_until):
             final = self._finality.final_block(newest)
@@ -112,7 +113,7 @@ class Chain:
 
     def is_on_chain(self, block: Block) -> bool:
         """Only while `held`."""
-        return block.hash == self._tip.parent or block_at(self._rpc, block.height) == block
+        return block.hash == self._tip.parent or block_at(self._rpc, block.number) == block
 
     def standings(
         self, questions: Sequence[Question], in_haste: Collection[Question] = ()
@@ -130,7 +131,7 @@ class Chain:
             latest, final = self._latest[question], finals.get(question, _BLANK)
             heads = latest.head, final.head if self.has_depth else latest.head, final.head
             revoked = final.status == Status.REVOKED
-            height = self._tip.block.height
+            height = self._tip.block.number
             found.append(Standing(latest.device, latest.status, height, *heads, revoked))
         self._standings.update(zip(questions, found, strict=True))
         return found
@@ -154,7 +155,7 @@ class Chain:
             del self._sightings[next(iter(self._sightings))]
         sightings = self._sightings.setdefault(question, Sightings(_BLANK))
         if final := self._tip.final:
-            sightings.ripen(final.height, lambda block: self._block_at(block.height) == block)
+            sightings.ripen(final.number, lambda block: self._block_at(block.number) == block)
         sightings.note(self._tip.block, latest)
         return sightings.final if sightings.final.head.next <= latest.head.next else _BLANK
 

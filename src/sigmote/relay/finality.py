@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from sigmote.ethereum.ledger.finality import Block
+from sigmote.ledgers.base import Block
 
 _MAX_SIGHTINGS = 256
 
@@ -19,9 +19,9 @@ class Sightings(Generic[T]):
         self._waiting: deque[tuple[Block, T]] = deque()
 
     def ripen(self, final_height: int, is_on_chain: Callable[[Block], bool]) -> None:
-        ripe = [each for each in self._waiting if each[0].height <= final_height]
+        ripe = [each for each in self._waiting if each[0].number <= final_height]
         self.final = next((v for block, v in reversed(ripe) if is_on_chain(block)), self.final)
-        self._waiting = deque(each for each in self._waiting if each[0].height > final_height)
+        self._waiting = deque(each for each in self._waiting if each[0].number > final_height)
 
     def note(self, block: Block, value: T) -> None:
         last = self._waiting[-1][1] if self._waiting else self.final

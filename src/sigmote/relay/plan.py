@@ -61,7 +61,7 @@ def next_look(batches: Sequence[Queued], tip: Tip) -> int | None:
     """Of committed batches that are not final: the height that may make the first of them so."""
     for each in batches:
         if each.seen_at <= tip.final_height:
-            each.seen_at = tip.block.height
+            each.seen_at = tip.block.number
     return min([each.seen_at for each in batches], default=None)
 
 

@@ -10,8 +10,8 @@ from sigmote import abi, contracts
 from sigmote._core.native import Status
 from sigmote.batch import Head
 from sigmote.ethereum.ledger import contract
-from sigmote.ethereum.ledger.finality import Block
 from sigmote.ethereum.ledger.rpc import Rpc, data
+from sigmote.ledgers.base import Block
 from sigmote.relay.wire import Question
 from sigmote.transport.web import TooMuch
 

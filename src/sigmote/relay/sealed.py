@@ -7,8 +7,9 @@ from collections.abc import Callable
 from sigmote import batch
 from sigmote.errors import SigmoteError
 from sigmote.ethereum.ledger import Ethereum, contract
-from sigmote.ethereum.ledger.finality import Block, block_at
+from sigmote.ethereum.ledger.finality import block_at
 from sigmote.ethereum.ledger.rpc import well_formed
+from sigmote.ledgers.base import Block
 from sigmote.relay.store import Store
 from sigmote.transport.web import Unreachable
 
@@ -30,7 +31,7 @@ class SealedDevices:
         }
         ids = store.fact(_SENDERS) or b""
         self._senders = {ids[at : at + _ID_SIZE] for at in range(0, len(ids), _ID_SIZE)}
-        block = Block("0x" + saved[_AT_HASH:_AT_DEVICES].hex(), int.from_bytes(saved[:_AT_HASH]))
+        block = Block(int.from_bytes(saved[:_AT_HASH]), "0x" + saved[_AT_HASH:_AT_DEVICES].hex())
         self._saved = block if saved else None
         """A final block up to which `_devices` is whole."""
         self._read: Block | None = None
@@ -64,20 +65,20 @@ class SealedDevices:
         if newest == self._read:
             return
         known = (each for each in (self._read, self._saved) if each)
-        start = next((each for each in known if block_at(rpc, each.height) == each), None)
+        start = next((each for each in known if block_at(rpc, each.number) == each), None)
         if start is None and self._saved:  # A development chain has started afresh.
             self._devices, self._senders, self._saved = set(), set(), None
-        if start and newest and newest.height - start.height > _KEPT_BLOCKS:
+        if start and newest and newest.number - start.number > _KEPT_BLOCKS:
             self._ledger.dismiss_witnesses()
             self._ledger.streams()  # Fails if the node has dropped logs meanwhile.
-        first = start.height + 1 if start else None
+        first = start.number + 1 if start else None
         for page in self._ledger.logs([contract.topic("Committed")], first):
             events = [contract.fields("Committed", log) for log in page]
             self._senders.update(e["device"] for e in events)
             self._devices.update(e["device"] for e in events if e["batch"][1] == batch.SEALED)
         self._read = newest
-        if final and newest and final != self._saved and final.height <= newest.height:
-            place = final.height.to_bytes(_AT_HASH) + bytes.fromhex(final.hash[2:])
+        if final and newest and final != self._saved and final.number <= newest.number:
+            place = final.number.to_bytes(_AT_HASH) + bytes.fromhex(final.hash[2:])
             self._store.set_fact(_SENDERS, b"".join(self._senders))
             self._store.set_fact(_FACT, place + b"".join(self._devices))
             self._saved = final

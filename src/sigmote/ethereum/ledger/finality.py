@@ -1,28 +1,22 @@
 """Which block is final."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from sigmote.ethereum.ledger.rpc import Refused, Rpc, block_time_ns, number
+from sigmote.ledgers.base import Block
 
 SAFE_DEPTH = 256
 _ISTANBUL_MIX_HASH = "0x" + b"ctical byzantine fault tolerance".hex()
 
 
-@dataclass(frozen=True)
-class Block:
-    hash: str
-    height: int
-
-
-def _block(reply: dict[str, Any]) -> Block:
-    return Block(reply["hash"], number(reply["number"]))
+def block_of(reply: dict[str, Any]) -> Block:
+    return Block(number(reply["number"]), reply["hash"])
 
 
 def block_at(rpc: Rpc, place: int | str) -> Block | None:
-    """By its height or its tag."""
+    """By its number or its tag."""
     reply = rpc.call("eth_getBlockByNumber", hex(place) if isinstance(place, int) else place, False)
-    return _block(reply) if reply else None
+    return block_of(reply) if reply else None
 
 
 def _is_final_at_once(block: dict[str, Any]) -> bool:
@@ -38,7 +32,7 @@ class Finality:
 
     def final_block(self, newest: dict[str, Any]) -> Block | None:
         """None while no block is known to be final."""
-        tip, depth = _block(newest), self._confirmations
+        tip, depth = block_of(newest), self._confirmations
         if depth is None and not _is_final_at_once(newest):
             try:
                 tagged = block_at(self._rpc, "finalized")
@@ -47,8 +41,8 @@ class Finality:
             # A chain that has a tag may keep it far deeper than SAFE_DEPTH.
             self._has_tag |= tagged is not None
             if self._has_tag:
-                return tagged if tagged and tagged.height <= tip.height else None
+                return tagged if tagged and tagged.number <= tip.number else None
             depth = SAFE_DEPTH
         if not depth:
             return tip
-        return block_at(self._rpc, tip.height - depth) if tip.height >= depth else None
+        return block_at(self._rpc, tip.number - depth) if tip.number >= depth else None

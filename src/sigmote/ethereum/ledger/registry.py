@@ -177,8 +177,8 @@ class Ethereum(Reader):
     def final(self, tip: Block) -> Block | None:
         newest = self.rpc.call("eth_getBlockByNumber", "latest", False)
         found = Finality(self.rpc, None).final_block(newest)
-        if found and found.height < tip.number:
-            return Block(found.height, found.hash.lower())
+        if found and found.number < tip.number:
+            return Block(found.number, found.hash.lower())
         return tip if found else None
 
     def logs(self, topics: Sequence[object], first: int | None = None) -> Iterator[list[Log]]:
