@@ -18,7 +18,7 @@ from typing import IO, Any, Self
 
 from sigmote import ecdsa, hashes, passwords
 from sigmote._core import nesting, textfile
-from sigmote._core.forms import checksum_address
+from sigmote._core.forms import checksum_address, key_address
 from sigmote.errors import InputError
 
 CURVES = ("secp256k1", "p256")
@@ -304,7 +304,7 @@ def _aes_ctr(key: bytes, iv: bytes, data: bytes) -> bytes:
 
 
 def _address(public_key: bytes) -> str:
-    return checksum_address(_keccak(public_key[1:])[12:])
+    return checksum_address(key_address(public_key))
 
 
 def _keccak(data: bytes) -> bytes:

@@ -98,6 +98,13 @@ def to_list(value: object, name: str, count: int | None = None) -> Sequence[Any]
     return value
 
 
+def key_address(public_key: bytes) -> bytes:
+    """The 20 bytes of the address of an uncompressed public key, on any curve."""
+    digest, point = ffi.new("uint8_t[32]"), public_key[1:]
+    lib.sigmote_keccak256(digest, ffi.from_buffer(point), len(point))
+    return bytes(ffi.buffer(digest)[12:])
+
+
 def checksum_address(address: str | bytes) -> str:
     """The EIP-55 form of an address. A wrong checksum is refused, not corrected."""
     text = ffi.new("char[]", lib.SIGMOTE_ETH_ADDRESS_TEXT)

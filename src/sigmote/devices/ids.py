@@ -3,9 +3,8 @@
 import hashlib
 import re
 
-from sigmote._core.forms import checksum_address
+from sigmote._core.forms import checksum_address, key_address
 from sigmote.errors import InputError
-from sigmote.hashes import keccak256
 
 SIZE = 16
 
@@ -38,4 +37,4 @@ def of_key(public_key: bytes) -> bytes:
 
 def address(public_key: bytes) -> str:
     """How a key is shown. On ledgers without accounts it is only a fingerprint."""
-    return checksum_address(keccak256(public_key[1:]).digest()[12:])
+    return checksum_address(key_address(public_key))

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from sigmote import ecdsa, hashes
+from sigmote import ecdsa
+from sigmote._core.forms import key_address
 from sigmote.errors import InputError
 from sigmote.sawtooth.batches import CURVE
 from sigmote.sawtooth.family import (
@@ -146,4 +147,4 @@ class _Registry:
 
     def _sender(self) -> bytes:
         """Admins go by the address that `sigmote key show` prints."""
-        return hashes.keccak256(ecdsa.convert_public_key(CURVE, self._signer)[1:]).digest()[12:]
+        return key_address(ecdsa.convert_public_key(CURVE, self._signer))

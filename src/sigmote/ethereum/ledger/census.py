@@ -3,13 +3,10 @@
 from collections.abc import Iterable
 
 from sigmote import hashes
+from sigmote._core.forms import key_address
 from sigmote.ledgers.base import DeviceKey, Stream
 
 _CHANGES = {"active": b"\0", "replaced": b"\1", "revoked": b"\2"}
-
-
-def address(key: DeviceKey) -> bytes:
-    return hashes.keccak256(key.public_key[1:]).digest()[12:]
 
 
 def _running(entries: Iterable[bytes]) -> bytes:
@@ -24,6 +21,6 @@ def of(keys: Iterable[DeviceKey], streams: Iterable[Stream]) -> tuple[bytes, byt
     changes = []
     for key in keys:
         for at, state in zip(key.changes, ("active", key.state), strict=False):
-            changes.append((at.order, key.device + address(key) + _CHANGES[state]))
+            changes.append((at.order, key.device + key_address(key.public_key) + _CHANGES[state]))
     opened = (stream.device + stream.id for stream in streams)
     return _running(entry for _, entry in sorted(changes)), _running(opened)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from sigmote import hashes
+from sigmote._core.forms import key_address
 from sigmote.ethereum.ledger.rpc import Rpc, block_time_ns, data, number
 from sigmote.ledgers.base import Block
 
@@ -16,7 +17,7 @@ _DEVELOPMENT = (1337, 31337)
 
 def identity(chain_id: int, contract: str, public_key: bytes) -> bytes:
     """As the C link, which needs the secret key, names a key and its registry in an outbox."""
-    address = hashes.keccak256(public_key[1:]).digest()[-20:]
+    address = key_address(public_key)
     return hashes.keccak256(address + data(contract) + chain_id.to_bytes(8)).digest()[:8]
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import groupby, pairwise
 from typing import IO, Any
 
+from sigmote._core.forms import key_address
 from sigmote.batch import Head
 from sigmote.ethereum.ledger import birth, census, contract, lag
 from sigmote.ethereum.ledger.rpc import Rpc, block_time_ns, data, number, well_formed
@@ -79,7 +80,7 @@ class Witness:
         self._known = None
         if known:
             snapshot, block = known
-            keys = {"0x" + census.address(key).hex(): key for key in snapshot.keys}
+            keys = {"0x" + key_address(key.public_key).hex(): key for key in snapshot.keys}
             self._known = _Registry(
                 *(0, 0, block.number + 1, block, _UNKNOWN_ADMIN, keys),
                 {key.device: address for address, key in keys.items()},

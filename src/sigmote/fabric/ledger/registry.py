@@ -10,7 +10,8 @@ from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
-from sigmote import chains, hashes
+from sigmote import chains
+from sigmote._core.forms import key_address
 from sigmote.batch import Head
 from sigmote.errors import InputError, SigmoteError
 from sigmote.ethereum import checksum_address
@@ -219,8 +220,7 @@ class Fabric(Reader):
             self._invoke(admin, function, self._id(), *parts)
 
     def _head(self, public_key: bytes, stream: bytes) -> Head:
-        address = hashes.keccak256(public_key[1:]).digest()[12:]
-        standing = self._query("standing", stream.hex(), address.hex())
+        standing = self._query("standing", stream.hex(), key_address(public_key).hex())
         return Head(int.from_bytes(standing[17:25]), standing[25:])
 
 
