@@ -6,7 +6,7 @@ sealed = AES(key).gcm_seal(nonce, b"21.50", associated=b"room 1")
 from collections.abc import Callable
 
 from sigmote import _calls
-from sigmote._core.native import CData, ffi, lib
+from sigmote._core.native import CData, allowed_cpu, ffi, lib
 from sigmote.errors import InputError, SigmoteError
 
 BLOCK: int = lib.SIGMOTE_AES_BLOCK
@@ -34,18 +34,13 @@ def _secret(struct: str) -> CData:
     return ffi.gc(ffi.new(f"{struct} *"), lambda pointer: lib.sigmote_wipe(pointer, size))
 
 
-def _cpu(cpu: int | None) -> int:
-    detected: int = lib.sigmote_cpu_detect()
-    return detected if cpu is None else cpu & detected
-
-
 class AES:
     """A key of 16 or 32 bytes. `cpu=0` forces the portable back end."""
 
     def __init__(self, key: bytes, cpu: int | None = None) -> None:
         self.native = _secret("sigmote_aes")
         self._key = ffi.buffer(self.native)
-        if lib.sigmote_aes_init_on(self.native, _cpu(cpu), bytes(key), len(key)):
+        if lib.sigmote_aes_init_on(self.native, allowed_cpu(cpu), bytes(key), len(key)):
             raise InputError(f"an AES key must be 16 or 32 bytes, not {len(key)}")
 
     def _blocks(self, run: Callable[..., None], data: bytes, *iv: CData) -> bytes:
@@ -127,7 +122,7 @@ class XTS:
 
     def __init__(self, key: bytes, cpu: int | None = None) -> None:
         self.native = _secret("sigmote_aes_xts")
-        if lib.sigmote_aes_xts_init_on(self.native, _cpu(cpu), bytes(key), len(key)):
+        if lib.sigmote_aes_xts_init_on(self.native, allowed_cpu(cpu), bytes(key), len(key)):
             raise InputError("an XTS key must be 32 or 64 bytes, with halves that differ")
 
     def _unit(self, run: Callable[..., int], tweak: bytes, data: bytes) -> bytes:

@@ -7,12 +7,12 @@ import itertools
 import os
 from collections.abc import Iterable, Sequence
 
-from sigmote._core.native import CData, check, ffi, lib
+from sigmote._core.forms import BYTES
+from sigmote._core.native import ENTROPY, CData, check, ffi, lib
 from sigmote.errors import InputError
 
 CURVES: dict[str, CData] = {"secp256k1": lib.sigmote_secp256k1(), "p256": lib.sigmote_p256()}
 
-_BYTES = (bytes, bytearray, memoryview)
 _SLICE = 32768  # Items that are packed for C at a time
 _NO_ITEM = bytes(ffi.sizeof("sigmote_verify_item"))  # Never valid
 _SIGNATURES = ffi.typeof("sigmote_signature[]")
@@ -35,7 +35,7 @@ def _curve(name: str) -> CData:
 
 
 def _bytes(value: object, what: str, size: int | None = None) -> bytes:
-    if not isinstance(value, _BYTES):
+    if not isinstance(value, BYTES):
         raise InputError(f"{what} must be bytes, not {type(value).__name__}")
     data = bytes(value)
     if size is not None and len(data) != size:
@@ -67,7 +67,7 @@ def _signature(signature: bytes, recovery_id: int = 0) -> CData:
 def generate_key(curve: str, entropy: CData | None = None) -> bytes:
     """A new private key from a `sigmote_entropy *`, or from the operating system's generator."""
     handle = ffi.gc(ffi.new("sigmote_software_key *"), _wipe)
-    source = entropy or ffi.new("sigmote_entropy *", lib.sigmote_posix_entropy())
+    source = entropy or ENTROPY
     check(lib.sigmote_software_key_generate(handle, _curve(curve), source), "cannot make a key")
     return bytes(handle.secret)
 

@@ -1,7 +1,7 @@
 """Batches that only the holder of one P-256 key can read. See docs/operate/privacy.md."""
 
 from sigmote import ecdsa
-from sigmote._core.native import CData, check, ffi, lib
+from sigmote._core.native import ENTROPY, CData, check, ffi, lib
 from sigmote.errors import InputError
 
 CURVE = "p256"
@@ -29,8 +29,7 @@ class Sealer:
 
     def __init__(self, public_key: bytes) -> None:
         self._random, self._native = ffi.new("sigmote_random *"), ffi.new("sigmote_sealer *")
-        system = ffi.new("sigmote_entropy *", lib.sigmote_posix_entropy())
-        check(lib.sigmote_random_init(self._random, system, _CLAIMED_BITS), "cannot seal")
+        check(lib.sigmote_random_init(self._random, ENTROPY, _CLAIMED_BITS), "cannot seal")
         entropy = ffi.new("sigmote_entropy *", lib.sigmote_random_entropy(self._random))
         point = ecdsa.convert_public_key(CURVE, public_key)
         check(lib.sigmote_sealer_init(self._native, point, entropy), "cannot seal")

@@ -8,10 +8,13 @@ from sigmote._sdk import ffi, lib
 from sigmote.errors import InputError, SigmoteError
 
 __all__ = [
+    "ENTROPY",
+    "NETWORK_FAULTS",
     "CData",
     "Guard",
     "Status",
     "Stop",
+    "allowed_cpu",
     "check",
     "collect",
     "ffi",
@@ -22,6 +25,11 @@ __all__ = [
 ]
 
 CData: TypeAlias = Any
+
+ENTROPY = ffi.new("sigmote_entropy *", lib.sigmote_posix_entropy())
+"""The operating system's generator."""
+NETWORK_FAULTS = range(lib.SIGMOTE_ERR_CONNECT, lib.SIGMOTE_ERR_CLOCK)
+"""The statuses that a connection can explain."""
 
 
 class Status(IntEnum):
@@ -41,6 +49,12 @@ class Status(IntEnum):
     STALE = lib.SIGMOTE_ERR_STALE
     NOT_REGISTERED = lib.SIGMOTE_ERR_NOT_REGISTERED
     REVOKED = lib.SIGMOTE_ERR_REVOKED
+
+
+def allowed_cpu(wanted: int | None) -> int:
+    """Those of the wanted features that this processor has. None wants all."""
+    present: int = lib.sigmote_cpu_detect()
+    return present if wanted is None else wanted & present
 
 
 def text(pointer: CData) -> str:

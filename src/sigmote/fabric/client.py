@@ -9,7 +9,7 @@ from typing import Self
 from cryptography.hazmat.primitives.hashes import SHA256
 
 from sigmote import ecdsa
-from sigmote._core.native import CData, check, ffi, lib, text
+from sigmote._core.native import ENTROPY, NETWORK_FAULTS, CData, check, ffi, lib, text
 from sigmote.errors import InputError, SigmoteError
 from sigmote.fabric import identity
 from sigmote.fabric.profile import Node, Profile
@@ -25,8 +25,7 @@ TIMEOUT_MS = 60_000
 GREETING_MS: int = lib.SIGMOTE_FABRIC_ORDERING_MS
 _SLOWEST = 50  # Bytes of a block that earn a millisecond more.
 
-_ENTROPY = ffi.new("sigmote_entropy *", lib.sigmote_posix_entropy())
-_UNREACHABLE = (*range(lib.SIGMOTE_ERR_CONNECT, lib.SIGMOTE_ERR_CLOCK), lib.SIGMOTE_ERR_BUSY)
+_UNREACHABLE = (*NETWORK_FAULTS, lib.SIGMOTE_ERR_BUSY)
 
 
 class Refusal(SigmoteError):
@@ -74,7 +73,7 @@ class Network:
             len(profile.orderers),
         )
         config.endorsers = profile.endorsers
-        config.clock, config.entropy = CLOCK, _ENTROPY
+        config.clock, config.entropy = CLOCK, ENTROPY
         config.buffer, config.buffer_size = self.hold("uint8_t[]", BUFFER_SIZE), BUFFER_SIZE
         config.workspace = self.hold("uint8_t[]", WORKSPACE_SIZE)
         config.workspace_size = WORKSPACE_SIZE

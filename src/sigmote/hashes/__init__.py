@@ -12,7 +12,7 @@ from operator import attrgetter
 from typing import NamedTuple, Self, TypeAlias
 
 from sigmote import _calls
-from sigmote._core.native import CData, ffi, lib, text
+from sigmote._core.native import CData, allowed_cpu, ffi, lib, text
 from sigmote.errors import InputError
 
 __all__ = ["NAMES", "Hash", "algorithms_available", "keccak256", "many", "new", "sha256", "sha512"]
@@ -49,11 +49,6 @@ def _resolve(name: str) -> tuple[str, CData, int]:
     raise InputError(f"there is no hash named {name!r}; use one of {', '.join(NAMES)}")
 
 
-def _allowed(cpu: int | None) -> int:
-    present: int = lib.sigmote_cpu_detect()
-    return present if cpu is None else cpu & present
-
-
 class _Kind(NamedTuple):
     name: str
     digest_size: int
@@ -69,7 +64,7 @@ class Hash(_calls.HashState):
     def __init__(self, name: str, cpu: int | None = None) -> None:
         name, algorithm, size = _resolve(name)
         kind = _Kind(name, size, algorithm.block_size, algorithm.extendable)
-        self._start(kind, NAMES.index(text(algorithm.name)), _allowed(cpu))
+        self._start(kind, NAMES.index(text(algorithm.name)), allowed_cpu(cpu))
 
     name = property(attrgetter("_kind.name"))
     digest_size = property(attrgetter("_kind.digest_size"))
@@ -120,7 +115,7 @@ def many(name: str, messages: Iterable[Bytes], *, cpu: int | None = None) -> lis
     views = [ffi.from_buffer("uint8_t[]", message) for message in messages]
     listed = ffi.new("sigmote_hash_message[]", [(view, len(view)) for view in views])
     out = ffi.new("uint8_t[]", 32 * len(views))
-    getattr(lib, f"sigmote_{name}_many")(_allowed(cpu), out, listed, len(views))
+    getattr(lib, f"sigmote_{name}_many")(allowed_cpu(cpu), out, listed, len(views))
     digests = bytes(ffi.buffer(out))
     return [digests[at : at + 32] for at in range(0, len(digests), 32)]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from sigmote import ecdsa
-from sigmote._core.native import check, ffi, lib, status_text, text
+from sigmote._core.native import NETWORK_FAULTS, check, ffi, lib, status_text, text
 from sigmote.errors import InputError, SigmoteError
 from sigmote.sawtooth.batches import CURVE, Signed, address, c_text
 from sigmote.transport import Connection, Http, Options, wait
@@ -12,8 +12,6 @@ from sigmote.transport import Connection, Http, Options, wait
 MAX_STATE = 1 << 20
 TIMEOUT_S = 60
 MAX_WAIT_S = 50
-
-_NETWORK = range(lib.SIGMOTE_ERR_CONNECT, lib.SIGMOTE_ERR_CLOCK)
 
 
 @dataclass(frozen=True)
@@ -85,6 +83,8 @@ class Client:
             wait([self._connection], self._http.native.deadline_ms)
         if status in (lib.SIGMOTE_OK, lib.SIGMOTE_ERR_NOT_FOUND):
             return bool(status == lib.SIGMOTE_OK)
-        cause = self._connection.explain(status) if status in _NETWORK else status_text(status)
+        cause = (
+            self._connection.explain(status) if status in NETWORK_FAULTS else status_text(status)
+        )
         words = text(self._rest.message)
         raise SigmoteError(f'{cause} (the node said: "{words}")' if words else cause)
