@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from sigmote._core.amounts import counted
 from sigmote.archive import Period
 from sigmote.audit import cells, exported, frame
 from sigmote.audit.by_order import ByOrder
@@ -19,7 +20,7 @@ from sigmote.audit.history import Span
 from sigmote.audit.ledger_side import SUPERSEDED, History
 from sigmote.audit.loops import Array
 from sigmote.audit.pairing import Extent, Fate, Pairing, is_paired
-from sigmote.audit.results import Finding, Tally, counted, seconds
+from sigmote.audit.results import Finding, Tally, seconds
 from sigmote.audit.timeline import Times
 from sigmote.blocks import NO_TIME, Words
 from sigmote.notes import Note

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from heapq import nlargest
 
+from sigmote._core.amounts import counted
 from sigmote.audit import Audit
 from sigmote.audit.asked import spell
 from sigmote.audit.cells import quoted
 from sigmote.audit.excursions import Excursion
-from sigmote.audit.results import Wording, counted
+from sigmote.audit.results import Wording
 from sigmote.audit.silences import Silence
 from sigmote.rows import format_time
 

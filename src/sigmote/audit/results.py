@@ -37,10 +37,6 @@ _RARE = ("conflicts", "corrections", "completed", "sealed", "repeats", "skipped"
 _QUOTING = ("note", "column", "conflict", "corrected")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def seconds(length_ns: int | None) -> float | None:
     """For JSON, in which whole seconds have no fraction."""
     return length_ns and (length_ns / 10**9 if length_ns % 10**9 else length_ns // 10**9)

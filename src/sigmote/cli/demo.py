@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sigmote import chains, keystore
+from sigmote._core.amounts import counted
 from sigmote.cli import connection, device, output, readings, verdict
 from sigmote.cli.settings import gathered, source
 from sigmote.cli.wording import spoken
@@ -144,8 +145,7 @@ def demo(
         output.print_json(result.to_json() | cost | (machine.to_json() if machine else {}))
     else:
         paid = f" and {gas_a_row:,.0f} gas" if gas else ""
-        sent = f"{len(sizes):,} transaction{'s' * (len(sizes) != 1)}"
-        say(f"Read back {sent}: {size} bytes{paid} a row.")
+        say(f"Read back {counted(len(sizes), 'transaction')}: {size} bytes{paid} a row.")
         output.verbatim(result.words(spoken), aside=bool(printed))
     if not (file or as_json):
         say("Next: sigmote demo YOUR_FILE.csv, or `sigmote chain` for a chain that stays.")

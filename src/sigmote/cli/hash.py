@@ -1,7 +1,6 @@
 """`sigmote hash`: a file's digest, and advice on which hash to use."""
 
 import os
-import re
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,8 +10,8 @@ from typer.core import TyperGroup
 
 from sigmote import hashes
 from sigmote._core import extras
+from sigmote._core.amounts import parse_size
 from sigmote.cli import output, plots
-from sigmote.errors import InputError
 from sigmote.hashes import advisor, facts, survey
 
 _PLOT = Path("hashes.png")
@@ -76,13 +75,6 @@ def digest(
         )
     else:
         output.say(f"{digits}  {os.fsencode(file).decode(errors='backslashreplace')}")
-
-
-def _bytes(flag: str, text: str) -> int:
-    found = re.fullmatch(r"([0-9]{1,10}) *(?:([km])i?)?b?", text.strip().lower())
-    if not found:
-        raise InputError(f"{flag} {text!r} is not a size; write it as 4096, 4K or 1M")
-    return int(found[1]) << {None: 0, "k": 10, "m": 20}[found[2]]
 
 
 def _line(each: advisor.Candidate) -> list[str]:
@@ -151,8 +143,10 @@ def choose(
 
     Example: sigmote hash choose --size 16 --security 128 --flash 8K --ledger ethereum
     """
-    budget = None if flash is None else _bytes("--flash", flash)
-    needs = advisor.Needs(target, _bytes("--size", size), security, attack, budget, ledger, order)
+    budget = None if flash is None else parse_size("--flash", flash)
+    needs = advisor.Needs(
+        target, parse_size("--size", size), security, attack, budget, ledger, order
+    )
     if not no_plot:
         plots.check(plot)
     if plot != _PLOT and not no_plot:

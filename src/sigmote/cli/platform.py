@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from sigmote._core import extras, outputs, toolchain
+from sigmote._core.amounts import parse_size
 from sigmote.cli import output
 from sigmote.errors import InputError
 from sigmote.platform import (
@@ -126,7 +127,7 @@ def run(
     design = _design(name, settings, rtl)
     job = jobs.Job(
         "program" if program else workload,
-        fields.size("--payload", payload),
+        parse_size("--payload", payload),
         algorithm,
         software,
         offload,

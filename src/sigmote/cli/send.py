@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from sigmote._core.amounts import counted
 from sigmote.cli import connection, output, readings
 from sigmote.cli.outbox import OutboxFlag
 from sigmote.cli.settings import Flag, flag, gathered
@@ -144,7 +145,7 @@ def _show(report: "Sent", as_json: bool) -> None:
         before += f"; {report.corrected:,} went as corrections" if report.corrected else ""
         output.say(
             f"{report.committed:,} of {report.rows:,} rows are committed, with "
-            f"{report.transactions:,} transaction{'s' * (report.transactions != 1)} "
+            f"{counted(report.transactions, 'transaction')} "
             f"in this run{before}."
         )
     if report.problem and report.pending:

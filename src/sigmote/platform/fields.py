@@ -1,4 +1,4 @@
-"""Checked reading of the names and sizes in designs and flags."""
+"""Checked reading of the names in designs and flags."""
 
 import difflib
 import re
@@ -23,11 +23,3 @@ def choice(label: str, value: object, known: Collection[str]) -> str:
     if not isinstance(value, str) or value not in known:
         raise InputError(f"{label} {value!r:.60} is unknown; {suggest(value, known)}")
     return value
-
-
-def size(label: str, value: object) -> int:
-    """Bytes, from a number or from text such as "32K" or "5 MB". K is 1024."""
-    found = re.fullmatch(r"([0-9]{1,10}) *(?:([km])i?)?b?", str(value).strip().lower())
-    if not found:
-        raise InputError(f"{label} {value!r:.60} is not a size; write it as 512, 32K or 5M")
-    return int(found[1]) << {None: 0, "k": 10, "m": 20}[found[2]]

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from sigmote._core.amounts import counted
 from sigmote.audit import Audit, audit_device
 from sigmote.audit.device import Watcher
 from sigmote.audit.results import Wording
@@ -12,10 +13,6 @@ from sigmote.proof.claims import Claims, Stretch, breaks
 from sigmote.rows import format_time
 
 _SHOWN = 10
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
 
 
 def _some(lines: list[str]) -> list[str]:
@@ -91,18 +88,18 @@ class Verdict:
         if not (claims := self.claims):
             return "Failed."
         first, last = self.ends
-        rows = f"{_counted(self.rows, 'row')} of {ids.show(claims.evidence.proof.device)}"
+        rows = f"{counted(self.rows, 'row')} of {ids.show(claims.evidence.proof.device)}"
         rows += f", from {first} to {last}" if first else ""
         if not self.passed:
             return f"Failed. The proof has {rows}."
         return f"Passed: {rows}." if self.whole else f"Passed, but NOT WHOLE: {rows}, with breaks."
 
     def disclosure(self) -> str:
-        said = f"Its batches hold {_counted(self.outside, 'row')} outside the period"
+        said = f"Its batches hold {counted(self.outside, 'row')} outside the period"
         devices = self.history.devices if self.history else ()
         notes = [each.note for device in devices for each in device.notes.latest.values()]
         lines = sum(len(note.above) + len(note.below) for note in notes)
-        return said + f", and {_counted(lines, 'line')} around a file's table" * bool(lines) + "."
+        return said + f", and {counted(lines, 'line')} around a file's table" * bool(lines) + "."
 
     def _registry(self, claims: Claims) -> str:
         proof, shown = claims.evidence.proof, claims.evidence.blocks.values()
@@ -113,7 +110,7 @@ class Verdict:
     def _proven(self, claims: Claims) -> Iterator[str]:
         evidence, total = claims.evidence, len(claims.links)
         keys = " and ".join(f"0x{key.hex()}" for key in claims.signers)
-        yield f"These rows were signed, in {_counted(total, 'batch')}, by the key {keys}."
+        yield f"These rows were signed, in {counted(total, 'batch')}, by the key {keys}."
         streams = len({each.stream for each in self.stretches if each.rows})
         if self.whole:
             each = "" if streams == 1 else f", in each of its {streams} streams"
@@ -125,7 +122,7 @@ class Verdict:
             dated = format_time(claims.last_block.time_ns)
             by = f", the last of which is dated {dated}" if dated else ""
             yield (
-                f"By the headers of {_counted(len(evidence.blocks), 'block')}{by}, "
+                f"By the headers of {counted(len(evidence.blocks), 'block')}{by}, "
                 f"{self._registry(claims)} accepted {which} from "
                 f"{'that key' if claims.unregistered else 'this device'}."
             )
@@ -167,7 +164,7 @@ class Verdict:
             yield f"Or compare {rules}, which names the {evidence.ties.SIGNERS}."
         if loose := len(claims.links) - claims.accepted:
             yield (
-                f"The path to a block is left out for {_counted(loose, 'batch')}. The proof does "
+                f"The path to a block is left out for {counted(loose, 'batch')}. The proof does "
                 "not show that the ledger accepted those, or when."
             )
         yield from _some(
@@ -197,7 +194,7 @@ class Verdict:
     def _limits(self, claims: Claims) -> Iterator[str]:
         yield from _some(
             [
-                f"What is in the {_counted(other.first - one.first - one.count, 'row')} that the "
+                f"What is in the {counted(other.first - one.first - one.count, 'row')} that the "
                 f"device signed after the row of {format_time(one.last_ns)} and before that of "
                 f"{format_time(other.first_ns)}. They may be of this period."
                 for one, other in breaks(self.stretches)

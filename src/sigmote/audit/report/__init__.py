@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable, Iterator
 
 from sigmote._core import pages
+from sigmote._core.amounts import counted
 from sigmote.audit import Audit, Wishes, remarks
 from sigmote.audit.asked import spell
 from sigmote.audit.cells import quoted
 from sigmote.audit.compare import Comparison
 from sigmote.audit.report import fleet, plot
-from sigmote.audit.results import KINDS, Wording, counted
+from sigmote.audit.results import KINDS, Wording
 from sigmote.devices import ids, when
 from sigmote.ledgers import Settings
 from sigmote.ledgers.base import Moment, Transaction

@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from sigmote._core.amounts import parse_size
 from sigmote.errors import InputError
 from sigmote.platform import fields, schema
 from sigmote.platform.design import Design
@@ -80,11 +81,11 @@ def make(design: Design, overrides: Mapping[str, list[Any]]) -> Plan:
             fields.choice("the sweep's key", key, (*_JOB_KEYS, *others))
         if not values:
             raise InputError(f"the sweep's {key} has no values; give at least one")
-    payloads = sorted({fields.size("the payload", each) for each in axes["payload"]})
+    payloads = sorted({parse_size("the payload", each) for each in axes["payload"]})
     targets = axes.pop("target_payload", [payloads[len(payloads) // 2]])
     if len(targets) != 1:
         raise InputError("target_payload is the one size to recommend a design for; give one")
-    target = fields.size("target_payload", targets[0])
+    target = parse_size("target_payload", targets[0])
     axes["payload"] = sorted({*payloads, target})
 
     job_axes = {key: axes.pop(key) for key in _JOB_KEYS if key in axes}
