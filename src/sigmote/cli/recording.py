@@ -8,8 +8,8 @@ from typing import Any
 from sigmote._core import textfile
 from sigmote.cli import output
 from sigmote.ledgers import Settings
+from sigmote.ledgers.base import PATHS
 from sigmote.settings import FORMAT_VERSION, MAX_BYTES, file
-from sigmote.settings.ledger import PATHS
 
 
 def _values(settings: Settings) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import rlp  # type: ignore[import-untyped]
 from eth_hash.auto import keccak
 
 from sigmote.ethereum.ledger import signatures
+from sigmote.ethereum.ledger.finality import BFT_MIX_HASH
 from sigmote.ethereum.ledger.rpc import data, number
 from sigmote.ledgers.ties import require
 
@@ -14,7 +15,6 @@ RECEIPTS_ROOT, NUMBER, TIME = 5, 8, 11
 
 _EXTRA, _MIX = 12, 13
 _FIRST_FIELDS = 15
-_BFT_MIX = b"ctical byzantine fault tolerance"
 _FIELDS = {
     "parentHash": data,
     "sha3Uncles": data,
@@ -58,7 +58,7 @@ def fields_of(header: bytes) -> list[bytes]:
 def _qbft(fields: list[bytes]) -> list[Any] | None:
     """Its vanity, validators, vote, round and seals."""
     try:
-        extra = rlp.decode(fields[_EXTRA]) if fields[_MIX] == _BFT_MIX else None
+        extra = rlp.decode(fields[_EXTRA]) if fields[_MIX] == BFT_MIX_HASH else None
     except rlp.RLPException:
         return None
     return extra if isinstance(extra, list) and len(extra) == 5 else None

@@ -72,8 +72,8 @@ def digest(block: bytes) -> bytes:
     ]
     if any(len(value) > 32 for _, value in fields):
         raise SigmoteError(f"block {height} has a malformed header; ask another peer")
-    body = b"".join(bytes([tag, len(value)]) + value for tag, value in fields)
-    return hashlib.sha256(bytes([0x30, len(body)]) + body).digest()
+    body = b"".join(der.tagged(tag, value) for tag, value in fields)
+    return hashlib.sha256(der.tagged(0x30, body)).digest()
 
 
 def transactions(block: bytes) -> Iterator[Transaction]:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from sigmote.ledgers.link import NativeLink
 
 MAX_CLOCK_SKEW_S = 15 * 60
+PATHS = ("key", "admin_key", "tls_ca", "tls_cert", "tls_key")
+"""The settings that name a file."""
 
 
 class NoRegistry(SigmoteError):
@@ -47,7 +49,7 @@ class Settings:
     """Hosts that may be sent an authorization without TLS, as loopback may."""
 
     def __post_init__(self) -> None:
-        for name in ("key", "admin_key", "tls_ca", "tls_cert", "tls_key"):
+        for name in PATHS:
             if isinstance(path := getattr(self, name), str):
                 object.__setattr__(self, name, Path(path))
 

@@ -9,17 +9,16 @@ from urllib.parse import urlsplit
 from sigmote import chains, keystore
 from sigmote.errors import InputError
 from sigmote.keystore import Key
-from sigmote.ledgers.base import Ledger, Paid, Settings
+from sigmote.ledgers.base import PATHS, Ledger, Paid, Settings
 from sigmote.transport import cleartext
 
-_PATHS = ("key", "admin_key", "tls_ca", "tls_cert", "tls_key")
 _DEVELOPMENT_FUNDS = 5 * 10**18  # anvil's account holds 10,000 ether.
 
 
 def settings_for(chain: Mapping[str, Any], base: Settings) -> Settings:
     """`base`, turned to the chain that `sigmote.chains.record.describe` describes."""
     own = dict(chain["settings"])
-    paths: dict[str, Any] = {name: Path(own.pop(name)) for name in _PATHS if name in own}
+    paths: dict[str, Any] = {name: Path(own.pop(name)) for name in PATHS if name in own}
     return replace(
         base,
         ledger=chain["ledger"],

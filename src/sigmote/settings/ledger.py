@@ -8,9 +8,8 @@ from typing import Any
 from sigmote._core import textfile
 from sigmote.errors import InputError
 from sigmote.ledgers import LEDGERS, Settings
+from sigmote.ledgers.base import PATHS
 from sigmote.settings import known
-
-PATHS = ("key", "admin_key", "tls_ca", "tls_cert", "tls_key")
 
 
 def settings(

@@ -10,8 +10,6 @@ from sigmote.soc import firmware, image, simulation
 from sigmote.soc.chip import Chip
 
 DESIGN = "picorv32"
-MEASURED = "software"
-"""The program from which platform/models/cpus.toml has the core's cycles per instruction."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from sigmote.ethereum.ledger.rpc import Refused, Rpc, block_time_ns, number
 from sigmote.ledgers.base import Block
 
 SAFE_DEPTH = 256
-_ISTANBUL_MIX_HASH = "0x" + b"ctical byzantine fault tolerance".hex()
+BFT_MIX_HASH = b"ctical byzantine fault tolerance"
+"""The mark of a block under QBFT or IBFT."""
 
 
 def block_of(reply: dict[str, Any]) -> Block:
@@ -22,7 +23,7 @@ def block_at(rpc: Rpc, place: int | str) -> Block | None:
 def _is_final_at_once(block: dict[str, Any]) -> bool:
     """QBFT and IBFT mark their blocks, and only Raft counts nanoseconds."""
     is_raft = block_time_ns(block["timestamp"]) == number(block["timestamp"]) > 0
-    return is_raft or block.get("mixHash") == _ISTANBUL_MIX_HASH
+    return is_raft or block.get("mixHash") == "0x" + BFT_MIX_HASH.hex()
 
 
 class Finality:

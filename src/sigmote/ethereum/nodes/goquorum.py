@@ -12,6 +12,7 @@ from sigmote._core import toolchain
 from sigmote.chains import CHAIN_ID, DEVELOPMENT_BALANCE, DEVELOPMENT_KEY, Chain, Options, probe
 from sigmote.chains.process import HOST, Process, free_ports
 from sigmote.errors import InputError
+from sigmote.ethereum.ledger.finality import BFT_MIX_HASH
 from sigmote.keystore import Key
 
 VERSION = "22.7.4"
@@ -22,7 +23,6 @@ MAX_TRANSACTION_KB = 64
 
 _MODULE = "github.com/ethereum/go-ethereum"
 _FORKS = "homestead eip150 eip155 eip158 byzantium constantinople petersburg istanbul berlin"
-_BFT_MIX_HASH = b"ctical byzantine fault tolerance"
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ def _genesis(validators: list[_Validator], consensus: str, period: int) -> dict[
         }
         addresses = sorted(bytes.fromhex(each.key.address[2:]) for each in validators)
         genesis["extraData"] = "0x" + rlp.encode([bytes(32), addresses, [], b"", []]).hex()
-        genesis["mixHash"] = "0x" + _BFT_MIX_HASH.hex()
+        genesis["mixHash"] = "0x" + BFT_MIX_HASH.hex()
     return genesis
 
 
