@@ -1,10 +1,8 @@
 """The guest of the RV32 SoC: builds platform/rv32, and writes its jobs."""
 
 import math
-import os
 import shutil
 import struct
-import sysconfig
 from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -16,6 +14,7 @@ from sigmote.platform import build, checks, sources
 from sigmote.platform.accelerators import BLOCK_BYTES
 from sigmote.platform.design import Design
 from sigmote.platform.fields import choice
+from sigmote.platform.firmware.build import cmake_environment
 from sigmote.platform.jobs import Guest, Job, Schedule, algorithm_of
 from sigmote.platform.socs import MAX_ACCELERATORS
 
@@ -118,13 +117,11 @@ def _built() -> Path:
         toolchain.run([_COMPILER, "-print-file-name=picolibc.specs"]).strip()
     ).is_absolute():
         raise SigmoteError(f"picolibc is not installed; {_REMEDY} picolibc-riscv64-unknown-elf")
-    # CMake and Ninja may have come from PyPI, into an environment that is not activated.
-    path = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
-    if not (shutil.which("cmake", path=path) and shutil.which("ninja", path=path)):
+    env = cmake_environment()
+    if not all(shutil.which(name, path=env["PATH"]) for name in ("cmake", "ninja")):
         raise SigmoteError(f"CMake or Ninja is not installed; {_REMEDY} cmake ninja-build")
 
     def compile_all(folder: Path) -> None:
-        env = {"PATH": path, "CFLAGS": "", "ASMFLAGS": "", "LDFLAGS": ""}
         work = folder / "build"
         toolchain.run(["cmake", "-S", sources() / "rv32", "-B", work, "-G", "Ninja"], env=env)
         toolchain.run(["cmake", "--build", work], env=env)

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import sysconfig
+from collections.abc import Iterable
 from pathlib import Path
 
 from sigmote._core import toolchain
@@ -20,14 +21,21 @@ def sources() -> Path:
     return packaged if packaged.is_dir() else Path(__file__).parents[4]
 
 
+def fingerprint(parts: Iterable[str], more: str = "") -> str:
+    """Of these files and folders of the sources, and of `more`."""
+    digest = hashlib.sha256(more.encode())
+    for part in (sources() / each for each in parts):
+        for file in filter(Path.is_file, [part, *sorted(part.rglob("*"))]):
+            if file.suffix != ".pyc":
+                digest.update(file.name.encode() + file.read_bytes())
+    return digest.hexdigest()[:12]
+
+
 def image(board: Board, target: str = "logger") -> Path:
     """A logger's ELF file, built unless the cache has it for these very sources."""
     _require_tools(board)
     lwip = lwip_source()
-    digest = hashlib.sha256(f"{lwip} {toolchain.run([board.compiler, '--version'])}".encode())
-    for part in (sources() / each for each in _PARTS):
-        for file in filter(Path.is_file, [part, *sorted(part.rglob("*"))]):
-            digest.update(file.name.encode() + file.read_bytes())
+    key = fingerprint(_PARTS, f"{lwip} {toolchain.run([board.compiler, '--version'])}")
 
     def build(folder: Path) -> None:
         for each in ("logger", "logger_frames"):
@@ -35,22 +43,22 @@ def image(board: Board, target: str = "logger") -> Path:
             built.rename(folder / f"{each}.elf")
         shutil.rmtree(folder / "build")
 
-    name = f"firmware-{board.name}-{digest.hexdigest()[:12]}"
-    return toolchain.cached(name, build) / f"{target}.elf"
+    return toolchain.cached(f"firmware-{board.name}-{key}", build) / f"{target}.elf"
 
 
 def compile_target(board: Board, folder: Path, target: str, *options: str) -> Path:
     """Build one target of firmware/CMakeLists.txt in `folder`."""
-    env = {"PATH": _search_path(), "CFLAGS": "", "ASMFLAGS": "", "LDFLAGS": ""}
+    env = cmake_environment()
     configure = ["-S", f"{sources()}/firmware", "-G", "Ninja", f"-DBOARD={board.name}", *options]
     toolchain.run(["cmake", *configure, "-B", folder], env=env)
     toolchain.run(["cmake", "--build", folder, "--target", target], env=env)
     return folder / target
 
 
-def _search_path() -> str:
+def cmake_environment() -> dict[str, str]:
     """CMake and Ninja may have come from PyPI, into an environment that is not activated."""
-    return os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
+    path = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
+    return {"PATH": path, "CFLAGS": "", "ASMFLAGS": "", "LDFLAGS": ""}
 
 
 def _require_tools(board: Board) -> None:
@@ -60,7 +68,7 @@ def _require_tools(board: Board) -> None:
         "cmake": "cmake",
         "ninja": "ninja-build",
     }
-    path = _search_path()
+    path = cmake_environment()["PATH"]
     missing = [package for name, package in programs.items() if not shutil.which(name, path=path)]
     if board.compiler_package in missing or not _has_library(board):
         missing.append(board.library_package)

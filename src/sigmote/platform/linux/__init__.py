@@ -11,6 +11,7 @@ from pathlib import Path
 from sigmote.errors import InputError
 from sigmote.platform import sources
 from sigmote.platform.design import Design
+from sigmote.platform.firmware import build as firmware_build
 from sigmote.platform.jobs import Guest, Job
 from sigmote.platform.linux import build, devicetree, initramfs, kernels, programs, workloads
 
@@ -42,7 +43,9 @@ _INTERRUPT_INSTRUCTIONS = 6000
 
 
 def fingerprint() -> str:
-    return build.fingerprint((*build.SOURCES, "platform/linux", str(Path(__file__).parent)))
+    return firmware_build.fingerprint(
+        (*build.SOURCES, "platform/linux", str(Path(__file__).parent))
+    )
 
 
 def prepare(design: Design, jobs: Sequence[Job], folder: Path) -> Guest:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sigmote._core import toolchain
 from sigmote.errors import InputError, SigmoteError
-from sigmote.platform.firmware.build import sources
+from sigmote.platform.firmware.build import fingerprint, sources
 from sigmote.platform.linux import kernels, trezor
 from sigmote.platform.linux.kernels import Kernel, Target
 
@@ -43,15 +43,6 @@ _WRAPPED = [
 ]
 # Debian 13's libraries call these by the names of a newer C library than the compiler may have.
 _C23_NAMES = ("strtol", "strtoul", "strtoll", "strtoull", "sscanf")
-
-
-def fingerprint(parts: Iterable[str]) -> str:
-    digest = hashlib.sha256()
-    for part in (sources() / each for each in parts):
-        for file in filter(Path.is_file, [part, *sorted(part.rglob("*"))]):
-            if file.suffix != ".pyc":
-                digest.update(file.name.encode() + file.read_bytes())
-    return digest.hexdigest()[:12]
 
 
 def _name(what: str, target: Target, parts: Iterable[str], *more: object) -> str:
