@@ -21,15 +21,6 @@ def session(site, tmp_path, monkeypatch):
         yield opened
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(text):
-        (path := tmp_path / "log.csv").write_text(text)
-        return path
-
-    return save
-
-
 def test_the_times_heading_and_zone_are_held_against_the_note(session, saved):
     session.send(saved(LOG), timezone="Europe/Berlin")
     assert session.audit(saved(LOG), timezone="+01:00")

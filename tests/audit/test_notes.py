@@ -25,15 +25,6 @@ def log(count, above="Cold room B\n", below="End of log\n", zone="Z"):
     return f"{above}time,temp,state\n,degC,\n{''.join(rows)}{below}"
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(text):
-        (path := tmp_path / "log.csv").write_text(text)
-        return path
-
-    return save
-
-
 def details(result):
     assert not result.passed
     return [finding.detail for finding in result.tally.findings]

@@ -10,8 +10,8 @@ from eth_account import Account
 from sigmote import keystore
 from sigmote.collect.keys import Keys
 from sigmote.keystore import Key
+from support.chains import eventually
 from support.gateway import Gateway, get
-from support.mosquitto import until
 
 
 def test_keys_made_in_bulk_unlock_with_one_stretch(tmp_path, monkeypatch):
@@ -41,14 +41,14 @@ def test_from_nothing_to_a_clean_stop(cli, site, tmp_path, mosquitto):
     )
     gateway = Gateway(site, tmp_path)
     with gateway.command() as process:
-        until(lambda: get(f"{process.url}/healthz").status == 200)
+        eventually(lambda: get(f"{process.url}/healthz").status == 200)
         mosquitto.client()[0].publish("sensors/s-002/temp", b"21.5", qos=1)
-        (row,) = until(lambda: gateway.rows("s-002"))
+        (row,) = eventually(lambda: gateway.rows("s-002"))
         assert row.time_ns
         metrics = get(f"{process.url}/metrics").data.decode()
         assert 'sigmote_collect_last_seen_timestamp_seconds{device="s-002"}' in metrics
         mosquitto.stop()
-        until(lambda: get(f"{process.url}/healthz").status == 503)
+        eventually(lambda: get(f"{process.url}/healthz").status == 503)
         process.send_signal(signal.SIGTERM)
         assert process.wait() == 0
     lines = (tmp_path / "collect.log").read_text().splitlines()

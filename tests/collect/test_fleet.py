@@ -6,16 +6,15 @@ import re
 import threading
 import time
 from collections import Counter
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from paho.mqtt import publish
 
+from support.chains import eventually
 from support.gateway import Gateway, cells, get
-from support.mosquitto import until
 from support.node_proxy import proxy
-from support.registry import site_on
+from support.registry import site_of
 
 START = 1_767_225_600
 SETTINGS = """
@@ -82,14 +81,14 @@ def test_each_message_is_on_the_ledger_once(anvil, mosquitto, tmp_path, devices,
         return (503, b"") if away.is_set() else forward(request)
 
     (tmp_path / "sigmote.toml").write_text(SETTINGS.format(mosquitto.url))
-    with contextmanager(site_on)(anvil) as site, proxy(anvil, node) as way:
+    with site_of(anvil) as site, proxy(anvil, node) as way:
         gateway = Gateway(site, tmp_path, *names, password="secret")
         env = {"SIGMOTE_RPC": way.url, "SIGMOTE_PASSWORD": "secret"}
         for turn in range(kills):
             (away.set if kills // 4 <= turn < kills // 2 else away.clear)()
             with gateway.command(**env) as process:
                 if not turn:  # The broker keeps nothing for us before the first subscription.
-                    until(lambda: get(f"{process.url}/healthz").status == 200)
+                    eventually(lambda: get(f"{process.url}/healthz").status == 200)
                 send(turn)
                 if turn == kills // 2:
                     mosquitto.stop()
@@ -100,8 +99,10 @@ def test_each_message_is_on_the_ledger_once(anvil, mosquitto, tmp_path, devices,
         with gateway.command(**env) as process:
             send(kills)
             publish.single("fleet/nobody/last", "1", 1, hostname="127.0.0.1", port=mosquitto.port)
-            until(gateway.unread, 600)
-            until(lambda: time.sleep(0.5) or not metric(process, "oldest_pending_seconds"), 900)
+            eventually(gateway.unread, 600)
+            eventually(
+                lambda: time.sleep(0.5) or not metric(process, "oldest_pending_seconds"), 900
+            )
             assert metric(process, "backlog_rows") == 0
             peaks.append(peak_mib(process))
             process.terminate()

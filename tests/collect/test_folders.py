@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from sigmote.collect.files import Files
+from support.chains import eventually
 from support.gateway import Gateway, cells, figure
-from support.mosquitto import until
 
 BY_NAME = {"folder": "in", "file": "{device}.csv"}
 
@@ -41,8 +41,8 @@ def settled(monkeypatch):
     def wait(collector, *names):
         for name in names:
             status = Path("in", name).stat()
-            until(lambda: (name, f"{status.st_size} {status.st_mtime_ns}") in read)  # noqa: B023
-        until(lambda: not figure(collector, "oldest_pending_seconds"))
+            eventually(lambda: (name, f"{status.st_size} {status.st_mtime_ns}") in read)  # noqa: B023
+        eventually(lambda: not figure(collector, "oldest_pending_seconds"))
 
     monkeypatch.setattr(Files, "take", noting)
     return wait
@@ -116,7 +116,7 @@ def test_a_file_is_stored_while_the_node_is_away(gateway, settled, mosquitto):
     with gateway.running(
         BY_NAME, settings={"rpc": (f"http://127.0.0.1:{mosquitto.port}",)}
     ) as collector:
-        until(lambda: figure(collector, "backlog_rows") == 1 and collector.faults())
+        eventually(lambda: figure(collector, "backlog_rows") == 1 and collector.faults())
     Path("in/hall.csv").unlink()
     with gateway.running(BY_NAME) as collector:
         settled(collector)

@@ -20,9 +20,8 @@ from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
 from sigmote.outbox import Outbox
 from support import relay
-from support.chains import system
+from support.chains import eventually, system
 from support.gateway import Gateway, cells, figure, route
-from support.mosquitto import until
 from support.registry import Site
 
 T, NS = "2026-01-01T00:00:00Z", 1_767_225_600 * 10**9
@@ -39,8 +38,8 @@ def deliver(collector, broker, *messages):
     for each in messages:
         topic, payload = ("s/hall/a", each) if isinstance(each, str) else each
         assert publisher.publish(topic, payload, qos=1)
-    until(lambda: figure(collector, "messages_total") == before + len(messages))
-    until(lambda: not figure(collector, "oldest_pending_seconds"))
+    eventually(lambda: figure(collector, "messages_total") == before + len(messages))
+    eventually(lambda: not figure(collector, "oldest_pending_seconds"))
 
 
 @pytest.fixture
@@ -138,7 +137,7 @@ def test_messages_of_one_time_are_all_kept_and_pass_an_audit(gateway, mosquitto)
         deliver(collector, mosquitto, timed(t=4.0), ("s/hall/b", timed(t=4)), "smoke")
         assert figure(collector, "repeats_total") == 1
         assert list(figure(collector, "last_seen_timestamp_seconds")) == ["hall"]
-        assert until(lambda: figure(collector, "funds_wei"))["roof"] == 10**18
+        assert eventually(lambda: figure(collector, "funds_wei"))["roof"] == 10**18
         assert collector.faults() == []
     assert [cells(row) for row in gateway.rows("hall")] == [
         *({"t": "4"}, {"t": "4", "alarm": "door"}, {"t": "9"}, {"alarm": "door"}),
@@ -221,9 +220,9 @@ def test_a_device_in_trouble_is_named_and_holds_up_no_other(gateway, mosquitto):
         publisher, _ = mosquitto.client()
         for device in ("new", "hall"):
             publisher.publish(f"s/{device}/a", b"1", qos=1)
-        assert until(collector.faults)[0].startswith("new: ")
-        until(lambda: gateway.rows("hall"))
-        until(lambda: figure(collector, "backlog_rows") == 1)
+        assert eventually(collector.faults)[0].startswith("new: ")
+        eventually(lambda: gateway.rows("hall"))
+        eventually(lambda: figure(collector, "backlog_rows") == 1)
         with (
             pytest.raises(InputError, match="another process"),
             gateway.running({"folder": ".", "device": "hall"}),
@@ -231,7 +230,7 @@ def test_a_device_in_trouble_is_named_and_holds_up_no_other(gateway, mosquitto):
             pass
         new = ledgers.base.NewKey(b"new".ljust(16, b"\0"), key.public_key)
         gateway.site.ledger.add(gateway.site.chain.admin, [new], 10**18)
-        until(lambda: not (collector.faults() or figure(collector, "oldest_pending_seconds")))
+        eventually(lambda: not (collector.faults() or figure(collector, "oldest_pending_seconds")))
     assert len(gateway.rows("new")) == 1
 
 

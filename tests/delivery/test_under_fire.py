@@ -4,14 +4,14 @@ import random
 import time
 import urllib.request
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from sigmote import chains
 from support.chains import eventually
-from support.registry import make_rows, site_on, write_csv
+from support.registry import make_rows, site_of, write_csv
 from support.servers import serve
 
 pytestmark = pytest.mark.system
@@ -73,7 +73,7 @@ def survive(make_device, folder, file, rows, kills):
     seen, chance = Counter(), random.Random(2)
     with (
         chains.start(node="geth", data=folder / "chain") as chain,
-        contextmanager(site_on)(chain) as site,
+        site_of(chain) as site,
         faulty_proxy(chain.url, seen) as proxy,
     ):
         device = make_device(site)

@@ -6,21 +6,21 @@ import pytest
 
 from sigmote._core import mqtt
 from sigmote.errors import InputError
-from support.mosquitto import until
+from support.chains import eventually
 
 
 @pytest.mark.parametrize("version", [3, 5])
 def test_what_is_not_acknowledged_comes_again_even_after_the_broker_restarts(mosquitto, version):
     heard, broker = queue.Queue(), mqtt.Broker(mosquitto.url, version=version)
     with mqtt.connect(broker, "lasting", ["a/#"], heard.put, print) as connection:
-        until(lambda: connection.fault is None)
+        eventually(lambda: connection.fault is None)
         for payload in (b"1", b"2"):
             connection.publish("a/b", payload, qos=1)
         first, second = heard.get(timeout=60), heard.get(timeout=60)
         first.acknowledge()
     mosquitto.stop()
     with mqtt.connect(broker, "lasting", ["a/#"], heard.put, print) as connection:
-        until(lambda: "cannot reach" in connection.fault)
+        eventually(lambda: "cannot reach" in connection.fault)
         assert "refused" in connection.fault
         mosquitto.start()
         assert heard.get(timeout=60)[:2] == second[:2] == ("a/b", b"2")

@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -15,6 +14,7 @@ from sigmote.errors import InputError, SigmoteError
 from sigmote.platform import design, page, simulator
 from sigmote.platform.results import Result
 from sigmote.platform.sweep import analysis, plan, report, runner
+from support.chains import eventually
 
 DEPTH = "accelerator.sha.buffer_blocks"
 
@@ -124,13 +124,6 @@ def test_the_cache_follows_a_programs_content_and_not_a_designs_name(tmp_path):
     assert runner.key(boot) != before
 
 
-def until(condition):
-    deadline = time.monotonic() + 600
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
 @pytest.mark.system
 def test_a_hundred_designs_on_a_cluster_survive_the_loss_of_a_worker(cli, tmp_path):
     results, described = tmp_path / "results", tmp_path / "scheduler.json"
@@ -149,15 +142,18 @@ def test_a_hundred_designs_on_a_cluster_survive_the_loss_of_a_worker(cli, tmp_pa
 
         loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         start("dask", "scheduler", *loopback, "--port", 0, "--scheduler-file", described)
-        until(lambda: described.exists() and described.read_text().rstrip().endswith("}"))
+        eventually(lambda: described.exists() and described.read_text().rstrip().endswith("}"), 600)
         address = json.loads(described.read_text())["address"]
         worker = ["dask", "worker", address, *loopback, "--no-nanny", "--nthreads", 1]
         logs = [stack.enter_context((tmp_path / f"{n}.log").open("w")) for n in range(2)]
         doomed, _ = (start(*worker, "--local-directory", tmp_path, stderr=log) for log in logs)
-        until(lambda: all("Registered to" in (tmp_path / f"{n}.log").read_text() for n in range(2)))
+        eventually(
+            lambda: all("Registered to" in (tmp_path / f"{n}.log").read_text() for n in range(2)),
+            600,
+        )
 
         sweep = start("sigmote", *arguments, "--scheduler", address, stdout=subprocess.PIPE)
-        until(lambda: len(list(results.glob("*.json"))) >= 10 or sweep.poll() is not None)
+        eventually(lambda: len(list(results.glob("*.json"))) >= 10 or sweep.poll() is not None, 600)
         os.kill(doomed.pid, signal.SIGKILL)
         assert len(list(results.glob("*.json"))) < 100
         on_cluster = json.loads(sweep.communicate()[0])

@@ -14,8 +14,8 @@ from support.browser import verdict as page_verdict
 from support.browser import visit
 from support.chains import system
 from support.fabric import start as start_fabric
-from support.proofs import checked, minutes, opened, site_of, truck, way_of
-from support.registry import make_rows
+from support.proofs import checked, minutes, opened, truck, way_of
+from support.registry import make_rows, site_of
 
 DAY = {"since": "2015-02-03", "until": "2015-02-04"}
 WAYS = ["direct", "sealed", "relayed", "rooted"]

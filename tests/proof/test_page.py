@@ -15,8 +15,8 @@ from sigmote.proof import page
 from sigmote.rows import Row, format_time
 from support import forgeries
 from support.browser import drop, verdict, visit
-from support.proofs import minutes, opened, packed, site_of, truck, way_of
-from support.registry import make_rows
+from support.proofs import minutes, opened, packed, truck, way_of
+from support.registry import make_rows, site_of
 
 STALE = "stale: run python scripts/checker.py"
 SCRIPT = "<script>alert(1)</script>"

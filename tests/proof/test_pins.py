@@ -10,8 +10,8 @@ from sigmote.ethereum import headers
 from sigmote.keystore import Key
 from support import forgeries, relay
 from support.chains import system
-from support.proofs import checked, opened, site_of, truck
-from support.registry import make_rows
+from support.proofs import checked, opened, truck
+from support.registry import make_rows, site_of
 
 
 def test_a_true_batch_signed_anew_does_not_lend_its_block_to_another_key(site, tmp_path):

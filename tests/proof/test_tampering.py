@@ -15,8 +15,8 @@ from sigmote.errors import InputError
 from sigmote.proof import document
 from support import forgeries
 from support.chains import system
-from support.proofs import checked, minutes, opened, packed, site_of, truck, way_of
-from support.registry import make_rows
+from support.proofs import checked, minutes, opened, packed, truck, way_of
+from support.registry import make_rows, site_of
 
 ROWS = make_rows(24)
 

@@ -15,8 +15,9 @@ from sigmote._core import mqtt
 from sigmote.relay.frames import downlinks, envelopes
 from sigmote.relay.frames.broker import Subscription
 from sigmote.relay.frames.receiver import Answer
+from support.chains import eventually
 from support.frames import Device
-from support.mosquitto import Mosquitto, until
+from support.mosquitto import Mosquitto
 from support.registry import make_rows
 from support.relay import command, post, running, started, unfunded
 from support.servers import Certificate
@@ -84,7 +85,7 @@ def device_for(site, relay, name):
 def test_each_format_delivers_with_one_downlink(site, tmp_path, mosquitto):
     wanted = Subscription(mqtt.Broker(mosquitto.url))
     with started(site, tmp_path, mqtt=wanted) as relay, running(relay):
-        until(lambda: not relay.watch.faults())
+        eventually(lambda: not relay.watch.faults())
         for number, (up, wrap, down, unwrap) in enumerate(WAYS):
             network, heard = mosquitto.client(down)
             device = device_for(site, relay, f"sensor-{number}")
@@ -101,7 +102,7 @@ def test_each_format_delivers_with_one_downlink(site, tmp_path, mosquitto):
 def test_frames_wait_for_a_relay_that_is_away_and_it_outlasts_the_broker(site, tmp_path, mosquitto):
     wanted = Subscription(mqtt.Broker(mosquitto.url), ["barn/+/up"], "lasting")
     with started(site, tmp_path, mqtt=wanted) as relay:
-        until(lambda: not relay.watch.faults())
+        eventually(lambda: not relay.watch.faults())
         device = device_for(site, relay, "sensor")
     network, heard = mosquitto.client("barn/#")
     device.store(make_rows(40))
@@ -113,7 +114,7 @@ def test_frames_wait_for_a_relay_that_is_away_and_it_outlasts_the_broker(site, t
         status, body = post(relay, None, "/healthz", "GET")
         assert (status, json.loads(body)["faults"]) == (503, ["the MQTT broker is away"])
         mosquitto.start()
-        until(site.ledger.streams)
+        eventually(site.ledger.streams)
         assert post(relay, None, "/healthz", "GET")[0] == 200
 
 
@@ -134,7 +135,7 @@ def test_tls_and_a_password_that_stays_out_of_the_log(site, tmp_path, cli):
                 assert words in said.get(timeout=60)
         flags = "--mqtt", url, "--mqtt-ca", own.path, "--mqtt-password-file", "right"
         with command(site, tmp_path, "--port", 0, *flags):
-            until(lambda: "Connected to mqtts" in log.read_text())
+            eventually(lambda: "Connected to mqtts" in log.read_text())
     refused = cli("relay", "--mqtt", "mqtt://a:hush@127.0.0.1", env=site.env, status=2)
     assert "hush" not in log.read_text() + refused.stderr
 

@@ -19,7 +19,7 @@ from sigmote.devices import ids
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
 from sigmote.settings import known
-from support.mosquitto import until
+from support.chains import eventually
 
 
 def route(**table):
@@ -54,7 +54,7 @@ class Gateway:
             (thread := threading.Thread(target=collector.run)).start()
             try:
                 if broker:
-                    until(lambda: any(line.startswith("Connected") for line in self.log))
+                    eventually(lambda: any(line.startswith("Connected") for line in self.log))
                 yield collector
             finally:
                 collector.stop.set()

@@ -6,21 +6,12 @@ import queue
 import shutil
 import socket
 import subprocess
-import time
 from contextlib import ExitStack, suppress
 
 import pytest
 
 from sigmote._core import mqtt
-
-
-def until(condition, seconds=60):
-    """The first true result."""
-    end = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < end, f"waited in vain for {condition}"
-        time.sleep(0.02)
-    return result
+from support.chains import eventually
 
 
 class Mosquitto:
@@ -43,7 +34,7 @@ class Mosquitto:
             lines.append("allow_anonymous true")
         (conf := self.folder / "mosquitto.conf").write_text("\n".join([*lines, *self.settings, ""]))
         self.process = subprocess.Popen([program, "-c", conf])
-        until(self._listens)
+        eventually(self._listens)
 
     def _listens(self):
         assert self.process.poll() is None, "mosquitto did not start"
@@ -67,7 +58,7 @@ class Mosquitto:
             mqtt.Broker(self.url), "", topics, receive, lambda text: None, persistent=False
         )
         connection = self._stack.enter_context(opening)
-        until(lambda: connection.fault is None)
+        eventually(lambda: connection.fault is None)
         return connection, heard
 
     def __enter__(self):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import sigmote
-from sigmote import ledgers, proof
+from sigmote import proof
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
 from sigmote.proof import document
@@ -54,12 +54,6 @@ def truck(site, folder, name="truck"):
     made = Truck(site, folder, name, Key.generate(site.ledger.curve), [])
     site.ledger.add(site.chain.admin, [NewKey(made.id, made.key.public_key)], 10**18)
     return made
-
-
-@contextmanager
-def site_of(chain):
-    with ledgers.connect(ledgers.Settings(chain.ledger, (chain.url,))) as ledger:
-        yield Site(chain, ledger)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import secrets
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
@@ -85,6 +86,9 @@ class Site:
 def site_on(chain):
     with ledgers.connect(ledgers.Settings(chain.ledger, (chain.url,))) as ledger:
         yield Site(chain, ledger)
+
+
+site_of = contextmanager(site_on)
 
 
 def released_site_on(chain):
