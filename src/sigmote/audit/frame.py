@@ -313,6 +313,12 @@ def _judge_columns(frame: Frame, history: History, traits: Sequence[Trait], exte
         if extent == "all" or not (as_sent or _went_without(history, name)):
             reason = f"the column {quoted(name)} was signed, and the file lacks it"
             frame.faults.append(Fault("column", reason, trait.stream, None))
+    _note_others(frame, history)
+
+
+def _note_others(frame: Frame, history: History) -> None:
+    """The channels and sensors that the ledger has in the file's period, and the file has not."""
+    file = history.file
     if period := file.period:
         for parcel in history.parcels:
             if parcel.times and parcel.times.low <= period.high and period.low <= parcel.times.high:

@@ -27,6 +27,7 @@ from sigmote.settings import Stored, ledger
 
 if TYPE_CHECKING:
     from sigmote.audit.history import Span
+    from sigmote.session.demo import Demo
 
 app = typer.Typer()
 
@@ -120,17 +121,7 @@ def demo(
         signer = machine.key if isinstance(machine, logger.Logger) else None
         session = stack.enter_context(Demo(own, Stored(), listener))
         session.start(node, admin_key, None if fund is None else device.wei(fund), signer, say)
-        if machine:
-            with output.progress("Sending", rows.count) as advance:
-                job = rows, folder, rows_per_tx, advance
-                if isinstance(machine, logger.Logger):
-                    seconds = machine.send(session.settings, *job)
-                else:
-                    seconds = machine.send(session.settings, session.key, *job)
-        else:
-            start = time.monotonic()
-            session.send(rows, rows_per_tx=rows_per_tx)
-            seconds = time.monotonic() - start
+        seconds = _send(session, machine, rows, folder, rows_per_tx)
         say(f"Stored, signed and delivered them with the C client in {seconds:.2f} s.")
         if sealed:
             say(f"They are sealed, and only {encrypt_to} opens them.")
@@ -150,6 +141,25 @@ def demo(
     if not (file or as_json):
         say("Next: sigmote demo YOUR_FILE.csv, or `sigmote chain` for a chain that stays.")
     raise typer.Exit(not result.passed)
+
+
+def _send(
+    session: "Demo",
+    machine: Machine | logger.Logger | None,
+    rows: Readings,
+    folder: Path,
+    rows_per_tx: int | None,
+) -> float:
+    """Returns the seconds that it took."""
+    if machine is None:
+        start = time.monotonic()
+        session.send(rows, rows_per_tx=rows_per_tx)
+        return time.monotonic() - start
+    with output.progress("Sending", rows.count) as advance:
+        job = rows, folder, rows_per_tx, advance
+        if isinstance(machine, logger.Logger):
+            return machine.send(session.settings, *job)
+        return machine.send(session.settings, session.key, *job)
 
 
 def _ask_before_publishing(settings: Settings, file: str | None, sealed: bool) -> None:

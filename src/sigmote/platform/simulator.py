@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -178,29 +179,29 @@ def _qemu_command(
     ]
 
 
+def _receive(host: socket.socket, deadline: float, timeout: float, size: int) -> bytes:
+    data = b""
+    while len(data) < size:
+        host.settimeout(max(deadline - time.monotonic(), 0.001))
+        try:
+            part = host.recv(size - len(data))
+            if time.monotonic() > deadline:
+                raise TimeoutError
+        except TimeoutError:
+            raise _GuestError(
+                f"the simulation was stopped after {timeout:g} s; raise `timeout=` if it is "
+                "only slow"
+            ) from None
+        if not part:
+            raise _GuestError("the simulation ended before the guest had finished")
+        data += part
+    return data
+
+
 def _listen(
     host: socket.socket, guest: Guest, timeout: float, progress: Callable[[int], None]
 ) -> list[_Point]:
-    deadline = time.monotonic() + timeout
-
-    def receive(size: int) -> bytes:
-        data = b""
-        while len(data) < size:
-            host.settimeout(max(deadline - time.monotonic(), 0.001))
-            try:
-                part = host.recv(size - len(data))
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-            except TimeoutError:
-                raise _GuestError(
-                    f"the simulation was stopped after {timeout:g} s; raise `timeout=` if it is "
-                    "only slow"
-                ) from None
-            if not part:
-                raise _GuestError("the simulation ended before the guest had finished")
-            data += part
-        return data
-
+    receive = partial(_receive, host, time.monotonic() + timeout, timeout)
     points: list[_Point] = []
     while True:
         kind, value, size = _HEADER.unpack(receive(_HEADER.size))

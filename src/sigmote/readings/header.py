@@ -309,6 +309,27 @@ def _counts_as_dates(records: list[Record], kinds: list[Kind]) -> list[Record]:
     return records
 
 
+def _under(
+    between: list[Record], names: list[str], commented: bool, kinds: list[Kind], released: bool
+) -> tuple[list[list[str]], list[Record]]:
+    """Of the lines between the headings and the first sure row: the cells of those that belong to
+    the headings, and those that are rows."""
+    # Under headings that are a comment, the units are one too.
+    under = [_uncommented(c, len(kinds)) for _, c in between[:1] if commented and is_comment(c)]
+    under = [cells for cells in under if len(cells) == len(names)]
+    between = [record for record in between if not is_comment(record[1])]
+    if not (names or released):  # No row stands above a line about each column.
+        about = [i for i, (_, cells) in enumerate(between) if _is_labelled(cells, kinds)]
+        between = between[max(about, default=0) :]
+    while between and (
+        _is_units(between[0][1]) or _is_labelled(between[0][1], kinds)
+        if names
+        else not _fit(between[0][1], kinds) or 2 * len(between[0][1]) < len(kinds)
+    ):
+        under.append(between.pop(0)[1])
+    return under, between
+
+
 def find(records: list[Record], options: Options) -> Header | None:
     """None if there is no data."""
     header_line = options.header_line
@@ -325,21 +346,7 @@ def find(records: list[Record], options: Options) -> Header | None:
     written = next((cells for line, cells in records if line == header_line), [])
     names = written and _uncommented(written, len(kinds))
     between = [record for record in below[:first] if record[0] > header_line]
-    # Under headings that are a comment, the units are one too.
-    under = [
-        _uncommented(c, len(kinds)) for _, c in between[:1] if names != written and is_comment(c)
-    ]
-    under = [cells for cells in under if len(cells) == len(names)]
-    between = [record for record in between if not is_comment(record[1])]
-    if not (names or options.released):  # No row stands above a line about each column.
-        about = [i for i, (_, cells) in enumerate(between) if _is_labelled(cells, kinds)]
-        between = between[max(about, default=0) :]
-    while between and (
-        _is_units(between[0][1]) or _is_labelled(between[0][1], kinds)
-        if names
-        else not _fit(between[0][1], kinds) or 2 * len(between[0][1]) < len(kinds)
-    ):
-        under.append(between.pop(0)[1])
+    under, between = _under(between, names, names != written, kinds, options.released)
     data = between + [record for record in below[first:] if not is_comment(record[1])]
     units = _units(under, kinds) if names else []
     sure = (
