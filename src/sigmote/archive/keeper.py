@@ -41,7 +41,7 @@ class Keeper:
         try:
             state, is_ours = manifest.load(self.store, self.secret)
             if state and not is_ours:
-                mending.check_proofs(self.store, state, self.progress)
+                mending.check_batches(self.store, state, self.progress)
         except Damage as damage:
             raise self.damaged(damage) from None
         if not (state and state.block and state.settled):
@@ -130,7 +130,7 @@ class Keeper:
         except (Unreachable, Unusable, Passing):
             raise
         except SigmoteError:  # Each kind of node has its own way to say that it is pruned.
-            mending.check_proofs(self.store, state, self.progress)
+            mending.check_batches(self.store, state, self.progress)
         state.vouched = False
         basis = self._run(self.store, state)
         manifest.save(self.store, state, self.secret)

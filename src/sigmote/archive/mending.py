@@ -38,7 +38,7 @@ def check_hashes(store: Store, state: Manifest) -> None:
         _change(store, *change)
 
 
-def check_proofs(store: Store, state: Manifest, progress: Progress) -> None:
+def check_batches(store: Store, state: Manifest, progress: Progress) -> None:
     """Works out again all that the index says, from the signed bytes alone."""
     keys, done = {key.public_key: key for key in state.snapshot.keys}, 0
     total = sum(shelf.head.next for shelf in state.shelves.values())
