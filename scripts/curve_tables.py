@@ -1,6 +1,6 @@
 """Write each curve's constants and tables into sdk/src/crypto/ec/generated/.
 
-Usage: curve_tables.py [--check]
+Usage: python scripts/curve_tables.py [--check]
 """
 
 import sys
@@ -9,6 +9,9 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
+from sigmote.hw.ecc import curves
+from sigmote.hw.ecc.curves import Affine
+
 FOLDER = Path(__file__).resolve().parent.parent / "sdk/src/crypto/ec/generated"
 
 # By size in KiB, rounded up: teeth and spacing. The spacing divides 256, as comb.h needs.
@@ -16,60 +19,24 @@ COMBS = {1: (4, 64), 2: (4, 16), 13: (5, 4), 21: (6, 4), 85: (6, 1)}
 WINDOWS = (9, 11)  # The values of GENERATOR_WINDOW in var.h
 HEADING = "/* Written by scripts/curve_tables.py. Do not edit. */"
 
-Point = tuple[int, int]
-
 
 @dataclass(frozen=True)
-class Curve:
-    name: str
-    p: int
-    n: int
-    a: int
-    b: int
-    generator: Point
+class Curve(curves.Curve):
     r: int
     """The field holds x as x * r."""
 
-    def add(self, first: Point, second: Point) -> Point:
-        (x1, y1), (x2, y2) = first, second
-        rise, run = (3 * x1 * x1 + self.a, 2 * y1) if first == second else (y2 - y1, x2 - x1)
-        slope = rise * pow(run, -1, self.p)
-        x = (slope * slope - x1 - x2) % self.p
-        return x, (slope * (x1 - x) - y1) % self.p
+    def add(self, first: Affine | None, second: Affine | None) -> Affine:
+        total = super().add(first, second)
+        assert total, "no table holds the point at infinity"
+        return total
 
 
-# From SEC 2, version 2, sections 2.4.1 and 2.4.2.
-CURVES = (
-    Curve(
-        name="secp256k1",
-        p=2**256 - 2**32 - 977,
-        n=0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141,
-        a=0,
-        b=7,
-        generator=(
-            0x79BE667EF9DCBBAC55A06295CE870B07029BFCDB2DCE28D959F2815B16F81798,
-            0x483ADA7726A3C4655DA4FBFC0E1108A8FD17B448A68554199C47D08FFB10D4B8,
-        ),
-        r=1,
-    ),
-    Curve(
-        name="p256",
-        p=2**256 - 2**224 + 2**192 + 2**96 - 1,
-        n=0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551,
-        a=-3,
-        b=0x5AC635D8AA3A93E7B3EBBD55769886BC651D06B0CC53B0F63BCE3C3E27D2604B,
-        generator=(
-            0x6B17D1F2E12C4247F8BCE6E563A440F277037D812DEB33A0F4A13945D898C296,
-            0x4FE342E2FE1A7F9B8EE7EB4A7C0F9E162BCE33576B315ECECBB6406837BF51F5,
-        ),
-        r=2**256,
-    ),
-)
+CURVES = (Curve(**vars(curves.SECP256K1), r=1), Curve(**vars(curves.P256), r=2**256))
 
 
-def comb(curve: Curve, teeth: int, spacing: int) -> Iterator[Point]:
+def comb(curve: Curve, teeth: int, spacing: int) -> Iterator[Affine]:
     """For each block, its top tooth plus or minus each other tooth, as the index's bits say."""
-    powers = [curve.generator]
+    powers = [curve.g]
     while len(powers) < 256:
         powers.append(curve.add(powers[-1], powers[-1]))
     all_teeth = powers[::spacing]
@@ -92,7 +59,7 @@ def element(curve: Curve, value: int) -> str:
     return num(value * curve.r % curve.p)
 
 
-def entry(curve: Curve, point: Point) -> str:
+def entry(curve: Curve, point: Affine) -> str:
     return f"{{{element(curve, point[0])},\n {element(curve, point[1])}}},"
 
 
@@ -126,13 +93,10 @@ def lines(curve: Curve) -> Iterator[str]:
 
 def endomorphism(curve: Curve) -> Iterator[str]:
     """The fields of var.h's struct. Euclid's algorithm on n and lambda finds the short vectors."""
-    n, (x, y) = curve.n, curve.generator
+    n, (x, y) = curve.n, curve.g
     factor = min({pow(g, n // 3, n) for g in range(2, 9)} - {1})
-    image = curve.generator
-    for bit in f"{factor:b}"[1:]:
-        image = curve.add(image, image)
-        image = curve.add(image, curve.generator) if bit == "1" else image
-    assert image[1] == y
+    image = curve.multiply(factor, curve.g)
+    assert image and image[1] == y
     rows = [(n, 0), (factor, -1)]
     while rows[-2][0] ** 2 >= n:
         (a, b), (c, d) = rows[-2:]
@@ -152,7 +116,7 @@ def var_lines(curve: Curve) -> Iterator[str]:
     yield HEADING
     yield '#include "crypto/ec/var.h"\n\n#if !SIGMOTE_TINY'
     yield "static const _Alignas(TABLE_ALIGNMENT) affine odd_multiples[] = {"
-    point, step = curve.generator, curve.add(curve.generator, curve.generator)
+    point, step = curve.g, curve.add(curve.g, curve.g)
     for index in range(2 ** (WINDOWS[1] - 2)):
         if index == 2 ** (WINDOWS[0] - 2):
             yield f"#if GENERATOR_WINDOW > {WINDOWS[0]}"

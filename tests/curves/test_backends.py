@@ -78,7 +78,7 @@ def test_extreme_scalars(backend, curve):
     keys = [words(k) for k in {*doubling_scalars(n), *near_ends, *(n - k for k in near_ends)}]
     points = [openssl.public_key(curve.name, key) for key in keys]
     backend.expect(curve.name, "public_key", zip(keys, points, strict=True))
-    generator = b"\4" + words(*curve.generator)
+    generator = b"\4" + words(*curve.g)
     shared = [(key, generator, point[1:33]) for key, point in zip(keys, points, strict=True)]
     backend.expect(curve.name, "ecdh", shared)
 
