@@ -106,6 +106,11 @@ class Evidence:
         batches = {each.place: histories[each.id] for each in streams}
         self.slice = Slice(settings, curve, self.keys, streams, batches)
 
+    @property
+    def blocks_signed(self) -> bool:
+        """All of them: a header that has lost its mark reads as unsigned."""
+        return bool(self.blocks) and all(one.signers or one.rules for one in self.blocks.values())
+
     def _check_blocks(self) -> None:
         proof, rules = self.proof, dict(self.proof.rules)
         require((proof.chain_id is None) != (proof.ledger == "ethereum"), "the chain id is amiss")

@@ -126,7 +126,7 @@ class Verdict:
                 f"{self._registry(claims)} accepted {which} from "
                 f"{'that key' if claims.unregistered else 'this device'}."
             )
-        if evidence.blocks and all(each.signers or each.rules for each in evidence.blocks.values()):
+        if evidence.blocks_signed:
             yield f"Those blocks are signed by {evidence.ties.SIGNERS}."
         for key in evidence.proof.keys:
             if key.retired and key.public_key in claims.signers:
@@ -154,8 +154,7 @@ class Verdict:
         yield from _some(
             [f"Compare {block} with any node or explorer." for block in claims.to_compare]
         )
-        # A header that has lost its mark reads as unsigned, and no validator vouches for it.
-        vouched = claims.to_compare and all(each.signers or each.rules for each in shown)
+        vouched = claims.to_compare and evidence.blocks_signed
         if vouched and (signers := sorted({n for each in shown for n in each.signers})):
             yield f"Or see that the network's {evidence.ties.SIGNERS} are {', '.join(signers)}."
         for rules in dict.fromkeys(
