@@ -42,6 +42,7 @@ CFFI = """
     fabric.verify.channel fabric.verify.handover fabric.verify.world
     sawtooth.batches sawtooth.client
     batch coding merkle outbox delivery.client delivery.past delivery.prints audit.loops
+    delivery.wiping
     readings.cells readings.clock readings.columns readings.cursor readings.dates readings.delimited
     readings.keyed readings.numbers readings.scanner readings.single readings.table
 """

@@ -200,6 +200,22 @@ class Outbox:
             self.pages.add(sectors)
         self._place_pages(self.pages.sectors)
 
+    @property
+    def sectors_written(self) -> int:
+        return -(-int(self._file.file_size) // int(self._file.flash.sector_size))
+
+    def read_flash(self, sector: int, offset: int, size: int) -> bytearray:
+        flash, out = self._file.flash, bytearray(size)
+        address = sector * flash.sector_size + offset
+        self._check(flash.read(flash.context, ffi.from_buffer(out), address, size), "read")
+        return out
+
+    def write_flash(self, sector: int, offset: int, data: bytes | bytearray) -> None:
+        """In whole units, over whatever is there."""
+        flash = self._file.flash
+        address = sector * flash.sector_size + offset
+        self._check(flash.program(flash.context, address, bytes(data), len(data)), "write")
+
     def _create(self, geometry: tuple[int, int, int]) -> None:
         """It gets its name once it is whole, so a file that is cut short is never a new one."""
         path = self.path.resolve()

@@ -132,10 +132,10 @@ class Pages:
         room = self.room
         return len(self) * SIZE - (SIZE - self._free if self._free and room > 0 else 0)
 
-    def append(self, end: int, payload: bytes) -> Record:
+    def append(self, end: int, payload: memoryview) -> Record:
         """It lasts from the outbox's next sync on."""
         assert len(payload) <= self.room and self._free
-        record = Record(self._free, end, memoryview(payload))
+        record = Record(self._free, end, payload)
         self._write(len(self) - 1, self._free, _framed(end, payload))
         self._free = record.stop
         return record
@@ -154,15 +154,19 @@ class Pages:
             raise
         self._free = self.FIRST
 
+    def rewrite(self, page: int, records: list[Record]) -> None:
+        """Each takes the place of one of its size. The page loses its summary."""
+        self._write(page, _SUMMARY_AT, bytes(_HEAD.size + _MAX_SUMMARY))
+        for record in records:
+            self._write(page, record.offset, _framed(record.end, record.payload))
+        os.fsync(self._file)
+
     def rewind(self, end: int) -> None:
         """A record is written before its rows. Take back what is said of rows that never came."""
         for page in reversed(range(len(self))):
             summary = self.summary(page)
             records = [summary] if summary and summary.end <= end else self.records(page)
-            if late := [record for record in records if record.end > end]:
-                self._write(page, _SUMMARY_AT, bytes(len(_MARKER)))
-                for record in late:
-                    self._write(page, record.offset, _framed(end, record.payload))
-                os.fsync(self._file)
+            if late := [record._replace(end=end) for record in records if record.end > end]:
+                self.rewrite(page, late)
             if any(0 < record.end < end for record in records):
                 return

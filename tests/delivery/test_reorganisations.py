@@ -51,3 +51,21 @@ def test_every_row_arrives_once(site, session, tmp_path, mishaps):
     session.send(make_rows(60), key=sender.key)
     assert session.audit(make_rows(60)).passed
     assert len(list(session.read())) == 60
+
+
+@pytest.mark.parametrize("session", ["sealed"], indirect=True)
+@pytest.mark.parametrize("mishap", ["undone", "restored"])
+def test_a_wiped_row_never_goes_as_a_blank_one(site, session, tmp_path, mishap):
+    freed = {"key": site.device("sensor").key, "confirmations": 0}
+    session.send(make_rows(20), **freed)
+    shutil.copy(tmp_path / "a.outbox", tmp_path / "copy")
+    snapshot = site.client.evm_snapshot()
+    session.send(make_rows(50), **freed)
+    if mishap == "undone":
+        assert site.client.evm_revert(snapshot)
+        with pytest.raises(sigmote.Undelivered, match="30 rows were lost"):
+            session.send(**freed)
+    else:
+        shutil.copy(tmp_path / "copy", tmp_path / "a.outbox")
+    session.send(make_rows(60), **freed)
+    assert sorted(session.read(), key=lambda row: row.time_ns) == make_rows(60)

@@ -175,13 +175,15 @@ class Courier:
         ours = [Prints.of(block) for block in from_rows(entry.row for entry in entries)]
         times = memoryview(array("q", (time for each in ours for time in each.times)))
         index, held = Index(times, times, bytearray(len(times))), Counter[tuple[int, object]]()
+        shut = False
         for run in self._memory.during(*span(times)[:2]):
+            shut |= run.shut
             for row in compress(range(2**32), index.meet(run.prints.times) if run.pieces else b""):
                 held[_identity(run.prints, row)] += 1
         own = [_identity(each, row) for each in ours for row in range(len(each))]
         fresh = [e.copies is None or held[o] <= e.copies for e, o in zip(entries, own, strict=True)]
         shared = {time for time, _ in held}
-        return fresh, any(time in shared for time in compress(times, fresh))
+        return fresh, shut or any(time in shared for time in compress(times, fresh))
 
 
 def _identity(prints: Prints, row: int) -> tuple[int, object]:

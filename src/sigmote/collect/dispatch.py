@@ -11,7 +11,7 @@ from sigmote.coding import TextSpace
 from sigmote.collect.courier import Courier
 from sigmote.collect.journal import Journal
 from sigmote.collect.keys import Keys
-from sigmote.delivery import Policy
+from sigmote.delivery import Policy, locks
 from sigmote.errors import SigmoteError
 from sigmote.ledgers import Ledger
 from sigmote.outbox import Outbox
@@ -38,7 +38,9 @@ class Dispatch:
         """`policy.gather_s` is how long rows wait in the journal for more of their device's."""
         self._folder, self._ledger, self._keys, self._journal = folder, ledger, keys, journal
         self._gather_s, self._log = policy.gather_s or 0, log
-        self._policy = replace(policy, gather_s=None)
+        self._policy = replace(
+            policy, gather_s=None, former_key=locks.finder([keys.folder], keys.unlock_file)
+        )
         self._open: dict[str, tuple[Courier, float]] = {}
         self._failed: dict[str, tuple[str, float]] = {}
         self._parked: dict[str, int] = {}

@@ -56,7 +56,8 @@ class Journal:
         self.path, self._lock = path, threading.RLock()
         try:
             self._db = sqlite3.connect(path, check_same_thread=False)
-            self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+            for pragma in "journal_mode = WAL", "synchronous = FULL", "secure_delete = ON":
+                self._db.execute(f"PRAGMA {pragma}").fetchall()
             if not (version := self._all("PRAGMA user_version")[0][0]):
                 self._db.executescript(_TABLES)
         except sqlite3.Error as error:

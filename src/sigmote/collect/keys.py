@@ -37,7 +37,10 @@ class Keys:
             )
 
     def unlock(self, device: str) -> Key:
-        return self._ring.unlock(keystore.read(path := self._path(device)), path)
+        return self.unlock_file(self._path(device))
+
+    def unlock_file(self, path: Path) -> Key:
+        return self._ring.unlock(keystore.read(path), path)
 
     def public_keys(self) -> dict[str, bytes]:
         """Of the files that state theirs."""

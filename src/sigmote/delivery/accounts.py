@@ -42,6 +42,8 @@ class Accounts:
         self._streams = [self._outbox.stream, self._outbox.current_stream]
         self._cause, self._tried, self._asked = "", False, False
         self._learner = Learner(memory)
+        self.can_open = bool(policy.readers) and not policy.in_clear
+        """Whether it may read the device's sealed rows. An outbox in clear has no lock for them."""
 
     def before_pending(self) -> set[int]:
         """Returns the pending rows that have reached the ledger through another outbox."""
@@ -55,6 +57,15 @@ class Accounts:
         if not self._tried:
             self._tried = True
             self._memory.keep(blind=not self.settle())
+
+    def accept_unread(self) -> None:
+        if self._memory.other_locks:
+            self._start_afresh()
+        self.before_storing()
+
+    def _start_afresh(self) -> None:
+        self._memory.forget()
+        self._memory.catch_up(self._gate.publisher.signs_text)
 
     def on_contact(self, patient: bool) -> None:
         """Before rows leave that were stored while nobody could be asked."""
@@ -117,10 +128,9 @@ class Accounts:
         note.remember(self._outbox, device=device.hex())
         heads, self._gate.heads = self._gate.heads, None
         heads = read_heads(ledger, device) if heads is None else heads
-        closed = bool(self._policy.encrypt_to and not self._policy.readers)
+        closed = bool(self._policy.encrypt_to and not self.can_open)
         if self._is_stale(heads) and not closed:
-            memory.forget()
-            memory.catch_up(self._gate.publisher.signs_text)
+            self._start_afresh()
         wanted = {
             name: [each for each in ranges if not (closed and memory.is_old(name, each))]
             for name, ranges in self._unaccounted(heads).items()
@@ -129,17 +139,20 @@ class Accounts:
             self._notify(f"Reading {rows:,} rows from the ledger that the outbox does not know.")
         try:
             if rows:
-                readers = self._policy.readers() if self._policy.readers else ()
+                opens = self._policy.readers if self.can_open else None
+                readers = opens() if opens else ()
                 self._learner.read(ledger, device, wanted, readers)
         except SigmoteError as error:
             self._cause = error.cause
         return heads
 
     def _is_stale(self, heads: dict[bytes, int]) -> bool:
-        """Whether the memory may have rows that will never be on the ledger, or has lost some."""
+        """Whether the memory may have rows that will never be on the ledger, or has lost some, or
+        the key to them."""
         memory = self._memory
         undone = any(stop > heads.get(name, 0) for name, stop in memory.read_up_to().items())
-        return undone or bool(memory.damaged) or self._outbox.lost > memory.state.lost
+        shut = memory.other_locks and not memory.has_shut_marks  # The ledger has no marks.
+        return undone or bool(shut or memory.damaged) or self._outbox.lost > memory.state.lost
 
     def _ask_relay(self) -> dict[bytes, int]:
         """A relay tells how far a stream has come, but lists none."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from sigmote import transport
 from sigmote._core.native import CData, check, ffi, lib, status_name, status_text, text
+from sigmote.delivery.locks import Finder
+from sigmote.delivery.wiping import Wiper
 from sigmote.errors import InputError, SigmoteError
 from sigmote.keystore import Key
 from sigmote.ledgers.link import NativeLink
@@ -44,6 +46,8 @@ class Policy:
     """Sign text even if the device has published only numbers so far. The outbox remembers it."""
     readers: Callable[[], Sequence[Key]] | None = None
     """Gives the keys that open what the device has sealed, should the outbox not know of it."""
+    former_key: Finder | None = None
+    """Gives the key that the device had before, under which a sealing outbox has its memory."""
 
 
 class DeliveryError(SigmoteError):
@@ -106,6 +110,7 @@ class Client:
         self._reached = 0
         self._told = lib.SIGMOTE_OK
         self._trouble = ""
+        self._wiper = Wiper(outbox) if policy.encrypt_to else None
 
     def _limit_s(self, default: float) -> float:
         return max(self._policy.wait_s, _QUIET_S) if self._policy.wait_s else default
@@ -179,6 +184,8 @@ class Client:
         native, outbox = self.native, self._outbox
         node, freed = native.node, outbox.final
         status = lib.sigmote_client_poll(native, self._wake)
+        if self._wiper:
+            self._wiper.catch_up()
         now = transport.ticks_ms()
         committed = status == lib.SIGMOTE_OK
         done = committed and not (final and outbox.final < outbox.next)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from sigmote.delivery import neighbours, note, owner, past, privacy
 from sigmote.delivery.client import Client, DeliveryError, Policy
+from sigmote.delivery.locks import Lock
 from sigmote.delivery.memory import Memory
 from sigmote.delivery.publishing import Publisher
 from sigmote.errors import InputError, SigmoteError
@@ -64,7 +65,8 @@ class Gate:
         owner.claim(self.outbox, self._key)
         if has_input or self._policy.text:
             self.publisher.remember()
-        memory = Memory(self.outbox)
+        memory = Memory(self.outbox, Lock(self._key) if self._policy.encrypt_to else None)
+        memory.lock_all(self._policy.former_key)
         if has_input or kept.memory or kept.files:
             memory.keep()
             memory.catch_up(self.publisher.signs_text)

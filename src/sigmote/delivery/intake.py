@@ -166,7 +166,7 @@ class Intake:
             if whole.period
             else ()
         )
-        return any(run.pieces for run in runs)
+        return any(run.pieces or run.shut for run in runs)
 
     def _pair(self, whole: Whole) -> list[Sifted]:
         if self.wishes.again or not self._meets(whole, _DAY_NS if whole.file else 0):

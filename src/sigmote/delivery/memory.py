@@ -13,11 +13,16 @@ from typing import Any
 from sigmote import pages
 from sigmote.blocks import Block, Buffer
 from sigmote.delivery import note
+from sigmote.delivery.locks import UNLOCKED, Finder, Lock
 from sigmote.delivery.prints import Prints, span
 from sigmote.outbox import Outbox
 
-_HEAD = struct.Struct("<QIIqq")
-"""The first row's number, the rows, the size of the heading, and the earliest and latest time."""
+_HEAD = struct.Struct("<QIIqq4s12s")
+"""The first row's number, the rows, the size of the heading, the earliest and latest time, and the
+name and nonce of its lock."""
+_LOCK_AT = _HEAD.size - 16
+_PUBLIC = ("stream", "offset", "lost", "covers", "amends", "ended")
+_VEILED = {"note": "?", "file": {}}
 _NEVER = (2**63 - 1, -(2**63))
 _PAGES_AT_HAND = 6
 _LEAST_ROWS = 64
@@ -53,9 +58,11 @@ class Heading:
     amends: bool = False
 
     def encode(self) -> bytes:
-        return json.dumps(
-            {k: v for k, v in vars(self).items() if v != getattr(Heading, k)}
-        ).encode()
+        """Two lines, of which a lock covers the second."""
+        given = {k: v for k, v in vars(self).items() if v != getattr(Heading, k)}
+        public = {k: given.pop(k) for k in _PUBLIC if k in given}
+        public |= {k: v for k, v in _VEILED.items() if k in given}
+        return f"{json.dumps(public)}\n{json.dumps(given)}".encode()
 
 
 @dataclass(eq=False)
@@ -72,6 +79,8 @@ class Run:
     until: int = _NEVER[1]
     pieces: list[tuple[memoryview, int, int]] = field(default_factory=list)
     """Each record's columns, its rows, and how many of those were stored."""
+    shut: bool = False
+    """Its lock is another key's. It then has no pieces, and only the public part of its heading."""
 
     def _column(self, before: int, code: Any) -> Buffer:
         """The one after so many bytes a row."""
@@ -105,11 +114,16 @@ class _Summary:
     """Each a stream, its offset, and a range of numbers."""
     covers: list[Any] = field(default_factory=list)
     openings: list[str] | None = field(default_factory=list)
-    """Of the marks of its runs; None if they are many."""
+    """Of the marks of its runs; None if they are many, or locked."""
     amends: bool = False
     end: int = 0
     records: int = 0
     damaged: bool = False
+    locks: list[str] = field(default_factory=list)
+
+    def count(self, lock: str) -> None:
+        self.records += 1
+        self.locks += [lock] * (lock not in self.locks)
 
     def add(self, heading: Heading, start: int, stop: int, since: int, until: int) -> None:
         self.since, self.until = min(self.since, since), max(self.until, until)
@@ -119,7 +133,9 @@ class _Summary:
             _extend(self.own, [heading.stream, heading.offset, start, stop])
         if heading.covers:
             _extend(self.covers, list(heading.covers))
-        if heading.file and self.openings is not None:
+        if heading.file is not None and self.locks != [UNLOCKED]:
+            self.openings = None
+        elif heading.file and self.openings is not None:
             known = list({*self.openings, heading.file["opening"]})
             self.openings = known if len(known) <= _MAX_OPENINGS else None
 
@@ -140,17 +156,42 @@ def _holes(whole: range, covered: Iterable[tuple[int, int]]) -> list[range]:
     return found
 
 
-def _absorb(runs: list[Run], page: int, record: pages.Record) -> Run:
-    start, rows, size, since, until = _HEAD.unpack_from(record.payload)
-    columns = record.payload[_HEAD.size + size :]
+def _lock_of(payload: Buffer) -> str:
+    return str(payload[_LOCK_AT : _LOCK_AT + 4].hex())
+
+
+def _private_at(payload: Buffer) -> int:
+    label = bytes(payload[_HEAD.size :][: _HEAD.unpack_from(payload)[2]])
+    return _HEAD.size + label.find(b"\n") + 1
+
+
+def _relocked(payload: Buffer, old: Lock | None, new: Lock | None) -> memoryview:
+    if not (old or new):
+        return memoryview(payload)
+    at, (*head, _, nonce) = _private_at(payload), _HEAD.unpack_from(payload)
+    clear = old.open(nonce, bytes(payload[at:])) if old else bytes(payload[at:])
+    nonce, private = new.close(clear) if new else (b"", clear)
+    name = bytes.fromhex(new.name if new else UNLOCKED)
+    return memoryview(_HEAD.pack(*head, name, nonce) + payload[_HEAD.size : at] + private)
+
+
+def _absorb(runs: list[Run], page: int, record: pages.Record, lock: Lock | None) -> Run:
+    opens = lock and lock.name == _lock_of(record.payload)
+    payload = _relocked(record.payload, lock if opens else None, None)
+    start, rows, size, since, until, _, _ = _HEAD.unpack_from(payload)
+    columns, shut = payload[_HEAD.size + size :], _lock_of(payload) != UNLOCKED
     if size:
-        heading = Heading(**json.loads(bytes(record.payload[_HEAD.size :][:size])))
+        public, private = bytes(payload[_HEAD.size :][:size]).split(b"\n", 1)
+        heading = Heading(**json.loads(public) | ({} if shut else json.loads(private)))
         runs.append(Run((page * pages.SIZE + record.offset) << _ROW_BITS, heading, start, start))
     run = runs[-1]
+    run.shut |= shut
     if run.heading.stream:
         run.stop = max(run.stop, record.end) if record.end > start else run.stop
     kept = max(0, min(rows, record.end - start)) if run.heading.stream else rows
     run.pieces += [(columns, rows, kept)] * bool(kept)
+    if run.shut:
+        run.pieces.clear()
     run.since, run.until = min(run.since, since), max(run.until, until)
     vars(run).pop("prints", None)
     vars(run).pop("replaced", None)
@@ -164,8 +205,8 @@ class Memory:
     in vain is taken back, and what the outbox has without a record is recorded from there.
     """
 
-    def __init__(self, outbox: Outbox) -> None:
-        self.outbox, self._pages = outbox, outbox.pages
+    def __init__(self, outbox: Outbox, lock: Lock | None = None) -> None:
+        self.outbox, self._pages, self.lock = outbox, outbox.pages, lock
         kept = note.read(outbox)
         old = kept.state != "damaged" and not len(self._pages)
         self.state = kept.memory or note.Memory(outbox.next if old else 0, lost=outbox.lost)
@@ -189,6 +230,35 @@ class Memory:
                 else:
                     self._runs(page)
 
+    def lock_all(self, find: Finder | None) -> None:
+        """Puts under its lock what was recorded without one, or under a key that `find` gives."""
+        if not self.lock:
+            return
+        olds: dict[str, Lock | None] = {UNLOCKED: None}
+        olds |= {name: Lock(key) for name in self.other_locks if find and (key := find(name))}
+        stale = [page for page, each in self._summaries.items() if olds.keys() & each.locks]
+        with self.outbox.writing():
+            for page in stale:
+                changed = [
+                    each._replace(payload=_relocked(each.payload, olds[name], self.lock))
+                    for each in self._pages.records(page)
+                    if (name := _lock_of(each.payload)) in olds
+                ]
+                self._pages.rewrite(page, changed)
+        if stale:
+            self.settle()
+
+    @property
+    def other_locks(self) -> set[str]:
+        """The names of those that it cannot open."""
+        names = {name for _, summary in self._current() for name in summary.locks}
+        return names - {UNLOCKED, self.lock.name if self.lock else UNLOCKED}
+
+    @property
+    def has_shut_marks(self) -> bool:
+        others = self.other_locks
+        return any(each.openings is None and others & {*each.locks} for _, each in self._current())
+
     def release(self) -> None:
         """Frees the pages at hand."""
         self._at_hand.clear()
@@ -209,8 +279,9 @@ class Memory:
             summary.damaged |= record.offset != expected
             # One without a heading is of no use once the record before it is lost.
             if record.offset == expected or _HEAD.unpack_from(record.payload)[2]:
-                _absorb(runs, page, record)
-                summary.records, expected = summary.records + 1, record.stop
+                _absorb(runs, page, record, self.lock)
+                summary.count(_lock_of(record.payload))
+                expected = record.stop
         for run in runs:
             summary.add(run.heading, run.start, run.stop, run.since, run.until)
         former = self._summaries.get(page)
@@ -318,15 +389,17 @@ class Memory:
         period: tuple[int, int],
         columns: list[Buffer],
     ) -> None:
-        head = _HEAD.pack(numbers.start, len(numbers) if columns else 0, len(label), *period)
+        rows = len(numbers) if columns else 0
+        head = _HEAD.pack(numbers.start, rows, len(label), *period, bytes(4), b"")
+        payload = _relocked(b"".join([head, label, *columns]), None, self.lock)
         with self.outbox.writing():
             end = numbers.stop if heading.stream else 0
-            record = self._pages.append(end, b"".join([head, label, *columns]))
+            record = self._pages.append(end, payload)
         summary = self._summaries[page := len(self._pages) - 1]
+        summary.count(_lock_of(payload))
         summary.add(heading, numbers.start, numbers.stop, *period)
-        summary.records += 1
         if page in self._at_hand:
-            _absorb(self._at_hand[page], page, record)
+            _absorb(self._at_hand[page], page, record, self.lock)
         self._last = heading, numbers.stop
 
     def _own(self) -> list[Any]:

@@ -21,15 +21,15 @@ def is_possible(outbox: Outbox) -> bool:
     return settled and outbox.facts.sector_size == SECTOR_SIZE and not note.read(outbox).files
 
 
-def renew(outbox: Outbox, doubled: set[int], text: bool) -> None:
+def renew(old: Memory, doubled: set[int], text: bool) -> None:
     """The new memory has the rows that move, and must learn the others from the ledger."""
-    path = outbox.path.resolve()
+    outbox, path = old.outbox, old.outbox.path.resolve()
     (draft := path.with_name(f"{path.name}.next")).unlink(missing_ok=True)
     kept = replace(note.read(outbox), memory=None, lone=0, latest_lone=[])
     with Outbox(draft, size=outbox.facts.sectors * SECTOR_SIZE) as new:
         note.write(new, **{name: each for name, each in vars(kept).items() if name != "state"})
-        (memory := Memory(new)).keep(blind=True)
-        for run in Memory(outbox).marked():
+        (memory := Memory(new, old.lock)).keep(blind=True)
+        for run in old.marked():
             # Only as marks: their rows come again below, or from the ledger.
             memory.add_prints(run.prints, replace(run.heading, stream=""))
         memory.forget()

@@ -20,6 +20,7 @@ from sigmote.delivery.client import Client, DeliveryError, Policy
 from sigmote.delivery.gate import Gate, Refused
 from sigmote.delivery.intake import Intake, Wishes
 from sigmote.delivery.live import Live
+from sigmote.delivery.locks import Shut
 from sigmote.errors import InputError
 from sigmote.outbox import Outbox, OutboxFullError
 from sigmote.readings import Readings
@@ -125,10 +126,23 @@ class _Run:
             self._passed, self._rows = self._passed + last.sent_before, self._rows + last.rows
         self.intakes.append(intake := new_intake(wishes, self.make_room))
         if isinstance(rows, inputs.Whole):
-            intake.take(rows, on_damage=self._accounts.settle)
+            self._take_whole(rows, partial(new_intake, wishes, self.make_room))
         else:
             self.take_live(rows, Live(intake, getattr(rows, "name", "")))
             intake.held_back += bool(isinstance(rows, Readings) and rows.held_back)
+
+    def _take_whole(self, rows: inputs.Whole, new_intake: Callable[[], Intake]) -> None:
+        try:
+            self.intakes[-1].take(rows, on_damage=self._accounts.settle)
+        except Shut:
+            if not self._accounts.can_open:
+                raise
+            # The ledger could not be read at first, as amid a reorganisation.
+            with suppress(DeliveryError):
+                self.drain()
+                self._accounts.settle()
+            self.intakes[-1] = new_intake()
+            self.intakes[-1].take(rows)
 
     def _poll(self, sleep_ms: int = 1000, final: bool = False) -> bool:
         if self._interrupted:
@@ -161,7 +175,7 @@ class _Run:
 
     def take_pending(self) -> None:
         if self._accounts.again:
-            self._accounts.before_storing()
+            self._accounts.accept_unread()
         self._first, self._of_pending = self.outbox.confirmed.next, True
         self._lost_before = self.outbox.facts.lost_confirmed
 
@@ -360,4 +374,4 @@ def send_each(
                     on_refusal,
                 )
         notify(f"{len(doubled):,} pending rows have reached the ledger through another outbox.")
-        renewal.renew(outbox, doubled, gate.publisher.signs_text)
+        renewal.renew(memory, doubled, gate.publisher.signs_text)

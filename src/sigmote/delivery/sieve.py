@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sigmote import moments
 from sigmote.blocks import Block
+from sigmote.delivery import locks
 from sigmote.delivery.memory import ITSELF, Heading, Memory, Run, place
 from sigmote.delivery.prints import Index, Prints, span
 from sigmote.moments import Ruling, Said, Stub
@@ -92,6 +93,8 @@ class Sieve:
                     marks += bytes(max(0, row + 1 - len(marks)))
                     marks[row] = _REPLACED
         for run in self._memory.during(since, until):
+            if run.shut:
+                raise locks.refusal(self._memory.outbox.path, "the rows of this period")
             if run.id < self._horizon and run.pieces:
                 yield run
 

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from sigmote.blocks import NO_TIME
+from sigmote.delivery import locks
 from sigmote.delivery.inputs import Whole
 from sigmote.delivery.memory import Memory, Run
 from sigmote.delivery.prints import Prints
@@ -71,6 +72,8 @@ class Recalled(NamedTuple):
 
 def recall(memory: Memory, whole: Whole, text: bool, again: bool) -> Recalled:
     outbox, count = memory.outbox, whole.count
+    if whole.file and not again and memory.has_shut_marks:
+        raise locks.refusal(outbox.path, "rows without a time")
     path = whole.file.path if whole.file else None
     names = [_short(path), _short(os.path.relpath(path, outbox.path.parent))] if path else []
     opening = _digests(whole, {1})[1][1][:8]

@@ -6,10 +6,12 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from sigmote import delivery, ledgers, merkle
 from sigmote.blocks import Spool
+from sigmote.delivery import locks
 from sigmote.delivery.inputs import Whole
 from sigmote.delivery.intake import Wishes
 from sigmote.delivery.sender import send_each
@@ -63,7 +65,8 @@ def send(call: Call, source: Source) -> Sent:
     wishes = Wishes(flags["again"], flags["correct"], tuple(flags["series"] or ()))
     # The settings may name the reader's key for audits, so it is opened only if it is needed.
     readers = flags["decrypt_with"] and partial(privacy.readers, flags["decrypt_with"], call.unlock)
-    policy = replace(policy_of(flags), readers=readers or None)
+    former = locks.finder([Path(each).parent for each in (path, settings.key) if each], call.unlock)
+    policy = replace(policy_of(flags), readers=readers or None, former_key=former)
     inputs = _Inputs(call, source)
     with ExitStack() as stack:
         each = stack.enter_context(closing(inputs.opened()))
