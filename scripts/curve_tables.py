@@ -25,8 +25,8 @@ class Curve(curves.Curve):
     r: int
     """The field holds x as x * r."""
 
-    def add(self, first: Affine | None, second: Affine | None) -> Affine:
-        total = super().add(first, second)
+    def plus(self, first: Affine, second: Affine) -> Affine:
+        total = self.add(first, second)
         assert total, "no table holds the point at infinity"
         return total
 
@@ -38,14 +38,14 @@ def comb(curve: Curve, teeth: int, spacing: int) -> Iterator[Affine]:
     """For each block, its top tooth plus or minus each other tooth, as the index's bits say."""
     powers = [curve.g]
     while len(powers) < 256:
-        powers.append(curve.add(powers[-1], powers[-1]))
+        powers.append(curve.plus(powers[-1], powers[-1]))
     all_teeth = powers[::spacing]
     for first in range(0, len(all_teeth), teeth):
         *lower, top = all_teeth[first : first + teeth]
         entries = [top]
         for x, y in lower:
             entries = [
-                curve.add(entry, (x, side)) for side in (curve.p - y, y) for entry in entries
+                curve.plus(entry, (x, side)) for side in (curve.p - y, y) for entry in entries
             ]
         yield from entries
 
@@ -116,12 +116,12 @@ def var_lines(curve: Curve) -> Iterator[str]:
     yield HEADING
     yield '#include "crypto/ec/var.h"\n\n#if !SIGMOTE_TINY'
     yield "static const _Alignas(TABLE_ALIGNMENT) affine odd_multiples[] = {"
-    point, step = curve.g, curve.add(curve.g, curve.g)
+    point, step = curve.g, curve.plus(curve.g, curve.g)
     for index in range(2 ** (WINDOWS[1] - 2)):
         if index == 2 ** (WINDOWS[0] - 2):
             yield f"#if GENERATOR_WINDOW > {WINDOWS[0]}"
         yield entry(curve, point)
-        point = curve.add(point, step)
+        point = curve.plus(point, step)
     yield "#endif\n};"
     yield '_Static_assert(sizeof odd_multiples == 16 << GENERATOR_WINDOW, "a stale table");'
     if curve.a == 0:
