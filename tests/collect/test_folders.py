@@ -110,6 +110,35 @@ def test_a_column_divides_a_file_and_bad_lines_are_recorded_once(gateway, settle
     gateway.audit()
 
 
+@pytest.mark.parametrize("minute", [0, 1, 2])
+def test_an_edited_row_is_left_out_until_it_is_signed_as_a_correction(gateway, settled, minute):
+    path, rows = Path("in/hall.csv"), [line(n, f"{n}.5\n") for n in range(4)]
+    path.write_text("".join(["time,t\n", *rows[:3]]))
+    with gateway.running(BY_NAME) as collector:
+        settled(collector, "hall.csv")
+        rows[minute] = line(minute, "9.75\n")
+        for count in 3, 4:
+            Path("draft").write_text("".join(["time,t\n", *rows[:count]]))
+            Path("draft").replace(path)
+            settled(collector, "hall.csv")
+    assert values(gateway) == ["0.5", "1.5", "2.5", "3.5"]
+    (record,) = gateway.unread()
+    assert f"the row of 2026-01-01T00:0{minute}:00Z is left out" in record["reason"]
+    with gateway.session() as session:
+        assert session.audit(path).to_json()["kinds"] == {"changed": 1}
+        assert session.send(path, key="keys/hall.json", correct="a slip").corrected == 1
+    gateway.audit(path, accept_corrections=True)
+
+
+def test_a_series_tells_two_files_of_one_device_apart(gateway, settled):
+    for probe, value in ("top", 1), ("low", 2):
+        append(probe, "".join(["time,probe,t\n", *(line(n, f"{probe},{value}\n") for n in (0, 1))]))
+    with gateway.running({"folder": "in", "device": "hall", "series": "probe"}) as collector:
+        settled(collector, "top", "low")
+    assert (sorted(values(gateway)), gateway.unread()) == (["1", "1", "2", "2"], [])
+    gateway.audit("in/top")
+
+
 def test_a_file_is_stored_while_the_node_is_away(gateway, settled, mosquitto):
     mosquitto.stop()  # Its port is ours, and now has no listener.
     append("hall.csv", f"time,t\n{line(0, '1')}\n")

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from itertools import compress, groupby
+from itertools import compress, groupby, islice
 
 from sigmote import sealed
 from sigmote.blocks import NO_TIME, Block, Spool, from_rows
 from sigmote.collect.journal import Entry, Journal
 from sigmote.collect.messages import STAMPED
+from sigmote.collect.routes import Route
 from sigmote.delivery import owner, privacy
 from sigmote.delivery.accounts import Accounts
 from sigmote.delivery.client import Client, Policy
@@ -25,9 +26,11 @@ from sigmote.ledgers import Ledger
 from sigmote.notes import Note
 from sigmote.outbox import Outbox, OutboxFullError
 from sigmote.readings import Readings
+from sigmote.rows import format_time
 
 _HAND_OVER_ROWS = 2000
 _FULL_PAUSE_S = 10
+_MAX_DISPUTES = 100
 
 
 class _Stamping(Intake):
@@ -124,18 +127,20 @@ class Courier:
 
         return self._storing(store) and len(entries) < _HAND_OVER_ROWS
 
-    def take_file(self, file: Readings, stamp: bool) -> bool:
-        """False if the outbox is full."""
+    def take_file(self, file: Readings, route: Route, hear: Callable[[str], None]) -> bool:
+        """False if the outbox is full. `hear` is told of rows that it leaves out."""
         outbox, before = self._outbox, self._outbox.next
         with closing(Spool()) as spool:
             whole = Whole(file, spool)
             if whole.period:
                 self._accounts.before_storing()
-            kind = _Stamping if stamp and whole.timeless else Intake
-            intake = kind(
-                self._memory, self._gate.publisher, Wishes(beside=True), notify=self._notify
-            )
+            kind = _Stamping if route.stamp and whole.timeless else Intake
+            series = (c for name in route.series for c in file.channels_named(name, "`series`"))
+            wishes = Wishes(series=tuple(series), unattended=True)
+            intake = kind(self._memory, self._gate.publisher, wishes, notify=self._notify)
             done = self._storing(lambda: intake.take(whole, self._accounts.settle))
+        for time_ns, names in islice((intake.sieve.disputed or {}).items(), _MAX_DISPUTES):
+            hear(_dispute(self._device, time_ns, names))
         if outbox.next > before:
             with self._journal.writing():
                 self._journal.add_stored(self._device, outbox.next - 1)
@@ -184,6 +189,16 @@ class Courier:
         fresh = [e.copies is None or held[o] <= e.copies for e, o in zip(entries, own, strict=True)]
         shared = {time for time, _ in held}
         return fresh, shut or any(time in shared for time in compress(times, fresh))
+
+
+def _dispute(device: str, time_ns: int, names: Sequence[str]) -> str:
+    channels = ", ".join(f'"{each}"' for each in names)
+    return (
+        f"the row of {format_time(time_ns)} is left out, since {device} has sent other values for "
+        f"that time, in {channels}; if these are right, sign them with "
+        "`delivery.send(FILE, correct=REASON)`; if they are another sensor's, name the column that "
+        "tells them apart as the route's `series`"
+    )
 
 
 def _identity(prints: Prints, row: int) -> tuple[int, object]:

@@ -11,6 +11,7 @@ from sigmote.coding import TextSpace
 from sigmote.collect.courier import Courier
 from sigmote.collect.journal import Journal
 from sigmote.collect.keys import Keys
+from sigmote.collect.routes import Route
 from sigmote.delivery import Policy, locks
 from sigmote.errors import SigmoteError
 from sigmote.ledgers import Ledger
@@ -78,10 +79,10 @@ class Dispatch:
         if not courier.take_messages():
             self.feed({device}, 0)
 
-    def store(self, device: str, file: Readings, stamp: bool) -> bool:
+    def store(self, device: str, file: Readings, route: Route, hear: Callable[[str], None]) -> bool:
         with self._guarding(device):
             courier = self._courier(device, at_once=True)
-            return bool(courier and courier.take_file(file, stamp))
+            return bool(courier and courier.take_file(file, route, hear))
         return False
 
     @contextmanager

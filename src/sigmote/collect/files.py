@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 
 from sigmote import readings
 from sigmote.blocks import Spool
@@ -11,12 +12,14 @@ from sigmote.collect import shares, unread
 from sigmote.collect.folders import Change
 from sigmote.collect.journal import Journal, digest
 from sigmote.collect.keys import Keys
+from sigmote.collect.routes import Route
 from sigmote.collect.unread import Unread
 from sigmote.errors import InputError
 
 _ABANDONED_S = 600
-Store = Callable[[str, readings.Readings, bool], bool]
-"""Given a device, its rows and whether to stamp them. False if they must come again."""
+Store = Callable[[str, readings.Readings, Route, Callable[[str], None]], bool]
+"""Given a device, its rows, their route, and whom to tell of any that it leaves out. False if they
+must come again."""
 
 
 class Files:
@@ -59,10 +62,12 @@ class Files:
     def _take_part(self, change: Change, device: str, rows: readings.Readings) -> bool:
         try:
             self._keys.require(device)
+            for name in change.route.series:
+                rows.channels_named(name, "`series`")
         except InputError as error:
             self._record(change, str(error))
             return False
-        return self._store(device, rows, change.route.stamp)
+        return self._store(device, rows, change.route, partial(self._record, change))
 
     def _record(self, change: Change, reason: str) -> None:
         """Once, however often the file is read."""

@@ -32,6 +32,7 @@ class Route:
     channel: str = ""
     columns: Sequence[str] = ()
     id_column: str = ""
+    series: Sequence[str] = ()
     stamp: bool = False
 
     @cached_property
@@ -76,7 +77,7 @@ def spelling(row: Row, channel: str) -> str:
 def _check(route: Route, given: Mapping[str, Any]) -> None:
     if bool(route.topic) == bool(route.folder):
         raise InputError("it needs one source", "give it either `topic` or `folder`")
-    others = ("file", "folder") if route.topic else ("channel", "columns", "id_column")
+    others = ("file", "folder", "series") if route.topic else ("channel", "columns", "id_column")
     if wrong := next((name for name in others if name in given), None):
         raise InputError(f"`{wrong}` is for the other kind of source", "leave it out")
     pattern = route.topic or route.file

@@ -44,8 +44,8 @@ class Wishes:
     correct: str | None = None
     """The reason why values replace earlier ones."""
     series: tuple[str, ...] = ()
-    beside: bool = False
-    """A row with other values than its time holds is one more row, and no conflict."""
+    unattended: bool = False
+    """A conflict stops no other row. It is left out, and listed in `Sieve.disputed`."""
 
     def __post_init__(self) -> None:
         if self.correct is not None and self.again:
@@ -107,7 +107,9 @@ class Intake:
 
     def _new_sieve(self) -> Sieve:
         wishes, text = self.wishes, self.publisher.signs_text
-        return Sieve(self.memory, text, wishes.series, bool(wishes.correct), wishes.beside)
+        sieve = Sieve(self.memory, text, wishes.series, bool(wishes.correct))
+        sieve.disputed = {} if wishes.unattended else None
+        return sieve
 
     def own_rows(self) -> list[OwnRows]:
         """The outbox's rows that are the input's, whenever they were stored."""
@@ -137,6 +139,8 @@ class Intake:
             blocks = zip(whole.blocks(), plan, strict=True)
             fresh = (block for block, each in blocks if each.fates.count(HELD) < len(block))
             self.publisher.announce(fresh if whole.has_words else (), whole.note)
+        elif self.sieve.disputed:
+            return  # Nothing is signed for a file that has only been edited.
         elif signed and not (self.has_signed(signed) or bookmark.has_note(whole, signed)):
             self.publisher.announce([], whole.note)
             self.sign_alone(signed)
@@ -234,6 +238,7 @@ class Intake:
     def _judge(self, whole: Whole, plan: list[Sifted]) -> None:
         if not (any(NEW in each.fates for each in plan) and self._meets(whole)):
             return
+        self.sieve.opening = whole.period[0] if whole.period else None
         for block, each in zip(self._blocks(whole), plan, strict=True):
             self.sieve.judge(block, each, whole.unended if each is plan[-1] else None)
             self.check(block, each, whole.file.name if whole.file else "")

@@ -66,10 +66,14 @@ class Sieve:
         text: bool,
         series: Sequence[str] = (),
         correcting: bool = False,
-        beside: bool = False,
     ) -> None:
         self._memory, self._text, self._series = memory, text, series
-        self._correcting, self._beside = correcting, beside
+        self._correcting = correcting
+        self.disputed: dict[int, list[str]] | None = None
+        """If it is given one, it leaves conflicts out, and lists there their times and channels."""
+        self.opening: int | None = None
+        """With that, the input's first time. If the device has no later row, a log was rotated amid
+        the rows of that time, which are then no conflict."""
         self._horizon, self._until = memory.begin(), memory.until
         self._marks: dict[int, bytearray] = {}
         self._amending: set[int] = set()
@@ -190,8 +194,11 @@ class Sieve:
                 if unended and said.ref == len(block) - 1 and differing == [unended]:
                     sifted.fates[said.ref] = CUT
                     continue
-                if differing and self._beside:
-                    sifted.beside = True
+                if differing and self.disputed is not None:
+                    if time == self.opening == self._until:
+                        sifted.beside = True
+                    else:
+                        sifted.fates[said.ref], self.disputed[time] = HELD, differing
                     continue
                 name, row = place(earlier.ref)
                 self._marks[name][row] = _PAIRED if kind == "repeat" else _REPLACED
@@ -234,7 +241,7 @@ class Sieve:
         """Call it once every block is judged."""
         times: Iterable[int] = block.times if self.restated else ()
         for row, time in enumerate(times):
-            if sifted.fates[row] == HELD:
+            if sifted.fates[row] == HELD and time not in (self.disputed or ()):
                 sifted.fates[row] = self.restated.get(time, HELD)
 
 

@@ -37,7 +37,7 @@ _ROUTE: dict[str, Flag] = {
     **{name: {"type": "str"} for name in ("topic", "file", "channel", "id_column")},
     **{name: {"type": "str"} for name in ("device", "device_column", "devices")},
     "folder": {"type": "path"},
-    "columns": {"type": "str", "many": True},
+    **{name: {"type": "str", "many": True} for name in ("columns", "series")},
     "stamp": {"type": "bool"},
 }
 _WANTED = {"bool": "true or false", "int": "a whole number", "float": "a number"}
