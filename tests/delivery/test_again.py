@@ -325,12 +325,27 @@ def test_a_device_that_knows_only_a_relay_stops_once_its_outbox_is_lost(site, tm
         await_key(desk, service.url, desk.device.key)
         via = {"relay": (service.url,), "rpc": ()}
         desk.send("far/old", ROWS, via=via)
-        shutil.copy(tmp_path / "far/old.outbox", tmp_path / "far/stale.outbox")
+        shutil.copy(tmp_path / "far/old.outbox", tmp_path / "stale.outbox")
         assert desk.send("far/old", make_rows(7, 2), via=via).sent_before == 3
-        for name in "far/stale", "new":
+        for name in "stale", "new":
             with pytest.raises(InputError, match=r"cannot account.*relay"):
                 desk.send(name, make_rows(10), via=via)
         assert desk.send("new", make_rows(10), via={"relay": via["relay"]}).sent_before == 9
+
+
+@pytest.mark.parametrize("policy", [{}, SEAL])
+def test_two_outboxes_that_take_turns_through_a_relay_send_no_row_twice(site, tmp_path, policy):
+    desk = Desk(site, tmp_path)
+    with relay.started(site, tmp_path) as service, relay.running(service):
+        await_key(desk, service.url, desk.device.key)
+        via = {"relay": (service.url,), "rpc": ()}
+        desk.send("one", make_rows(3), via=via, **policy)
+        desk.send(
+            "two", make_rows(5), via={"relay": via["relay"]}, readers=lambda: [READER], **policy
+        )
+        for name, count in ("one", 7), ("two", 9), ("one", 11):
+            report = desk.send(name, make_rows(count), via=via)
+            assert (report.ok, report.sent_before) == (True, count - 2)
 
 
 def test_attachments_of_one_time_are_no_conflict(site, tmp_path):

@@ -7,12 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from sigmote.delivery import note, past
 from sigmote.delivery.client import Client, DeliveryError, Policy
 from sigmote.delivery.gate import Gate, Refused
-from sigmote.delivery.learning import Learner, Ranges, read_heads, write_off
+from sigmote.delivery.learning import Learner, Ranges, borrow, read_heads, write_off
 from sigmote.delivery.memory import Memory
 from sigmote.errors import SigmoteError
 
@@ -158,9 +159,13 @@ class Accounts:
         """A relay tells how far a stream has come, but lists none."""
         outbox = self._outbox
         is_new = not (outbox.confirmed.next or self._memory.read_up_to())
+        ask = cache(partial(past.Relayed, self._ledger.settings, self._key))
+        for other in () if is_new else self._gate.kin(None):
+            with suppress(SigmoteError):  # It may be amid a write.
+                borrow(self._memory, other.path, lambda name: ask().head(name))
         if not is_new and outbox.current_stream == outbox.stream:
             return {outbox.stream: self._client.latest}
-        relay = past.Relayed(self._ledger.settings, self._key)
+        relay = ask()
         others = [each.stream for each in self._gate.kin(relay)] if is_new else []
         heads = {name: relay.head(name) for name in {*self._streams, *others}}
         if is_new and not any(heads.values()) and relay.has_rows():

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import compress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sigmote.delivery.intake import note_fact, record
@@ -13,6 +14,7 @@ from sigmote.delivery.prints import take_rows
 from sigmote.delivery.sieve import AMENDS, CORRECTS, NEW, Sieve, Sifted, only
 from sigmote.devices import Roster
 from sigmote.notes import Note
+from sigmote.outbox import Outbox
 
 if TYPE_CHECKING:
     from sigmote.audit.history import Span
@@ -37,6 +39,24 @@ def read_heads(ledger: Ledger, device: bytes) -> dict[bytes, int]:
 def write_off(memory: Memory, ranges: Ranges) -> None:
     for name, each in ((name, each) for name, some in ranges.items() for each in some):
         memory.add_fact(Heading(covers=(name.hex(), each.start, each.stop)))
+
+
+def borrow(memory: Memory, path: Path, head_of: Callable[[bytes], int]) -> None:
+    """Records what another of the device's outboxes remembers of its committed rows, for when the
+    ledger's cannot be read. It takes nothing from one that has given up a row."""
+    with Outbox(path, read_only=True) as other:
+        stream, offset = other.current_stream, other.offset
+        if other.lost or other.facts.set_aside or stream == memory.outbox.current_stream:
+            return
+        head = min(head_of(stream), other.confirmed.next - offset)
+        theirs = Memory(other, memory.lock)
+        for hole in () if theirs.other_locks else memory.unaccounted(stream, head):
+            numbers = range(hole.start + offset, hole.stop + offset)
+            for run in theirs.own_runs(stream, numbers):
+                start, stop = max(numbers.start, run.start), min(numbers.stop, run.stop)
+                rows = run.prints.slice(start - run.start, stop - run.start)
+                memory.add_prints(rows, Heading(run.heading.text, run.heading.ignored))
+                write_off(memory, {stream: [range(start - offset, stop - offset)]})
 
 
 class Learner:

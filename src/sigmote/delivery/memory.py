@@ -321,6 +321,16 @@ class Memory:
                     if run.heading.file and run.heading.file["opening"].startswith(opening):
                         yield run
 
+    def own_runs(self, stream: bytes, numbers: range) -> Iterator[Run]:
+        """Those that it stored for that stream, and that have some of those numbers."""
+
+        def meets(name: str, start: int, stop: int) -> bool:
+            return name == stream.hex() and start < numbers.stop and numbers.start < stop
+
+        for page, summary in self._current():
+            if any(meets(name, start, stop) for name, _, start, stop in summary.own):
+                yield from (r for r in self._runs(page) if meets(r.heading.stream, r.start, r.stop))
+
     def has_note(self, digest: str, period: tuple[int, int]) -> bool:
         signed = (run for run in self.during(*period) if run.heading.note == digest)
         return any(run.stop > run.start or not run.heading.stream for run in signed)

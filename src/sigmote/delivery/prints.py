@@ -96,6 +96,9 @@ class Prints:
     def __len__(self) -> int:
         return len(self.times)
 
+    def slice(self, start: int, stop: int) -> "Prints":
+        return Prints(self.times[start:stop], {p: v[start:stop] for p, v in self.parts.items()})
+
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(name for name, _ in self.parts)
