@@ -149,17 +149,24 @@ function showRows(rows, names, count) {
   const line = (tag, cells, className) =>
     element("tr", className, ...cells.map((text) => element(tag, "", text)));
   const said = (cell) => (cell ? `${cell.text || cell.value} ${cell.unit}`.trim() : "");
+  const reason = (row) => (row.disputed && row.sending.correction) || "";
+  const corrections = rows.some(reason) ? ["A correction, because"] : [];
   const body = element("tbody", "");
   for (const row of rows.slice(0, count)) {
     body.append(
       line(
         "td",
-        [iso(row.time) || "no time", ...names.map((name) => said(row.cells.get(name)))],
+        [
+          iso(row.time) || "no time",
+          ...names.map((name) => said(row.cells.get(name))),
+          ...corrections.map(() => reason(row)),
+        ],
         row.disputed && "disputed",
       ),
     );
   }
-  byId("rows").replaceChildren(element("thead", "", line("th", ["Time (UTC)", ...names])), body);
+  const headings = line("th", ["Time (UTC)", ...names, ...corrections]);
+  byId("rows").replaceChildren(element("thead", "", headings), body);
   byId("shown").textContent =
     count < rows.length
       ? `These are the first ${count.toLocaleString("en")} of ${counted(rows.length, "row")}.`

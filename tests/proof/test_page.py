@@ -100,7 +100,8 @@ def test_a_correction_a_conflict_and_a_break_are_not_passed_in_silence(site, tmp
         said = drop(shown, device.export(**minutes(20, 30)).read_bytes())
         assert said.startswith("Signed, but NOT CLEAN")
         assert "door left open" in said
-        assert shown.locator("tr.disputed").count() == 2
+        marked = shown.locator("tr.disputed").all_inner_texts()
+        assert sorted("door left open" in row for row in marked) == [False, True]
         assert drop(shown, b"time,t\n").startswith("Failed: this file is no proof")
 
 

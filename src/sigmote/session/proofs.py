@@ -32,7 +32,7 @@ class Exported:
     def words(self, wording: Wording = str) -> str:
         said = self.verdict
         lines = [
-            f"Wrote {self.path}, {self.size:,} bytes. Its reader will see this.",
+            f"Wrote {self.path}, {self.size:,} bytes. A check of it says this.",
             said.headline(),
         ]
         lines += [wording(fault) for fault in said.faults[:_SHOWN_FAULTS]]
