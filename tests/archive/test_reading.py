@@ -8,6 +8,7 @@ import sys
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from types import SimpleNamespace
 
 import pyarrow.parquet
 import pytest
@@ -15,7 +16,7 @@ import pytest
 from sigmote import batch
 from sigmote.errors import InputError
 from sigmote.rows import Row
-from sigmote.session import parquet, scanning
+from sigmote.session import archives, parquet, scanning
 from support.archives import connect
 from support.registry import Sender, make_rows, site_on
 
@@ -40,9 +41,13 @@ def filled(embedded):
         ({"since": datetime(2023, 11, 15, tzinfo=UTC), "timezone": "Asia/Tokyo"}, ROWS[107:]),
         ({"since": "1700000060", "until": 1700000060.5}, ROWS[1:2]),
         ({"since": "2024-01-01"}, []),
+        ({"since": "Yesterday", "until": "today"}, ROWS[:107]),
+        ({"since": "yesterday", "until": "today", "timezone": "Pacific/Honolulu"}, []),
     ],
 )
-def test_a_period_is_read_as_people_write_it(filled, ends, rows):
+def test_a_period_is_read_as_people_write_it(filled, ends, rows, monkeypatch):
+    now = datetime(2023, 11, 15, 3, tzinfo=UTC)
+    monkeypatch.setattr(archives, "datetime", SimpleNamespace(now=now.astimezone))
     with connect(filled) as session:
         found = session.read(**ends)
     assert (found, found.verdict.tally.counts["rows"]) == (rows, len(rows))
@@ -51,7 +56,7 @@ def test_a_period_is_read_as_people_write_it(filled, ends, rows):
 @pytest.mark.parametrize(
     ("ends", "words"),
     [
-        ({"since": "yesterday"}, "not in ISO 8601"),
+        ({"since": "last week"}, "not in ISO 8601"),
         ({"since": "01/02/2023"}, "not in ISO 8601"),
         ({"until": "2023"}, "not in ISO 8601"),
         ({"until": "2023-02-30"}, "until"),
@@ -92,7 +97,7 @@ def test_parquet_has_one_schema_for_rows_that_differ(site, tmp_path, monkeypatch
         session.read(since="2100-01-01", parquet=path)
         assert pyarrow.parquet.read_table(path).num_rows == 0
         expected = session.read(parquet=path).to_arrow()
-        found = pyarrow.parquet.read_table(path)
+        found = pyarrow.parquet.read_table(path).take([0, 2, 1])  # In order of time.
         assert found.drop(["proof"]).to_pydict().keys() == expected.to_pydict().keys()
         assert found.drop(["proof", "time"]).to_pydict() == expected.drop(["time"]).to_pydict()
         assert found["time"].equals(expected["time"])

@@ -55,7 +55,10 @@ def test_a_correction_leaves_the_excursion(session, saved):
     assert not session.audit(saved(clean))
     read = session.read(csv="back.csv")
     assert [row.values["temp"] > 9 for row in read if row.proof == "corrected"] == [True] * 3
-    assert (len(read), "proof" in read.to_pandas()) == (33, True)
+    assert (len(read), list(read.to_pandas(corrected=True)["proof"]).count("corrected")) == (33, 3)
+    frame = read.to_pandas()
+    assert (len(frame), frame["temp"].max() < 8, "proof" in frame) == (30, True, False)
+    assert frame["time"].is_monotonic_increasing
     for source in None, saved(clean), "back.csv", read:
         verdict = session.audit(source, accept_corrections=True, limit="temp=2..8")
         assert verdict

@@ -51,7 +51,9 @@ ARCHIVE = {
 }
 PERIOD = {
     "since": flag(
-        str, "The period's start, in ISO 8601. A date means its first moment.", metavar="TIME"
+        str,
+        "The period's start: ISO 8601, today or yesterday. A date means its first moment.",
+        metavar="TIME",
     ),
     "until": flag(str, "The period's end, which is not itself in the period.", metavar="TIME"),
 }

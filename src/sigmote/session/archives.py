@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 from sigmote import archive, audit, ledgers
 from sigmote.archive import Archive, Period
@@ -13,9 +14,10 @@ from sigmote.errors import InputError
 from sigmote.keystore import Key
 from sigmote.ledgers.base import Readable
 from sigmote.ledgers.ties import TIE
-from sigmote.readings import Options
+from sigmote.readings import Options, zones
 from sigmote.session.call import Call
 
+_DAYS_BACK = {"today": 0, "yesterday": 1}
 _ISO_OR_COUNT = re.compile(r"\d{4}-\d\d-\d\d([T ].+)?|\d{8}(T.+)?|\d{9,}(\.\d+)?", re.IGNORECASE)
 
 
@@ -24,15 +26,20 @@ def _time(call: Call, name: str) -> int | None:
         return None
     from sigmote.session import tables
 
+    zone = call.flags["timezone"]
+    if isinstance(given, str) and (back := _DAYS_BACK.get(given.strip().lower())) is not None:
+        today = datetime.now(zones.named(zone) if zone else UTC).date()
+        given = (today - timedelta(back)).isoformat()
     if isinstance(given, str) and re.fullmatch(r"\d{4}-\d\d", given.strip()):
         given = f"{given.strip()}-01"
     if isinstance(given, str) and not _ISO_OR_COUNT.fullmatch(given := given.strip()):
         raise InputError(
-            f"`{name}=` is not in ISO 8601", "write it as 2026-03-01, or as 2026-03-01T08:30:00Z"
+            f"`{name}=` is not in ISO 8601",
+            "write it as 2026-03-01, 2026-03-01T08:30:00Z, yesterday or today",
         )
     if isinstance(given, str) and re.fullmatch(r"\d{8}", given):
         given = f"{given[:4]}-{given[4:6]}-{given[6:]}"
-    return tables.Clock(Options(timezone=call.flags["timezone"])).read(given, name)
+    return tables.Clock(Options(timezone=zone)).read(given, name)
 
 
 def period(call: Call) -> Period:

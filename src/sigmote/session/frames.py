@@ -151,6 +151,18 @@ def gathered(blocks: Sequence[Block], own: dict[str, list[str]], exact: bool) ->
     return table
 
 
+def in_order(table: dict[str, Array], runs: Sequence[tuple[str, int]]) -> dict[str, Array]:
+    """By time within each device. `runs` are the devices of the rows, each with its count."""
+    ranks: dict[str, int] = {}
+    numbers = np.array([ranks.setdefault(device, len(ranks)) for device, _ in runs], int)
+    devices, times = np.repeat(numbers, [size for _, size in runs]), table["time"]
+    steps = np.diff(devices)
+    if np.all((steps > 0) | ((steps == 0) & (times[1:] >= times[:-1]))):
+        return table
+    order = np.lexsort((times, devices))
+    return {name: cells[order] for name, cells in table.items()}
+
+
 def _converted(table: dict[str, Array], masked: Callable[[Array, Any], Any]) -> dict[str, Any]:
     def convert(cells: Array) -> Any:
         if not isinstance(cells, np.ma.MaskedArray):

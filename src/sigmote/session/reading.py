@@ -1,7 +1,7 @@
 """What `Session.read` does, and the rows that it returns."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime, timedelta
 from itertools import accumulate
@@ -70,8 +70,8 @@ class History(Sequence[Reading]):
 
     verdict: auditing.Verdict
 
-    def __init__(self, parts: Sequence[_Part]) -> None:
-        self._parts = parts
+    def __init__(self, parts: Sequence[_Part], notify: Callable[[str], None]) -> None:
+        self._parts, self._notify = parts, notify
         self._starts = list(accumulate((len(part.block) for part in parts), initial=0))
 
     def __len__(self) -> int:
@@ -95,24 +95,33 @@ class History(Sequence[Reading]):
         more = [f"and {len(self) - _SHOWN:,} more"] if len(self) > _SHOWN else []
         return f"[{', '.join([*map(repr, self[:_SHOWN]), *more])}]"
 
-    def to_pandas(self, exact: bool = False) -> Any:
+    def to_pandas(self, exact: bool = False, corrected: bool = False) -> Any:
         """The columns are `time`, `device` and the channels, as floats, or Decimals if `exact`.
 
         A channel without values has its text. Else `NAME text` follows it, as does `NAME unit`.
+        Each device's rows are in order of time. Those that a correction has replaced are left out,
+        unless `corrected`.
         """
         extras.require("pandas", "to_pandas()")
-        return frames.to_pandas(self._columns(exact))
+        return frames.to_pandas(self._columns(exact, corrected))
 
-    def to_arrow(self, exact: bool = False) -> Any:
+    def to_arrow(self, exact: bool = False, corrected: bool = False) -> Any:
         """As `to_pandas`."""
         extras.require("arrow", "to_arrow()")
-        return frames.to_arrow(self._columns(exact))
+        return frames.to_arrow(self._columns(exact, corrected))
 
-    def _columns(self, exact: bool) -> dict[str, Any]:
-        plain = self.verdict.proven and all(part.proof == "verified" for part in self._parts)
+    def _columns(self, exact: bool, corrected: bool) -> dict[str, Any]:
+        parts = [part for part in self._parts if corrected or part.proof != "corrected"]
+        if replaced := len(self) - sum(len(part.block) for part in parts):
+            self._notify(
+                f"{replaced:,} of the rows were corrected, and the table has their later values; "
+                "`to_pandas(corrected=True)` adds the first ones."
+            )
+        plain = self.verdict.proven and all(part.proof == "verified" for part in parts)
         names = ["device"] if plain else ["device", "proof"]
-        own = {name: [getattr(part, name) for part in self._parts] for name in names}
-        return frames.gathered([part.block for part in self._parts], own, exact)
+        own = {name: [getattr(part, name) for part in parts] for name in names}
+        table = frames.gathered([part.block for part in parts], own, exact)
+        return frames.in_order(table, [(part.device, len(part.block)) for part in parts])
 
 
 def read(call: Call, check: bool) -> History:
@@ -126,7 +135,7 @@ def read(call: Call, check: bool) -> History:
             parts.append(_Part(span.block, device, span.ledger_time_ns, span.proof))
 
     verdict = scanning.scan(call, keep)
-    history = History(parts)
+    history = History(parts, call.listener.note)
     history.verdict = verdict
     if check and not verdict.proven:
         first = next(iter(verdict.summary()))
