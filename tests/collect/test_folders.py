@@ -6,7 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from sigmote import keystore
 from sigmote.collect.files import Files
+from sigmote.devices import ids
+from sigmote.keystore import Key
+from sigmote.ledgers.base import NewKey
 from support.chains import eventually
 from support.gateway import Gateway, cells, figure
 
@@ -137,6 +141,19 @@ def test_a_series_tells_two_files_of_one_device_apart(gateway, settled):
         settled(collector, "top", "low")
     assert (sorted(values(gateway)), gateway.unread()) == (["1", "1", "2", "2"], [])
     gateway.audit("in/top")
+
+
+def test_a_sealed_file_goes_on_under_a_new_key(gateway, settled, site):
+    reader, old = Key.generate("p256"), Path("keys/hall.json")
+    for minute in 0, 1:
+        append("hall.csv", "time,t\n" * (not minute) + line(minute, f"{minute}.5\n"))
+        with gateway.running(BY_NAME, encrypt_to=reader.public_key) as collector:
+            settled(collector, "hall.csv")
+            assert collector.faults() == []
+        old.rename(f"{old}.{minute}")
+        keystore.save(old, key := Key.generate(site.ledger.curve), "", light=True)
+        site.ledger.rotate(site.chain.admin, [NewKey(ids.parse("hall"), key.public_key)], 10**18)
+    gateway.audit("in/hall.csv", decrypt_with=[reader])
 
 
 def test_a_file_is_stored_while_the_node_is_away(gateway, settled, mosquitto):

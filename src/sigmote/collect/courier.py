@@ -194,8 +194,8 @@ class Courier:
 def _dispute(device: str, time_ns: int, names: Sequence[str]) -> str:
     channels = ", ".join(f'"{each}"' for each in names)
     return (
-        f"the row of {format_time(time_ns)} is left out, since {device} has sent other values for "
-        f"that time, in {channels}; if these are right, sign them with "
+        f"the row of {format_time(time_ns)} is left out, since device {device} has other values "
+        f"for that time, in {channels}; if these are right, sign them with "
         "`delivery.send(FILE, correct=REASON)`; if they are another sensor's, name the column that "
         "tells them apart as the route's `series`"
     )
