@@ -1,9 +1,9 @@
 /* The input as a datagram for CoAP, as a forged acknowledgement, and as one with the right tag. */
+#include "store/trail.h"
 #include "support/test_sender.h"
 #include <sigmote/hmac.h>
 
 enum { ROWS = 6, TAG_SIZE = 8, AT_NUMBER = 2, AT_NEXT = 3, AT_HASH = 7, AT_LACKS = 31 };
-enum { MARK_HASH_SIZE = 7 };
 
 static void check_coap(const uint8_t *data, size_t size) {
     test_radio udp;
@@ -58,7 +58,7 @@ static void check_ack(const uint8_t *data, size_t size) {
         memcpy(ack + AT_HASH, heads[ack[AT_HASH]].hash, sizeof heads[0].hash);
     }
     size_t own = ROWS;
-    while (own > 0 && memcmp(ack + AT_HASH, heads[own].hash, MARK_HASH_SIZE) != 0) {
+    while (own > 0 && memcmp(ack + AT_HASH, heads[own].hash, TRAIL_HASH_SIZE) != 0) {
         own--;
     }
     put_tag(ack, size, &frames);

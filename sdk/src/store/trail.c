@@ -2,7 +2,7 @@
 #include "base/bytes.h"
 #include "store/record.h"
 
-enum { HASH_SIZE = 7, AT_GAP = 7, AT_PASSED = 8, AT_NEXT = 12 };
+enum { AT_GAP = TRAIL_HASH_SIZE, AT_PASSED = 8, AT_NEXT = 12 };
 
 typedef struct walk {
     sigmote_source record;
@@ -16,7 +16,7 @@ void sigmote_trail_record(uint8_t out[TRAIL_LINK_SIZE + TRAIL_MARK_SIZE],
     uint8_t *mark = out + TRAIL_LINK_SIZE;
     store_le32(out, state->trail.offset);
     store_le32(out + 4, state->trail.size);
-    memcpy(mark, outcome->head.hash, HASH_SIZE);
+    memcpy(mark, outcome->head.hash, TRAIL_HASH_SIZE);
     mark[AT_GAP] = outcome->gap;
     store_le32(mark + AT_PASSED, passed);
     store_le32(mark + AT_NEXT, (uint32_t)outcome->head.next);
@@ -49,7 +49,7 @@ sigmote_status sigmote_trail_find(const sigmote_outbox *outbox, sigmote_outcome 
     /* A true hash beside a higher count would free rows that the ledger lacks. */
     do {
         TRY(next_mark(outbox, &at, mark));
-    } while (memcmp(mark, outcome->head.hash, HASH_SIZE) != 0 ||
+    } while (memcmp(mark, outcome->head.hash, TRAIL_HASH_SIZE) != 0 ||
              load_le32(mark + AT_NEXT) != (uint32_t)outcome->head.next);
     outcome->gap = mark[AT_GAP];
     *passed = load_le32(mark + AT_PASSED);
@@ -62,7 +62,7 @@ sigmote_status sigmote_trail_age(const sigmote_outbox *outbox, uint32_t *age,
     uint8_t mark[TRAIL_MARK_SIZE];
     for (*age = 0;; ++*age) {
         TRY(next_mark(outbox, &at, mark));
-        if (memcmp(mark, head->hash, HASH_SIZE) == 0) {
+        if (memcmp(mark, head->hash, TRAIL_HASH_SIZE) == 0) {
             return SIGMOTE_OK;
         }
     }

@@ -6,7 +6,7 @@
 
 #include <sigmote/outbox.h>
 
-enum { TRAIL_LINK_SIZE = 8, TRAIL_MARK_SIZE = 16 };
+enum { TRAIL_LINK_SIZE = 8, TRAIL_MARK_SIZE = 16, TRAIL_HASH_SIZE = 7 };
 
 /* A record of one mark, to go in front of the state's trail. `passed` is as of that batch. */
 void sigmote_trail_record(uint8_t out[TRAIL_LINK_SIZE + TRAIL_MARK_SIZE],
