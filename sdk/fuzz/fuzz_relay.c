@@ -45,6 +45,7 @@ static void check_root(uint8_t count, const uint8_t *body, size_t size) {
     sigmote_value values[SIGMOTE_MAX_CHANNELS];
     sigmote_merkle merkle;
     sigmote_merkle_init(&merkle, values, SIGMOTE_MAX_CHANNELS);
+    sigmote_merkle_set_secret(&merkle, (uint8_t[32]){1});
     size_t whole = SIGMOTE_BATCH_HEADER_SIZE + size;
     size_t committed = 0;
     if (merkle.wrapper.wrap(merkle.wrapper.context, batch, &whole, &committed) == SIGMOTE_OK) {

@@ -5,6 +5,7 @@
 #include <sigmote/ecdsa.h>
 #include <sigmote/eth_link.h>
 #include <sigmote/fabric_link.h>
+#include <sigmote/relay_link.h>
 #include <sigmote/sawtooth_link.h>
 
 static script server;
@@ -38,6 +39,13 @@ static void links_over_http(void) {
     check_http_links(SIGMOTE_ERR_ENDPOINT, &key.key, buffer, endpoints);
     endpoints[1] = (sigmote_endpoint){.stream = server.endpoint.stream};
     check_http_links(SIGMOTE_ERR_ENDPOINT, &key.key, buffer, endpoints);
+}
+
+static void a_relay_s_link_offers_its_key_for_merkle_salt(void) {
+    static sigmote_relay_link relay;
+    sigmote_relay_link_config config = {&key.key, 5, {1}, &server.endpoint, 1, buffer, 512};
+    CHECK_OK(sigmote_relay_link_init(&relay, &config));
+    CHECK(relay.link.key == &key.key);
 }
 
 static void http_without_a_stream(void) {
@@ -83,6 +91,7 @@ static void the_link_to_fabric(void) {
 int main(void) {
     CHECK_OK(script_init(&server, "http://node"));
     links_over_http();
+    a_relay_s_link_offers_its_key_for_merkle_salt();
     http_without_a_stream();
     the_link_to_fabric();
 }

@@ -1,5 +1,6 @@
 /* Signing in slices, and the cache of a public key. */
 #include "support/test_device.h"
+#include <sigmote/merkle.h>
 #include <sigmote/sha2.h>
 #include <sigmote/sliced.h>
 
@@ -131,6 +132,42 @@ static void slow_polls_neither_time_out_nor_starve_the_inbox(void) {
     ram_flash_free(&device.ram);
 }
 
+/* Delivers one row behind a root, with nothing but `sigmote_merkle_init`. */
+static sigmote_status salt_under(sigmote_key *key, uint8_t seed[SIGMOTE_MERKLE_SALT_SIZE]) {
+    static test_device device;
+    sigmote_merkle merkle;
+    test_device_init(&device, 4096, 8);
+    sigmote_merkle_init(&merkle, device.values, 4);
+    device.config.wrapper = &merkle.wrapper;
+    device.link.key = key;
+    CHECK_OK(test_device_boot(&device));
+    CHECK_OK(test_device_append(&device, 1));
+    sigmote_status status = SIGMOTE_PENDING;
+    for (int polls = 0; device.submits == 0 && status == SIGMOTE_PENDING; polls++) {
+        status = sigmote_client_poll(&device.client, &(uint64_t){0});
+        CHECK(polls < 1000);
+    }
+    if (device.submits > 0) {
+        status = SIGMOTE_OK;
+        memcpy(seed, device.batch + device.batch_size - SIGMOTE_MERKLE_SALT_SIZE,
+               SIGMOTE_MERKLE_SALT_SIZE);
+    }
+    ram_flash_free(&device.ram);
+    return status;
+}
+
+static void merkle_salt_needs_the_key_even_if_that_signs_slowly(void) {
+    uint8_t first[SIGMOTE_MERKLE_SALT_SIZE] = {0}, second[SIGMOTE_MERKLE_SALT_SIZE] = {0};
+    open_keys(sigmote_secp256k1(), 1);
+    CHECK_OK(salt_under(&software.key, first));
+    CHECK_OK(salt_under(&sliced.key, second));
+    CHECK_BYTES(first, second, sizeof first);
+    CHECK_OK(sigmote_software_key_init(&software, sigmote_secp256k1(), (uint8_t[32]){7}));
+    CHECK_OK(salt_under(&software.key, second));
+    CHECK(memcmp(first, second, sizeof first) != 0);
+    CHECK_STATUS(salt_under(NULL, second), SIGMOTE_ERR_KEY);
+}
+
 static bool wake(sigmote_key_cache *cache, const sigmote_curve *curve, const uint8_t with[32]) {
     sigmote_software_key key, expected;
     bool renewed;
@@ -171,6 +208,7 @@ int main(void) {
     another_digest_starts_afresh_at_any_slice();
     bad_keys_and_bounds_are_refused();
     slow_polls_neither_time_out_nor_starve_the_inbox();
+    merkle_salt_needs_the_key_even_if_that_signs_slowly();
     a_wrong_cache_is_never_used();
     return 0;
 }

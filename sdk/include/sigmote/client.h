@@ -14,9 +14,11 @@ typedef struct sigmote_wrapper {
     void *context;
     size_t overhead; /* The most that `wrap` adds to the size. */
     /* Updates `*size`. `*committed` is how many of those bytes the ledger will hash; any others
-     * only travel with them. */
+     * only travel with them. After SIGMOTE_PENDING it is given the batch again. */
     sigmote_status (*wrap)(void *context, uint8_t *batch, size_t *size, size_t *committed);
     bool repeat_names; /* Every batch names its channels, for readers who cannot open all. */
+    /* Optional. `sigmote_client_init` gives it the link's `key`. */
+    void (*use_key)(void *context, sigmote_key *key);
 } sigmote_wrapper;
 
 /* A setting that is left 0 takes the default in brackets. */

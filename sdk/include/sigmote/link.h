@@ -4,6 +4,7 @@
 #define SIGMOTE_LINK_H
 
 #include <sigmote/batch.h>
+#include <sigmote/key.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -92,6 +93,7 @@ struct sigmote_link {
     bool signing; /* The last SIGMOTE_PENDING came from the key, so no stream will wake the device.
                    */
     uint16_t pause_ms; /* With SIGMOTE_PENDING: how long to wait before calling again, or 0. */
+    sigmote_key *key;  /* For a wrapper, on a link that carries root batches. Else NULL. */
 };
 
 #ifdef __cplusplus

@@ -31,15 +31,17 @@ typedef struct sigmote_merkle {
     size_t capacity;
     sigmote_word *words;
     size_t word_count;
+    sigmote_key *key;
+    bool has_secret;
     uint8_t secret[32];
 } sigmote_merkle;
 
-/* `values` may be the client's own. */
+/* `values` may be the client's own. Leaves are salted, so that a proof of some rows does not let
+ * their neighbours be guessed. The salt comes from a signature that the link's key makes before the
+ * first batch, and that never leaves the device. */
 void sigmote_merkle_init(sigmote_merkle *merkle, sigmote_value *values, size_t capacity);
 
-/* Leaves are salted, so that a proof of some rows does not let their neighbours be guessed. The
- * salt comes from the whole batch and from this secret, which may be the device's private key.
- * Without one, it holds only while the batch's other rows cannot be guessed all at once. */
+/* Spares that signature: the salt comes from this secret, which may be the device's private key. */
 void sigmote_merkle_set_secret(sigmote_merkle *merkle, const uint8_t secret[32]);
 
 /* For rows with words. `space` may be the outbox's own, and must be no smaller. */

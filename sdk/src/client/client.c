@@ -63,7 +63,7 @@ static sigmote_status start_sealing(sigmote_client *client, uint64_t now) {
     }
     sigmote_status status = sigmote_client_seal(client, now);
     client->probing |= status == SIGMOTE_END;
-    return status == SIGMOTE_END ? SIGMOTE_OK : status;
+    return status > SIGMOTE_END ? status : SIGMOTE_OK;
 }
 
 /* Rows that only wait to be final are looked at seldom, unless their room is needed. */

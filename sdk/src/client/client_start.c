@@ -33,36 +33,46 @@ static void adopt_identity(sigmote_client *client) {
     }
 }
 
-sigmote_status sigmote_client_init(sigmote_client *client, const sigmote_client_config *config) {
-    sigmote_client_config settings = *config; /* It may be the client's own. */
-    memset(client, 0, sizeof *client);
-    if (settings.outbox == NULL || settings.link == NULL || settings.clock == NULL ||
-        settings.clock->ticks_ms == NULL || settings.buffer == NULL || settings.values == NULL ||
-        settings.window > SIGMOTE_MAX_FLIGHTS) {
+static sigmote_status check_config(const sigmote_client_config *config) {
+    if (config->outbox == NULL || config->link == NULL || config->clock == NULL ||
+        config->clock->ticks_ms == NULL || config->buffer == NULL || config->values == NULL ||
+        config->window > SIGMOTE_MAX_FLIGHTS) {
         return SIGMOTE_ERR_ARGUMENT;
     }
-    if (settings.link->ops == NULL || (settings.inbox != NULL && settings.inbox->store == NULL)) {
+    if (config->link->ops == NULL || (config->inbox != NULL && config->inbox->store == NULL)) {
         return SIGMOTE_ERR_NOT_STARTED;
     }
-    if (settings.link->nodes < (settings.second_opinion ? 2U : 1U)) {
+    if (config->link->nodes < (config->second_opinion ? 2U : 1U)) {
         return SIGMOTE_ERR_ARGUMENT;
     }
-    if (settings.buffer_size < settings.link->overhead + 2 * SIGMOTE_BATCH_HEADER_SIZE) {
-        return SIGMOTE_ERR_SPACE;
+    return config->buffer_size < config->link->overhead + 2 * SIGMOTE_BATCH_HEADER_SIZE
+               ? SIGMOTE_ERR_SPACE
+               : SIGMOTE_OK;
+}
+
+sigmote_status sigmote_client_init(sigmote_client *client, const sigmote_client_config *config) {
+    sigmote_status status = check_config(config);
+    const sigmote_client_config given = *config; /* It may be the client's own. */
+    sigmote_outbox *outbox = config->outbox;
+    memset(client, 0, sizeof *client);
+    TRY(status);
+    TRY(sigmote_outbox_lock(outbox));
+    sigmote_client_config *settings = &client->config;
+    *settings = given;
+    set_defaults(settings);
+    if (settings->wrapper != NULL && settings->wrapper->use_key != NULL) {
+        settings->wrapper->use_key(settings->wrapper->context, settings->link->key);
     }
-    set_defaults(&settings);
-    TRY(sigmote_outbox_lock(settings.outbox));
-    client->config = settings;
 
     uint64_t now = sigmote_client_ticks(client);
-    client->need_view = settings.outbox->state.flight_count > 0;
-    client->interval_ms = settings.poll_ms;
-    client->random = load_le32(settings.outbox->stream) ^ settings.outbox->serial;
+    client->need_view = outbox->state.flight_count > 0;
+    client->interval_ms = settings->poll_ms;
+    client->random = load_le32(outbox->stream) ^ outbox->serial;
     adopt_identity(client);
-    settings.link->anchor = settings.outbox->state.anchor;
+    settings->link->anchor = outbox->state.anchor;
     sigmote_client_resume_waiting(client, now);
-    sigmote_gather_start(&client->config, &client->gathering, now);
-    return sigmote_outbox_unlock(settings.outbox, SIGMOTE_OK);
+    sigmote_gather_start(settings, &client->gathering, now);
+    return sigmote_outbox_unlock(outbox, SIGMOTE_OK);
 }
 
 sigmote_client_facts sigmote_client_progress(const sigmote_client *client) {

@@ -9,6 +9,8 @@ enum { SALT_SIZE = SIGMOTE_MERKLE_SALT_SIZE };
 /* The header's stream, first sequence number and count stand together. */
 enum { AT_KIND = 1, AT_RANGE = 2, RANGE_SIZE = SIGMOTE_STREAM_ID_SIZE + 8 + 4 };
 
+static const uint8_t purpose[] = "sigmote Merkle salt";
+
 /* The tops of the full subtrees so far, largest first: one for each set bit of the row count. */
 typedef struct forest {
     uint8_t tops[LEVELS][HASH_SIZE];
@@ -141,11 +143,25 @@ sigmote_status sigmote_merkle_text_root(uint8_t out[32], const sigmote_merkle *m
     return root_of(out, merkle, text_leaf, NULL, batch, size);
 }
 
-static sigmote_status wrap(const sigmote_merkle *merkle, leaf_writer *write_leaf, uint8_t *batch,
+/* Every key can sign, also one whose secret is out of reach. No ledger takes this message. */
+static sigmote_status find_secret(sigmote_merkle *merkle) {
+    if (merkle->has_secret || merkle->key == NULL) {
+        return merkle->has_secret ? SIGMOTE_OK : SIGMOTE_ERR_KEY;
+    }
+    const sigmote_source message = sigmote_source_buffer(purpose, sizeof purpose - 1);
+    sigmote_signature signature;
+    TRY(sigmote_sign_sha256(merkle->key, &signature, &message));
+    sigmote_merkle_set_secret(merkle, signature.s);
+    sigmote_wipe(&signature, sizeof signature);
+    return SIGMOTE_OK;
+}
+
+static sigmote_status wrap(sigmote_merkle *merkle, leaf_writer *write_leaf, uint8_t *batch,
                            size_t *size, size_t *committed) {
     uint8_t root[HASH_SIZE];
-    /* Not drawn at random: a batch that is made again must have the root that it had. */
+    /* Not drawn at random, so that a batch that is made again has the root that it had. */
     uint8_t seed[HASH_SIZE];
+    TRY(find_secret(merkle));
     sigmote_hmac_sha256(seed, merkle->secret, sizeof merkle->secret, batch, *size);
     TRY(root_of(root, merkle, write_leaf, seed, batch, *size));
     uint8_t *body = batch + SIGMOTE_BATCH_HEADER_SIZE;
@@ -175,15 +191,20 @@ void sigmote_merkle_allow_text(sigmote_merkle *merkle, const sigmote_text_space 
 }
 
 void sigmote_merkle_set_secret(sigmote_merkle *merkle, const uint8_t secret[32]) {
-    static const char purpose[] = "sigmote Merkle salt";
     sigmote_hmac_sha256(merkle->secret, secret, 32, purpose, sizeof purpose - 1);
+    merkle->has_secret = true;
+}
+
+static void use_key(void *merkle, sigmote_key *key) {
+    ((sigmote_merkle *)merkle)->key = key;
 }
 
 void sigmote_merkle_init(sigmote_merkle *merkle, sigmote_value *values, size_t capacity) {
     *merkle = (sigmote_merkle){.wrapper = {.context = merkle,
                                            .overhead = HASH_SIZE + SALT_SIZE,
                                            .wrap = wrap_numbers,
-                                           .repeat_names = true},
+                                           .repeat_names = true,
+                                           .use_key = use_key},
                                .values = values,
                                .capacity = capacity};
 }

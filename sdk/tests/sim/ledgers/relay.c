@@ -61,6 +61,7 @@ static void keep_rows(taken *root, size_t size) {
     sigmote_word words[256];
     sigmote_merkle merkle;
     sigmote_merkle_init(&merkle, values, 3);
+    sigmote_merkle_set_secret(&merkle, (uint8_t[32]){0});
     sigmote_merkle_allow_text(&merkle, &(sigmote_text_space){.words = words, .word_count = 256});
     uint8_t *again = chain_keep(root->batch, size);
     size_t again_size = root->rows_size;
@@ -187,6 +188,7 @@ static const sigmote_wrapper *wrapper(void) {
     static sigmote_merkle merkle;
     static sigmote_value values[3];
     sigmote_merkle_init(&merkle, values, 3);
+    sigmote_merkle_set_secret(&merkle, (uint8_t[32]){0});
     if (world.has_text) {
         sigmote_merkle_allow_text(&merkle, device_text_space());
     }

@@ -194,8 +194,10 @@ sigmote_status sigmote_relay_link_init(sigmote_relay_link *link,
         return SIGMOTE_ERR_KEY;
     }
     link->config = settings;
-    link->link = (sigmote_link){
-        .ops = &ops, .nodes = settings.endpoint_count, .overhead = OPENING + SIGNATURE_SIZE};
+    link->link = (sigmote_link){.ops = &ops,
+                                .nodes = settings.endpoint_count,
+                                .overhead = OPENING + SIGNATURE_SIZE,
+                                .key = settings.key};
     sigmote_relay_domain(link->domain, settings.chain_id, settings.contract);
     write_opening(link, link->question, SIGMOTE_RELAY_OBSERVE_FINAL);
     sigmote_eth_address(link->question + OPENING, settings.key->public_key);
