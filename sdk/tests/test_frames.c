@@ -78,6 +78,26 @@ static void a_client_can_take_the_outbox_over(void) {
     CHECK(device.head.next == 1 && !device.outbox.state.sequel);
 }
 
+static sigmote_status mark_as_sealed(void *context, uint8_t *batch, size_t *size,
+                                     size_t *committed) {
+    (void)context;
+    batch[1] = SIGMOTE_BATCH_SEALED;
+    *committed = *size;
+    return SIGMOTE_OK;
+}
+
+static void rows_of_a_device_that_seals_do_not_go_in_clear_unasked(void) {
+    device.config.wrapper = &(sigmote_wrapper){.wrap = mark_as_sealed};
+    CHECK_OK(test_device_boot(&device));
+    CHECK_OK(test_device_append(&device, 1));
+    CHECK_OK(test_device_run(&device, HOUR_MS));
+    CHECK_OK(test_device_append(&device, 2));
+    CHECK_STATUS(sigmote_frames_init(&frames, &config), SIGMOTE_ERR_UNSUPPORTED);
+    CHECK(run() == SIGMOTE_ERR_NOT_STARTED && radio.sent == 0);
+    config.in_clear = true;
+    CHECK(wake_with_a_row() > 0);
+}
+
 static void a_wake_that_only_gathers_leaves_the_radio_off(void) {
     config.gather_rows = 10;
     for (unsigned row = 1; row <= 30; row++, device.ticks += MINUTE_MS) {
@@ -144,6 +164,7 @@ int main(void) {
                                    a_busy_radio_is_offered_the_same_frame_when_it_says,
                                    rows_that_are_only_sent_are_not_shown_as_committed,
                                    a_client_can_take_the_outbox_over,
+                                   rows_of_a_device_that_seals_do_not_go_in_clear_unasked,
                                    a_wake_that_only_gathers_leaves_the_radio_off,
                                    so_it_does_without_a_calendar_until_it_may_send_no_more,
                                    a_nearly_full_outbox_does_not_send_row_by_row,

@@ -20,6 +20,7 @@ static int64_t boot_s;
 static sigmote_software_key software;
 static sigmote_sliced_key sliced;
 static sigmote_device device;
+static sigmote_frames frames;
 
 static sigmote_status read_cells(void *context, uint8_t *out, uint32_t address, size_t size) {
     memcpy(out, (uint8_t *)context + address, size);
@@ -80,6 +81,10 @@ static sigmote_status receive(void *context, size_t *received, uint8_t *out, siz
     return *received > 0 ? SIGMOTE_OK : w->ended ? SIGMOTE_ERR_CLOSED : SIGMOTE_PENDING;
 }
 
+static sigmote_status send_frame(void *context, const uint8_t *frame, size_t size) {
+    return send(context, &size, frame, size);
+}
+
 static void close(void *context) {
     (void)context;
 }
@@ -105,6 +110,8 @@ typedef struct settings {
     uint32_t chain_id, channels, unix_s, max_cycles; /* 0 cycles: the key is not sliced. */
 } settings;
 
+static const sigmote_clock clock = {.ticks_ms = ticks_ms, .unix_ns = unix_ns};
+
 /* The texts must last. A second call is a reset, which keeps the flash. */
 sigmote_status start(const sigmote_ledger *ledger, const settings *with, const uint8_t secret[32],
                      const char *url, const char *contract, const char *certificate) {
@@ -118,7 +125,6 @@ sigmote_status start(const sigmote_ledger *ledger, const settings *with, const u
                                         .sector_size = SECTOR,
                                         .sector_count = SECTORS,
                                         .unit_size = 4};
-    static const sigmote_clock clock = {.ticks_ms = ticks_ms, .unix_ns = unix_ns};
     static const sigmote_entropy source = {.read = entropy};
     static sigmote_endpoint nodes[NODES];
     static sigmote_sliced_stream layers[NODES];
@@ -162,6 +168,35 @@ sigmote_status start(const sigmote_ledger *ledger, const settings *with, const u
     return status == SIGMOTE_OK ? sigmote_device_start(&device, &config) : status;
 }
 
+/* After `start`: a sender of frames takes the client's place, on the first wire. */
+sigmote_status start_frames(uint32_t chain_id, const uint8_t contract[20],
+                            const uint8_t relay_key[65]) {
+    static uint8_t frame[SIGMOTE_FRAME_MIN];
+    static const sigmote_datagram radio = {wires, send_frame, receive, frame, sizeof frame, 0, 0};
+    const sigmote_client_config *parts = &device.client.config;
+    sigmote_frames_config config = {.outbox = &device.outbox,
+                                    .datagram = &radio,
+                                    .clock = &clock,
+                                    .key = &sliced.key,
+                                    .chain_id = chain_id,
+                                    .buffer = parts->buffer,
+                                    .buffer_size = parts->buffer_size,
+                                    .values = parts->values,
+                                    .value_count = parts->value_count};
+    memcpy(config.contract, contract, sizeof config.contract);
+    sigmote_status status = sigmote_frames_agree(config.secret, &software, relay_key);
+    return status == SIGMOTE_OK ? sigmote_frames_init(&frames, &config) : status;
+}
+
+/* `wait` is until the next poll is due. */
+sigmote_status poll_frames(uint32_t passed_ms, uint32_t *wait) {
+    uint64_t wake_ms;
+    ticks += passed_ms;
+    sigmote_status status = sigmote_sliced_frames_poll(&sliced, &frames, &wake_ms);
+    *wait = wake_ms > ticks ? (uint32_t)(wake_ms - ticks) : 0;
+    return status;
+}
+
 /* Values of 62 bits that follow no pattern make the longest rows, and zeros the most in a sector.
  */
 sigmote_status append(bool is_long) {
@@ -172,8 +207,7 @@ sigmote_status append(bool is_long) {
         values[i].exponent = (int8_t)-(values[i].mantissa & 7);
     }
     ticks += 7;
-    return sigmote_outbox_append_now(&device.outbox,
-                                     &(sigmote_clock){NULL, ticks_ms, unix_ns, 0, 0}, values);
+    return sigmote_outbox_append_now(&device.outbox, &clock, values);
 }
 
 /* `times` gets the wait until the next poll is due, and then the client's phase. */

@@ -16,8 +16,10 @@ from urllib.parse import urlsplit
 import pytest
 
 from emulator import CORTEX_M0, CORTEX_M4, RV32, Machine, link, sdk
+from relay.test_frames import settle
 from sigmote import ledgers
 from sigmote._core.native import lib, status_name
+from sigmote.batch import read_header
 from sigmote.fabric import identity, profile
 from sigmote.keystore import Key
 from sigmote.ledgers.base import NewKey
@@ -43,6 +45,7 @@ BUILDS = {
 def image(target, build, *flags):
     objects = sdk(target, build, [Path(__file__).with_name("slow_device.c")], ["."], flags)
     entries = ["start", "append", "poll", "take", "give", "sigmote_sliced_least_cycles"]
+    entries += ["start_frames", "poll_frames"]
     return link(target, [*entries, *(f"sigmote_ledger_{name}" for name in LEDGERS)], objects)
 
 
@@ -142,6 +145,39 @@ class Device:
         pytest.fail("the rows were not delivered")
 
 
+class Sender(Device):
+    """The same device with frames, which the test hands to a relay."""
+
+    def __init__(self, built, place, channels, times_least, relay):
+        self._relay, self._wait, self.longest = relay, 0, 0
+        super().__init__(built, place, channels, times_least)
+
+    def reset(self, times_least):
+        super().reset(times_least)
+        where = self._place.chain_id, bytes.fromhex(self._place.contract[2:])
+        assert self.machine.call("start_frames", *where, self._relay.public_key).value == 0
+
+    def send(self, passed=0):
+        """Polls until it would sleep, and returns the frames."""
+        sent, out, facts, wait = [], bytearray(WIRE), bytearray(12), bytearray(4)
+        while True:
+            run = self.machine.call("poll_frames", passed, wait)
+            self.status, self.longest = status_name(run.value), max(self.longest, run.cost)
+            self.machine.call("take", 0, out, facts)
+            if size := struct.unpack("<3I", facts)[0]:
+                sent.append(bytes(out[:size]))
+            if (passed := int.from_bytes(wait, "little")) > 1:
+                self._wait = passed
+                return sent
+
+    def ask(self):
+        return self.send(self._wait)
+
+    def hear(self, frame):
+        self.machine.call("give", 0, frame, len(frame))
+        return self.send()
+
+
 def registered(chain, ledger, curve):
     """A new registry, and a key that it knows."""
     key = Key.generate(curve)
@@ -181,8 +217,8 @@ def place(request, tmp_path):
             if ledger == "relay":
                 node = stack.enter_context(running(stack.enter_context(started(site, tmp_path))))
             else:
-                answer = rewriting("eth_getBlockByNumber", fill_block)
-                node = stack.enter_context(proxy(site.chain, answer))
+                filled = rewriting("eth_getBlockByNumber", fill_block)
+                node = stack.enter_context(proxy(site.chain, filled))
             yield Place(ledger, [node.url], *facts)
 
 
@@ -219,6 +255,34 @@ def test_nor_does_the_search_for_the_next_row_after_a_reset(place):
         longest_unsliced = device.deliver(170, is_long=False)
         device.reset(times_least=1)
         assert device.deliver(1, is_long=False) <= device.bound < longest_unsliced
+
+
+@pytest.mark.parametrize(
+    ("build", "channels", "times", "batches"),
+    [
+        ("m0-tiny", 1, 1, 12),
+        pytest.param("m0-tiny", 8, 1, 70, marks=pytest.mark.long),
+        pytest.param("m0-tiny", 1, 1, 70, marks=pytest.mark.long),
+        pytest.param("m0-tiny", 8, 2, 8, marks=pytest.mark.long),
+        pytest.param("rv32-tiny", 8, 1, 70, marks=pytest.mark.long),
+    ],
+)
+def test_nor_does_a_poll_of_frames(site, tmp_path, build, channels, times, batches):
+    """With repairs after a reset. 70 batches fill the window, and move the journal."""
+    rows = batches * (2 if channels == 8 else 6) * (1 if times == 1 else 4)
+    facts = site.settings.contract, site.device("slow").key, site.chain.chain_id
+    with started(site, tmp_path, confirmations=0) as relay:
+        place = Place("relay", ["http://unused"], *facts)
+        device = Sender(image(*BUILDS[build]), place, channels, times, relay)
+        for _ in range(rows):
+            assert device.machine.call("append", 1).value == 0
+        frames = device.send()
+        del frames[-16:-4]
+        device.reset(times)
+        settle(relay, device, frames, rounds=8)
+    (stream,) = site.ledger.streams()
+    assert sum(read_header(each.batch).count for each in site.ledger.history(stream)) == rows
+    assert device.longest <= device.bound
 
 
 @pytest.mark.parametrize("build", BUILDS)

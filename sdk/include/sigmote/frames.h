@@ -39,6 +39,7 @@ typedef struct sigmote_frames_config {
     uint32_t gather_rows; /* Send once this many rows wait, [1, or no limit with `gather_ms`] */
     uint32_t gather_ms;   /* or once the oldest is this old. [no limit] */
     sigmote_inbox *inbox; /* Each poll stores its rows. [none] */
+    bool in_clear;        /* Take over an outbox whose client has encrypted rows. [refuse it] */
 } sigmote_frames_config;
 
 /* Private: the frames that are going out. */
@@ -59,6 +60,7 @@ typedef struct sigmote_frames {
     sigmote_burst burst;
     bool window_full;
     bool ask_put_off;
+    bool short_steps;
     uint8_t failures;
     uint8_t doublings;
     uint8_t lacks_size;
@@ -84,7 +86,9 @@ sigmote_status sigmote_frames_agree(uint8_t secret[32], const sigmote_software_k
 
 /* The outbox is open. `config` is not kept, so wipe its secret; what it points to is. It needs no
  * network. Where a part is missing, the status names it: SIGMOTE_ERR_KEY for the key or the secret,
- * _CHAIN_ID, _CLOCK, _ENDPOINT for the datagram, _SPACE for a buffer, or else _ARGUMENT. */
+ * _CHAIN_ID, _CLOCK, _ENDPOINT for the datagram, _SPACE for a buffer, or else _ARGUMENT. Frames
+ * are not encrypted, so an outbox that has had sealed batches gives _UNSUPPORTED without
+ * `in_clear`. */
 SIGMOTE_MUST_USE
 sigmote_status sigmote_frames_init(sigmote_frames *frames, const sigmote_frames_config *config);
 

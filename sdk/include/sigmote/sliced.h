@@ -10,6 +10,7 @@
 #define SIGMOTE_SLICED_H
 
 #include <sigmote/client.h>
+#include <sigmote/frames.h>
 #include <sigmote/sliced_key.h>
 
 #ifdef __cplusplus
@@ -33,6 +34,10 @@ sigmote_status sigmote_sliced_stream_wrap(sigmote_sliced_stream *layer, sigmote_
  * rows as can be encoded or hashed within the key's bound, but at least one. */
 sigmote_status sigmote_sliced_poll(sigmote_sliced_key *key, sigmote_client *client,
                                    uint64_t *wake_ms);
+
+/* The same in place of `sigmote_frames_poll`. */
+sigmote_status sigmote_sliced_frames_poll(sigmote_sliced_key *key, sigmote_frames *frames,
+                                          uint64_t *wake_ms);
 
 #ifdef __cplusplus
 }

@@ -31,4 +31,8 @@ enum { CERTIFICATE_CYCLES = 300000 };
 enum { ROW_CYCLES = 10000, VALUE_CYCLES = 5000 };
 enum { LEAST_CYCLES = POLL_CYCLES + ROW_CYCLES + 8 * VALUE_CYCLES };
 
+/* The sender of frames forms a batch in this, and half as much again for each row and value, since
+ * it hashes the batch twice in that poll. */
+enum { FORM_CYCLES = POLL_CYCLES / 4 * 3 };
+
 #endif

@@ -1,9 +1,14 @@
-/* It stands in front of the client, so that a firmware which does not call it pays nothing. */
+/* It stands in front of the client or the sender of frames, so that a firmware which does not call
+ * it pays nothing. */
 #include "base/cycles.h"
+#include "store/checkpoint.h"
 #include "store/flight.h"
+#include "store/journal.h"
 #include "store/lock.h"
 #include "store/log.h"
+#include "store/record.h"
 #include "store/seek.h"
+#include "store/trail.h"
 #include <sigmote/sliced.h>
 
 static uint32_t rows_within(const sigmote_outbox *outbox, uint32_t cycles) {
@@ -31,17 +36,25 @@ static bool approach(const sigmote_outbox *outbox, sigmote_cursor *cursor, uint6
     return passed > 0;
 }
 
-/* After a reset, or a batch that was given up, the client would search a whole sector for the next
- * row in one poll. Whatever fails here, it meets again and reports. */
-static bool find_next_row(sigmote_client *client, uint32_t cycles) {
-    sigmote_outbox *outbox = client->config.outbox;
-    if (client->phase != SIGMOTE_PHASE_IDLE || sigmote_outbox_lock(outbox) != SIGMOTE_OK) {
+/* After a reset, or a batch that was given up, one poll would search a whole sector for the next
+ * row. Whatever fails here, that poll meets again and reports. */
+static bool find_next_row(sigmote_outbox *outbox, sigmote_cursor *cursor, uint32_t cycles) {
+    if (sigmote_outbox_lock(outbox) != SIGMOTE_OK) {
         return false;
     }
-    bool moved = approach(outbox, &client->cursor, sigmote_flight_last(outbox)->head.next,
+    bool moved = approach(outbox, cursor, sigmote_flight_last(outbox)->head.next,
                           rows_within(outbox, cycles));
     (void)sigmote_outbox_unlock(outbox, SIGMOTE_OK);
     return moved;
+}
+
+/* Ends a poll whose time went on a slice or a search. */
+static sigmote_status go_on(const sigmote_client_config *config, uint64_t *wake_ms, uint64_t now) {
+    if (config->inbox != NULL) { /* A row that cannot be stored waits, and a later poll says why. */
+        (void)sigmote_inbox_store(config->inbox, config->outbox, config->clock);
+    }
+    *wake_ms = now;
+    return SIGMOTE_PENDING;
 }
 
 static sigmote_status poll_within(sigmote_client *client, uint64_t *wake_ms, uint32_t cycles) {
@@ -71,7 +84,9 @@ sigmote_status sigmote_sliced_poll(sigmote_sliced_key *key, sigmote_client *clie
     uint64_t now = config->clock->ticks_ms(config->clock->context);
     uint32_t since_ms = (uint32_t)now - key->polled_ms;
     key->polled_ms = (uint32_t)now;
-    bool stepped = sigmote_sliced_key_advance(key) || find_next_row(client, key->max_cycles);
+    bool stepped = sigmote_sliced_key_advance(key) ||
+                   (client->phase == SIGMOTE_PHASE_IDLE &&
+                    find_next_row(config->outbox, &client->cursor, key->max_cycles));
     if (stepped || key->held_back) {
         client->deadline += since_ms; /* Only a node can time out, however seldom polls come. */
     }
@@ -84,9 +99,44 @@ sigmote_status sigmote_sliced_poll(sigmote_sliced_key *key, sigmote_client *clie
         *wake_ms = key->held_back ? now : *wake_ms;
         return status;
     }
-    if (config->inbox != NULL) { /* A row that cannot be stored waits, and the client says why. */
-        (void)sigmote_inbox_store(config->inbox, config->outbox, config->clock);
+    return go_on(config, wake_ms, now);
+}
+
+/* A poll that forms a batch stores a mark and a checkpoint, and has no time to move the journal
+ * too. A move that fails here is left to that poll, which backs off. */
+static bool move_journal_early(sigmote_outbox *outbox) {
+    if (sigmote_outbox_lock(outbox) != SIGMOTE_OK) {
+        return false;
     }
-    *wake_ms = now;
-    return SIGMOTE_PENDING;
+    uint32_t serial = outbox->journal.serial;
+    size_t mark = sigmote_record_span(outbox->flash, TRAIL_LINK_SIZE + TRAIL_MARK_SIZE);
+    (void)sigmote_journal_reserve(outbox, mark + CHECKPOINT_BASE_SIZE);
+    bool moved = outbox->journal.serial != serial;
+    (void)sigmote_outbox_unlock(outbox, SIGMOTE_OK);
+    return moved;
+}
+
+sigmote_status sigmote_sliced_frames_poll(sigmote_sliced_key *key, sigmote_frames *frames,
+                                          uint64_t *wake_ms) {
+    sigmote_client_config *config = &frames->rows;
+    if (key->software == NULL || config->outbox == NULL) {
+        *wake_ms = UINT64_MAX;
+        return SIGMOTE_ERR_NOT_STARTED;
+    }
+    if (sigmote_sliced_key_advance(key) ||
+        find_next_row(config->outbox, &frames->cursor, key->max_cycles) ||
+        (frames->failures == 0 && move_journal_early(config->outbox))) {
+        return go_on(config, wake_ms, config->clock->ticks_ms(config->clock->context));
+    }
+    const uint32_t max_rows = config->max_rows;
+    const uint32_t rows = rows_within(config->outbox, (key->max_cycles - FORM_CYCLES) / 3 * 2);
+    const uint64_t reached = config->outbox->state.reached;
+    config->max_rows = rows < max_rows ? rows : max_rows;
+    frames->short_steps = true;
+    sigmote_status status = sigmote_frames_poll(frames, wake_ms);
+    config->max_rows = max_rows;
+    if (rows < max_rows && config->outbox->state.reached > reached) {
+        sigmote_frames_flush(frames); /* The rows that were left out are as due as the others. */
+    }
+    return status;
 }

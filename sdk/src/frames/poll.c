@@ -117,15 +117,17 @@ static sigmote_status choose(sigmote_frames *frames, uint64_t *wake, uint64_t no
 static sigmote_status think(sigmote_frames *frames, uint64_t *wake, size_t received, uint64_t now) {
     sigmote_outbox *outbox = frames->rows.outbox;
     sigmote_ack ack;
+    bool step_is_over = false;
     /* If its commit fails, a later one makes up for it. */
     (void)sigmote_dating_update(outbox, frames->rows.clock);
     if (sigmote_frame_read_ack(frames, &ack, received)) {
+        step_is_over = frames->short_steps && ack.number > ANSWERED(&outbox->state);
         TRY(sigmote_frames_hear(frames, &ack, now));
     }
     if (now < frames->hold_until) {
         return SIGMOTE_OK;
     }
-    if (!sigmote_burst_is_on(&frames->burst)) {
+    if (!step_is_over && !sigmote_burst_is_on(&frames->burst)) {
         TRY(choose(frames, wake, now));
     }
     /* Nothing leaves that a reset could make the outbox forget. */

@@ -62,6 +62,9 @@ static void adopt_identity(sigmote_frames *frames) {
 sigmote_status sigmote_frames_init(sigmote_frames *frames, const sigmote_frames_config *config) {
     memset(frames, 0, sizeof *frames);
     TRY(check_config(config));
+    if (config->outbox->state.sealed && !config->in_clear) {
+        return SIGMOTE_ERR_UNSUPPORTED;
+    }
     sigmote_relay_domain(frames->domain, config->chain_id, config->contract);
     sigmote_hmac_sha256(frames->tag_key, config->secret, sizeof config->secret, frames->domain,
                         sizeof frames->domain);
