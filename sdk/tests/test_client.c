@@ -154,6 +154,26 @@ static void names_that_no_batch_can_hold_set_their_row_aside(void) {
     CHECK(device.head.next == 2 && device.outbox.state.set_aside == 1);
 }
 
+static void rows_of_an_earlier_firmware_with_more_channels_go_out(void) {
+    static const char *const names[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i"};
+    sigmote_value values[9] = {[7] = {.mantissa = 215}}, read[8];
+    sigmote_batch_reader reader;
+    sigmote_row row;
+    start(8);
+    CHECK_OK(sigmote_outbox_channels(&device.outbox, names, 8));
+    CHECK_OK(sigmote_outbox_append_now(&device.outbox, &device.clock, values));
+    CHECK_OK(test_device_boot(&device));
+    CHECK_OK(test_device_run(&device, UINT64_MAX));
+    CHECK_OK(sigmote_batch_open(&reader, read, 8, device.batch, device.batch_size));
+    CHECK_OK(sigmote_batch_next(&reader, &row));
+    CHECK(row.values[7].mantissa == 215);
+
+    CHECK_OK(sigmote_outbox_channels(&device.outbox, names, 9));
+    CHECK_OK(sigmote_outbox_append_now(&device.outbox, &device.clock, values));
+    CHECK_STATUS(test_device_run(&device, device.ticks), SIGMOTE_ERR_SPACE);
+    CHECK(device.head.next == 1 && sigmote_outbox_lost(&device.outbox) == 0);
+}
+
 static void the_fee_rises_only_while_blocks_pass_the_transaction_by(void) {
     start(8);
     device.fee = 1000;
@@ -236,6 +256,7 @@ int main(void) {
     a_full_outbox_says_so_or_drops_and_counts();
     set_aside_rows_never_block_the_rest();
     names_that_no_batch_can_hold_set_their_row_aside();
+    rows_of_an_earlier_firmware_with_more_channels_go_out();
     the_fee_rises_only_while_blocks_pass_the_transaction_by();
     wear_is_even_across_resets();
     the_work_for_a_backlog_is_linear();

@@ -6,6 +6,9 @@
 #include "store/log.h"
 #include "store/trail.h"
 
+/* Rows from before an update may have more channels than the firmware now has room for. */
+enum { SPARE_VALUES = 16 };
+
 static void make_gap(sigmote_draft *batch, uint64_t count, sigmote_status reason) {
     batch->header.kind = SIGMOTE_BATCH_GAP;
     batch->header.count = count > UINT32_MAX ? UINT32_MAX : (uint32_t)count;
@@ -33,8 +36,7 @@ static sigmote_status add_rows(const sigmote_client_config *config, sigmote_draf
     uint64_t since = entry->since;
     size_t channels = entry->channels;
     batch->limit = end > entry->sequence ? (uint32_t)min_u64(limit, end - entry->sequence) : 1;
-    batch->values = config->values;
-    sigmote_row_coder_init(&batch->coder, config->values + channels, channels);
+    sigmote_row_coder_init(&batch->coder, batch->values + channels, channels);
     for (;;) {
         TRY(text != NULL ? text->add(text, batch, entry) : add_numbers(batch, entry));
         batch->cursor = cursor;
@@ -62,11 +64,15 @@ static sigmote_status make_rows(const sigmote_client_config *config, sigmote_dra
     }
     /* Too little RAM for the channels themselves is the firmware's fault, not a row's. */
     bool alone = outbox->state.flight_count == 0;
-    if (2 * entry->channels > config->value_count ||
+    bool wide = 2 * entry->channels > SPARE_VALUES;
+    if ((wide && 2 * entry->channels > config->value_count) ||
         (batch->out.status == SIGMOTE_ERR_SPACE && !batch->fills_journal)) {
         return alone ? SIGMOTE_ERR_SPACE : SIGMOTE_END;
     }
+    sigmote_value spare[SPARE_VALUES];
+    batch->values = wide ? config->values : spare;
     sigmote_status status = add_rows(config, batch, entry, *cursor, end);
+    batch->values = NULL;
     bool cut_anew =
         status == SIGMOTE_ERR_SPACE && !alone && entry->sequence < outbox->state.reached;
     if (batch->header.count > 0 && !cut_anew) {
