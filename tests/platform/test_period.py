@@ -9,6 +9,7 @@ import pytest
 from sigmote.errors import InputError, SigmoteError
 from sigmote.hw import cores, synthesis
 from sigmote.platform import accelerators, assumptions, checks, design, period, power, schema
+from sigmote.platform import page as pages
 from sigmote.platform.jobs import Job
 from sigmote.platform.results import Result
 from sigmote.platform.simulator import simulate
@@ -31,7 +32,7 @@ ROUND = {
         | {"wake_cycles": 9000}
     },
 }
-GATED, UNGATED = "signer (gated=True)", "signer (gated=False)"
+GATED, UNGATED = "signer (gated=true)", "signer (gated=false)"
 
 
 def invented(chosen, job):
@@ -112,7 +113,7 @@ def test_advice_for_speed_gives_the_energy_of_the_whole_period():
         ({"objective": "area"}, "software alone"),
         ({"objective": "area", "deadline_ms": 10}, GATED),
         ({"deadline_ms": 10}, GATED),
-        ({"deadline_ms": 2.02}, "signer (gated=False)"),
+        ({"deadline_ms": 2.02}, "signer (gated=false)"),
         ({"deadline_ms": 10, "area_budget_kge": 10}, None),
         ({"period_s": 0.015}, GATED),
     ],
@@ -134,15 +135,29 @@ def test_each_period_is_a_question_of_its_own_and_is_simulated_once():
     ]
 
 
-def test_at_the_break_even_period_both_spend_the_same():
+def test_a_value_that_was_set_is_not_varied_by_the_file(cli):
+    fixed = {"accelerator.signer.gated": False, "period_s": 5}
+    sweep = plan.make(design.load("sensor").changed(fixed), {}, fixed)
+    assert [each.gated for boot in sweep.boots for each in boot.design.accelerators] == [False]
+    both = cli("platform", "sweep", "sensor", "--set", "cpu.mhz=9", "--vary", "cpu.mhz=8", status=2)
+    assert "both give cpu.mhz" in both.stderr
+
+
+def test_labels_that_would_cover_each_other_are_joined():
+    labels = [(0, 0, "#1"), (0, 0, "#1"), (1, 0, "#2"), (500, 0, "#3")]
+    assert pages._gathered(labels, lambda point: point) == {(0, 0): "#1 #2", (500, 0): "#3"}
+
+
+@pytest.mark.parametrize(("words", "share"), [("with a job", 1), ("over 10% only", 0.9)])
+def test_at_the_periods_that_the_advice_names_a_unit_saves_what_it_says(words, share):
     said = advised("sensor")["recommendation"]
-    seconds = float(said.partition("more often than every ")[2].partition(" s")[0])
+    seconds = float(said.partition(f"{words} more often than every ")[2].partition(" s")[0])
     chosen = design.load("sensor").changed({"period_s": seconds})
     ours, theirs = (
         period.estimate(each, invented(each, Job("ethereum"))).energy_uj
         for each in (chosen, replace(chosen, accelerators=()))
     )
-    assert ours == pytest.approx(theirs, rel=1e-4)
+    assert ours == pytest.approx(share * theirs, rel=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -72,9 +72,12 @@ def _assignments(flag: str, given: list[str] | None) -> dict[str, str]:
     return {key.strip(): value for key, value in (each.split("=", 1) for each in given or ())}
 
 
+def _changes(settings: list[str] | None) -> dict[str, object]:
+    return {key: _value(text) for key, text in _assignments("--set", settings).items()}
+
+
 def _design(name: str, settings: list[str] | None, rtl: bool) -> designs.Design:
-    changes = {key: _value(text) for key, text in _assignments("--set", settings).items()}
-    design = designs.load(name).changed(changes)
+    design = designs.load(name).changed(_changes(settings))
     tiles = [each.name for each in design.accelerators if each.model.startswith("tile")]
     if rtl and not tiles:
         raise InputError(f"--rtl is for the tile, and {name} has none; leave it out")
@@ -213,7 +216,10 @@ def sweep(
     limits = {key: [value] for key, value in goal.items() if value is not None}
     if preset is None:
         axes = {key: _values(text) for key, text in _assignments("--vary", vary).items()}
-        planned = plan.make(_design(name or "explore", settings, rtl), axes | limits)
+        fixed = _changes(settings)
+        if both := sorted(axes.keys() & fixed.keys()):
+            raise InputError(f"--set and --vary both give {both[0]}; leave one out")
+        planned = plan.make(_design(name or "explore", settings, rtl), axes | limits, fixed)
         boots = planned.boots
     elif name or vary or settings or rtl or limits:
         raise InputError(

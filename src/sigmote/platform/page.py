@@ -2,8 +2,9 @@
 
 import base64
 import io
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from sigmote._core import pages
 _BEFORE_UNIT = re.compile(r"(?<=\d) (?=[nµm]?[sJWA]\b|years|days|[KM]i?B\b|B\b)")
 _MARKERS = "osD^vP*X"
 _LONG_NAME = 30
-_LABEL_PIXELS = 20
+_LABEL_PIXELS = 30
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Curves:
     log: bool = True
     joined: bool = True
     labels: Sequence[tuple[float, float, str]] = ()
-    """One that would cover an earlier one is left out."""
+    """One that would cover an earlier one joins it, up to three in a place."""
 
 
 Part = Heading | Paragraph | Table | Curves
@@ -68,6 +69,16 @@ def write(report: Report, path: Path) -> None:
 
 def _cell(value: object) -> str:
     return _BEFORE_UNIT.sub("\u00a0", "" if value is None else str(value))
+
+
+def _gathered(
+    labels: Sequence[tuple[float, float, str]], pixels: Callable[[tuple[float, float]], Any]
+) -> dict[tuple[float, float], str]:
+    placed: dict[tuple[float, float], list[str]] = {}
+    for x, y, text in dict.fromkeys(labels):
+        near = (each for each in placed if math.dist(pixels(each), pixels((x, y))) < _LABEL_PIXELS)
+        placed.setdefault(next(near, (x, y)), []).append(text)
+    return {at: " ".join(texts[:3]) + "…" * (len(texts) > 3) for at, texts in placed.items()}
 
 
 def _plot(curves: Curves) -> str:
@@ -105,12 +116,8 @@ def _plot(curves: Curves) -> str:
         figure.legend(loc="outside lower center", frameon=False, ncols=1 if wide else 3)
         axes.margins(0.08)
         axes.autoscale_view()
-        placed: list[Any] = []
-        for x, y, text in curves.labels:
-            at = axes.transData.transform((x, y))
-            if all(abs(at - other).max() > _LABEL_PIXELS for other in placed):
-                placed.append(at)
-                axes.annotate(text, (x, y), xytext=(0, 7), textcoords="offset points", ha="center")
+        for point, text in _gathered(curves.labels, axes.transData.transform).items():
+            axes.annotate(text, point, xytext=(0, 7), textcoords="offset points", ha="center")
         image = io.BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     return base64.b64encode(image.getvalue()).decode()

@@ -104,5 +104,8 @@ def _verdict(name: str, objective: str, peers: Sequence[Measured], choice: Measu
     if 0 < saved <= WORTHWHILE and name not in choice.accelerators and not with_it.misses:
         words += f" A saving of {saved:.1%} is too small."
     if (even_s := analysis.break_even_period(with_it, without)) is not None:
-        words += f" It saves energy only with a job more often than every {_every(even_s)}."
+        words += f" It saves energy only with a job more often than every {_every(even_s)}"
+        if (paying_s := analysis.break_even_period(with_it, without, WORTHWHILE)) is not None:
+            words += f", and over {WORTHWHILE:.0%} only more often than every {_every(paying_s)}"
+        words += "."
     return words

@@ -122,13 +122,14 @@ def front(measured: Iterable[Measured]) -> list[Measured]:
     return kept
 
 
-def break_even_period(with_it: Measured, without: Measured) -> float | None:
-    """The period in seconds past which a unit leaks more than it saves, if there is one."""
+def break_even_period(with_it: Measured, without: Measured, saving: float = 0) -> float | None:
+    """The period in seconds past which a unit saves less than that share of the energy, if there is
+    one."""
     ours, theirs = with_it.period, without.period
-    leak_uw = ours.asleep_uw - theirs.asleep_uw
+    leak_uw = ours.asleep_uw - (1 - saving) * theirs.asleep_uw
     if leak_uw <= 0 or not (ours.schedule.asleep_ns and theirs.schedule.asleep_ns):
         return None
-    gained_s = (theirs.energy_uj - ours.energy_uj) / leak_uw
+    gained_s = ((1 - saving) * theirs.energy_uj - ours.energy_uj) / leak_uw
     slack_s = min(ours.schedule.asleep_ns, theirs.schedule.asleep_ns) / 1e9
     return ours.period_s + gained_s if gained_s > -slack_s else None
 

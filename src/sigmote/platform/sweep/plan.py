@@ -60,9 +60,13 @@ class Plan:
     goal: schema.Goal
 
 
-def make(design: Design, overrides: Mapping[str, list[Any]]) -> Plan:
-    """`overrides` replace axes of the design's [sweep] table, or add to them."""
+def make(
+    design: Design, overrides: Mapping[str, list[Any]], fixed: Mapping[str, object] | None = None
+) -> Plan:
+    """`overrides` replace axes of the design's [sweep] table, or add to them. `fixed` has values
+    that the design was changed to, which that table then no longer varies."""
     given = dict(_flatten(design.table.get("sweep", {})))
+    given |= {key: [value] for key, value in (fixed or {}).items() if key in given}
     if "program" in given:
         given["program"] = [str(design.folder / str(each)) for each in given["program"]]
     given |= overrides
@@ -160,7 +164,8 @@ def _name(design: Design, settings: Mapping[str, Any], varied: Sequence[str]) ->
     """Such as "ecpm + sha (sha.buffer_blocks=10, wait=poll)"."""
     units = " + ".join(each.name for each in design.accelerators)
     details = ", ".join(
-        f"{key.removeprefix(f'accelerator.{units}.').removeprefix('accelerator.')}={value}"
+        f"{key.removeprefix(f'accelerator.{units}.').removeprefix('accelerator.')}="
+        + (str(value).lower() if isinstance(value, bool) else str(value))
         for key, value in _shown(design, settings).items()
         if key in varied
     )

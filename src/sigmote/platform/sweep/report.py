@@ -173,6 +173,7 @@ class _Section:
             return each.period.latency_ns / 1000, each.costs[cost]
 
         allowed = [each for each in self.candidates if not each.misses]
+        labelled = self.candidates if len(self.candidates) <= _TERMINAL_ROWS else self.front
         series = {
             "ruled out": [place(each) for each in self.candidates if each.misses],
             "behind the front": [place(each) for each in allowed if each not in self.front],
@@ -185,7 +186,7 @@ class _Section:
             f"{name} ({unit})",
             {name: points for name, points in series.items() if points},
             joined=False,
-            labels=[(*place(each), f"#{self._rank(each)}") for each in (*self.chosen, *self.front)],
+            labels=[(*place(each), f"#{self._rank(each)}") for each in (*self.chosen, *labelled)],
         )
 
     def _rank(self, each: Measured) -> int:
