@@ -12,7 +12,7 @@ from types import TracebackType
 from typing import Self
 
 from sigmote import batch, coding, pages
-from sigmote._core.native import CData, check, collect, ffi, lib, status_name
+from sigmote._core.native import ENTROPY, CData, check, collect, ffi, lib, status_name
 from sigmote.blocks import NO_TIME, Block
 from sigmote.errors import InputError, SigmoteError
 from sigmote.rows import Row
@@ -37,7 +37,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Flight:
-    """A batch that is sealed but not confirmed."""
+    """A batch that is formed but not confirmed."""
 
     first: int
     count: int
@@ -224,8 +224,7 @@ class Outbox:
         try:
             if path.exists() and not (was_blank and _find_geometry(path) is None):
                 self._check(lib.SIGMOTE_ERR_LOCKED, "open")
-            entropy = ffi.new("sigmote_entropy *", lib.sigmote_posix_entropy())
-            self._check(lib.sigmote_outbox_create(self.native, flash, entropy), "open")
+            self._check(lib.sigmote_outbox_create(self.native, flash, ENTROPY), "open")
         except BaseException:
             draft.unlink()
             raise

@@ -17,7 +17,6 @@ _HEAD = struct.Struct("<4sIIQ")
 """The marker, the payload's size, the checksum of all that follows, and `end`."""
 _CHECKED = 12
 _SUMMARY_AT = SIZE - 4096
-MAX_PAYLOAD = _SUMMARY_AT - len(_MAGIC) - _HEAD.size
 _MAX_SUMMARY = SIZE - len(_MAGIC) - _SUMMARY_AT - _HEAD.size
 _CRC_POLYNOMIAL = 0xEDB88320
 

@@ -4,7 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from sigmote import transport
-from sigmote._core.native import CData, check, ffi, lib, status_name, status_text, text
+from sigmote._core.native import (
+    NETWORK_FAULTS,
+    CData,
+    check,
+    ffi,
+    lib,
+    status_name,
+    status_text,
+    text,
+)
 from sigmote.delivery.locks import Finder
 from sigmote.delivery.wiping import Wiper
 from sigmote.errors import InputError, SigmoteError
@@ -12,13 +21,12 @@ from sigmote.keystore import Key
 from sigmote.ledgers.link import NativeLink
 from sigmote.outbox import Outbox
 from sigmote.rows import MAX_CHANNELS
+from sigmote.transport.native import CLOCK
 
 _RETRY_S = 20
 _STALLED_S = 600
 _FINALITY_S = 3600
 _QUIET_S = 5
-_NEVER = 2**64 - 1
-_NETWORK = range(lib.SIGMOTE_ERR_CONNECT, lib.SIGMOTE_ERR_CLOCK)
 
 
 @dataclass(frozen=True)
@@ -67,7 +75,6 @@ class Client:
         self, outbox: Outbox, link: NativeLink, policy: Policy, notify: Callable[[str], None]
     ) -> None:
         self._outbox, self._link, self._policy, self._notify = outbox, link, policy, notify
-        self._clock = ffi.new("sigmote_clock *", lib.sigmote_posix_clock())
         self._buffer = ffi.new("uint8_t[]", link.max_transaction)
         self._values = ffi.new("sigmote_value[]", 2 * MAX_CHANNELS)
         self._wake = ffi.new("uint64_t *")
@@ -79,7 +86,7 @@ class Client:
         settings = {
             "outbox": outbox.native,
             "link": link.pointer,
-            "clock": self._clock,
+            "clock": CLOCK,
             "buffer": self._buffer,
             "buffer_size": len(self._buffer),
             "values": self._values,
@@ -123,7 +130,7 @@ class Client:
     def idle_s(self) -> float | None:
         """Once every row is committed: how long until the next poll is due, if one is."""
         wake = int(self._wake[0])
-        return None if wake == _NEVER else max(0, wake - transport.ticks_ms()) / 1000
+        return None if wake == transport.NEVER else max(0, wake - transport.ticks_ms()) / 1000
 
     @property
     def exchanging(self) -> bool:
@@ -300,7 +307,7 @@ class Client:
                 "committed, yet refuses the others as sent; let it catch up, or use another node"
             )
         node = self._link.failed() if self._link.failed else node
-        if status in _NETWORK and node < len(self._link.connections):
+        if status in NETWORK_FAULTS and node < len(self._link.connections):
             message = self._link.connections[node].explain(status)
         else:
             message = status_text(status)
