@@ -123,7 +123,7 @@ typedef struct sigmote_state {
     sigmote_flight flights[SIGMOTE_MAX_FLIGHTS];
     sigmote_dating datings[SIGMOTE_MAX_DATINGS];
     sigmote_extent notes[2];
-    sigmote_extent trail; /* The newest record of the heads that this outbox has sealed. */
+    sigmote_extent trail; /* The newest record of the heads that this outbox has formed. */
     uint32_t trail_count;
 } sigmote_state;
 

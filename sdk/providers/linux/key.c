@@ -9,14 +9,14 @@ _Static_assert(sizeof(sigmote_signature) == SIGMOTE_TILE_SIGNATURE_SIZE,
 /* `hash` is 0 where `data` is a digest. */
 static sigmote_status sign_on_tile(sigmote_linux_key *key, sigmote_signature *out, uint8_t hash,
                                    const uint8_t *data, size_t size) {
-    bool sealed = key->slot >= 0;
+    bool locked = key->slot >= 0;
     struct sigmote_tile_request request = {.op = SIGMOTE_TILE_OP_SIGN,
                                            .algorithm = key->key.curve,
-                                           .flags = sealed ? SIGMOTE_TILE_FLAG_SLOT : 0,
-                                           .slot = sealed ? (uint8_t)key->slot : 0,
+                                           .flags = locked ? SIGMOTE_TILE_FLAG_SLOT : 0,
+                                           .slot = locked ? (uint8_t)key->slot : 0,
                                            .hash = hash,
                                            .key = address_of(key->software.secret),
-                                           .key_size = sealed ? 0 : sizeof key->software.secret,
+                                           .key_size = locked ? 0 : sizeof key->software.secret,
                                            .source = address_of(data),
                                            .size = (uint32_t)size,
                                            .result = address_of(out),

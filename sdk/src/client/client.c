@@ -55,13 +55,13 @@ static sigmote_status start_sending(sigmote_client *client, uint64_t now) {
     return SIGMOTE_OK;
 }
 
-static sigmote_status start_sealing(sigmote_client *client, uint64_t now) {
+static sigmote_status start_forming(sigmote_client *client, uint64_t now) {
     if (client->config.outbox->state.flight_count == 0) {
         sigmote_client_wait_anew(client, now);
         client->interval_ms = client->config.poll_ms;
         client->observe_at = UINT64_MAX;
     }
-    sigmote_status status = sigmote_client_seal(client, now);
+    sigmote_status status = sigmote_client_form(client, now);
     client->probing |= status == SIGMOTE_END;
     return status > SIGMOTE_END ? status : SIGMOTE_OK;
 }
@@ -90,15 +90,15 @@ static uint64_t next_look(sigmote_client *client, uint64_t now) {
 /* Picks the next thing to do, or moves `*wake` to when there will be one. */
 static sigmote_status choose(sigmote_client *client, uint64_t *wake, uint64_t now) {
     sigmote_outbox *outbox = client->config.outbox;
-    uint64_t seal_at = sigmote_client_seal_at(client, now);
+    uint64_t form_at = sigmote_client_form_at(client, now);
     bool can_send = !client->need_view && outbox->state.has_terms;
     if (can_send && client->sent < outbox->state.flight_count) {
         return start_sending(client, now);
     }
-    if (can_send && seal_at <= now) {
-        return start_sealing(client, now);
+    if (can_send && form_at <= now) {
+        return start_forming(client, now);
     }
-    uint64_t due = min_u64(seal_at, next_look(client, now));
+    uint64_t due = min_u64(form_at, next_look(client, now));
     if (due <= now) {
         enter(client, SIGMOTE_PHASE_OBSERVE, now);
         return SIGMOTE_OK;
@@ -174,7 +174,7 @@ static sigmote_status run(sigmote_client *client) {
 }
 
 static sigmote_status after_sign(sigmote_client *client, sigmote_status status) {
-    /* The batch was sealed for a larger buffer, or for a ledger with smaller transactions. */
+    /* The batch was formed for a larger buffer, or for a ledger with smaller transactions. */
     if (status == SIGMOTE_ERR_SPACE || status == SIGMOTE_ERR_OVERSIZED) {
         sigmote_client_react(client, client->sent, SIGMOTE_ERR_OVERSIZED);
     }

@@ -6,13 +6,13 @@
 #include "store/lock.h"
 #include "store/pending.h"
 
-/* client_seal.c: when a batch joins the flights. */
+/* client_form.c: when a batch joins the flights. */
 
 /* The ticks at which a batch is due; UINT64_MAX while none can be made. */
-uint64_t sigmote_client_seal_at(sigmote_client *client, uint64_t now);
+uint64_t sigmote_client_form_at(sigmote_client *client, uint64_t now);
 
 /* Adds one flight. SIGMOTE_END if it has to wait for earlier ones after all. */
-sigmote_status sigmote_client_seal(sigmote_client *client, uint64_t now);
+sigmote_status sigmote_client_form(sigmote_client *client, uint64_t now);
 
 /* client_view.c: what follows from a node's heads. */
 

@@ -37,9 +37,9 @@ static uint64_t lost_in_flight(const sigmote_state *state) {
 }
 
 uint64_t sigmote_flight_lost(const sigmote_outbox *outbox) {
-    uint64_t sealed = sigmote_flight_last(outbox)->head.next;
+    uint64_t formed = sigmote_flight_last(outbox)->head.next;
     uint64_t oldest = outbox->logs[SIGMOTE_QUEUE_PENDING].first;
-    return outbox->state.lost + lost_in_flight(&outbox->state) + (max_u64(oldest, sealed) - sealed);
+    return outbox->state.lost + lost_in_flight(&outbox->state) + (max_u64(oldest, formed) - formed);
 }
 
 static sigmote_status add_mark(sigmote_outbox *outbox, const sigmote_outcome *outcome,

@@ -14,7 +14,7 @@ const sigmote_outcome *sigmote_flight_last(const sigmote_outbox *outbox);
 /* Whether the gap's one row stays stored, as opposed to being lost already. */
 bool sigmote_gap_sets_aside(uint8_t gap);
 
-/* Rows given up for good, whether or not their gap markers are sealed yet. */
+/* Rows given up for good, whether or not their gap markers are formed yet. */
 uint64_t sigmote_flight_lost(const sigmote_outbox *outbox);
 
 /* Stores the batch, and marks its head in the trail. */

@@ -1,4 +1,4 @@
-/* The trail: a short mark of each batch that the outbox has sealed, newest first. By it the client
+/* The trail: a short mark of each batch that the outbox has formed, newest first. By it the client
  * knows a head as its own long after the batch has left the flights, as when a reorganisation steps
  * back to it or a withdrawn batch lands. It is a chain of records in the journal. */
 #ifndef SIGMOTE_STORE_TRAIL_H

@@ -23,7 +23,7 @@ static bool may_add_flight(const sigmote_client *client) {
                             room_for_batch(client) >= MIN_ROOM);
 }
 
-uint64_t sigmote_client_seal_at(sigmote_client *client, uint64_t now) {
+uint64_t sigmote_client_form_at(sigmote_client *client, uint64_t now) {
     const sigmote_client_config *config = &client->config;
     const sigmote_outbox *outbox = config->outbox;
     uint64_t due_at = sigmote_gather_due_at(config, &client->gathering, now);
@@ -36,7 +36,7 @@ uint64_t sigmote_client_seal_at(sigmote_client *client, uint64_t now) {
     return due_at;
 }
 
-sigmote_status sigmote_client_seal(sigmote_client *client, uint64_t now) {
+sigmote_status sigmote_client_form(sigmote_client *client, uint64_t now) {
     const sigmote_client_config *config = &client->config;
     sigmote_outbox *outbox = config->outbox;
     size_t room = room_for_batch(client);
