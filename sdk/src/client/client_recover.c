@@ -95,7 +95,7 @@ void sigmote_client_abandon(sigmote_client *client, size_t first) {
     client->probing = true;
 }
 
-/* A verdict on a later flight may only reflect those before it, so its batch is formed
+/* A verdict on a later flight may only reflect those before it, so its rows go into a batch
  * again when their turn has come. */
 static void split(sigmote_client *client, size_t flight, sigmote_status status) {
     sigmote_state *state = &client->config.outbox->state;
