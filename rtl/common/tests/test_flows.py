@@ -13,9 +13,8 @@ from sigmote.hw.fpga import flow, parts
 SLICE = "hash", "--top", "stream_slice", "--json"
 
 
-def probe():
-    file = Path(__file__).with_name("multiply_probe.sv")
-    return design.load("common").wrapped("multiply_probe", file)
+def probe(name):
+    return design.load("common").wrapped(name, Path(__file__).with_name(f"{name}.sv"))
 
 
 def memory(only, **shape):
@@ -65,10 +64,17 @@ def test_a_file_that_is_no_library_is_refused(tmp_path, text, cause):
 
 @pytest.mark.usefixtures("xilinx")
 def test_a_path_through_a_dsp_sets_the_clock():
-    result = flow.route(probe(), parts.find("XC7Z010"))
+    result = flow.route(probe("multiply_probe"), parts.find("XC7Z010"))
     assert (result["dsp"], result["ff"]) == (1, 0)
     assert any(step["pin"].endswith("/product") for step in result["path"])
     assert 100 < result["mhz"] < 300  # The multiplier alone takes 2.8 ns.
+
+
+@pytest.mark.usefixtures("xilinx")
+def test_every_kind_of_memory_is_placed_and_a_block_rams_path_is_timed():
+    result = flow.route(probe("mixed_probe"), parts.find("XC7Z010"))
+    assert result["bram"] == 1 and "large_words" in result["path"][1]["pin"]
+    assert 100 < result["mhz"] < 300  # The block RAM alone takes 2.5 ns.
 
 
 @pytest.mark.long

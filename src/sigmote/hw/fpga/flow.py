@@ -3,7 +3,7 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from sigmote._core import debian, toolchain
 from sigmote.errors import InputError
 from sigmote.hw import synthesis, tools
 from sigmote.hw.design import Design
-from sigmote.hw.fpga import timing
+from sigmote.hw.fpga import place, timing
 from sigmote.hw.fpga.parts import RESOURCES, Part
 from sigmote.hw.netlist import read_command, run_yosys, stage
 
@@ -27,10 +27,9 @@ rename -wire t:FD*
 write_json netlist.json
 stat
 """
-# With more threads, the static placer now and then starts from a wrong density, and places badly.
-_XILINX_OPTIONS = ("--threads", "1", "--freq", "125")
-# nextpnr's usual placer takes many times as long on a large core.
-_MOST_LUTS_FOR_HEAP = 10_000
+_XILINX_OPTIONS = ("--threads", "1", "--freq", "125", "--placer", "heap")
+# Its estimate of the way that remains is so low that the search would look almost everywhere.
+_XILINX_SETTINGS = {"router2/estimateWeight": "2"}
 _ECP5_REGISTER = {"GSR": "DISABLED", "CEMUX": "1 ", "CLKMUX": "CLK", "LSRMUX": "LSR"}
 
 
@@ -49,23 +48,32 @@ def nextpnr_for_xilinx() -> list[str | Path]:
     return debian.program("sid", "nextpnr-himbaechel-xilinx", "nextpnr-himbaechel-xilinx")
 
 
-def _run_for_xilinx(folder: Path, part: Part, *words: str) -> None:
+def _cells(file: Path) -> Any:
+    [module] = json.loads(file.read_text())["modules"].values()
+    return module["cells"]
+
+
+def _route_for_xilinx(folder: Path, part: Part, seed: int, *words: str) -> dict[str, Any]:
     command = nextpnr_for_xilinx()
     home = Path(command[-1]).parents[1]
     chip = home / f"share/nextpnr/himbaechel/xilinx/chipdb-{part.name.lower()}.bin"
     env = {"PYTHONHOME": str(home), "PYTHONPATH": ""}  # It embeds a Python of its own.
-    (folder / "luts.py").write_text(timing.LUT_WIRES)
-    files = (
-        "--chipdb",
-        chip,
-        "--post-route",
-        "luts.py",
-        "--sdf",
-        "routed.sdf",
-        "--write",
-        "routed.json",
-    )
-    toolchain.run([*command, *files, *_XILINX_OPTIONS, *words], folder, env)
+
+    def nextpnr(hooks: Mapping[str, str], *more: str) -> None:
+        for hook, script in hooks.items():
+            (folder / f"{hook}.py").write_text(script)
+            more += (f"--{hook}", f"{hook}.py")
+        toolchain.run([*command, "--chipdb", chip, *_XILINX_OPTIONS, *words, *more], folder, env)
+
+    nextpnr({"pre-pack": place.LIST_SITES}, "--pack-only", "--write", "packed.json")
+    places = place.place(_cells(folder / "packed.json"), seed, folder)
+    (folder / "places.json").write_text(json.dumps(places))
+    hooks = {"pre-place": place.TAKE_PLACES, "post-route": timing.LUT_WIRES}
+    nextpnr(hooks, "--sdf", "routed.sdf", "--write", "routed.json")
+    sdf, luts = ((folder / name).read_text() for name in ("routed.sdf", "luts.txt"))
+    graph = timing.Graph(sdf, _cells(folder / "routed.json"), luts)
+    period, pin = graph.paths()[0]
+    return {"mhz": 1e6 / period, "path": graph.trace(pin)}
 
 
 def _used(cells: Counter[str], part: Part) -> dict[str, Any]:
@@ -102,14 +110,6 @@ def _register_ports(module: dict[str, Any], part: Part) -> None:
             )
     if part.xilinx:
         cells["clock"] = _cell("BUFG", {}, I=[], O=ports.pop("clk_i")["bits"])
-
-
-def _time_with_dsps(folder: Path) -> dict[str, Any]:
-    [module] = json.loads((folder / "routed.json").read_text())["modules"].values()
-    sdf, luts = ((folder / name).read_text() for name in ("routed.sdf", "luts.txt"))
-    graph = timing.Graph(sdf, module["cells"], luts)
-    period, pin = graph.paths()[0]
-    return {"mhz": 1e6 / period, "path": graph.trace(pin)}
 
 
 def route(
@@ -152,20 +152,18 @@ def route(
             (folder / "pins.lpf").write_bytes(pins.read_bytes())
         else:
             _register_ports(module, part)
+        module["settings"] = _XILINX_SETTINGS if part.xilinx else {}
         (folder / "netlist.json").write_text(json.dumps({"modules": {design.top: module}}))
         if part.xilinx:
-            placer = "heap" if result["lut"] <= _MOST_LUTS_FOR_HEAP else "static"
-            _run_for_xilinx(folder, part, "--placer", placer, *words)
-            result |= _time_with_dsps(folder)
+            result |= _route_for_xilinx(folder, part, seed, *words)
         else:
             run_for_ecp5(folder, "nextpnr_ecp5", *words)
         if pins:
             run_for_ecp5(folder, "ecppack", "--compress", "chip.txt", "chip.bit")
         (folder / "result.json").write_text(json.dumps(result))
 
-    settings = (
-        (_XILINX_OPTIONS, timing.LUT_WIRES, _MOST_LUTS_FOR_HEAP) if part.xilinx else _ECP5_PACKAGES
-    )
+    xilinx = _XILINX_OPTIONS, _XILINX_SETTINGS, place.digest(), Path(timing.__file__).read_bytes()
+    settings = xilinx if part.xilinx else _ECP5_PACKAGES
     key = design.digest(tools.YOSYS, script, settings, words, pins and pins.read_bytes())
     folder = made(f"hw-routed-{design.top}-{key}", build)
     result: dict[str, Any] = json.loads((folder / "result.json").read_text())

@@ -1,8 +1,9 @@
 """The longest path of a routed 7-series design, from the delays that nextpnr writes as SDF.
 
-nextpnr times no path into, through or out of a DSP48E1, nor from the clock of a LUT RAM, so its
-own figure leaves out the multipliers. Here those cells get the delays of Yosys's models, which come
-from Project X-Ray as nextpnr's do. Times are in picoseconds.
+nextpnr times no path into, through or out of a DSP48E1, so its own figure leaves out the
+multipliers. It also misses those from the clock of a LUT RAM and of some block RAMs, and from a
+carry's DI. The DSP and the LUT RAM get the delays of Yosys's models, which come from Project X-Ray
+as nextpnr's do. Times are in picoseconds.
 """
 
 import re
@@ -64,6 +65,8 @@ class Graph:
                 # Two LUTs that share a site are both wired to every input of either.
                 if kind != "SLICE_LUTX" or _reads(routed[cell]["attributes"], source):
                     self._arc(cell, source, sink, int(delay))
+                if kind == "CARRY4" and source[0] == "S" and sink != f"O{source[1]}":
+                    self._arc(cell, f"DI{source[1]}", sink, int(delay))
             for pin, clock, setup in _CHECK.findall(text):
                 self.checks.append((f"{cell}/{pin}", f"{cell}/{clock}", int(setup)))
             if kind == "BUFGCTRL":
@@ -71,6 +74,10 @@ class Graph:
             elif kind == "SLICE_LUTX" and "CLK" in pins[cell]:
                 self._arc(cell, "CLK", "O5", _LUT_RAM)
                 self._arc(cell, "CLK", "O6", _LUT_RAM)
+            elif kind.startswith("RAMB"):  # A core has one clock, whichever pin brings it.
+                wired = min(pin for pin in pins[cell] if pin.startswith("CLKARDCLK"))
+                for pin in {"CLKARDCLK", "CLKBWRCLK"} - {wired}:
+                    self._arc(cell, wired, pin, 0)
             elif kind.startswith("DSP48E1"):
                 self._dsp(cell, routed[cell]["parameters"], pins[cell])
 
