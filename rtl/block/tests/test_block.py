@@ -32,7 +32,7 @@ def test_hw_run(cli):
 @pytest.mark.long
 @pytest.mark.timeout(3600)
 def test_ten_times_agrawals_transactions_a_second():
-    rows = import_module("suites.block_machine").run([]).rows
+    rows = import_module("suites.block_machine").run(["paper"]).rows
     assert len(rows) == 9
     assert all(row.peer >= 10 * row.ours for row in rows), rows
 
