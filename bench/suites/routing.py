@@ -1,7 +1,7 @@
 """Routed clocks, as `sigmote hw route` reports them, and the times of jobs at those clocks.
 
-Arguments: names from ROUTES, or none for all. A large core may take an hour the first
-time; its result is then kept until its sources change.
+Arguments: names from ROUTES, or none for all. The first run takes about half an hour; each
+result is then kept until its sources change.
 """
 
 from collections.abc import Iterator, Mapping
@@ -37,6 +37,8 @@ ROUTES = {
     "verifier_xc7a200t": Route(
         "verifier", "XC7A200T", {"p256_verify_stream": (*_AGRAWAL, None)}, {"Keys": 0}
     ),
+    "block_xc7a200t": Route("block", "XC7A200T", parameters={"Engines": 1}),
+    "tile_xc7a200t": Route("tile", "XC7A200T"),
     "small_xc7a200t": Route("small", "XC7A200T"),
     "small_ecp5": Route("small", "LFE5U-25F"),
 }

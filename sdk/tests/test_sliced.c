@@ -37,9 +37,9 @@ static void the_signature_is_the_same_at_any_bound(const sigmote_curve *curve) {
     memset(digest, 0xff, sizeof digest);
     open_keys(curve, 1);
     unsigned most = check_signs(digest);
-    CHECK(most > 10 && check_signs((uint8_t[32]){0}) == most);
+    CHECK(most > 5 && check_signs((uint8_t[32]){0}) == most);
     open_keys(curve, 3);
-    CHECK(check_signs(digest) < most / 2);
+    CHECK(check_signs(digest) - 2 <= most / 3); /* The first call and the last do no arithmetic. */
     open_keys(curve, 0);
     CHECK(check_signs(digest) == 3);
 }

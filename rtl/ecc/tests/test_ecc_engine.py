@@ -126,6 +126,14 @@ def test_area(cli, core, dsp):
 
 @pytest.mark.long
 @pytest.mark.timeout(3600)
+def test_routed_for_a_zynq_it_multiplies_in_half_of_awaludins_time(cli):
+    routed = json.loads(cli("hw", "route", "ecc", "--part", "XC7Z020", "--json").stdout)
+    cycles = json.loads(cli("hw", "run", "ecc", "--json").stdout)["cycles"]
+    assert cycles["secp256k1_multiply"] / routed["mhz"] <= 103
+
+
+@pytest.mark.long
+@pytest.mark.timeout(3600)
 def test_small_is_routed_for_an_ecp5(cli):
     report = json.loads(cli("hw", "route", "small", "--json").stdout)
     assert 0 < report["dsp"] <= 16

@@ -12,7 +12,7 @@ from sigmote.hw import simulate
 from sigmote.hw.block.packets import BEAT, Verdict
 from sigmote.hw.design import Design
 
-CLOCK_HZ = 44_000_000  # nextpnr's estimate for one verifier, placed on an XC7A200T
+CLOCK_HZ = 88_000_000  # The machine with one engine, routed for an XC7A200T
 MAX_ENGINES = 32
 MAX_KEYS = 256
 
