@@ -38,7 +38,8 @@ ROUTES = {
         "verifier", "XC7A200T", {"p256_verify_stream": (*_AGRAWAL, None)}, {"Keys": 0}
     ),
     "block_xc7a200t": Route("block", "XC7A200T", parameters={"Engines": 1}),
-    "tile_xc7a200t": Route("tile", "XC7A200T"),
+    "hash_xc7a200t": Route("hash", "XC7A200T"),
+    "aes_xc7a200t": Route("aes", "XC7A200T"),
     "small_xc7a200t": Route("small", "XC7A200T"),
     "small_ecp5": Route("small", "LFE5U-25F"),
 }
