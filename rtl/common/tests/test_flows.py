@@ -77,6 +77,13 @@ def test_every_kind_of_memory_is_placed_and_a_block_rams_path_is_timed():
     assert 100 < result["mhz"] < 300  # The block RAM alone takes 2.5 ns.
 
 
+@pytest.mark.usefixtures("xilinx")
+def test_a_routing_that_does_not_end_is_given_up(monkeypatch, tmp_path):
+    monkeypatch.setattr(flow, "_MOST_MINUTES", 0)
+    with pytest.raises(SigmoteError, match="no room for all the wires"):
+        flow.route(probe("multiply_probe"), parts.find("XC7Z010"), keep=tmp_path)
+
+
 @pytest.mark.long
 @pytest.mark.usefixtures("xilinx")
 def test_without_a_dsp_our_timing_is_nextpnrs(cli):

@@ -46,7 +46,10 @@ def require(program: str, remedy: str) -> str:
 
 
 def run(
-    command: Sequence[str | Path], cwd: Path | None = None, env: Mapping[str, str] | None = None
+    command: Sequence[str | Path],
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    timeout: float | None = None,
 ) -> str:
     """Run one build step and return its standard output."""
     result = subprocess.run(
@@ -56,6 +59,7 @@ def run(
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
+        timeout=timeout,
     )
     if result.returncode != 0:
         words = " ".join(map(str, command))

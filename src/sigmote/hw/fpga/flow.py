@@ -5,10 +5,11 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from subprocess import TimeoutExpired
 from typing import Any
 
 from sigmote._core import debian, toolchain
-from sigmote.errors import InputError
+from sigmote.errors import InputError, SigmoteError
 from sigmote.hw import synthesis, tools
 from sigmote.hw.design import Design
 from sigmote.hw.fpga import place, timing
@@ -30,6 +31,7 @@ stat
 _XILINX_OPTIONS = ("--threads", "1", "--freq", "125", "--placer", "heap")
 # Its estimate of the way that remains is so low that the search would look almost everywhere.
 _XILINX_SETTINGS = {"router2/estimateWeight": "2"}
+_MOST_MINUTES = 60  # Where wires are too dense, its router never ends.
 _ECP5_REGISTER = {"GSR": "DISABLED", "CEMUX": "1 ", "CLKMUX": "CLK", "LSRMUX": "LSR"}
 
 
@@ -63,7 +65,14 @@ def _route_for_xilinx(folder: Path, part: Part, seed: int, *words: str) -> dict[
         for hook, script in hooks.items():
             (folder / f"{hook}.py").write_text(script)
             more += (f"--{hook}", f"{hook}.py")
-        toolchain.run([*command, "--chipdb", chip, *_XILINX_OPTIONS, *words, *more], folder, env)
+        options = ["--chipdb", str(chip), *_XILINX_OPTIONS, *words, *more]
+        try:
+            toolchain.run([*command, *options], folder, env, 60 * _MOST_MINUTES)
+        except TimeoutExpired:
+            raise SigmoteError(
+                f"nextpnr found no room for all the wires in {_MOST_MINUTES} minutes",
+                "try another `seed=`, or route the core's units one at a time",
+            ) from None
 
     nextpnr({"pre-pack": place.LIST_SITES}, "--pack-only", "--write", "packed.json")
     places = place.place(_cells(folder / "packed.json"), seed, folder)

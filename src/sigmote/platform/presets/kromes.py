@@ -13,6 +13,7 @@ SMALL, LARGE = 32, 32 << 10
 NARROW, WIDE = 1, 10
 DEPTHS = (NARROW, 3, WIDE, 40, 200)
 LEDGERS = ("sawtooth", "ethereum")
+TILE_MHZ = 96  # Its slowest unit, routed for an FPGA like that in the paper's Zynq.
 _HASH_ACCELERATORS = ("sha256", "sha512", "keccak")
 _REPEAT = 4  # So that a timer's tick weighs about what it does in the long run.
 
@@ -69,7 +70,7 @@ def _label(depth: int) -> str:
 def tile_boot() -> Boot:
     jobs = [paper_job(*case, "never") for case in CASES]
     jobs += [_our_job(*case, offload) for case in CASES for offload in ("never", "auto")]
-    return Boot("tile", design.load("default"), jobs)
+    return Boot("tile", design.load("default").changed({"accelerator.tile.mhz": TILE_MHZ}), jobs)
 
 
 def boots() -> list[Boot]:
@@ -280,7 +281,7 @@ def report(results: Results) -> Report:
         *open_parts,
         Heading("With our tile"),
         _table(
-            "The same processor, with one job for each signature and a locked key",
+            f"The same processor, and the tile at {TILE_MHZ} MHz with a locked key",
             (
                 *("Ledger", "Bytes", "Paper's software, ms", "Our software, ms", "Tile, ms"),
                 *("% less than the paper's", "% less than ours"),
