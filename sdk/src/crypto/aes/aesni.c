@@ -24,8 +24,11 @@ INLINE __m128i reverse_bytes(__m128i x) {
     return _mm_shuffle_epi8(x, _mm_set_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
 }
 
-INLINE __m128i next_mask(__m128i mask) {
-    __m128i carries = _mm_shuffle_epi32(_mm_srai_epi32(mask, 31), 0x13);
+/* `tops` has the top words of the mask's halves, swapped. It is doubled apart from the mask, so
+ * that a group's carries need not wait for one another. */
+INLINE __m128i next_mask(__m128i mask, __m128i *tops) {
+    __m128i carries = _mm_srai_epi32(*tops, 31);
+    *tops = _mm_add_epi32(*tops, *tops);
     return _mm_add_epi64(mask, mask) ^ (carries & _mm_set_epi32(0, 1, 0, 0x87));
 }
 
@@ -58,6 +61,7 @@ INLINE void group(const sigmote_aes *aes, __m128i *carried, uint8_t *out, const 
                   size_t count, mode kind, bool decrypt) {
     __m128i x[WIDE];
     __m128i masks[WIDE];
+    __m128i tops = _mm_shuffle_epi32(*carried, 0x13);
     __m128i last_key = load(aes->round_keys, aes->rounds);
     EACH(i, count) {
         x[i] = kind == CTR ? reverse_bytes(*carried) : load(in, i);
@@ -66,7 +70,7 @@ INLINE void group(const sigmote_aes *aes, __m128i *carried, uint8_t *out, const 
         } else if (kind == XEX) {
             masks[i] = *carried;
             x[i] ^= *carried;
-            *carried = next_mask(*carried);
+            *carried = next_mask(*carried, &tops);
         }
         x[i] ^= load(aes->round_keys, 0);
     }

@@ -43,6 +43,9 @@ static void permute_portable(uint64_t lanes[25]) {
 #endif
 
 #if SIGMOTE_X86_64
+#ifndef __clang__ /* A wide core is quicker in the source's order than in gcc's. */
+__attribute__((optimize("no-schedule-insns2")))
+#endif
 __attribute__((target("bmi,bmi2"))) static void permute_bmi(uint64_t lanes[25]) {
     uint64_t spare[25];
     for (size_t round = 0; round < 24; round += 2) {
