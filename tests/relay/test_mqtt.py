@@ -206,3 +206,12 @@ def test_any_message_gives_a_frame_or_nothing(way, noise, port, data):
         if uplink := envelopes.unwrap(way[0], payload):
             assert uplink.frame and uplink.reply_topic == way[2] and uplink.wrap(b"x")
     assert not noise or envelopes.unwrap(way[0], way[1](noise)).frame == noise
+
+
+@pytest.mark.parametrize("way", [way for way in WAYS if way[1](b"a").startswith(b"{")])
+def test_a_message_that_nests_too_deep_is_passed_over(way):
+    def with_lists(depth):
+        return b'{"more": ' + b"[" * depth + b"]" * depth + b"," + way[1](b"frame")[1:]
+
+    assert envelopes.unwrap(way[0], with_lists(63)).frame == b"frame"
+    assert envelopes.unwrap(way[0], with_lists(64)) is None

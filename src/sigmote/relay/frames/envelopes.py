@@ -7,10 +7,12 @@ from functools import partial
 from typing import NamedTuple
 
 from sigmote import protobuf
+from sigmote._core import nesting
 from sigmote.relay.frames.wire import MAX_FRAME
 
 TOPICS = ("sigmote/+/up", "application/+/device/+/event/up", "v3/+/devices/+/up")
 MAX_MESSAGE, MAX_TOPIC = 1 << 16, 1024
+_MAX_DEPTH = 64
 _PORTS = range(1, 224)  # LoRaWAN keeps the others for itself.
 _UP_PORT, _UP_DATA = 8, 10  # Of ChirpStack's UplinkEvent
 _DOWN_EUI, _DOWN_PORT, _DOWN_DATA = 2, 4, 5  # Of its DownlinkCommand
@@ -49,7 +51,7 @@ def _unwrap(topic: str, payload: bytes) -> Uplink | None:
             reply = "/".join([*start, "device", eui, "command", "down"])
             # An event in protobuf starts with a byte that reads as white space, but not with "{".
             if payload.lstrip()[:1] == b"{":
-                event = json.loads(payload)
+                event = nesting.loads(payload.decode(), _MAX_DEPTH)
                 port, frame, wrap = (
                     event["fPort"],
                     base64.b64decode(event["data"]),
@@ -60,7 +62,7 @@ def _unwrap(topic: str, payload: bytes) -> Uplink | None:
                 port, frame = fields.integer(_UP_PORT), fields.blob(_UP_DATA)
             uplink = Uplink(frame, reply, partial(wrap, eui, port))
         case ["v3", _, "devices", _, "up"]:
-            message = json.loads(payload)["uplink_message"]
+            message = nesting.loads(payload.decode(), _MAX_DEPTH)["uplink_message"]
             port, frame = message["f_port"], base64.b64decode(message["frm_payload"])
             # Not `replace`, which would take the application's own downlinks from the queue.
             reply = "/".join([*levels[:-1], "down", "push"])
@@ -78,6 +80,6 @@ def unwrap(topic: str, payload: bytes) -> Uplink | None:
         return None
     try:
         uplink = _unwrap(topic, payload)
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except (ValueError, LookupError, TypeError):
         return None
     return uplink if uplink and 0 < len(uplink.frame) <= MAX_FRAME else None
