@@ -4,6 +4,9 @@ A message names a setting as a keyword, `chain_id=` or `rpc=URL`, and an operati
 `Ledger.deploy()`. The command line turns these into its own flags and commands.
 """
 
+QUOTING = ("note", "column", "conflict", "corrected")
+"""The kinds of finding whose reasons quote what was signed, and so are never reworded."""
+
 
 class SigmoteError(Exception):
     """A check or a delivery failed."""

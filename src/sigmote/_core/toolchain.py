@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from sigmote.errors import SigmoteError
@@ -19,6 +19,16 @@ def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("sigmote")
+
+
+def digest(files: Iterable[Path], *texts: str) -> str:
+    """For the name of what is `cached` from these files and settings."""
+    import hashlib
+
+    whole = hashlib.sha256("\0".join(texts).encode())
+    for file in sorted(files):
+        whole.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
+    return whole.hexdigest()[:12]
 
 
 def cached(name: str, build: Callable[[Path], None]) -> Path:

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 
+from sigmote.errors import QUOTING
+
 Wording = Callable[[str], str]
 """Says a message of the library in the caller's terms. It is never given what was signed."""
 
@@ -34,7 +36,6 @@ KINDS = {
     "corrected": "corrections",
 }
 _RARE = ("conflicts", "corrections", "completed", "sealed", "repeats", "skipped")
-_QUOTING = ("note", "column", "conflict", "corrected")
 
 
 def seconds(length_ns: int | None) -> float | None:
@@ -79,14 +80,14 @@ class Finding:
         expected = (earlier.kind, earlier.reason, earlier.stream, after(earlier.sequence))
         return (
             not self.differences
-            and self.kind not in _QUOTING
+            and self.kind not in QUOTING
             and (self.kind, self.reason, self.stream, self.sequence) == expected
             and self.row == after(earlier.row)
         )
 
     def worded(self, wording: Wording) -> Finding:
         """Some reasons quote what was signed."""
-        return self if self.kind in _QUOTING else replace(self, reason=wording(self.reason))
+        return self if self.kind in QUOTING else replace(self, reason=wording(self.reason))
 
     @property
     def place(self) -> str:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from sigmote.errors import QUOTING
+
 # The settings whose flag is not simply their name with dashes.
 FLAGS = {
     "authorization": "authorization-file",
@@ -48,8 +50,6 @@ _MESSAGES = {
     "remarks",
     "remedy",
 }
-# The kinds of finding whose reasons quote what was signed.
-_QUOTING = ("note", "column", "conflict", "corrected")
 
 SETTING = re.compile(r'`([a-z][a-z_]*=[^`"\n]*)`')
 _CALL = re.compile(rf"\b({'|'.join(map(re.escape, COMMANDS))})\(([^`\n]*?)\)(?=[`\"]|$)")
@@ -84,7 +84,7 @@ def spoken(message: str) -> str:
 def spoken_within(result: object, is_message: bool = False) -> object:
     """A result for JSON, with its messages `spoken`."""
     if isinstance(result, dict):
-        names = () if result.get("kind") in _QUOTING else _MESSAGES
+        names = () if result.get("kind") in QUOTING else _MESSAGES
         return {name: spoken_within(each, name in names) for name, each in result.items()}
     if isinstance(result, list | tuple):
         return [spoken_within(each, is_message) for each in result]

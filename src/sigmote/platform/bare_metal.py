@@ -52,7 +52,7 @@ _SOURCES = (
 
 @cache
 def fingerprint() -> str:
-    return build.digest(build.matching(*_SOURCES))
+    return toolchain.digest(build.matching(*_SOURCES))
 
 
 def prepare(
@@ -129,7 +129,7 @@ def _built() -> Path:
             (work / name).rename(folder / name)
         shutil.rmtree(work)
 
-    key = build.digest((), fingerprint(), toolchain.run([_COMPILER, "--version"]))
+    key = toolchain.digest((), fingerprint(), toolchain.run([_COMPILER, "--version"]))
     return toolchain.cached(f"platform-rv32-{key}", compile_all)
 
 

@@ -1,6 +1,5 @@
 """Compiles the bridge, the SystemC process and its models into the user's cache."""
 
-import hashlib
 import re
 import shutil
 from collections.abc import Iterable, Sequence
@@ -26,13 +25,6 @@ _SOURCES = {
     "tile": "tile/fast.cpp",
     "tile-rtl": "tile/rtl.cpp",
 }
-
-
-def digest(files: Iterable[Path], *texts: str) -> str:
-    whole = hashlib.sha256("\0".join(texts).encode())
-    for file in sorted(files):
-        whole.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
-    return whole.hexdigest()[:12]
 
 
 def matching(*patterns: str) -> list[Path]:
@@ -74,7 +66,7 @@ def _compiler() -> str:
 
 def _compiled(name: str, command: Sequence[str | Path], inputs: Iterable[Path]) -> Path:
     flags = (each for each in command if isinstance(each, str))
-    key = digest(inputs, _compiler(), *flags)
+    key = toolchain.digest(inputs, _compiler(), *flags)
 
     def build(folder: Path) -> None:
         toolchain.run([*command, "-o", folder / name])
@@ -115,10 +107,10 @@ def fingerprint(with_rtl: bool) -> str:
         here / "checks.py",
     ]
     if not with_rtl:
-        return digest(files)
+        return toolchain.digest(files)
     from sigmote.hw import design
 
-    return digest(files, design.load("tile").digest())
+    return toolchain.digest(files, design.load("tile").digest())
 
 
 @cache
@@ -152,5 +144,5 @@ def _custom(source: str) -> Path:
         except SigmoteError as error:
             raise InputError(f"a model of the design does not compile; {error}") from None
 
-    key = digest(matching(*_MODEL_HEADERS), _compiler(), source)
+    key = toolchain.digest(matching(*_MODEL_HEADERS), _compiler(), source)
     return toolchain.cached(f"platform-custom-{key}", build) / "model.so"

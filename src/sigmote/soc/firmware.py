@@ -39,7 +39,7 @@ def rom() -> bytes:
         )
         (folder / "rom.bin").write_bytes(code)
 
-    key = build.digest(build.matching("soc/*.*"), bare_metal.fingerprint(), *options[:-1])
+    key = toolchain.digest(build.matching("soc/*.*"), bare_metal.fingerprint(), *options[:-1])
     return (toolchain.cached(f"soc-rom-{key}", make) / "rom.bin").read_bytes()
 
 

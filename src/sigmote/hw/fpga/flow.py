@@ -31,6 +31,7 @@ stat
 _XILINX_OPTIONS = ("--threads", "1", "--freq", "125", "--placer", "heap")
 # Its estimate of the way that remains is so low that the search would look almost everywhere.
 _XILINX_SETTINGS = {"router2/estimateWeight": "2"}
+_METHOD = [Path(__file__).with_name(x) for x in ("anneal.c", "place.py", "units.py", "timing.py")]
 _MOST_MINUTES = 60  # Where wires are too dense, its router never ends.
 _ECP5_REGISTER = {"GSR": "DISABLED", "CEMUX": "1 ", "CLKMUX": "CLK", "LSRMUX": "LSR"}
 
@@ -171,7 +172,7 @@ def route(
             run_for_ecp5(folder, "ecppack", "--compress", "chip.txt", "chip.bit")
         (folder / "result.json").write_text(json.dumps(result))
 
-    xilinx = _XILINX_OPTIONS, _XILINX_SETTINGS, place.digest(), Path(timing.__file__).read_bytes()
+    xilinx = _XILINX_OPTIONS, _XILINX_SETTINGS, toolchain.digest(_METHOD)
     settings = xilinx if part.xilinx else _ECP5_PACKAGES
     key = design.digest(tools.YOSYS, script, settings, words, pins and pins.read_bytes())
     folder = made(f"hw-routed-{design.top}-{key}", build)

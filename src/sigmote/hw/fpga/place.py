@@ -4,7 +4,6 @@ nextpnr's own placers do not time a path through a DSP block, and pile a large c
 chip's holes, where it cannot be routed. It still checks the result, and places what is left.
 """
 
-import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -146,12 +145,6 @@ def _named(units: list[Unit], sites: list[Site], found: list[int]) -> Iterator[t
             if unit.kind == Kind.WHOLE_RAM:
                 site = site.replace("RAMB18", "RAMB36")
             yield name, f"{site}.{letter}{place}"
-
-
-def digest() -> str:
-    """Changes with the method."""
-    files = map(_SOURCE.with_name, (_SOURCE.name, "place.py", "units.py"))
-    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:16]
 
 
 def place(cells: Cells, seed: int, folder: Path) -> dict[str, str]:

@@ -42,7 +42,7 @@ def key(boot: Boot) -> str:
         # The rest of a period is worked out from the results, and changes none.
         replace(boot.design, name="", period_s=0, sleep={}, radio=None, battery=None),
         list(boot.jobs),
-        build.digest(set(programs)),
+        toolchain.digest(set(programs)),
         build.fingerprint(with_rtl),
         simulator.guest_module(boot.design).fingerprint(),
     )
